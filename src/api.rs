@@ -1,0 +1,77 @@
+//! What JavaScript sees.
+
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+/// The largest integer that a JavaScript number holds exactly.
+const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+export interface LabOptions {
+  /** Decides every random choice. 1 unless given. */
+  seed?: number;
+  /** Unix time in milliseconds at which the clock starts. 1800000000000 unless given. */
+  startMs?: number;
+}
+"#;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "LabOptions")]
+    pub type LabOptions;
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct GivenOptions {
+    seed: Option<f64>,
+    start_ms: Option<f64>,
+}
+
+fn whole_number(name: &str, given: Option<f64>) -> Result<Option<i64>, JsError> {
+    match given {
+        Some(number) if number.fract() != 0.0 || number.abs() > MAX_SAFE_INTEGER => {
+            Err(JsError::new(&format!("{name} must be a whole number")))
+        }
+        _ => Ok(given.map(|number| number as i64)),
+    }
+}
+
+/// One run: an empty Redis server, a clock that moves only when told to, and the script so far.
+#[wasm_bindgen]
+pub struct Lab(crate::Lab);
+
+#[wasm_bindgen]
+impl Lab {
+    #[wasm_bindgen(constructor)]
+    pub fn new(options: Option<LabOptions>) -> Result<Lab, JsError> {
+        let given = options.map(|options| serde_wasm_bindgen::from_value(options.into())).transpose();
+        let given: GivenOptions =
+            given.map_err(|_| JsError::new("seed and startMs must be plain numbers"))?.unwrap_or_default();
+        let defaults = crate::Options::default();
+        let options = crate::Options {
+            seed: whole_number("seed", given.seed)?.map_or(defaults.seed, |seed| seed as u64),
+            start_ms: whole_number("startMs", given.start_ms)?.unwrap_or(defaults.start_ms),
+        };
+        crate::Lab::new(options)
+            .map(Self)
+            .map_err(|limit| JsError::new(&format!("startMs is past the limit of {limit}")))
+    }
+
+    /// Runs one console line, and returns what `redis-cli --no-raw` prints, less the last newline.
+    pub fn exec(&mut self, line: &str) -> String {
+        self.0.exec(line)
+    }
+
+    /// Virtual Unix time.
+    #[wasm_bindgen(js_name = nowMs)]
+    pub fn now_ms(&self) -> f64 {
+        self.0.now_ms() as f64
+    }
+
+    /// The run so far. Its lines give a new Lab with the same options the same state.
+    pub fn script(&self) -> String {
+        self.0.script().to_string()
+    }
+}

@@ -1,0 +1,126 @@
+//! Binary-safe strings that are cheap to copy: names, values and arguments.
+
+use std::fmt;
+use std::ops::Deref;
+use std::rc::Rc;
+
+const INLINE_BYTES: usize = 22;
+
+#[derive(Clone)]
+pub struct Bytes(Storage);
+
+#[derive(Clone)]
+enum Storage {
+    Inline(u8, [u8; INLINE_BYTES]),
+    Heap(Rc<Vec<u8>>),
+    /// One buffer behind any number of values, which therefore cost the browser nothing.
+    Filler(Rc<Vec<u8>>),
+}
+
+impl Bytes {
+    pub fn new(bytes: &[u8]) -> Self {
+        if bytes.len() > INLINE_BYTES {
+            return Self(Storage::Heap(Rc::new(bytes.to_vec())));
+        }
+        let mut inline = [0; INLINE_BYTES];
+        inline[..bytes.len()].copy_from_slice(bytes);
+        Self(Storage::Inline(bytes.len() as u8, inline))
+    }
+
+    pub fn filler(len: usize) -> Self {
+        Self(Storage::Filler(Rc::new(vec![b'x'; len])))
+    }
+
+    /// `prefix` followed by `number` in decimal, without allocating when the result is short.
+    pub fn numbered(prefix: &[u8], number: i64) -> Self {
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(number).as_bytes();
+        let len = prefix.len() + digits.len();
+        if len > INLINE_BYTES {
+            return [prefix, digits].concat().into();
+        }
+        let mut inline = [0; INLINE_BYTES];
+        inline[..prefix.len()].copy_from_slice(prefix);
+        inline[prefix.len()..len].copy_from_slice(digits);
+        Self(Storage::Inline(len as u8, inline))
+    }
+
+    /// Changes the bytes in place, copying them first if anything else holds them.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Vec<u8>)) {
+        if let Storage::Heap(bytes) = &mut self.0 {
+            return change(Rc::make_mut(bytes));
+        }
+        let mut bytes = self.to_vec();
+        change(&mut bytes);
+        *self = bytes.into();
+    }
+
+    pub fn is_filler(&self) -> bool {
+        matches!(self.0, Storage::Filler(_))
+    }
+
+    /// Whether this is `word` in any letter case.
+    pub fn is(&self, word: &str) -> bool {
+        self.eq_ignore_ascii_case(word.as_bytes())
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(self).into_owned()
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match &self.0 {
+            Storage::Inline(len, bytes) => &bytes[..usize::from(*len)],
+            Storage::Heap(bytes) | Storage::Filler(bytes) => bytes,
+        }
+    }
+}
+
+impl Default for Bytes {
+    fn default() -> Self {
+        Self::new(&[])
+    }
+}
+
+impl PartialEq for Bytes {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for Bytes {}
+
+impl fmt::Debug for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "\"{}\"", self.escape_ascii())
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        if bytes.len() > INLINE_BYTES { Self(Storage::Heap(Rc::new(bytes))) } else { Self::new(&bytes) }
+    }
+}
+
+impl From<&str> for Bytes {
+    fn from(text: &str) -> Self {
+        Self::new(text.as_bytes())
+    }
+}
+
+impl From<String> for Bytes {
+    fn from(text: String) -> Self {
+        text.into_bytes().into()
+    }
+}
+
+impl From<i64> for Bytes {
+    fn from(number: i64) -> Self {
+        Self::numbered(b"", number)
+    }
+}

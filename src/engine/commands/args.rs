@@ -1,0 +1,56 @@
+//! The cursor with which every command reads its arguments.
+
+use super::Command;
+use crate::engine::number::parse_integer;
+use crate::engine::{Bytes, Error};
+
+#[derive(Clone, Copy)]
+pub struct Args<'a>(&'a [Bytes]);
+
+impl<'a> Args<'a> {
+    pub fn new(words: &'a [Bytes]) -> Self {
+        Self(words)
+    }
+
+    pub fn after_name(command: &Command, words: &'a [Bytes]) -> Self {
+        Self(&words[1 + usize::from(command.name.as_bytes().contains(&b'|'))..])
+    }
+
+    pub fn optional(&mut self) -> Option<&'a Bytes> {
+        self.0.split_off_first()
+    }
+
+    pub fn word(&mut self) -> Result<&'a Bytes, Error> {
+        self.optional().ok_or(Error::Syntax)
+    }
+
+    pub fn integer(&mut self) -> Result<i64, Error> {
+        integer(self.word()?)
+    }
+
+    /// Steps over the next argument if it is `keyword`, in any letter case.
+    pub fn take(&mut self, keyword: &str) -> bool {
+        self.0.first().is_some_and(|word| word.is(keyword)) && self.optional().is_some()
+    }
+
+    pub fn rest(&mut self) -> &'a [Bytes] {
+        std::mem::take(&mut self.0)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Anything left over is a syntax error.
+    pub fn end(&self) -> Result<(), Error> {
+        if self.is_empty() { Ok(()) } else { Err(Error::Syntax) }
+    }
+}
+
+pub fn integer(word: &[u8]) -> Result<i64, Error> {
+    parse_integer(word).ok_or(Error::NotInteger)
+}

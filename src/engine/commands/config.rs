@@ -1,0 +1,70 @@
+//! CONFIG, over the table of settings.
+
+use super::{Call, NO_KEYS, help, table};
+use crate::engine::config::{Kind, SETTINGS, Setting};
+use crate::engine::error::echo;
+use crate::engine::server::Stats;
+use crate::engine::{Bytes, Error, Reply, glob};
+
+table! {
+    "config|get" -3 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, get, "parameter [parameter ...]" "Reads settings, by name or pattern.";
+    "config|set" -4 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, set, "parameter value [parameter value ...]" "Changes settings: all of them, or none.";
+    "config|resetstat" 2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, resetstat, "" "Zeroes the counters that INFO shows.";
+    "config|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
+}
+
+fn get(call: &mut Call) -> Result<Reply, Error> {
+    let mut found: Vec<(Bytes, &Setting)> = Vec::new();
+    for asked in call.args.rest() {
+        let pattern = asked.iter().any(|byte| b"*?[".contains(byte)).then(|| asked.to_ascii_lowercase());
+        for (name, setting) in SETTINGS.iter().flat_map(|setting| setting.names().map(move |name| (name, setting))) {
+            // A plain name comes back as it was typed.
+            let shown = match &pattern {
+                Some(pattern) => glob::matches(pattern, name.as_bytes()).then(|| name.into()),
+                None => asked.is(name).then(|| asked.clone()),
+            };
+            if let Some(shown) = shown.filter(|_| !found.iter().any(|(other, _)| other.is(name))) {
+                found.push((shown, setting));
+            }
+        }
+    }
+    Ok(Reply::bulks(found.into_iter().flat_map(|(name, setting)| [name, setting.get(&call.server.config).into()])))
+}
+
+fn set(call: &mut Call) -> Result<Reply, Error> {
+    let (pairs, []) = call.args.rest().as_chunks() else { return Err(Error::Syntax) };
+    let failed = |name: &[u8], reason: &str| {
+        Error::Said(format!("CONFIG SET failed (possibly related to argument '{}') - {reason}", echo(name, usize::MAX)))
+    };
+    // Every name is checked before any value.
+    let mut changes: Vec<(&Setting, &str, &Bytes)> = Vec::new();
+    for [typed, value] in pairs {
+        let Some((setting, name)) =
+            Setting::find(typed).and_then(|setting| Some((setting, setting.spelled_as(typed)?)))
+        else {
+            let name = echo(typed, usize::MAX);
+            return Err(Error::Said(format!("Unknown option or number of arguments for CONFIG SET - '{name}'")));
+        };
+        if matches!(setting.kind, Kind::Immutable) {
+            return Err(failed(typed, "can't set immutable config"));
+        }
+        if changes.iter().any(|&(_, other, _)| other == name) {
+            return Err(failed(typed, "duplicate parameter"));
+        }
+        changes.push((setting, name, value));
+    }
+    let mut config = call.server.config.clone();
+    for (setting, name, value) in changes {
+        setting.set(&mut config, value).map_err(|reason| failed(name.as_bytes(), &reason))?;
+    }
+    let server = &mut *call.server;
+    server.eviction.timer_running |= config.maxmemory != 0 && config.maxmemory != server.config.maxmemory;
+    server.config = config;
+    server.update_hz();
+    Ok(Reply::OK)
+}
+
+fn resetstat(call: &mut Call) -> Result<Reply, Error> {
+    call.server.stats = Stats::default();
+    Ok(Reply::OK)
+}

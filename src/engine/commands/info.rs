@@ -1,0 +1,119 @@
+//! INFO and TIME. Fields have Redis's names and order; those that nothing here models are left out.
+
+use super::{Call, NO_KEYS, table};
+use crate::engine::memory::STARTUP_BYTES;
+use crate::engine::number::two_decimals;
+use crate::engine::{Bytes, Error, Reply, Server, lru};
+use std::fmt::{Display, Write};
+
+table! {
+    "info" -1 LOADING|STALE, NO_KEYS, info, "[section [section ...]]" "Reports on the server, its memory, its counters and its keys.";
+    "time" 1 LOADING|STALE|FAST, NO_KEYS, time, "" "Gives the server's clock, in Unix seconds and microseconds.";
+}
+
+type Section = (&'static str, fn(&Server, &mut Report));
+
+pub const SECTIONS: &[Section] =
+    &[("Server", server), ("Clients", clients), ("Memory", memory), ("Stats", stats), ("Keyspace", keyspace)];
+
+pub struct Report(String);
+
+impl Report {
+    fn field(&mut self, name: &str, value: &dyn Display) {
+        // Writing to a String cannot fail.
+        let _ = write!(self.0, "{name}:{value}\r\n");
+    }
+
+    fn bytes(&mut self, name: &str, bytes: u64) {
+        self.field(name, &bytes);
+        self.field(&format!("{name}_human"), &human(bytes));
+    }
+
+    fn percent(&mut self, name: &str, part: u64, whole: u64) {
+        self.field(name, &format!("{}%", two_decimals(part * 100, whole)));
+    }
+}
+
+fn human(bytes: u64) -> String {
+    match bytes.checked_ilog(1024) {
+        Some(power @ 1..=5) => {
+            format!("{}{}", two_decimals(bytes, 1 << (10 * power)), &" KMGTP"[power as usize..][..1])
+        }
+        _ => format!("{bytes}B"),
+    }
+}
+
+fn time(call: &mut Call) -> Result<Reply, Error> {
+    let now_us = call.server.now_us;
+    Ok(Reply::bulks([now_us / 1_000_000, now_us % 1_000_000].map(Bytes::from)))
+}
+
+fn info(call: &mut Call) -> Result<Reply, Error> {
+    let asked = call.args.rest();
+    let is_asked = |name| asked.iter().any(|word| word.is(name));
+    let all = asked.is_empty() || ["all", "default", "everything"].into_iter().any(is_asked);
+    let sections = SECTIONS.iter().filter(|(name, _)| all || is_asked(name)).map(|(name, write)| {
+        let mut report = Report(format!("# {name}\r\n"));
+        write(call.server, &mut report);
+        report.0
+    });
+    Ok(Reply::Text(sections.collect::<Vec<_>>().join("\r\n")))
+}
+
+fn server(server: &Server, report: &mut Report) {
+    let uptime_s = server.now_us / 1_000_000 - server.started_us / 1_000_000;
+    report.field("redis_version", &"7.2.11");
+    report.field("redis_mode", &"standalone");
+    report.field("os", &"Keyspace Lab (a model of Redis)");
+    report.field("arch_bits", &64);
+    report.field("server_time_usec", &server.now_us);
+    report.field("uptime_in_seconds", &uptime_s);
+    report.field("uptime_in_days", &(uptime_s / 86_400));
+    report.field("hz", &server.effective_hz());
+    report.field("configured_hz", &server.config.hz);
+    report.field("lru_clock", &lru::clock(server.now_ms()));
+}
+
+fn clients(server: &Server, report: &mut Report) {
+    report.field("connected_clients", &server.clients.count());
+}
+
+fn memory(server: &Server, report: &mut Report) {
+    let (used, peak) = (server.used_memory(), server.peak_memory.max(server.used_memory()));
+    let overhead = STARTUP_BYTES + server.dbs.iter().map(|db| db.table_bytes()).sum::<u64>();
+    let dataset = used.saturating_sub(overhead);
+    report.bytes("used_memory", used);
+    report.bytes("used_memory_peak", peak);
+    report.percent("used_memory_peak_perc", used, peak);
+    report.field("used_memory_overhead", &overhead);
+    report.field("used_memory_startup", &STARTUP_BYTES);
+    report.field("used_memory_dataset", &dataset);
+    report.percent("used_memory_dataset_perc", dataset, used - STARTUP_BYTES);
+    report.bytes("maxmemory", server.config.maxmemory);
+    report.field("maxmemory_policy", &server.config.maxmemory_policy.name());
+    report.field("mem_not_counted_for_evict", &0);
+    report.field("mem_allocator", &"jemalloc-5.3.0");
+    report.field("lazyfree_pending_objects", &server.lazyfree.pending_objects());
+    report.field("lazyfreed_objects", &server.stats.lazyfreed_objects);
+}
+
+fn stats(server: &Server, report: &mut Report) {
+    let stats = &server.stats;
+    report.field("total_connections_received", &stats.connections);
+    report.field("total_commands_processed", &stats.commands);
+    report.field("expired_keys", &stats.expired_keys);
+    report.field("expired_stale_perc", &two_decimals((stats.expired_stale_share * 1e8) as u64, 1_000_000));
+    report.field("expired_time_cap_reached_count", &stats.expire_time_caps);
+    report.field("expire_cycle_cpu_milliseconds", &(stats.expire_cycle_ns / 1_000_000));
+    report.field("evicted_keys", &stats.evicted_keys);
+    report.field("keyspace_hits", &stats.hits);
+    report.field("keyspace_misses", &stats.misses);
+    report.field("total_error_replies", &stats.error_replies);
+}
+
+fn keyspace(server: &Server, report: &mut Report) {
+    for (index, db) in server.dbs.iter().enumerate().filter(|(_, db)| !db.main.is_empty()) {
+        let counts = format!("keys={},expires={},avg_ttl={}", db.main.len(), db.expires.len(), db.avg_ttl_ms);
+        report.field(&format!("db{index}"), &counts);
+    }
+}

@@ -1,0 +1,124 @@
+//! Commands for a key of any type: finding, deleting, renaming and copying.
+
+use super::{ALL_KEYS, Call, ONE_KEY, TWO_KEYS, table};
+use crate::engine::journal::What;
+use crate::engine::keyspace::Lookup;
+use crate::engine::storage::Id;
+use crate::engine::value::Value;
+use crate::engine::{Bytes, Error, Reply};
+
+table! {
+    "del" -2 WRITE, ALL_KEYS, |call| delete(call, call.server.config.lazyfree_lazy_user_del),
+        "key [key ...]" "Deletes keys, freeing their values before it answers.";
+    "unlink" -2 WRITE|FAST, ALL_KEYS, |call| delete(call, true),
+        "key [key ...]" "Deletes keys, freeing big values in the background.";
+    "exists" -2 READONLY|FAST, ALL_KEYS, |call| count(call, Lookup::Inspect),
+        "key [key ...]" "Counts the keys that are alive, without touching them.";
+    "touch" -2 READONLY|FAST, ALL_KEYS, |call| count(call, Lookup::Read),
+        "key [key ...]" "Counts as a use of the keys, for LRU and LFU.";
+    "type" 2 READONLY|FAST, ONE_KEY, type_of, "key" "Names the kind of value that a key holds.";
+    "rename" 3 WRITE, TWO_KEYS, |call| rename(call, true).map(|_| Reply::OK),
+        "key newkey" "Renames a key. Its deadline, or its lack of one, goes along.";
+    "renamenx" 3 WRITE|FAST, TWO_KEYS, |call| rename(call, false).map(Reply::from),
+        "key newkey" "Renames a key if the new name is free.";
+    "move" 3 WRITE|FAST, ONE_KEY, move_key, "key db" "Moves a key and its deadline to another database.";
+    "copy" -3 WRITE|DENYOOM, TWO_KEYS, copy, "source destination [DB destination-db] [REPLACE]" "Copies a key and its deadline.";
+}
+
+fn delete(call: &mut Call, lazy: bool) -> Result<Reply, Error> {
+    let mut deleted = 0usize;
+    for key in call.args.rest() {
+        if let Some(id) = call.server.find(call.db, key).filter(|&id| !call.server.expire_if_dead(call.db, id)) {
+            call.delete(id, lazy);
+            deleted += 1;
+        }
+    }
+    Ok(deleted.into())
+}
+
+fn count(call: &mut Call, kind: Lookup) -> Result<Reply, Error> {
+    Ok(call.args.rest().iter().filter(|key| call.lookup(key, kind).is_some()).count().into())
+}
+
+fn type_of(call: &mut Call) -> Result<Reply, Error> {
+    let key = call.args.word()?;
+    Ok(Reply::status(call.lookup(key, Lookup::Inspect).map_or("none", |id| call.entry(id).value().type_name())))
+}
+
+/// Frees the name `key` in `db`, and says whether it is now free.
+fn make_way(call: &mut Call, db: usize, key: &Bytes, replace: bool) -> bool {
+    let Some(id) = call.server.lookup(db, key, Lookup::Write) else { return true };
+    if replace {
+        call.server.remove(db, id, call.server.config.lazyfree_lazy_server_del);
+    }
+    replace
+}
+
+/// The key arrives with fresh LRU or LFU bits.
+fn place(call: &mut Call, db: usize, key: &Bytes, value: Value, deadline_ms: Option<i64>) {
+    let id = call.server.create(db, key, value);
+    if let Some(deadline_ms) = deadline_ms {
+        call.server.set_deadline(db, id, deadline_ms);
+    }
+}
+
+fn relocate(call: &mut Call, id: Id, db: usize, to: &Bytes, [left, arrived]: [&'static str; 2]) {
+    let entry = call.server.dbs[call.db].remove(id, &mut call.server.meter);
+    let (from, deadline_ms) = (entry.name.clone(), entry.deadline_ms());
+    place(call, db, to, entry.into_value(), deadline_ms);
+    call.record(&from, What::Left(left));
+    call.server.record(db, to, What::Arrived(arrived));
+}
+
+fn rename(call: &mut Call, replace: bool) -> Result<bool, Error> {
+    let (from, to) = (call.args.word()?, call.args.word()?);
+    let id = call.lookup(from, Lookup::Write).ok_or(Error::NoSuchKey)?;
+    let renames = from != to && make_way(call, call.db, to, replace);
+    if renames {
+        relocate(call, id, call.db, to, ["rename_from", "rename_to"]);
+    }
+    Ok(renames)
+}
+
+fn same_object() -> Error {
+    Error::said("source and destination objects are the same")
+}
+
+fn move_key(call: &mut Call) -> Result<Reply, Error> {
+    let (key, db) = (call.args.word()?, call.database_argument()?);
+    if db == call.db {
+        return Err(same_object());
+    }
+    let Some(id) = call.lookup(key, Lookup::Write).filter(|_| make_way(call, db, key, false)) else {
+        return Ok(false.into());
+    };
+    relocate(call, id, db, key, ["move_from", "move_to"]);
+    Ok(true.into())
+}
+
+fn copy(call: &mut Call) -> Result<Reply, Error> {
+    let (from, to) = (call.args.word()?, call.args.word()?);
+    let (mut db, mut replace) = (call.db, false);
+    while !call.args.is_empty() {
+        if call.args.take("db") {
+            db = call.database_argument()?;
+        } else if call.args.word()?.is("replace") {
+            replace = true;
+        } else {
+            return Err(Error::Syntax);
+        }
+    }
+    if db == call.db && from == to {
+        return Err(same_object());
+    }
+    let Some(id) = call.lookup(from, Lookup::Read) else { return Ok(false.into()) };
+    let (value, deadline_ms) = (call.entry(id).value().duplicate(), call.entry(id).deadline_ms());
+    call.server.ensure_room(1, value.real_bytes())?;
+    call.server.meter.count(value.real_bytes() / 64);
+    let copies = make_way(call, db, to, replace);
+    if copies {
+        place(call, db, to, value, deadline_ms);
+        call.server.record(db, to, What::Arrived("copy_to"));
+    }
+    Ok(copies.into())
+}

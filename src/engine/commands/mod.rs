@@ -1,0 +1,174 @@
+//! The table of commands. Dispatch, HELP, completion and the reference page all read it.
+
+mod args;
+mod call;
+mod config;
+mod connection;
+mod databases;
+mod debug;
+mod info;
+mod keys;
+mod object;
+mod scan;
+mod set;
+mod strings;
+mod ttl;
+
+pub use args::Args;
+pub use call::Call;
+pub use info::SECTIONS as INFO_SECTIONS;
+pub use object::DEFAULT_USAGE_SAMPLES;
+
+use super::error::echo;
+use super::{Bytes, Error, Reply};
+
+/// How much of a request Redis quotes back in an error.
+const ECHO_BYTES: usize = 128;
+
+pub static GROUPS: &[(&str, &[&[Command]])] = &[
+    ("string", &[set::COMMANDS, strings::COMMANDS]),
+    ("expiry", &[ttl::COMMANDS]),
+    ("generic", &[keys::COMMANDS, scan::COMMANDS, object::COMMANDS]),
+    ("connection", &[connection::COMMANDS]),
+    ("server", &[databases::COMMANDS, config::COMMANDS, info::COMMANDS, debug::COMMANDS]),
+];
+
+/// Redis's command flags.
+pub mod flag {
+    pub const NONE: u32 = 0;
+    pub const WRITE: u32 = 1;
+    pub const READONLY: u32 = 1 << 1;
+    /// May add data, so it is refused when nothing can be evicted.
+    pub const DENYOOM: u32 = 1 << 2;
+    pub const ADMIN: u32 = 1 << 3;
+    pub const NOSCRIPT: u32 = 1 << 5;
+    pub const LOADING: u32 = 1 << 7;
+    pub const STALE: u32 = 1 << 8;
+    pub const FAST: u32 = 1 << 11;
+}
+
+pub type Handler = fn(&mut Call) -> Result<Reply, Error>;
+
+/// The first key's position, the last one's (negative from the end) and the step between keys.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Keys(pub i8, pub i8, pub i8);
+
+pub const NO_KEYS: Keys = Keys(0, 0, 0);
+pub const ONE_KEY: Keys = Keys(1, 1, 1);
+pub const TWO_KEYS: Keys = Keys(1, 2, 1);
+pub const ALL_KEYS: Keys = Keys(1, -1, 1);
+
+#[derive(Debug)]
+pub struct Command {
+    /// Lower case; a subcommand is `container|name`.
+    pub name: &'static str,
+    /// The number of words, name included. Negative means at least that many.
+    pub arity: i8,
+    pub flags: u32,
+    pub keys: Keys,
+    /// The arguments, in the notation of Redis's documentation.
+    pub hint: &'static str,
+    pub summary: &'static str,
+    pub handler: Handler,
+}
+
+/// One line of the table for each command: name, arity, flags, keys and handler, then hint and summary.
+macro_rules! table {
+    ($($name:literal $arity:literal $($flag:ident)|+, $keys:expr, $handler:expr, $hint:literal $summary:literal;)*) => {
+        pub(super) const COMMANDS: &[$crate::engine::commands::Command] = &[$($crate::engine::commands::Command {
+            name: $name,
+            arity: $arity,
+            flags: $($crate::engine::commands::flag::$flag)|+,
+            keys: $keys,
+            hint: $hint,
+            summary: $summary,
+            handler: $handler,
+        },)*];
+    };
+}
+use table;
+
+impl Command {
+    pub fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// The name as it is typed, such as `OBJECT FREQ`.
+    pub fn title(&self) -> String {
+        title(self.name)
+    }
+
+    pub fn container(&self) -> Option<&'static str> {
+        self.name.split_once('|').map(|(container, _)| container)
+    }
+
+    pub fn keys<'a>(&self, args: &'a [Bytes]) -> impl Iterator<Item = &'a Bytes> {
+        let Keys(first, last, step) = self.keys;
+        let end = if last < 0 { args.len().saturating_add_signed(isize::from(last) + 1) } else { last as usize + 1 };
+        args.iter().take(if first == 0 { 0 } else { end }).skip(first as usize).step_by(step.max(1) as usize)
+    }
+
+    fn accepts(&self, words: usize) -> bool {
+        let arity = usize::from(self.arity.unsigned_abs());
+        words == arity || (self.arity < 0 && words > arity)
+    }
+}
+
+impl PartialEq for Command {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+pub fn title(name: &str) -> String {
+    name.replace('|', " ").to_ascii_uppercase()
+}
+
+pub fn all() -> impl Iterator<Item = &'static Command> {
+    GROUPS.iter().flat_map(|(_, tables)| tables.iter().copied().flatten())
+}
+
+/// By its name in the table, in any letter case.
+pub fn find(name: &[u8]) -> Option<&'static Command> {
+    all().find(|command| name.eq_ignore_ascii_case(command.name.as_bytes()))
+}
+
+/// The command that these words name, whatever their number.
+pub fn identify(args: &[Bytes]) -> Result<&'static Command, Error> {
+    let [name, rest @ ..] = args else { return Err(Error::Syntax) };
+    let plain = find(name).filter(|command| command.container().is_none());
+    // Only a command that can stand alone, as COMMAND does, may have subcommands as well.
+    if let Some(command) = plain.filter(|command| command.arity != -1 || rest.is_empty()) {
+        return Ok(command);
+    }
+    let Some(container) = all().filter_map(Command::container).find(|container| name.is(container)) else {
+        return plain.ok_or_else(|| unknown(name, rest));
+    };
+    let subcommand = rest.first().ok_or(Error::Arity(container))?;
+    find(&[container.as_bytes(), b"|", subcommand].concat())
+        .ok_or_else(|| Error::UnknownSubcommand(container, echo(subcommand, ECHO_BYTES)))
+}
+
+/// Redis's first two gates: a known command, with the right number of arguments.
+pub fn resolve(args: &[Bytes]) -> Result<&'static Command, Error> {
+    let command = identify(args)?;
+    if command.accepts(args.len()) { Ok(command) } else { Err(Error::Arity(command.name)) }
+}
+
+fn unknown(name: &[u8], args: &[Bytes]) -> Error {
+    let mut quoted = String::new();
+    for arg in args {
+        let Some(room) = ECHO_BYTES.checked_sub(quoted.len()).filter(|&room| room > 0) else { break };
+        quoted += &format!("'{}' ", echo(arg, room));
+    }
+    Error::UnknownCommand(echo(name, ECHO_BYTES), quoted)
+}
+
+/// The handler of every container's HELP, which lists what the table holds.
+fn help(call: &mut Call) -> Result<Reply, Error> {
+    let subcommands = all().filter(|command| command.container() == call.command.container());
+    let lines = subcommands.flat_map(|sub| {
+        [format!("{} {}", sub.title(), sub.hint).trim_end().to_owned(), format!("    {}", sub.summary)]
+    });
+    Ok(Reply::Array(lines.map(|line| Reply::Status(line.into())).collect()))
+}

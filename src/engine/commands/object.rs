@@ -1,0 +1,78 @@
+//! OBJECT and MEMORY: asking about a key without counting as a use of it.
+
+use super::{Call, Keys, NO_KEYS, help, table};
+use crate::engine::db::Entry;
+use crate::engine::keyspace::Lookup;
+use crate::engine::memory::{DICT_ENTRY_BYTES, string_bytes};
+use crate::engine::{Error, Reply, Server, lfu, lru};
+
+const KEY_AFTER_SUBCOMMAND: Keys = Keys(2, 2, 1);
+pub const DEFAULT_USAGE_SAMPLES: u64 = 5;
+
+table! {
+    "object|encoding" 3 READONLY, KEY_AFTER_SUBCOMMAND, |call| inspect(call, encoding), "key" "Names the form in which a value is stored.";
+    "object|freq" 3 READONLY, KEY_AFTER_SUBCOMMAND, |call| inspect(call, freq), "key" "Gives the LFU counter, after decay.";
+    "object|idletime" 3 READONLY, KEY_AFTER_SUBCOMMAND, |call| inspect(call, idletime), "key" "Gives the seconds since the last use.";
+    "object|refcount" 3 READONLY, KEY_AFTER_SUBCOMMAND, |call| inspect(call, refcount), "key" "Gives 1, or 2147483647 for a shared integer.";
+    "object|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
+    "memory|usage" -3 READONLY, KEY_AFTER_SUBCOMMAND, usage, "key [SAMPLES count]" "Gives the bytes of a key and its value, but not of its deadline.";
+    "memory|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
+}
+
+fn inspect(call: &mut Call, ask: fn(&Server, &Entry) -> Result<Reply, Error>) -> Result<Reply, Error> {
+    let key = call.args.word()?;
+    call.lookup(key, Lookup::InspectQuietly).map_or(Ok(Reply::Nil), |id| ask(call.server, call.entry(id)))
+}
+
+fn encoding(_: &Server, entry: &Entry) -> Result<Reply, Error> {
+    Ok(Reply::bulk(entry.value().encoding()))
+}
+
+fn refcount(_: &Server, entry: &Entry) -> Result<Reply, Error> {
+    Ok(Reply::Integer(if entry.value().shared_integer().is_some() { i32::MAX.into() } else { 1 }))
+}
+
+fn freq(server: &Server, entry: &Entry) -> Result<Reply, Error> {
+    if !server.config.maxmemory_policy.is_lfu() {
+        return Err(untracked("not selected, access frequency"));
+    }
+    let field = lfu::Field::from_bits(server.access_bits(entry));
+    Ok(Reply::Integer(field.decayed(server.now_ms(), server.config.lfu_decay_time).into()))
+}
+
+fn idletime(server: &Server, entry: &Entry) -> Result<Reply, Error> {
+    if server.config.maxmemory_policy.is_lfu() {
+        return Err(untracked("selected, idle time"));
+    }
+    Ok(Reply::Integer(lru::idle_seconds(server.access_bits(entry), server.now_ms()).into()))
+}
+
+fn untracked(what: &str) -> Error {
+    Error::Said(format!(
+        "An LFU maxmemory policy is {what} not tracked. Please note that when switching between policies at runtime \
+         LRU and LFU data will take some time to adjust."
+    ))
+}
+
+fn usage(call: &mut Call) -> Result<Reply, Error> {
+    let key = call.args.word()?;
+    let mut samples = DEFAULT_USAGE_SAMPLES;
+    while call.args.take("samples") {
+        samples = match call.args.integer()? {
+            0 => u64::MAX,
+            count => count.try_into().map_err(|_| Error::Syntax)?,
+        };
+    }
+    call.args.end()?;
+    // No lookup, so a dead key is measured and left where it is.
+    let Some(id) = call.server.find(call.db, key) else { return Ok(Reply::Nil) };
+    call.server.meter.count(samples.min(call.entry(id).value().free_effort()));
+    Ok(Reply::Integer(call.entry(id).memory_usage(samples) as i64))
+}
+
+impl Entry {
+    /// What MEMORY USAGE reports.
+    pub fn memory_usage(&self, samples: u64) -> u64 {
+        self.value().reported_bytes(samples) + string_bytes(self.name.len()) + DICT_ENTRY_BYTES
+    }
+}

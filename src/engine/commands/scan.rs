@@ -1,0 +1,142 @@
+//! Listing keys: all at once, a batch at a time, or one at random.
+
+use super::{Args, Call, NO_KEYS, table};
+use crate::engine::cost::{LIST_KEY_NS, Meter};
+use crate::engine::dict::Dict;
+use crate::engine::keyspace::Lookup;
+use crate::engine::limits::Limit;
+use crate::engine::storage::Id;
+use crate::engine::{Bytes, Error, Reply, glob};
+
+const STEPS_PER_WANTED_ENTRY: u64 = 10;
+/// Byte comparisons are several times cheaper than the meter's steps.
+const COMPARISONS_PER_WORK_STEP: u64 = 4;
+/// A command cannot be stopped midway, so its matching gets only this share of a line's work.
+const MATCHING_WORK_MAX: u64 = Limit::Work.max() / 8;
+
+table! {
+    "keys" 2 READONLY, NO_KEYS, keys, "pattern" "Lists every matching key while all other clients wait.";
+    "scan" -2 READONLY, NO_KEYS, scan, "cursor [MATCH pattern] [COUNT count] [TYPE type]"
+        "Lists keys a batch at a time, deleting the dead ones it meets.";
+    "randomkey" 1 READONLY, NO_KEYS, randomkey, "" "Picks a live key, deleting the dead ones it draws first.";
+}
+
+/// A glob that gives up rather than hang.
+#[derive(Default)]
+pub(super) struct Pattern<'a> {
+    glob: Option<&'a Bytes>,
+    comparisons: u64,
+}
+
+impl<'a> Pattern<'a> {
+    fn new(glob: &'a Bytes) -> Self {
+        Self { glob: Some(glob).filter(|glob| ***glob != *b"*"), comparisons: 0 }
+    }
+
+    pub(super) fn accepts(&mut self, text: &[u8], meter: &mut Meter) -> Result<bool, Error> {
+        let Some(glob) = self.glob else { return Ok(true) };
+        let (before, max) = (self.comparisons, MATCHING_WORK_MAX * COMPARISONS_PER_WORK_STEP);
+        let matched = glob::matches_counting(glob, text, &mut self.comparisons, max);
+        meter.count((self.comparisons - before) / COMPARISONS_PER_WORK_STEP);
+        if self.comparisons > max { Err(Limit::Work.into()) } else { Ok(matched) }
+    }
+}
+
+pub(super) struct ScanOptions<'a> {
+    pub pattern: Pattern<'a>,
+    pub count: u64,
+    type_name: Option<&'a Bytes>,
+}
+
+impl<'a> ScanOptions<'a> {
+    /// Only SCAN itself takes TYPE.
+    pub(super) fn parse(args: &mut Args<'a>, takes_type: bool) -> Result<Self, Error> {
+        let mut options = Self { pattern: Pattern::default(), count: 10, type_name: None };
+        while !args.is_empty() {
+            if args.take("count") {
+                options.count = u64::try_from(args.integer()?).ok().filter(|&count| count > 0).ok_or(Error::Syntax)?;
+            } else if args.take("match") {
+                options.pattern = Pattern::new(args.word()?);
+            } else if takes_type && args.take("type") {
+                options.type_name = Some(args.word()?);
+            } else {
+                return Err(Error::Syntax);
+            }
+        }
+        Ok(options)
+    }
+}
+
+/// As C reads an unsigned number: a sign is allowed, and so is nothing at all.
+pub(super) fn parse_cursor(word: &[u8]) -> Result<u64, Error> {
+    let read = |digits| str::from_utf8(digits).ok()?.parse::<u64>().ok();
+    let cursor = match word {
+        [] => Some(0),
+        [b'-', digits @ ..] if digits.first() != Some(&b'+') => read(digits).map(u64::wrapping_neg),
+        digits => read(digits),
+    };
+    cursor.ok_or_else(|| Error::said("invalid cursor"))
+}
+
+/// One call's worth of scan steps: the next cursor, and the entries seen.
+pub(super) fn scan_batch(dict: &Dict, mut cursor: u64, count: u64, meter: &mut Meter) -> (u64, Vec<Id>) {
+    let mut seen = Vec::new();
+    for _ in 0..=count.saturating_mul(STEPS_PER_WANTED_ENTRY) {
+        cursor = dict.scan(cursor, |bucket| seen.extend(dict.chain(bucket)));
+        meter.count(1);
+        if cursor == 0 || seen.len() as u64 >= count {
+            break;
+        }
+    }
+    (cursor, seen)
+}
+
+pub(super) fn scan_reply(cursor: u64, items: Vec<Bytes>) -> Reply {
+    Reply::Array(vec![Reply::bulk(cursor.to_string()), Reply::bulks(items)])
+}
+
+fn scan(call: &mut Call) -> Result<Reply, Error> {
+    let cursor = parse_cursor(call.args.word()?)?;
+    let mut options = ScanOptions::parse(&mut call.args, true)?;
+    let (cursor, seen) = scan_batch(&call.server.dbs[call.db].main, cursor, options.count, &mut call.server.meter);
+    let mut matching = Vec::new();
+    for id in seen {
+        call.server.meter.charge(LIST_KEY_NS);
+        let name = &call.server.dbs[call.db].entry(id).name;
+        if options.pattern.accepts(name, &mut call.server.meter)? {
+            matching.push((id, name.clone()));
+        }
+    }
+    matching.retain(|(id, name)| match options.type_name {
+        Some(wanted) => {
+            call.lookup(name, Lookup::InspectQuietly).is_some_and(|id| wanted.is(call.entry(id).value().type_name()))
+        }
+        None => !call.server.expire_if_dead(call.db, *id),
+    });
+    Ok(scan_reply(cursor, matching.into_iter().map(|(_, name)| name).collect()))
+}
+
+fn keys(call: &mut Call) -> Result<Reply, Error> {
+    let mut pattern = Pattern::new(call.args.word()?);
+    let now_ms = call.server.now_ms();
+    let (db, meter) = (&call.server.dbs[call.db], &mut call.server.meter);
+    meter.count(db.main.slots().into());
+    let mut names = Vec::new();
+    for entry in db.main.ids().map(|id| db.entry(id)) {
+        meter.charge(LIST_KEY_NS);
+        if pattern.accepts(&entry.name, meter)? && !entry.is_dead(now_ms) {
+            names.push(Reply::Bulk(entry.name.clone()));
+        }
+    }
+    Ok(Reply::Array(names))
+}
+
+fn randomkey(call: &mut Call) -> Result<Reply, Error> {
+    let server = &mut *call.server;
+    while let Some(id) = server.dbs[call.db].main.fair_random_entry(&mut server.random.commands, &mut server.meter) {
+        if !server.expire_if_dead(call.db, id) {
+            return Ok(Reply::Bulk(server.dbs[call.db].entry(id).name.clone()));
+        }
+    }
+    Ok(Reply::Nil)
+}

@@ -1,0 +1,106 @@
+//! The table of settings. CONFIG, completion, the page's controls and the reference all read it.
+
+mod event_flags;
+mod kind;
+
+pub use event_flags::EventFlags;
+pub use kind::Kind;
+
+use super::evict::Policy;
+use kind::Stored;
+
+pub struct Setting {
+    pub name: &'static str,
+    /// An older name that still works.
+    pub alias: Option<&'static str>,
+    pub kind: Kind,
+    read: fn(&Config) -> i64,
+    write: fn(&mut Config, i64),
+}
+
+macro_rules! settings {
+    ($($name:literal $(or $alias:literal)? => $field:ident: $type:ty = $default:expr, $kind:expr;)*) => {
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Config {
+            $(pub $field: $type,)*
+        }
+
+        impl Default for Config {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        pub static SETTINGS: &[Setting] = &[$(Setting {
+            name: $name,
+            alias: [$(Some($alias),)? None][0],
+            kind: $kind,
+            read: |config| config.$field.pack(),
+            write: |config, value| config.$field = Stored::unpack(value),
+        },)*];
+    };
+}
+
+const INT_MAX: i64 = i32::MAX as i64;
+const COUNT: Kind = Kind::Integer(0, i64::MAX);
+const SIZE: Kind = Kind::Memory(i64::MAX as u64);
+
+settings! {
+    "hz" => hz: u32 = 10, Kind::Clamped(1, 500);
+    "dynamic-hz" => dynamic_hz: bool = true, Kind::Switch;
+    "active-expire-effort" => active_expire_effort: u32 = 1, Kind::Integer(1, 10);
+    "activerehashing" => active_rehashing: bool = true, Kind::Switch;
+    "maxmemory" => maxmemory: u64 = 0, Kind::Memory(u64::MAX);
+    "maxmemory-policy" => maxmemory_policy: Policy = Policy::NoEviction, Kind::Choice(Policy::NAMES);
+    "maxmemory-samples" => maxmemory_samples: u32 = 5, Kind::Integer(1, INT_MAX);
+    "maxmemory-eviction-tenacity" => eviction_tenacity: u32 = 10, Kind::Integer(0, 100);
+    "lfu-log-factor" => lfu_log_factor: u32 = 10, Kind::Integer(0, INT_MAX);
+    "lfu-decay-time" => lfu_decay_time: u32 = 1, Kind::Integer(0, INT_MAX);
+    "lazyfree-lazy-expire" => lazyfree_lazy_expire: bool = false, Kind::Switch;
+    "lazyfree-lazy-eviction" => lazyfree_lazy_eviction: bool = false, Kind::Switch;
+    "lazyfree-lazy-server-del" => lazyfree_lazy_server_del: bool = false, Kind::Switch;
+    "lazyfree-lazy-user-del" => lazyfree_lazy_user_del: bool = false, Kind::Switch;
+    "lazyfree-lazy-user-flush" => lazyfree_lazy_user_flush: bool = false, Kind::Switch;
+    "notify-keyspace-events" => keyspace_events: EventFlags = EventFlags::NONE, Kind::Events;
+    "hash-max-listpack-entries" or "hash-max-ziplist-entries" => hash_max_listpack_entries: u64 = 512, COUNT;
+    "hash-max-listpack-value" or "hash-max-ziplist-value" => hash_max_listpack_value: u64 = 64, SIZE;
+    "list-max-listpack-size" or "list-max-ziplist-size" => list_max_listpack_size: i64 = -2, Kind::Integer(-INT_MAX - 1, INT_MAX);
+    "set-max-intset-entries" => set_max_intset_entries: u64 = 512, COUNT;
+    "set-max-listpack-entries" => set_max_listpack_entries: u64 = 128, COUNT;
+    "set-max-listpack-value" => set_max_listpack_value: u64 = 64, COUNT;
+    "zset-max-listpack-entries" or "zset-max-ziplist-entries" => zset_max_listpack_entries: u64 = 128, COUNT;
+    "zset-max-listpack-value" or "zset-max-ziplist-value" => zset_max_listpack_value: u64 = 64, SIZE;
+    "slowlog-log-slower-than" => slowlog_log_slower_than: i64 = 10_000, Kind::Integer(-1, i64::MAX);
+    "slowlog-max-len" => slowlog_max_len: u64 = 128, COUNT;
+    "latency-monitor-threshold" => latency_monitor_threshold: u64 = 0, COUNT;
+    "replica-read-only" or "slave-read-only" => replica_read_only: bool = true, Kind::Switch;
+    "replica-ignore-maxmemory" or "slave-ignore-maxmemory" => replica_ignore_maxmemory: bool = true, Kind::Switch;
+    "replica-lazy-flush" or "slave-lazy-flush" => replica_lazy_flush: bool = false, Kind::Switch;
+    "databases" => databases: u32 = super::db::DATABASES as u32, Kind::Immutable;
+}
+
+impl Setting {
+    pub fn find(name: &[u8]) -> Option<&'static Self> {
+        SETTINGS.iter().find(|setting| setting.spelled_as(name).is_some())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        std::iter::once(self.name).chain(self.alias)
+    }
+
+    /// Whichever of its names `typed` is, in any letter case.
+    pub fn spelled_as(&self, typed: &[u8]) -> Option<&'static str> {
+        self.names().find(|name| typed.eq_ignore_ascii_case(name.as_bytes()))
+    }
+
+    /// The value as CONFIG GET shows it.
+    pub fn get(&self, config: &Config) -> String {
+        self.kind.show((self.read)(config))
+    }
+
+    /// On failure, the reason as CONFIG SET words it.
+    pub fn set(&self, config: &mut Config, text: &[u8]) -> Result<(), String> {
+        (self.write)(config, self.kind.parse(text)?);
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! One database: its entries, the main dict that finds them by name, and the expires dict of those with a deadline.
+
+use super::Bytes;
+use super::cost::Meter;
+use super::deadlines::Deadlines;
+use super::dict::Dict;
+use super::memory::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, string_bytes};
+use super::storage::{Id, Slab};
+use super::value::Value;
+
+pub const DATABASES: usize = 16;
+
+const NO_DEADLINE: i64 = i64::MIN;
+/// Our own entry, links and buckets for one key.
+const REAL_BYTES_PER_KEY: u64 = 100;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub name: Bytes,
+    value: Value,
+    /// The 24 bits that hold an LRU stamp or an LFU counter. A shared integer's are elsewhere: use `Server::access_bits`.
+    pub(super) bits: u32,
+    deadline_ms: i64,
+    pub truth: Truth,
+}
+
+/// What Redis does not record about a key. Only figures read it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(Rust, packed(4))]
+pub struct Truth {
+    pub ttl_set_at_ms: i64,
+    pub last_used_us: i64,
+    pub touches: u32,
+}
+
+impl Default for Entry {
+    fn default() -> Self {
+        Self::new(Bytes::default(), Value::default(), 0, 0)
+    }
+}
+
+impl Entry {
+    pub(super) fn new(name: Bytes, value: Value, bits: u32, now_us: i64) -> Self {
+        Self { name, value, bits, deadline_ms: NO_DEADLINE, truth: Truth { last_used_us: now_us, ..Truth::default() } }
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
+    pub(super) fn into_value(self) -> Value {
+        self.value
+    }
+
+    pub fn deadline_ms(&self) -> Option<i64> {
+        (self.deadline_ms != NO_DEADLINE).then_some(self.deadline_ms)
+    }
+
+    /// A key is still alive in the very millisecond of its deadline.
+    pub fn is_dead(&self, now_ms: i64) -> bool {
+        self.deadline_ms().is_some_and(|deadline| now_ms > deadline)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Db {
+    pub(super) entries: Slab<Entry>,
+    pub(super) main: Dict,
+    pub(super) expires: Dict,
+    deadlines: Deadlines,
+    /// Names and values, at their Redis size.
+    data_bytes: u64,
+    /// Names and values, at their size in this process.
+    real_data_bytes: u64,
+    /// Where the active cycle resumes.
+    pub(super) expire_cursor: u64,
+    pub(super) avg_ttl_ms: i64,
+}
+
+impl Db {
+    pub fn main(&self) -> &Dict {
+        &self.main
+    }
+
+    pub fn expires(&self) -> &Dict {
+        &self.expires
+    }
+
+    pub fn entry(&self, id: Id) -> &Entry {
+        &self.entries[id]
+    }
+
+    pub fn expire_cursor(&self) -> u64 {
+        self.expire_cursor
+    }
+
+    pub fn dead_keys(&self, now_ms: i64) -> u32 {
+        self.deadlines.count_before(now_ms)
+    }
+
+    pub fn earliest_deadline_ms(&self) -> Option<i64> {
+        self.deadlines.earliest()
+    }
+
+    pub fn latest_deadline_ms(&self) -> Option<i64> {
+        self.deadlines.latest()
+    }
+
+    pub fn used_bytes(&self) -> u64 {
+        self.key_bytes() + self.bucket_bytes()
+    }
+
+    /// Everything but the bucket arrays.
+    pub fn key_bytes(&self) -> u64 {
+        self.data_bytes + u64::from(self.main.len() + self.expires.len()) * DICT_ENTRY_BYTES
+    }
+
+    pub fn bucket_bytes(&self) -> u64 {
+        self.main.bucket_bytes() + self.expires.bucket_bytes()
+    }
+
+    /// What INFO counts as overhead rather than data: buckets, entries and object headers.
+    pub(super) fn table_bytes(&self) -> u64 {
+        self.used_bytes() - self.data_bytes + u64::from(self.main.len()) * OBJECT_HEADER_BYTES
+    }
+
+    pub(super) fn real_bytes(&self) -> u64 {
+        self.real_data_bytes + self.entries.capacity() as u64 * REAL_BYTES_PER_KEY
+    }
+
+    pub(super) fn peek(&self, name: &[u8], hash: u32) -> Option<Id> {
+        self.main.peek(hash, |id| *self.entries[id].name == *name)
+    }
+
+    pub(super) fn insert(&mut self, entry: Entry, hash: u32, spare_bytes: u64, meter: &mut Meter) -> Id {
+        self.main.step_before_insert(spare_bytes, meter);
+        let id = self.entries.insert(entry);
+        self.main.link(id, hash);
+        self.count_in(id);
+        id
+    }
+
+    pub(super) fn remove(&mut self, id: Id, meter: &mut Meter) -> Entry {
+        let deadline_ms = self.entries[id].deadline_ms;
+        self.main.step_before_search(meter);
+        self.clear_deadline(id, meter);
+        self.main.unlink(id);
+        self.count_out(id);
+        Entry { deadline_ms, ..self.entries.remove(id) }
+    }
+
+    /// Changes a value, keeping the memory totals right.
+    pub(super) fn edit<R>(&mut self, id: Id, change: impl FnOnce(&mut Value) -> R) -> R {
+        self.count_out(id);
+        let result = change(&mut self.entries[id].value);
+        self.count_in(id);
+        result
+    }
+
+    pub(super) fn set_deadline(&mut self, id: Id, deadline_ms: i64, now_ms: i64, spare_bytes: u64, meter: &mut Meter) {
+        self.main.step_before_search(meter);
+        self.expires.step_before_insert(spare_bytes, meter);
+        let entry = &mut self.entries[id];
+        match entry.deadline_ms() {
+            Some(old) => self.deadlines.remove(old),
+            None => self.expires.link(id, self.main.hash_of(id)),
+        }
+        entry.deadline_ms = deadline_ms;
+        entry.truth.ttl_set_at_ms = now_ms;
+        self.deadlines.add(deadline_ms);
+    }
+
+    /// Returns the deadline that the key had.
+    pub(super) fn clear_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
+        self.expires.step_before_search(meter);
+        let deadline_ms = self.entries[id].deadline_ms()?;
+        self.entries[id].deadline_ms = NO_DEADLINE;
+        self.expires.unlink(id);
+        self.deadlines.remove(deadline_ms);
+        Some(deadline_ms)
+    }
+
+    fn count_in(&mut self, id: Id) {
+        let (redis, real) = self.sizes(id);
+        self.data_bytes += redis;
+        self.real_data_bytes += real;
+    }
+
+    fn count_out(&mut self, id: Id) {
+        let (redis, real) = self.sizes(id);
+        self.data_bytes -= redis;
+        self.real_data_bytes -= real;
+    }
+
+    fn sizes(&self, id: Id) -> (u64, u64) {
+        let Entry { name, value, .. } = &self.entries[id];
+        let name_bytes = string_bytes(name.len());
+        (name_bytes + value.allocated_bytes(), name_bytes + value.real_bytes())
+    }
+}

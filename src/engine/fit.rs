@@ -1,0 +1,66 @@
+//! Choosing a `maxmemory` that holds about so many keys. An empty server already uses 0.9 MB, so guessing is hopeless.
+
+use super::Server;
+use super::db::Db;
+use super::memory::{BUCKET_BYTES, EMPTY_SERVER_BYTES};
+
+/// With no key to go by: a name like `key:123`, a 16-byte value and a dict entry.
+const TYPICAL_KEY_BYTES: u64 = 16 + 40 + 24;
+
+impl Server {
+    /// Sets the limit for `keys` keys like the present ones, and returns false if it must be called again.
+    ///
+    /// Tables far too big for that many would crowd out every key before cron could shrink them. Then each call runs
+    /// one eviction pass under a limit that leaves room for the old tables, and the last one shrinks them.
+    pub fn fit(&mut self, keys: u64) -> bool {
+        let sum = |measure: fn(&Db) -> u64| self.dbs.iter().map(measure).sum::<u64>();
+        let present = self.key_count();
+        let key_bytes = sum(Db::key_bytes).checked_div(present).unwrap_or(TYPICAL_KEY_BYTES);
+        let data_bytes =
+            EMPTY_SERVER_BYTES + (sum(Db::key_bytes) * keys).checked_div(present).unwrap_or(keys * key_bytes);
+        let dicts = || self.dbs.iter().flat_map(|db| [&db.main, &db.expires]).filter(|dict| !dict.is_empty());
+        let share = |entries: u32| (u64::from(entries) * keys).div_ceil(present);
+
+        let oversized = dicts().any(|dict| dict.would_shrink_at(share(dict.len())));
+        let table_bytes = match present {
+            0 => table_bytes(0, keys, key_bytes),
+            _ => dicts()
+                .map(|dict| {
+                    let kept = if dict.would_shrink_at(share(dict.len())) { 0 } else { dict.newest_array_len() };
+                    table_bytes(kept.into(), share(dict.len()), key_bytes)
+                })
+                .sum(),
+        };
+        if oversized {
+            self.config.maxmemory = data_bytes + sum(Db::bucket_bytes);
+            let more_to_evict = self.continue_eviction();
+            if more_to_evict {
+                self.meter.take_spent_ns();
+                return false;
+            }
+        }
+        self.settle_tables(oversized);
+        self.config.maxmemory = data_bytes + table_bytes;
+        self.eviction.timer_running = true;
+        self.meter.take_spent_ns();
+        true
+    }
+
+    /// Finishes any rehash, as the next ticks would, so that no second array counts against the new limit.
+    fn settle_tables(&mut self, shrink: bool) {
+        for dict in self.dbs.iter_mut().flat_map(|db| [&mut db.main, &mut db.expires]) {
+            dict.finish_rehash(&mut self.meter);
+            if shrink && dict.should_shrink() {
+                dict.resize(dict.len());
+                dict.finish_rehash(&mut self.meter);
+            }
+        }
+    }
+}
+
+/// The array that a dict of `buckets` will have with `entries`, given that it does not grow past `maxmemory`.
+fn table_bytes(buckets: u64, entries: u64, key_bytes: u64) -> u64 {
+    let full = entries.next_power_of_two().max(4);
+    let room_to_grow = entries.saturating_sub(full / 2) * key_bytes >= full / 2 * BUCKET_BYTES;
+    buckets.max(if room_to_grow { full } else { full / 2 }) * BUCKET_BYTES
+}

@@ -1,0 +1,139 @@
+//! What commands do to keys: look up, touch, write and delete. Lazy expiry lives in `lookup`.
+
+use super::db::Entry;
+use super::journal::What;
+use super::storage::Id;
+use super::value::{Tools, Value};
+use super::{Bytes, Server, lfu, lru};
+
+/// What a lookup counts as. Every kind deletes a dead key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lookup {
+    /// GET and its like: a touch, and a hit or a miss.
+    Read,
+    /// A touch only.
+    Write,
+    /// EXISTS, TYPE and TTL: a hit or a miss, but no touch.
+    Inspect,
+    /// OBJECT: the same, without the `keymiss` event.
+    InspectQuietly,
+}
+
+impl Server {
+    fn hash(&self, name: &[u8]) -> u32 {
+        self.hash_seed.hash(name) as u32
+    }
+
+    /// Finds a key, dead or alive, and changes nothing at all.
+    pub fn peek(&self, db: usize, name: &[u8]) -> Option<Id> {
+        self.dbs.get(db)?.peek(name, self.hash(name))
+    }
+
+    /// Finds a key, dead or alive, as Redis does: after a rehash step.
+    pub(super) fn find(&mut self, db: usize, name: &[u8]) -> Option<Id> {
+        self.dbs[db].main.step_before_search(&mut self.meter);
+        self.meter.count(1 + name.len() as u64 / 64);
+        self.peek(db, name)
+    }
+
+    /// Finds a live key.
+    pub(super) fn lookup(&mut self, db: usize, name: &Bytes, kind: Lookup) -> Option<Id> {
+        let found = self.find(db, name).filter(|&id| !self.expire_if_dead(db, id));
+        match found {
+            _ if kind == Lookup::Write => {}
+            Some(_) => self.stats.hits += 1,
+            None => {
+                self.stats.misses += 1;
+                if kind != Lookup::InspectQuietly {
+                    self.record(db, name, What::Missed);
+                }
+            }
+        }
+        if let (Some(id), Lookup::Read | Lookup::Write) = (found, kind) {
+            self.touch(db, id);
+        }
+        found
+    }
+
+    /// The 24 bits of a key's value. All keys that hold one shared integer have the same.
+    pub fn access_bits(&self, entry: &Entry) -> u32 {
+        entry.value().shared_integer().map_or(entry.bits, |number| self.shared_bits[number])
+    }
+
+    fn set_access_bits(&mut self, db: usize, id: Id, bits: u32) {
+        let entry = &mut self.dbs[db].entries[id];
+        match entry.value().shared_integer() {
+            Some(number) => self.shared_bits[number] = bits,
+            None => entry.bits = bits,
+        }
+    }
+
+    fn touch(&mut self, db: usize, id: Id) {
+        let now_ms = self.now_ms();
+        let truth = &mut self.dbs[db].entries[id].truth;
+        truth.last_used_us = self.now_us;
+        truth.touches = truth.touches.saturating_add(1);
+        let bits = if self.config.maxmemory_policy.is_lfu() {
+            let entry = self.dbs[db].entry(id);
+            let field = lfu::Field::from_bits(self.access_bits(entry));
+            let roll =
+                field.touch(now_ms, self.config.lfu_decay_time, self.config.lfu_log_factor, self.random.lfu.unit());
+            self.trace.rolled(db, entry, roll);
+            roll.result.bits()
+        } else {
+            lru::clock(now_ms)
+        };
+        self.set_access_bits(db, id, bits);
+    }
+
+    /// Sharing would make keys share their age too, so Redis gives it up when eviction depends on age.
+    pub(super) fn shares_integers(&self) -> bool {
+        self.config.maxmemory == 0 || !self.config.maxmemory_policy.ranks_by_use()
+    }
+
+    /// Adds a key that does not exist. Creating a key is not a touch.
+    pub(super) fn create(&mut self, db: usize, name: &Bytes, value: Value) -> Id {
+        let now_ms = self.now_ms();
+        let bits =
+            if self.config.maxmemory_policy.is_lfu() { lfu::Field::new(now_ms).bits() } else { lru::clock(now_ms) };
+        let (hash, spare_bytes) = (self.hash(name), self.bytes_under_limit());
+        let entry = Entry::new(name.clone(), value, bits, self.now_us);
+        let id = self.dbs[db].insert(entry, hash, spare_bytes, &mut self.meter);
+        self.trace.forget_rolls(db, name);
+        self.record(db, name, What::Created);
+        id
+    }
+
+    /// Gives a key a new value, which inherits the old one's 24 bits. The deadline stays.
+    pub(super) fn replace_value(&mut self, db: usize, id: Id, value: Value) {
+        self.dbs[db].main.step_before_search(&mut self.meter);
+        let bits = self.access_bits(self.dbs[db].entry(id));
+        let old = self.dbs[db].edit(id, |slot| std::mem::replace(slot, value));
+        self.set_access_bits(db, id, bits);
+        self.free(&old, self.config.lazyfree_lazy_server_del);
+    }
+
+    /// Changes a value in place.
+    pub(super) fn edit<R>(&mut self, db: usize, id: Id, change: impl FnOnce(&mut Value, &mut Tools) -> R) -> R {
+        let (config, meter, random) = (&self.config, &mut self.meter, &mut self.random.commands);
+        let mut tools = Tools { config, meter, random, hash_seed: self.hash_seed };
+        self.dbs[db].edit(id, |value| change(value, &mut tools))
+    }
+
+    pub(super) fn set_deadline(&mut self, db: usize, id: Id, deadline_ms: i64) {
+        let (now_ms, spare_bytes) = (self.now_ms(), self.bytes_under_limit());
+        self.dbs[db].set_deadline(id, deadline_ms, now_ms, spare_bytes, &mut self.meter);
+    }
+
+    /// Returns the deadline that the key had.
+    pub(super) fn clear_deadline(&mut self, db: usize, id: Id) -> Option<i64> {
+        self.dbs[db].clear_deadline(id, &mut self.meter)
+    }
+
+    /// Takes a key out of both dicts and frees its value. The caller records why.
+    pub(super) fn remove(&mut self, db: usize, id: Id, lazy: bool) -> Entry {
+        let entry = self.dbs[db].remove(id, &mut self.meter);
+        self.free(entry.value(), lazy);
+        entry
+    }
+}

@@ -1,0 +1,65 @@
+//! Every limit that Keyspace Lab has and Redis does not. `docs/commands.md` prints this table.
+
+use std::fmt;
+
+const MIB: u64 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Limit {
+    Keys,
+    LineBytes,
+    Repeat,
+    StringBytes,
+    ReplyBytes,
+    RealMemory,
+    Work,
+    Clock,
+}
+
+impl Limit {
+    pub const ALL: &[Self] = &[
+        Self::Keys,
+        Self::LineBytes,
+        Self::Repeat,
+        Self::StringBytes,
+        Self::ReplyBytes,
+        Self::RealMemory,
+        Self::Work,
+        Self::Clock,
+    ];
+
+    pub const fn max(self) -> u64 {
+        match self {
+            Self::Keys => 3_000_000,
+            Self::LineBytes => 2 * MIB,
+            Self::Repeat => 1_000_000,
+            Self::StringBytes => 16 * MIB,
+            Self::ReplyBytes => 64 * MIB,
+            Self::RealMemory => 768 * MIB,
+            // In the steps that `Meter` counts.
+            Self::Work => 600_000_000,
+            // Unix milliseconds. Nanoseconds must fit an i64, and microseconds a JavaScript number.
+            Self::Clock => 7_258_118_400_000,
+        }
+    }
+
+    pub fn check(self, amount: u64) -> Result<(), Self> {
+        if amount > self.max() { Err(self) } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (max, mib) = (self.max(), self.max() / MIB);
+        match self {
+            Self::Keys => write!(f, "{max} keys on a server"),
+            Self::LineBytes => write!(f, "{mib} MiB in one line"),
+            Self::Repeat => write!(f, "{max} repeats of one command"),
+            Self::StringBytes => write!(f, "{mib} MiB in one string"),
+            Self::ReplyBytes => write!(f, "{mib} MiB of replies to one line"),
+            Self::RealMemory => write!(f, "{mib} MiB of real memory for the data"),
+            Self::Work => write!(f, "{} million steps of work for one line", max / 1_000_000),
+            Self::Clock => write!(f, "a clock between the years 1970 and 2200"),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The LRU clock.
+//!
+//! Exact LRU needs a linked list: two more pointers in every key, relinked on every read. Redis stores 24 bits instead,
+//! the second in which the key was last touched, and leaves it to eviction to sample for old ones. The price is
+//! precision: keys touched in the same second tie, and the clock wraps after 194 days.
+
+const CLOCK_MAX: u32 = (1 << 24) - 1;
+
+/// What a touch stores: Unix seconds, cut to 24 bits.
+pub fn clock(now_ms: i64) -> u32 {
+    (now_ms / 1000) as u32 & CLOCK_MAX
+}
+
+/// Whole seconds since `stamp` was stored, assuming that the clock has wrapped at most once.
+pub fn idle_seconds(stamp: u32, now_ms: i64) -> u32 {
+    let clock = clock(now_ms);
+    if clock >= stamp { clock - stamp } else { clock + (CLOCK_MAX - stamp) }
+}

@@ -1,0 +1,81 @@
+//! What a command answers, before it is printed or put on the wire.
+
+use super::{Bytes, Error};
+use std::borrow::Cow;
+
+/// What one element adds to a reply besides its bytes: numbering, quotes and a line end.
+const ELEMENT_OVERHEAD_BYTES: u64 = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    Status(Cow<'static, str>),
+    Error(Box<Error>),
+    Integer(i64),
+    Bulk(Bytes),
+    /// A bulk string that redis-cli prints unquoted, such as INFO's.
+    Text(String),
+    Nil,
+    NilArray,
+    Array(Vec<Reply>),
+}
+
+impl Reply {
+    pub const OK: Self = Self::status("OK");
+
+    pub const fn status(text: &'static str) -> Self {
+        Self::Status(Cow::Borrowed(text))
+    }
+
+    pub fn bulk(bytes: impl Into<Bytes>) -> Self {
+        Self::Bulk(bytes.into())
+    }
+
+    pub fn bulks(items: impl IntoIterator<Item = Bytes>) -> Self {
+        Self::Array(items.into_iter().map(Self::Bulk).collect())
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        if let Self::Error(error) = self { Some(error) } else { None }
+    }
+
+    /// Roughly how many bytes this takes to deliver.
+    pub fn weight(&self) -> u64 {
+        ELEMENT_OVERHEAD_BYTES
+            + match self {
+                Self::Bulk(bytes) => bytes.len() as u64,
+                Self::Text(text) => text.len() as u64,
+                Self::Array(items) => items.iter().map(Self::weight).sum(),
+                _ => 0,
+            }
+    }
+}
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        Self::Error(Box::new(error))
+    }
+}
+
+impl From<i64> for Reply {
+    fn from(number: i64) -> Self {
+        Self::Integer(number)
+    }
+}
+
+impl From<usize> for Reply {
+    fn from(count: usize) -> Self {
+        Self::Integer(count as i64)
+    }
+}
+
+impl From<bool> for Reply {
+    fn from(yes: bool) -> Self {
+        Self::Integer(yes.into())
+    }
+}
+
+impl From<Option<Bytes>> for Reply {
+    fn from(bytes: Option<Bytes>) -> Self {
+        bytes.map_or(Self::Nil, Self::Bulk)
+    }
+}

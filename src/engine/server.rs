@@ -1,0 +1,142 @@
+//! A server's whole state. It is plain data: a clone is a checkpoint.
+
+use super::clients::Clients;
+use super::config::Config;
+use super::cost::Meter;
+use super::cron::Timers;
+use super::db::Db;
+use super::evict::Eviction;
+use super::expire::Expiry;
+use super::journal::{Cause, Change};
+use super::lazyfree::LazyFree;
+use super::memory::EMPTY_SERVER_BYTES;
+use super::random::{Random, Seed};
+use super::storage::{Id, Paged};
+use super::trace::Trace;
+use super::value::SHARED_INTEGERS;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Server {
+    /// The databases up to the highest one ever used. The rest are empty.
+    pub(super) dbs: Vec<Db>,
+    pub(super) config: Config,
+    pub(super) clients: Clients,
+    pub(super) stats: Stats,
+    pub(super) timers: Timers,
+    pub(super) expiry: Expiry,
+    pub(super) eviction: Eviction,
+    pub(super) lazyfree: LazyFree,
+    /// The 24 bits of each shared integer.
+    pub(super) shared_bits: Paged<u32>,
+
+    /// Frozen while a command or a cycle runs.
+    pub(super) now_us: i64,
+    pub(super) started_us: i64,
+    pub(super) peak_memory: u64,
+    pub(super) hash_seed: Seed,
+    pub(super) random: Generators,
+    pub(super) meter: Meter,
+    /// Who is at work, for the journal.
+    pub(super) cause: Cause,
+    pub(super) journal: Vec<Change>,
+    /// Reused by the samplers, and empty between them.
+    pub(super) scratch: Vec<Id>,
+    pub trace: Trace,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Generators {
+    pub expiry: Random,
+    pub eviction: Random,
+    pub lfu: Random,
+    pub commands: Random,
+}
+
+/// The counters that INFO shows and CONFIG RESETSTAT clears.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stats {
+    pub connections: u64,
+    pub commands: u64,
+    pub error_replies: u64,
+    pub hits: u64,
+    pub misses: u64,
+    pub expired_keys: u64,
+    /// A running average of the dead share that cycles saw, from 0 to 1.
+    pub expired_stale_share: f64,
+    pub expire_time_caps: u64,
+    pub expire_cycle_ns: u64,
+    pub evicted_keys: u64,
+    pub lazyfreed_objects: u64,
+}
+
+impl Server {
+    pub fn new(seed: Seed, now_us: i64) -> Self {
+        let config = Config::default();
+        Self {
+            dbs: vec![Db::default()],
+            timers: Timers::new(now_us, config.hz),
+            config,
+            clients: Clients::default(),
+            stats: Stats::default(),
+            expiry: Expiry::default(),
+            eviction: Eviction::default(),
+            lazyfree: LazyFree::default(),
+            shared_bits: Paged::filled(0, SHARED_INTEGERS as usize),
+            now_us,
+            started_us: now_us,
+            peak_memory: EMPTY_SERVER_BYTES,
+            hash_seed: seed.child("hash"),
+            random: Generators {
+                expiry: seed.generator("expiry"),
+                eviction: seed.generator("eviction"),
+                lfu: seed.generator("lfu"),
+                commands: seed.generator("commands"),
+            },
+            meter: Meter::default(),
+            cause: Cause::ExpireCycle,
+            journal: Vec::new(),
+            scratch: Vec::new(),
+            trace: Trace::default(),
+        }
+    }
+
+    pub fn now_us(&self) -> i64 {
+        self.now_us
+    }
+
+    pub fn now_ms(&self) -> i64 {
+        self.now_us / 1000
+    }
+
+    /// Moves the clock without running any timer.
+    pub fn set_clock(&mut self, now_us: i64) {
+        self.now_us = now_us;
+        self.finish_background_frees(now_us * 1000);
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    pub fn clients(&self) -> &Clients {
+        &self.clients
+    }
+
+    /// The databases up to the highest one that any command has named.
+    pub fn dbs(&self) -> &[Db] {
+        &self.dbs
+    }
+
+    pub fn key_count(&self) -> u64 {
+        self.dbs.iter().map(|db| u64::from(db.main.len())).sum()
+    }
+
+    /// The steps of work done so far. See [`Meter`].
+    pub fn work(&self) -> u64 {
+        self.meter.work()
+    }
+}

@@ -1,0 +1,7 @@
+//! Containers whose copies share memory, so that a checkpoint of a million keys is cheap.
+
+mod paged;
+mod slab;
+
+pub use paged::Paged;
+pub use slab::{Id, Slab};

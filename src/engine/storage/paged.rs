@@ -1,0 +1,106 @@
+//! An array in copy-on-write pages.
+//!
+//! Wasm memory never shrinks, so a `Vec` that doubles would strand every smaller copy of itself.
+
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+const PAGE_ITEMS: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Paged<T> {
+    pages: Vec<Rc<[T]>>,
+    len: usize,
+}
+
+impl<T> Default for Paged<T> {
+    fn default() -> Self {
+        Self { pages: Vec::new(), len: 0 }
+    }
+}
+
+impl<T> Paged<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn last(&self) -> Option<&T> {
+        self.len.checked_sub(1).map(|index| &self[index])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.pages.iter().flat_map(|page| page.iter()).take(self.len)
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+        // One spare page, so that pushing and popping at a boundary does not allocate each time.
+        self.pages.truncate(self.len / PAGE_ITEMS + 1);
+    }
+}
+
+impl<T: Clone> Paged<T> {
+    /// All pages start as one shared page, so a huge array costs nothing until it is written.
+    pub fn filled(item: T, len: usize) -> Self {
+        let page: Rc<[T]> = vec![item; len.min(PAGE_ITEMS)].into();
+        Self { pages: vec![page; len.div_ceil(PAGE_ITEMS)], len }
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        let item = self.last()?.clone();
+        self.truncate(self.len - 1);
+        Some(item)
+    }
+}
+
+impl<T: Clone + Default> Paged<T> {
+    pub fn push(&mut self, item: T) {
+        let index = self.len;
+        self.grow_to(index + 1);
+        self[index] = item;
+    }
+
+    /// Makes every index below `len` valid. The new items hold no particular value.
+    pub fn grow_to(&mut self, len: usize) {
+        if len <= self.len {
+            return;
+        }
+        self.len = len;
+        // Only the first page may be short, which keeps small tables small.
+        let first = self.pages.first().map_or(&[][..], |page| page);
+        if first.len() < len.min(PAGE_ITEMS) {
+            let mut items = first.to_vec();
+            items.resize(len.next_power_of_two().min(PAGE_ITEMS), T::default());
+            self.pages = vec![items.into()];
+        }
+        if self.pages.len() * PAGE_ITEMS < len {
+            self.pages.resize(len.div_ceil(PAGE_ITEMS), vec![T::default(); PAGE_ITEMS].into());
+        }
+    }
+}
+
+impl<T: PartialEq> PartialEq for Paged<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl<T> Index<usize> for Paged<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: usize) -> &T {
+        &self.pages[index / PAGE_ITEMS][index % PAGE_ITEMS]
+    }
+}
+
+impl<T: Clone> IndexMut<usize> for Paged<T> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        &mut Rc::make_mut(&mut self.pages[index / PAGE_ITEMS])[index % PAGE_ITEMS]
+    }
+}

@@ -1,0 +1,233 @@
+//! One line at work. It can be run in slices, and stopped between them; the script records only what was done.
+
+use super::command::LabCommand;
+use super::duration::MS;
+use super::line::Line;
+use super::notes::{Mark, Note};
+use super::{Lab, cli};
+use crate::engine::limits::Limit;
+use crate::engine::{Bytes, Error, Reply};
+use crate::sim::{Fill, FillSpec, World};
+
+/// What a line printed, and what happened inside.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// Each reply, and how many times in a row it came.
+    pub replies: Vec<(Reply, u64)>,
+    pub notes: Vec<Note>,
+    /// Whether it was a LAB command, which no real server knows.
+    pub is_lab: bool,
+}
+
+impl Outcome {
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        for (reply, times) in &self.replies {
+            text += &(cli::print(reply) + "\n").repeat(*times as usize);
+        }
+        text.pop();
+        text
+    }
+
+    fn push(&mut self, reply: Reply, times: u64) {
+        match self.replies.last_mut() {
+            Some((last, count)) if *last == reply => *count += times,
+            _ => self.replies.push((reply, times)),
+        }
+    }
+}
+
+pub struct Job {
+    /// None if the line was answered without reaching the world.
+    line: Option<Line>,
+    outcome: Outcome,
+    start: Mark,
+    /// Whole runs of the line, out of its repeat count.
+    done: u64,
+    is_over: bool,
+    fill: Option<Fill>,
+    /// A LAB FIT has begun, and no line could describe half of one.
+    is_fitting: bool,
+    dearest_ns: u64,
+    reply_bytes: u64,
+}
+
+impl Job {
+    pub fn new(text: &str, lab: &Lab) -> Self {
+        let is_lab = super::assist::is_lab_line(text);
+        let mut outcome = Outcome { is_lab, notes: Note::about_typing(text), ..Outcome::default() };
+        let admitted = |line: Line| {
+            check_limits(&line, &lab.world).map(|()| line).map_err(|limit| Some(Error::from(limit).into()))
+        };
+        let line = Line::parse(text)
+            .and_then(admitted)
+            .map_err(|answer| outcome.replies.extend(answer.map(|reply| (reply, 1))))
+            .ok();
+        let (start, is_over) = (Mark::of(&lab.world), line.is_none());
+        Self { line, outcome, start, done: 0, is_over, fill: None, is_fitting: false, dearest_ns: 0, reply_bytes: 0 }
+    }
+
+    /// Does about `work` more steps. Returns whether the line is over, so that `finish` would cut nothing short.
+    pub fn resume(&mut self, lab: &mut Lab, work: u64) -> bool {
+        let world = &mut lab.world;
+        let work_limit = self.start.work + Limit::Work.max();
+        let pause_at_work = world.work().saturating_add(work).min(work_limit);
+        while !self.is_over {
+            self.run_once(world, pause_at_work);
+            if world.work() >= pause_at_work {
+                break;
+            }
+        }
+        if !self.is_over && world.work() >= work_limit {
+            self.end_at(Limit::Work);
+        }
+        self.is_over
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self, world: &World) -> f64 {
+        let Some(line) = &self.line else { return 1.0 };
+        let part = match (&line.lab_command, &self.fill) {
+            (Some(LabCommand::Advance { us }), _) => (world.now_us() - self.start.now_us) as f64 / (*us).max(1) as f64,
+            (_, Some(fill)) => fill.written() as f64 / fill.spec().count.max(1) as f64,
+            _ => 0.0,
+        };
+        (self.done as f64 + part) / times(line) as f64
+    }
+
+    /// Records what was done. Calling it before the line is over is how a line is stopped.
+    pub fn finish(mut self, lab: &mut Lab) -> Outcome {
+        while self.is_fitting {
+            self.run_once(&mut lab.world, u64::MAX);
+        }
+        let Lab { world, script } = lab;
+        if let Some(line) = &self.line {
+            match line.lab_command {
+                Some(LabCommand::Advance { .. }) => {
+                    script.push_advance(world.now_us() - self.start.now_us, world.work() - self.start.work);
+                }
+                _ if self.done > 0 => script.push(&line.recorded(self.done)),
+                _ => {}
+            }
+            if let Some(fill) = self.fill.as_ref().filter(|fill| fill.written() > 0) {
+                script.push(&shortened_fill(&line.words, fill));
+                fill.waited_us(world).into_iter().for_each(|us| script.push_advance(us, Limit::Work.max()));
+            }
+        }
+        let words = self.line.as_ref().map_or(&[][..], |line| &line.words);
+        let notes = Note::about_outcome(words, self.outcome.replies.last().map(|(reply, _)| reply), world, &self.start);
+        self.outcome.notes.extend(notes);
+        self.outcome.notes.extend((!self.is_over).then_some(Note::Stopped));
+        self.outcome
+    }
+
+    fn end_at(&mut self, limit: Limit) {
+        self.outcome
+            .push(Error::Said(format!("stopped at Keyspace Lab's limit of {limit}; what was done stays")).into(), 1);
+        self.is_over = true;
+    }
+
+    /// Runs the line once, or as much of one run as fits before `pause_at_work`.
+    fn run_once(&mut self, world: &mut World, pause_at_work: u64) {
+        let Some(line) = &self.line else { return };
+        let (times, now_us, db) = (times(line), world.now_us(), world.db_index());
+        let two_ticks_us = 2 * world.server().tick_period_us();
+        let trace = &mut world.server_mut().trace;
+        (trace.db, trace.follows_rolls) = (db, line.lab_command.is_none());
+        trace.stop_watching();
+
+        let (reply, runs) = match &line.lab_command {
+            None => {
+                if self.done + 1 == times {
+                    trace.watch_from(now_us);
+                }
+                let executed = world.execute(&line.words);
+                world.server_mut().occupy(executed.cost_ns.saturating_sub(self.dearest_ns));
+                self.dearest_ns = self.dearest_ns.max(executed.cost_ns);
+                (executed.reply, 1)
+            }
+            Some(LabCommand::Advance { us }) => {
+                let until_us = self.start.now_us + us * times as i64;
+                trace.watch_from(until_us - two_ticks_us);
+                if !world.advance(until_us, pause_at_work) {
+                    return;
+                }
+                (Reply::OK, times)
+            }
+            Some(LabCommand::Expiry(algorithm)) => {
+                world.server_mut().set_expiry_algorithm(*algorithm);
+                (Reply::OK, 1)
+            }
+            Some(LabCommand::Fit { keys }) => {
+                self.is_fitting = !world.fit(*keys);
+                if self.is_fitting {
+                    return;
+                }
+                (Reply::OK, 1)
+            }
+            Some(LabCommand::Fill(spec)) => match resume_fill(&mut self.fill, spec, world, pause_at_work) {
+                Some(reply) => (reply, 1),
+                None => return,
+            },
+        };
+        self.done += runs;
+        self.is_over = self.done == times;
+        self.reply_bytes += reply.weight();
+        self.outcome.push(reply, runs);
+        if !self.is_over && self.reply_bytes > Limit::ReplyBytes.max() {
+            self.end_at(Limit::ReplyBytes);
+        }
+    }
+}
+
+fn times(line: &Line) -> u64 {
+    line.repeat.unwrap_or(1)
+}
+
+/// Refuses at once what is certain to pass a limit.
+fn check_limits(line: &Line, world: &World) -> Result<(), Limit> {
+    let server = world.server();
+    let us = match &line.lab_command {
+        Some(LabCommand::Advance { us }) => *us,
+        Some(LabCommand::Fill(spec)) => {
+            // Keys that are already there, or that eviction will remove, need no room.
+            let may_replace = server.config().maxmemory > 0
+                || server.peek(world.db_index(), &Bytes::numbered(&spec.prefix, 0)).is_some();
+            let new_keys = if may_replace { 0 } else { spec.up_to.unwrap_or(spec.count).min(spec.count) };
+            server.ensure_room(new_keys, new_keys * spec.prefix.len() as u64)?;
+            spec.over_us.unwrap_or(0)
+        }
+        _ => return Ok(()),
+    };
+    let until_us = us.saturating_mul(times(line) as i64).saturating_add(world.now_us());
+    Limit::Clock.check((until_us / MS) as u64)?;
+    Limit::Work.check(server.least_work_until(until_us))
+}
+
+/// The reply, once the fill is over.
+fn resume_fill(running: &mut Option<Fill>, spec: &FillSpec, world: &mut World, pause_at_work: u64) -> Option<Reply> {
+    let mut fill = match running.take().map_or_else(|| Fill::new(spec.clone(), world), Ok) {
+        Ok(fill) => fill,
+        Err(error) => return Some(error.into()),
+    };
+    match fill.resume(world, pause_at_work) {
+        Ok(true) => Some(Reply::OK),
+        Ok(false) => {
+            *running = Some(fill);
+            None
+        }
+        Err(error) => {
+            Some(Error::Coded(format!("{error} (LAB FILL wrote {} of {} keys)", fill.written(), spec.count)).into())
+        }
+    }
+}
+
+/// A spread-out fill keeps its count, which sets its pace.
+fn shortened_fill(words: &[Bytes], fill: &Fill) -> String {
+    let (mut words, written) = (words.to_vec(), Bytes::from(fill.written() as i64));
+    match fill.spec().over_us {
+        Some(_) => words.extend(["UPTO".into(), written]),
+        None => words[2] = written,
+    }
+    cli::join(&words)
+}

@@ -1,0 +1,57 @@
+//! What a console line asks for.
+
+use super::command::{self, LabCommand};
+use super::{cli, help};
+use crate::engine::limits::Limit;
+use crate::engine::{Bytes, Error, Reply};
+use std::num::IntErrorKind;
+
+pub struct Line {
+    pub repeat: Option<u64>,
+    /// Without the repeat count.
+    pub words: Vec<Bytes>,
+    /// None for a Redis command.
+    pub lab_command: Option<LabCommand>,
+}
+
+impl Line {
+    /// A line that need not reach a server gives its answer instead, if it has one.
+    pub fn parse(text: &str) -> Result<Self, Option<Reply>> {
+        let said = |text: &str| Some(Reply::Text(text.to_owned()));
+        let refusal = |error: Error| Some(error.into());
+        Limit::LineBytes.check(text.len() as u64).map_err(|limit| refusal(limit.into()))?;
+        let mut words = cli::split(text.as_bytes()).ok_or_else(|| said("Invalid argument(s)"))?;
+        let repeat = repeat_count(&words);
+        match repeat {
+            Some(..=0) => return Err(said("Invalid redis-cli repeat command option value.")),
+            Some(count) => Limit::Repeat.check(count as u64).map_err(|limit| refusal(limit.into()))?,
+            None => {}
+        }
+        words.drain(..usize::from(repeat.is_some()));
+        let lab_command = match &words[..] {
+            [] => return Err(None),
+            [name] if name.is("clear") => return Err(None),
+            [name, topic @ ..] if name.is("help") || name.is("?") => return Err(said(&help::on(topic))),
+            [name, topic] if name.is("lab") && topic.is("help") => return Err(said(&help::on(&words[..1]))),
+            [name, ..] if name.is("quit") || name.is("exit") => return Err(said("This console stays open.")),
+            [name, rest @ ..] if name.is("lab") => Some(command::parse(rest).map_err(refusal)?),
+            _ => None,
+        };
+        Ok(Self { repeat: repeat.map(|count| count as u64), words, lab_command })
+    }
+
+    /// The line as a script stores it, had it asked for `times` runs.
+    pub fn recorded(&self, times: u64) -> String {
+        let words = cli::join(&self.words);
+        if self.repeat.is_some() { format!("{times} {words}") } else { words }
+    }
+}
+
+/// As in redis-cli, a first word that is wholly a number counts only if a command follows. A bad one gives 0.
+pub(super) fn repeat_count(words: &[Bytes]) -> Option<i64> {
+    let [first, _, ..] = words else { return None };
+    match str::from_utf8(first).ok()?.trim_ascii_start().parse::<i64>() {
+        Ok(count) => Some(count),
+        Err(error) => (*error.kind() != IntErrorKind::InvalidDigit).then_some(0),
+    }
+}

@@ -1,0 +1,89 @@
+//! A run: a seed, a start time and a script of console lines. There is no other way to change the world.
+
+pub mod assist;
+mod checkpoints;
+pub mod cli;
+pub mod command;
+pub mod duration;
+mod help;
+mod job;
+mod line;
+pub mod notes;
+mod run;
+mod script;
+
+pub use job::Outcome;
+pub use run::{Run, Status};
+pub use script::{Script, advance_line};
+
+use crate::engine::limits::Limit;
+use crate::engine::random::Seed;
+use crate::sim::World;
+use job::Job;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Options {
+    pub seed: u64,
+    /// Unix time at which the clock starts.
+    pub start_ms: i64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { seed: 1, start_ms: 1_800_000_000_000 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Lab {
+    world: World,
+    script: Script,
+}
+
+impl Default for Lab {
+    fn default() -> Self {
+        Self::at_start_of(&Script::new(Options::default()))
+    }
+}
+
+impl Lab {
+    pub fn new(options: Options) -> Result<Self, Limit> {
+        Limit::Clock.check(options.start_ms.try_into().map_err(|_| Limit::Clock)?)?;
+        Ok(Self::at_start_of(&Script::new(options)))
+    }
+
+    fn at_start_of(script: &Script) -> Self {
+        let options = script.options();
+        Self { world: World::new(Seed(options.seed), options.start_ms * 1000), script: Script::new(options) }
+    }
+
+    /// Runs one console line and returns what `redis-cli --no-raw` prints, less the last newline.
+    pub fn exec(&mut self, line: &str) -> String {
+        self.perform(line).text()
+    }
+
+    /// The same, with the replies unprinted and notes on what happened inside.
+    pub fn perform(&mut self, line: &str) -> Outcome {
+        let mut job = Job::new(line, self);
+        job.resume(self, u64::MAX);
+        job.finish(self)
+    }
+
+    pub fn now_ms(&self) -> i64 {
+        self.world.now_ms()
+    }
+
+    /// The run so far. Its lines give a new `Lab` with the same options the same state.
+    pub fn script(&self) -> &Script {
+        &self.script
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Tracing is off at first. It changes no outcome.
+    pub fn set_tracing(&mut self, enabled: bool) {
+        self.world.server_mut().trace.enabled = enabled;
+    }
+}

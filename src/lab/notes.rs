@@ -1,0 +1,127 @@
+//! What happened inside while a line ran, as typed facts. The page turns them into sentences.
+
+use super::{assist, cli};
+use crate::engine::evict::Policy;
+use crate::engine::journal::{Cause, Change, What};
+use crate::engine::{Bytes, Error, Reply};
+use crate::sim::World;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Note {
+    /// The command met a dead key and deleted it, along with `others`.
+    LazilyExpired {
+        key: Bytes,
+        dead_for_ms: i64,
+        command: &'static str,
+        others: u64,
+    },
+    CycleExpired {
+        keys: u64,
+    },
+    /// `last` went, and `others` before it.
+    Evicted {
+        last: Option<Bytes>,
+        others: u64,
+        policy: Policy,
+    },
+    Refused {
+        policy: Policy,
+    },
+    TtlSet,
+    TtlLost {
+        key: Bytes,
+        left_ms: i64,
+    },
+    StoredDead {
+        key: Bytes,
+    },
+    DeletedByPastDeadline {
+        key: Bytes,
+    },
+    DeadKeysCounted {
+        keys: u32,
+    },
+    DidYouMean(String),
+    BadQuoting,
+    CurlyQuotes,
+    Stopped,
+}
+
+/// The world's running totals when a line began.
+pub(super) struct Mark {
+    pub now_us: i64,
+    pub work: u64,
+    changes: u64,
+    expired: u64,
+    evicted: u64,
+}
+
+impl Mark {
+    pub fn of(world: &World) -> Self {
+        let stats = world.server().stats();
+        let (now_us, work, changes) = (world.now_us(), world.work(), world.change_count());
+        Self { now_us, work, changes, expired: stats.expired_keys, evicted: stats.evicted_keys }
+    }
+}
+
+impl Note {
+    pub(super) fn about_typing(text: &str) -> Vec<Self> {
+        let opens_with_curly_quote = |word: &str| word.starts_with(['“', '‘']);
+        let curly = text.split(' ').any(opens_with_curly_quote).then_some(Self::CurlyQuotes);
+        let unbalanced =
+            (text.contains(['"', '\'']) && cli::split(text.as_bytes()).is_none()).then_some(Self::BadQuoting);
+        curly.into_iter().chain(unbalanced).collect()
+    }
+
+    pub(super) fn about_outcome(words: &[Bytes], last_reply: Option<&Reply>, world: &World, start: &Mark) -> Vec<Self> {
+        let (server, changes) = (world.server(), world.changes_since(start.changes).rev());
+        let policy = server.config().maxmemory_policy;
+        let mut notes = Vec::new();
+
+        if let Some(others) = server.stats().evicted_keys.checked_sub(start.evicted + 1) {
+            let last = changes.clone().find(|change| matches!(change.what, What::Evicted { .. }));
+            notes.push(Self::Evicted { last: last.map(|change| change.key.clone()), others, policy });
+        }
+        if let Some(others) = server.stats().expired_keys.checked_sub(start.expired + 1) {
+            notes.extend(changes.clone().find_map(|change| Self::about_expiry(change, others)));
+        }
+        notes.extend(changes.clone().find_map(Self::about_deadline));
+
+        let dead_keys = || world.db().dead_keys(world.now_ms());
+        match last_reply {
+            Some(Reply::Error(error)) if **error == Error::OutOfMemory => notes.push(Self::Refused { policy }),
+            Some(Reply::Error(error)) => notes.extend(assist::suggestion(words, error).map(Self::DidYouMean)),
+            Some(Reply::Integer(_)) if words.first().is_some_and(|name| name.is("dbsize")) && dead_keys() > 0 => {
+                notes.push(Self::DeadKeysCounted { keys: dead_keys() });
+            }
+            _ => {}
+        }
+        notes
+    }
+
+    fn about_expiry(change: &Change, others: u64) -> Option<Self> {
+        let What::Expired { deadline_ms } = change.what else { return None };
+        Some(match change.cause {
+            Cause::Command(command) => Self::LazilyExpired {
+                key: change.key.clone(),
+                dead_for_ms: change.at_us / 1000 - deadline_ms,
+                command,
+                others,
+            },
+            _ => Self::CycleExpired { keys: others + 1 },
+        })
+    }
+
+    fn about_deadline(change: &Change) -> Option<Self> {
+        let (key, now_ms) = (change.key.clone(), change.at_us / 1000);
+        match (change.what, change.cause) {
+            (What::TtlSet { deadline_ms }, _) if deadline_ms < now_ms => Some(Self::StoredDead { key }),
+            (What::TtlSet { .. }, _) => Some(Self::TtlSet),
+            (What::TtlLost { deadline_ms }, _) => Some(Self::TtlLost { key, left_ms: deadline_ms - now_ms }),
+            (What::Deleted, Cause::Command("expire" | "pexpire" | "expireat" | "pexpireat" | "getex")) => {
+                Some(Self::DeletedByPastDeadline { key })
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Redis 7.2's keyspace, expiry and eviction, with the lid off.
+//!
+//! ```text
+//! let mut lab = keyspace_lab::Lab::default();
+//! lab.exec("SET k v EX 10");   // "OK"
+//! lab.exec("LAB ADVANCE 11s"); // the clock moves only when told to
+//! lab.exec("GET k");           // "(nil)"
+//! ```
+//!
+//! Imports point one way: `api` → `ui` → [`lab`] → [`sim`] → [`engine`].
+
+#[cfg(all(target_arch = "wasm32", feature = "web"))]
+mod api;
+pub mod engine;
+pub mod lab;
+pub mod sim;
+
+pub use lab::{Lab, Options};
