@@ -38,6 +38,11 @@ fn whole_number(name: &str, given: Option<f64>) -> Result<Option<i64>, JsError> 
     }
 }
 
+/// A fraction or a huge number must not be rounded into somebody's id. No connection is 0.
+fn connection(id: f64) -> u32 {
+    if f64::from(id as u32) == id { id as u32 } else { 0 }
+}
+
 /// One run: an empty Redis server, a clock that moves only when told to, and the script so far.
 #[wasm_bindgen]
 pub struct Lab(crate::Lab);
@@ -73,5 +78,30 @@ impl Lab {
     /// The run so far. Its lines give a new Lab with the same options the same state.
     pub fn script(&self) -> String {
         self.0.script().to_string()
+    }
+
+    /// Opens another client, which speaks RESP2, and returns its id.
+    pub fn connect(&mut self) -> u32 {
+        self.0.connect()
+    }
+
+    /// Takes any fragment of requests, and runs those that are now whole. An unknown or closed id is ignored.
+    pub fn send(&mut self, id: f64, bytes: &[u8]) {
+        self.0.send(connection(id), bytes);
+    }
+
+    /// The replies and Pub/Sub messages that are waiting.
+    pub fn receive(&mut self, id: f64) -> Vec<u8> {
+        self.0.receive(connection(id))
+    }
+
+    /// False after QUIT, a protocol error or an overfull buffer. The last replies can still be received.
+    #[wasm_bindgen(js_name = isConnected)]
+    pub fn is_connected(&self, id: f64) -> bool {
+        self.0.is_connected(connection(id))
+    }
+
+    pub fn disconnect(&mut self, id: f64) {
+        self.0.disconnect(connection(id));
     }
 }

@@ -1,14 +1,61 @@
-//! Connections and what each one remembers.
+//! Connections, what each one remembers, and the messages on their way to them.
 
-use super::{Bytes, Server};
+use super::interests::Interests;
+use super::limits::Limit;
+use super::transaction::Transaction;
+use super::{Bytes, Reply, Server};
 
 pub type ClientId = u32;
 
-#[derive(Clone, Debug, PartialEq)]
+/// Made-up addresses take their ports from the range that is set aside for clients.
+const FIRST_PORT: u32 = 49_152;
+const PORTS: u32 = 16_384;
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Client {
     pub id: ClientId,
     pub name: Bytes,
     pub db: usize,
+    /// A console may run any command while it listens. Other clients are held to RESP2's rules.
+    pub is_console: bool,
+    pub is_monitor: bool,
+    pub channels: u32,
+    pub patterns: u32,
+    pub(super) transaction: Option<Transaction>,
+    pub(super) is_watching: bool,
+    pub(super) watched_key_changed: bool,
+    pub(super) no_touch: bool,
+    pub(super) no_evict: bool,
+    pub(super) library_name: Bytes,
+    pub(super) library_version: Bytes,
+    pub(super) connected_us: i64,
+    pub(super) last_request_us: i64,
+    pub(super) last_command: Option<&'static str>,
+    /// Its share of the outbox.
+    undelivered_bytes: u64,
+}
+
+impl Client {
+    pub fn is_subscribed(&self) -> bool {
+        self.channels + self.patterns > 0
+    }
+
+    pub fn is_in_transaction(&self) -> bool {
+        self.transaction.is_some()
+    }
+}
+
+pub(super) fn address(id: ClientId) -> String {
+    format!("127.0.0.1:{}", FIRST_PORT + id % PORTS)
+}
+
+/// What the server sends without being asked.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Delivery {
+    Message(Reply),
+    Closed,
+    /// Closed by the server, because one command or timer took the client past this limit.
+    CutOff(Limit),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,15 +63,42 @@ pub struct Clients {
     /// In order of id.
     open: Vec<Client>,
     last_id: ClientId,
+    pub(super) watches: Interests,
+    pub(super) channels: Interests,
+    pub(super) patterns: Interests,
+    pub(super) monitors: Vec<ClientId>,
+    /// In all transactions together.
+    pub(super) queued_commands: u64,
+    pub(super) queued_bytes: u64,
+    /// The running command is under CLIENT NO-TOUCH.
+    pub(super) no_touch: bool,
+    /// What DEBUG SLEEP has asked for. The clock moves when the request ends, so that an EXEC sees one instant.
+    pub(super) sleep_us: i64,
+    /// Bytes compared with patterns since the present command or timer began.
+    pub(super) comparisons: u64,
+    outbox: Vec<(ClientId, Delivery)>,
+    outbox_bytes: u64,
 }
 
 impl Clients {
+    fn index(&self, id: ClientId) -> Option<usize> {
+        self.open.binary_search_by_key(&id, |client| client.id).ok()
+    }
+
     pub fn get(&self, id: ClientId) -> Option<&Client> {
-        self.open.binary_search_by_key(&id, |client| client.id).ok().map(|index| &self.open[index])
+        self.index(id).map(|index| &self.open[index])
     }
 
     pub(super) fn get_mut(&mut self, id: ClientId) -> Option<&mut Client> {
-        self.open.binary_search_by_key(&id, |client| client.id).ok().map(|index| &mut self.open[index])
+        self.index(id).map(|index| &mut self.open[index])
+    }
+
+    pub fn all(&self) -> &[Client] {
+        &self.open
+    }
+
+    pub fn last_id(&self) -> ClientId {
+        self.last_id
     }
 
     pub fn count(&self) -> usize {
@@ -33,11 +107,69 @@ impl Clients {
 }
 
 impl Server {
+    /// The caller keeps to `Limit::Clients`.
     pub fn connect(&mut self) -> ClientId {
         self.stats.connections += 1;
         self.clients.last_id += 1;
-        let id = self.clients.last_id;
-        self.clients.open.push(Client { id, name: Bytes::default(), db: 0 });
+        let (id, now_us) = (self.clients.last_id, self.now_us);
+        self.clients.open.push(Client { id, connected_us: now_us, last_request_us: now_us, ..Client::default() });
         id
+    }
+
+    pub fn connect_console(&mut self) -> ClientId {
+        let id = self.connect();
+        self.clients.open.last_mut().into_iter().for_each(|client| client.is_console = true);
+        id
+    }
+
+    pub fn disconnect(&mut self, id: ClientId) {
+        self.close(id, Delivery::Closed);
+    }
+
+    pub(super) fn close(&mut self, id: ClientId, farewell: Delivery) {
+        let Some(index) = self.clients.index(id) else { return };
+        self.reset_client(id);
+        self.clients.open.remove(index);
+        self.clients.outbox.push((id, farewell));
+    }
+
+    /// Ends everything that a client has begun, as RESET does.
+    pub(super) fn reset_client(&mut self, id: ClientId) {
+        self.end_transaction(id);
+        let Some(client) = self.clients.get_mut(id) else { return };
+        let was_subscribed = client.is_subscribed();
+        (client.db, client.name, client.channels, client.patterns) = (0, Bytes::default(), 0, 0);
+        (client.is_monitor, client.no_touch, client.no_evict) = (false, false, false);
+        self.clients.monitors.retain(|&monitor| monitor != id);
+        if was_subscribed {
+            self.clients.channels.remove_client(id, &mut self.meter);
+            self.clients.patterns.remove_client(id, &mut self.meter);
+        }
+    }
+
+    /// Nothing leaves a server while a command or a cycle runs, so one of those alone can overfill a client's buffer.
+    pub(super) fn deliver(&mut self, id: ClientId, message: Reply) {
+        let Some(client) = self.clients.get_mut(id) else { return };
+        let weight = message.weight();
+        client.undelivered_bytes += weight;
+        let room = Limit::ListenerBytes.check(client.undelivered_bytes);
+        self.meter.count(weight / 8);
+        match room.and(Limit::UnreadBytes.check(self.clients.outbox_bytes + weight)) {
+            Ok(()) => {
+                self.clients.outbox_bytes += weight;
+                self.clients.outbox.push((id, Delivery::Message(message)));
+            }
+            Err(limit) => self.close(id, Delivery::CutOff(limit)),
+        }
+    }
+
+    /// What has been sent since this was last called, oldest first. Call it after every command and timer.
+    pub fn take_deliveries(&mut self) -> Vec<(ClientId, Delivery)> {
+        (self.clients.outbox_bytes, self.clients.comparisons) = (0, 0);
+        let deliveries = std::mem::take(&mut self.clients.outbox);
+        for (id, _) in &deliveries {
+            self.clients.get_mut(*id).into_iter().for_each(|client| client.undelivered_bytes = 0);
+        }
+        deliveries
     }
 }

@@ -78,6 +78,7 @@ impl Server {
         self.set_clock(self.next_timer_us());
         self.meter.count(TICK_WORK);
         let (awake, tick_due) = (self.timers.awake, self.timers.next_tick_us <= self.now_us);
+        self.stats.loop_cycles += u64::from(!awake);
         if awake {
             self.offer_fast_cycle();
         } else if tick_due {
@@ -93,7 +94,9 @@ impl Server {
     /// One firing of the eviction timer. Returns whether there is more to evict.
     pub(super) fn continue_eviction(&mut self) -> bool {
         self.cause = Cause::Eviction;
-        self.eviction.timer_running = self.make_room() == Outcome::OutOfTime;
+        let outcome = self.make_room();
+        self.stats.time_excess(outcome, self.now_us);
+        self.eviction.timer_running = outcome == Outcome::OutOfTime;
         self.eviction.timer_running
     }
 
@@ -102,7 +105,9 @@ impl Server {
         self.peak_memory = self.peak_memory.max(self.used_memory());
         let period_us = self.tick_period_us();
         if self.is_idle() {
-            self.timers.next_tick_us = self.now_us + period_us * (1 + (quiet_until_us - self.now_us) / period_us);
+            let skipped = (quiet_until_us - self.now_us) / period_us;
+            self.stats.loop_cycles += skipped as u64;
+            self.timers.next_tick_us = self.now_us + period_us * (1 + skipped);
             return;
         }
         self.run_expire_cycle(Pace::Slow);

@@ -1,6 +1,6 @@
 //! A command's way through the server: the gates it must pass, then its handler.
 
-use super::clients::ClientId;
+use super::clients::{Client, ClientId};
 use super::commands::{self, Args, Call, Command, flag};
 use super::cost::{READ_COMMAND_NS, WRITE_COMMAND_NS};
 use super::evict::Outcome;
@@ -9,7 +9,7 @@ use super::limits::Limit;
 use super::{Bytes, Error, Reply, Server};
 
 /// The least work that a command counts for, in the meter's steps.
-const COMMAND_WORK: u64 = 24;
+pub(super) const COMMAND_WORK: u64 = 24;
 /// Stands for the sender of commands that come from no connection.
 pub const NOBODY: ClientId = 0;
 
@@ -22,30 +22,59 @@ pub struct Executed {
 impl Server {
     /// Runs one request from a connection. `args` starts with the command's name.
     pub fn execute(&mut self, client: ClientId, args: &[Bytes]) -> Executed {
-        let db = self.clients.get(client).map_or(0, |client| client.db);
-        let result = commands::resolve(args).and_then(|command| self.admit_and_run(client, db, command, args));
+        let (command, now_us) = (commands::resolve(args), self.now_us);
+        self.stats.loop_cycles += 1;
+        let db = self.clients.get_mut(client).map_or(0, |client| {
+            (client.last_request_us, client.last_command) = (now_us, command.as_ref().ok().map(|found| found.name));
+            client.db
+        });
+        let result = match command.and_then(|command| self.admit(client, command, args)) {
+            Ok(Admitted::Now(command)) => self.run(client, db, command, args),
+            Ok(Admitted::Queued(reply)) => Ok(reply),
+            Err(error) => Err(self.refuse(client, args, error)),
+        };
         self.conclude(result)
     }
 
     /// Runs a command for no connection, such as one of FILL's. It passes the same gates, but no MULTI can queue it.
     pub fn execute_detached(&mut self, db: usize, command: &'static Command, args: &[Bytes]) -> Executed {
-        let result = self.admit_and_run(NOBODY, db, command, args);
+        let result = self.admit(NOBODY, command, args).and_then(|_| self.run(NOBODY, db, command, args));
         self.conclude(result)
     }
 
-    fn admit_and_run(
-        &mut self,
-        client: ClientId,
-        db: usize,
-        command: &'static Command,
-        args: &[Bytes],
-    ) -> Result<Reply, Error> {
+    fn admit(&mut self, id: ClientId, command: &'static Command, args: &[Bytes]) -> Result<Admitted, Error> {
         self.cause = Cause::Command(command.name);
-        if self.make_room() == Outcome::NothingToEvict && command.has(flag::DENYOOM) {
+        let outcome = self.make_room();
+        if self.config.maxmemory > 0 {
+            self.stats.time_excess(outcome, self.now_us);
+        }
+        let client = self.clients.get(id);
+        if outcome == Outcome::NothingToEvict && needs_memory(client, command) {
             self.trace.refused();
             return Err(Error::OutOfMemory);
         }
-        self.run(client, db, command, args)
+        let Some(client) = client else { return Ok(Admitted::Now(command)) };
+        check_listener(client, command)?;
+        if client.is_in_transaction()
+            && !matches!(command.name, "exec" | "discard" | "multi" | "watch" | "quit" | "reset")
+        {
+            return self.enqueue(id, command, args).map(Admitted::Queued);
+        }
+        Ok(Admitted::Now(command))
+    }
+
+    /// A command that is turned away at a gate takes its transaction with it.
+    fn refuse(&mut self, id: ClientId, args: &[Bytes], error: Error) -> Error {
+        if args.first().is_some_and(|name| name.is("exec")) {
+            self.end_transaction(id);
+            let reason = error.to_string();
+            let reason = reason.strip_prefix("ERR ").unwrap_or(&reason);
+            return Error::Coded(format!("EXECABORT Transaction discarded because of: {reason}"));
+        }
+        if let Some(transaction) = self.clients.get_mut(id).and_then(|client| client.transaction.as_mut()) {
+            transaction.is_spoiled = true;
+        }
+        error
     }
 
     /// Runs a command that has passed Redis's gates.
@@ -61,10 +90,16 @@ impl Server {
         }
         self.cause = Cause::Command(command.name);
         self.meter.charge(if command.has(flag::WRITE) { WRITE_COMMAND_NS } else { READ_COMMAND_NS });
+        self.clients.no_touch =
+            self.clients.get(client).is_some_and(|client| client.no_touch) && command.name != "touch";
         let result =
             (command.handler)(&mut Call { server: self, client, db, args: Args::after_name(command, args), command });
+        self.clients.no_touch = false;
         self.stats.commands += 1;
         self.peak_memory = self.peak_memory.max(self.used_memory());
+        if !self.clients.monitors.is_empty() && !command.has(flag::ADMIN) {
+            self.tell_monitors(client, db, command, args);
+        }
 
         let reply = result?;
         let weight = reply.weight();
@@ -87,6 +122,42 @@ impl Server {
     fn conclude(&mut self, result: Result<Reply, Error>) -> Executed {
         self.meter.count(COMMAND_WORK);
         self.stats.error_replies += u64::from(result.is_err());
+        if self.clients.sleep_us > 0 {
+            let woken_us = self.now_us + std::mem::take(&mut self.clients.sleep_us);
+            self.set_clock(woken_us);
+        }
         Executed { reply: result.unwrap_or_else(Reply::from), cost_ns: self.meter.take_spent_ns() }
+    }
+}
+
+enum Admitted {
+    Now(&'static Command),
+    Queued(Reply),
+}
+
+/// A queue takes memory too, so inside MULTI even a read needs some.
+fn needs_memory(client: Option<&Client>, command: &Command) -> bool {
+    match (client.and_then(|client| client.transaction.as_ref()), command.name) {
+        (None, _) => command.has(flag::DENYOOM),
+        (Some(transaction), "exec") => transaction.may_add_data,
+        (Some(_), name) => !matches!(name, "discard" | "quit" | "reset"),
+    }
+}
+
+/// In RESP2 a reply looks like a message, so a client that listens may say very little.
+fn check_listener(client: &Client, command: &Command) -> Result<(), Error> {
+    let name = command.name;
+    if client.is_console {
+        Ok(())
+    } else if client.is_subscribed() && !(name.ends_with("subscribe") || matches!(name, "ping" | "quit" | "reset")) {
+        Err(Error::Said(format!(
+            "Can't execute '{name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this \
+             context"
+        )))
+    } else if client.is_monitor && (command.has(flag::READONLY | flag::WRITE) || name == "publish") {
+        // Inside Redis a monitor is a kind of replica.
+        Err(Error::said("Replica can't interact with the keyspace"))
+    } else {
+        Ok(())
     }
 }

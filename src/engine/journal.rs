@@ -42,6 +42,24 @@ pub enum What {
     Missed,
 }
 
+impl What {
+    /// The class letter and the name of the keyspace event that announces it.
+    pub fn event(self) -> Option<(u8, &'static str)> {
+        Some(match self {
+            Self::Created => (b'n', "new"),
+            Self::Written(class, name) => (class, name),
+            Self::TtlSet { .. } => (b'g', "expire"),
+            Self::TtlRemoved => (b'g', "persist"),
+            Self::Deleted => (b'g', "del"),
+            Self::Expired { .. } => (b'x', "expired"),
+            Self::Evicted { .. } => (b'e', "evicted"),
+            Self::Left(name) | Self::Arrived(name) => (b'g', name),
+            Self::Missed => (b'm', "keymiss"),
+            Self::TtlLost { .. } | Self::Flushed => return None,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
     Command(&'static str),
@@ -52,6 +70,12 @@ pub enum Cause {
 impl Server {
     pub(super) fn record(&mut self, db: usize, key: &Bytes, what: What) {
         self.journal.push(Change { at_us: self.now_us, db, key: key.clone(), what, cause: self.cause });
+        if !self.clients.watches.is_empty() {
+            self.tell_watchers(db, key, what);
+        }
+        if !(self.clients.channels.is_empty() && self.clients.patterns.is_empty()) {
+            self.notify(db, key, what);
+        }
     }
 
     /// The changes since this was last called, oldest first.

@@ -49,7 +49,7 @@ impl Server {
                 }
             }
         }
-        if let (Some(id), Lookup::Read | Lookup::Write) = (found, kind) {
+        if let (Some(id), Lookup::Read | Lookup::Write, false) = (found, kind, self.clients.no_touch) {
             self.touch(db, id);
         }
         found

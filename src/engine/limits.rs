@@ -3,6 +3,8 @@
 use std::fmt;
 
 const MIB: u64 = 1 << 20;
+/// What each argument counts for, besides its bytes, in a request or a queue.
+pub const WORD_OVERHEAD_BYTES: u64 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limit {
@@ -14,6 +16,16 @@ pub enum Limit {
     RealMemory,
     Work,
     Clock,
+    Clients,
+    QueuedCommands,
+    QueuedBytes,
+    Watches,
+    Subscriptions,
+    Comparisons,
+    RequestBytes,
+    ListenerBytes,
+    UnreadBytes,
+    ConsoleMessages,
 }
 
 impl Limit {
@@ -26,6 +38,16 @@ impl Limit {
         Self::RealMemory,
         Self::Work,
         Self::Clock,
+        Self::Clients,
+        Self::QueuedCommands,
+        Self::QueuedBytes,
+        Self::Watches,
+        Self::Subscriptions,
+        Self::Comparisons,
+        Self::RequestBytes,
+        Self::ListenerBytes,
+        Self::UnreadBytes,
+        Self::ConsoleMessages,
     ];
 
     pub const fn max(self) -> u64 {
@@ -40,6 +62,16 @@ impl Limit {
             Self::Work => 600_000_000,
             // Unix milliseconds. Nanoseconds must fit an i64, and microseconds a JavaScript number.
             Self::Clock => 7_258_118_400_000,
+            Self::Clients => 10_000,
+            Self::QueuedCommands => 100_000,
+            Self::QueuedBytes => 64 * MIB,
+            Self::Watches => 20_000,
+            Self::Subscriptions => 20_000,
+            Self::Comparisons => 100_000_000,
+            Self::RequestBytes => 16 * MIB,
+            Self::ListenerBytes => 32 * MIB,
+            Self::UnreadBytes => 128 * MIB,
+            Self::ConsoleMessages => 1000,
         }
     }
 
@@ -60,6 +92,18 @@ impl fmt::Display for Limit {
             Self::RealMemory => write!(f, "{mib} MiB of real memory for the data"),
             Self::Work => write!(f, "{} million steps of work for one line", max / 1_000_000),
             Self::Clock => write!(f, "a clock between the years 1970 and 2200"),
+            Self::Clients => write!(f, "{max} connections"),
+            Self::QueuedCommands => write!(f, "{max} commands queued by MULTI on a server"),
+            Self::QueuedBytes => write!(f, "{mib} MiB queued by MULTI on a server"),
+            Self::Watches => write!(f, "{max} watched keys on a server"),
+            Self::Subscriptions => write!(f, "{max} subscriptions on a server"),
+            Self::Comparisons => {
+                write!(f, "{} million comparisons with subscribed patterns in one command or cycle", max / 1_000_000)
+            }
+            Self::RequestBytes => write!(f, "{mib} MiB in one RESP request"),
+            Self::ListenerBytes => write!(f, "{mib} MiB waiting for one subscriber or monitor"),
+            Self::UnreadBytes => write!(f, "{mib} MiB waiting for all connections together"),
+            Self::ConsoleMessages => write!(f, "{max} messages waiting for the console"),
         }
     }
 }

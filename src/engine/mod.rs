@@ -1,5 +1,6 @@
 //! One Redis server as a pure state machine: time and a seed come in, replies and changes go out.
 
+mod broadcast;
 pub mod bytes;
 pub mod clients;
 pub mod commands;
@@ -16,6 +17,7 @@ pub mod expire;
 mod fit;
 pub mod glob;
 pub mod inspect;
+mod interests;
 pub mod journal;
 mod keyspace;
 mod lazyfree;
@@ -24,11 +26,14 @@ pub mod limits;
 pub mod lru;
 pub mod memory;
 pub mod number;
+pub mod quote;
 pub mod random;
 pub mod reply;
 mod server;
 pub mod storage;
 pub mod trace;
+mod transaction;
+pub mod unmodelled;
 pub mod value;
 
 pub use bytes::Bytes;

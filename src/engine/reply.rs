@@ -43,10 +43,38 @@ impl Reply {
         ELEMENT_OVERHEAD_BYTES
             + match self {
                 Self::Bulk(bytes) => bytes.len() as u64,
-                Self::Text(text) => text.len() as u64,
+                Self::Text(text) | Self::Status(Cow::Owned(text)) => text.len() as u64,
                 Self::Array(items) => items.iter().map(Self::weight).sum(),
                 _ => 0,
             }
+    }
+
+    /// Appends it as RESP2.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let mut digits = itoa::Buffer::new();
+        let mut bulk = |bytes: &[u8]| {
+            write_line(out, "$", digits.format(bytes.len()).as_bytes());
+            write_line(out, "", bytes);
+        };
+        match self {
+            Self::Bulk(bytes) => bulk(bytes),
+            Self::Text(text) => bulk(text.as_bytes()),
+            Self::Status(text) => write_line(out, "+", text.as_bytes()),
+            Self::Error(error) => write_line(out, "-", error.to_string().replace(['\r', '\n'], " ").as_bytes()),
+            Self::Integer(number) => write_line(out, ":", digits.format(*number).as_bytes()),
+            Self::Nil => write_line(out, "$", b"-1"),
+            Self::NilArray => write_line(out, "*", b"-1"),
+            Self::Array(items) => {
+                write_line(out, "*", digits.format(items.len()).as_bytes());
+                items.iter().for_each(|item| item.encode(out));
+            }
+        }
+    }
+}
+
+fn write_line(out: &mut Vec<u8>, kind: &str, content: &[u8]) {
+    for part in [kind.as_bytes(), content, b"\r\n"] {
+        out.extend_from_slice(part);
     }
 }
 

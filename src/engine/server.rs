@@ -5,7 +5,7 @@ use super::config::Config;
 use super::cost::Meter;
 use super::cron::Timers;
 use super::db::Db;
-use super::evict::Eviction;
+use super::evict::{Eviction, Outcome};
 use super::expire::Expiry;
 use super::journal::{Cause, Change};
 use super::lazyfree::LazyFree;
@@ -67,6 +67,21 @@ pub struct Stats {
     pub expire_cycle_ns: u64,
     pub evicted_keys: u64,
     pub lazyfreed_objects: u64,
+    /// Since when eviction passes have been ending over the limit, and the length of the earlier such spells.
+    pub excess_since_us: Option<i64>,
+    pub earlier_excess_us: i64,
+    /// Turns of the main loop: one for each request, tick and firing of the eviction timer.
+    pub loop_cycles: u64,
+}
+
+impl Stats {
+    pub(super) fn time_excess(&mut self, outcome: Outcome, now_us: i64) {
+        if outcome != Outcome::Fits {
+            self.excess_since_us.get_or_insert(now_us);
+        } else if let Some(since_us) = self.excess_since_us.take() {
+            self.earlier_excess_us += now_us - since_us;
+        }
+    }
 }
 
 impl Server {

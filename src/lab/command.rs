@@ -10,12 +10,15 @@ use crate::engine::{Bytes, Error};
 use crate::sim::{FillSpec, Jitter};
 
 const ECHO_BYTES: usize = 40;
+const NAME_MAX_BYTES: usize = 64;
 /// In millionths.
 const WHOLE: i64 = 1_000_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum LabCommand {
     Advance { us: i64 },
+    Client { name: String, is_resp: bool },
+    CloseClient { name: String },
     Expiry(Algorithm),
     Fill(FillSpec),
     Fit { keys: u64 },
@@ -34,6 +37,12 @@ pub static COMMANDS: &[Entry] = &[
         hint: "duration",
         summary: "Lets time pass, with all background work. A duration is like 250ms, 1.5s, 5m, 2h or 2d.",
         parse: |args| Ok(LabCommand::Advance { us: read_duration(args)? }),
+    },
+    Entry {
+        name: "CLIENT",
+        hint: "name [CLOSE|RESP]",
+        summary: "Later lines come from that connection, at first console. RESP opens one under a real client's rules.",
+        parse: parse_client,
     },
     Entry {
         name: "EXPIRY",
@@ -112,6 +121,18 @@ fn read_key_count(args: &mut Args) -> Result<u64, Problem> {
         read(args, "a whole number of keys", |word| duration::parse_scaled(word, 1).filter(|_| !word.contains(&b'.')))?;
     Limit::Keys.check(count as u64)?;
     Ok(count as u64)
+}
+
+fn parse_client(args: &mut Args) -> Result<LabCommand, Problem> {
+    let name = read(args, "a name of up to 64 bytes, without spaces", |word| {
+        let name = str::from_utf8(word).ok().filter(|name| (1..=NAME_MAX_BYTES).contains(&name.len()))?;
+        (!name.contains(|ch: char| ch == ' ' || ch.is_control())).then(|| name.to_owned())
+    })?;
+    Ok(if args.take("close") {
+        LabCommand::CloseClient { name }
+    } else {
+        LabCommand::Client { name, is_resp: args.take("resp") }
+    })
 }
 
 fn parse_expiry(args: &mut Args) -> Result<LabCommand, Problem> {

@@ -7,7 +7,7 @@ use super::notes::{Mark, Note};
 use super::{Lab, cli};
 use crate::engine::limits::Limit;
 use crate::engine::{Bytes, Error, Reply};
-use crate::sim::{Fill, FillSpec, World};
+use crate::sim::{Fill, FillSpec, Push, World};
 
 /// What a line printed, and what happened inside.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,12 +17,17 @@ pub struct Outcome {
     pub notes: Vec<Note>,
     /// Whether it was a LAB command, which no real server knows.
     pub is_lab: bool,
+    /// The Pub/Sub messages and MONITOR lines that reached the console's clients, oldest first.
+    pub pushes: Vec<Push>,
+    /// The name of the client that is current after the line.
+    pub client: String,
 }
 
 impl Outcome {
     pub fn text(&self) -> String {
         let mut text = String::new();
-        for (reply, times) in &self.replies {
+        let pushes = self.pushes.iter().filter(|(name, ..)| *name == self.client).map(|(_, push, times)| (push, times));
+        for (reply, times) in self.replies.iter().map(|(reply, times)| (reply, times)).chain(pushes) {
             text += &(cli::print(reply) + "\n").repeat(*times as usize);
         }
         text.pop();
@@ -59,7 +64,7 @@ impl Job {
         let admitted = |line: Line| {
             check_limits(&line, &lab.world).map(|()| line).map_err(|limit| Some(Error::from(limit).into()))
         };
-        let line = Line::parse(text)
+        let line = Line::parse(text, lab.world.client().is_none_or(|client| client.is_console))
             .and_then(admitted)
             .map_err(|answer| outcome.replies.extend(answer.map(|reply| (reply, 1))))
             .ok();
@@ -96,11 +101,17 @@ impl Job {
     }
 
     /// Records what was done. Calling it before the line is over is how a line is stopped.
-    pub fn finish(mut self, lab: &mut Lab) -> Outcome {
+    pub fn finish(self, lab: &mut Lab) -> Outcome {
+        let outcome = self.record(lab);
+        Outcome { pushes: lab.world.mail.take_pushes(None), ..outcome }
+    }
+
+    /// The same, but the console's messages stay where they are.
+    pub fn record(mut self, lab: &mut Lab) -> Outcome {
         while self.is_fitting {
             self.run_once(&mut lab.world, u64::MAX);
         }
-        let Lab { world, script } = lab;
+        let Lab { world, script, .. } = lab;
         if let Some(line) = &self.line {
             match line.lab_command {
                 Some(LabCommand::Advance { .. }) => {
@@ -118,6 +129,8 @@ impl Job {
         let notes = Note::about_outcome(words, self.outcome.replies.last().map(|(reply, _)| reply), world, &self.start);
         self.outcome.notes.extend(notes);
         self.outcome.notes.extend((!self.is_over).then_some(Note::Stopped));
+        lab.close_overfull();
+        self.outcome.client = lab.world.client_name().to_owned();
         self.outcome
     }
 
@@ -153,6 +166,12 @@ impl Job {
                     return;
                 }
                 (Reply::OK, times)
+            }
+            Some(LabCommand::Client { name, is_resp }) => {
+                (world.use_client(name, *is_resp).map_or_else(|limit| Error::from(limit).into(), |_| Reply::OK), 1)
+            }
+            Some(LabCommand::CloseClient { name }) => {
+                (world.close_client(name).map_or_else(Reply::from, |()| Reply::OK), 1)
             }
             Some(LabCommand::Expiry(algorithm)) => {
                 world.server_mut().set_expiry_algorithm(*algorithm);

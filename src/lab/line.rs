@@ -16,10 +16,14 @@ pub struct Line {
 
 impl Line {
     /// A line that need not reach a server gives its answer instead, if it has one.
-    pub fn parse(text: &str) -> Result<Self, Option<Reply>> {
+    /// The words that redis-cli keeps for itself, such as HELP, are special only `on_console`.
+    pub fn parse(text: &str, on_console: bool) -> Result<Self, Option<Reply>> {
         let said = |text: &str| Some(Reply::Text(text.to_owned()));
         let refusal = |error: Error| Some(error.into());
-        Limit::LineBytes.check(text.len() as u64).map_err(|limit| refusal(limit.into()))?;
+        // Any request must fit a script's line, where a byte can take four to write.
+        let (limit, size) =
+            if on_console { (Limit::LineBytes, text.len()) } else { (Limit::RequestBytes, text.len() / 4) };
+        limit.check(size as u64).map_err(|limit| refusal(limit.into()))?;
         let mut words = cli::split(text.as_bytes()).ok_or_else(|| said("Invalid argument(s)"))?;
         let repeat = repeat_count(&words);
         match repeat {
@@ -30,11 +34,12 @@ impl Line {
         words.drain(..usize::from(repeat.is_some()));
         let lab_command = match &words[..] {
             [] => return Err(None),
+            [name, topic] if name.is("lab") && topic.is("help") => return Err(said(&help::on(&words[..1]))),
+            [name, rest @ ..] if name.is("lab") => Some(command::parse(rest).map_err(refusal)?),
+            _ if !on_console => None,
             [name] if name.is("clear") => return Err(None),
             [name, topic @ ..] if name.is("help") || name.is("?") => return Err(said(&help::on(topic))),
-            [name, topic] if name.is("lab") && topic.is("help") => return Err(said(&help::on(&words[..1]))),
             [name, ..] if name.is("quit") || name.is("exit") => return Err(said("This console stays open.")),
-            [name, rest @ ..] if name.is("lab") => Some(command::parse(rest).map_err(refusal)?),
             _ => None,
         };
         Ok(Self { repeat: repeat.map(|count| count as u64), words, lab_command })

@@ -9,17 +9,21 @@ mod help;
 mod job;
 mod line;
 pub mod notes;
+pub mod resp;
 mod run;
 mod script;
+mod wire;
 
 pub use job::Outcome;
 pub use run::{Run, Status};
 pub use script::{Script, advance_line};
+pub use wire::ConnectionId;
 
 use crate::engine::limits::Limit;
 use crate::engine::random::Seed;
 use crate::sim::World;
 use job::Job;
+use wire::Wires;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
@@ -38,6 +42,7 @@ impl Default for Options {
 pub struct Lab {
     world: World,
     script: Script,
+    wires: Wires,
 }
 
 impl Default for Lab {
@@ -54,15 +59,24 @@ impl Lab {
 
     fn at_start_of(script: &Script) -> Self {
         let options = script.options();
-        Self { world: World::new(Seed(options.seed), options.start_ms * 1000), script: Script::new(options) }
+        Self {
+            world: World::new(Seed(options.seed), options.start_ms * 1000),
+            script: Script::new(options),
+            wires: Wires::default(),
+        }
     }
 
     /// Runs one console line and returns what `redis-cli --no-raw` prints, less the last newline.
+    /// The current client's messages follow the reply. Another client's wait until it is current.
     pub fn exec(&mut self, line: &str) -> String {
-        self.perform(line).text()
+        let mut job = Job::new(line, self);
+        job.resume(self, u64::MAX);
+        let mut outcome = job.record(self);
+        outcome.pushes = self.world.mail.take_pushes(Some(&outcome.client));
+        outcome.text()
     }
 
-    /// The same, with the replies unprinted and notes on what happened inside.
+    /// The same, with the replies unprinted, every console client's messages, and notes on what happened inside.
     pub fn perform(&mut self, line: &str) -> Outcome {
         let mut job = Job::new(line, self);
         job.resume(self, u64::MAX);

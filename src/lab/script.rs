@@ -70,6 +70,10 @@ impl Script {
         self.push_step(Step::Text(text.into()));
     }
 
+    pub(super) fn pop(&mut self) {
+        self.lines.truncate(self.len().saturating_sub(1));
+    }
+
     /// Joins the line before if that is an ADVANCE too, unless replaying both as one might pass the work limit.
     pub(super) fn push_advance(&mut self, us: i64, work: u64) {
         match self.lines.last().map(|line| &line.step) {

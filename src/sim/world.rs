@@ -1,5 +1,7 @@
 //! The servers, the clock, and the connection that the console speaks through.
 
+use super::CONSOLE;
+use super::mail::Mail;
 use crate::engine::clients::ClientId;
 use crate::engine::commands::Command;
 use crate::engine::db::Db;
@@ -13,10 +15,13 @@ const RECENT_CHANGES: usize = 64;
 #[derive(Clone, Debug, PartialEq)]
 pub struct World {
     now_us: i64,
-    servers: Vec<Server>,
+    pub(super) servers: Vec<Server>,
     /// The server that the console and the figures are on.
-    node: usize,
-    client: ClientId,
+    pub(super) node: usize,
+    /// Each connection's name, in order of id.
+    pub(super) connections: Vec<(ClientId, String)>,
+    pub(super) client: ClientId,
+    pub(crate) mail: Mail,
     pub(super) jitter: Random,
     recent: VecDeque<Change>,
     change_count: u64,
@@ -25,12 +30,14 @@ pub struct World {
 impl World {
     pub fn new(seed: Seed, now_us: i64) -> Self {
         let mut server = Server::new(seed.child("master"), now_us);
-        let client = server.connect();
+        let client = server.connect_console();
         Self {
             now_us,
             servers: vec![server],
             node: 0,
+            connections: vec![(client, CONSOLE.to_owned())],
             client,
+            mail: Mail::default(),
             jitter: seed.generator("fill jitter"),
             recent: VecDeque::new(),
             change_count: 0,
@@ -55,7 +62,7 @@ impl World {
 
     /// The database that the console has selected.
     pub fn db_index(&self) -> usize {
-        self.server().clients().get(self.client).map_or(0, |client| client.db)
+        self.client().map_or(0, |client| client.db)
     }
 
     pub fn db(&self) -> &Db {
@@ -138,5 +145,6 @@ impl World {
             self.recent.push_back(change);
             self.change_count += 1;
         }
+        self.collect_deliveries(node);
     }
 }

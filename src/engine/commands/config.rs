@@ -4,7 +4,7 @@ use super::{Call, NO_KEYS, help, table};
 use crate::engine::config::{Kind, SETTINGS, Setting};
 use crate::engine::error::echo;
 use crate::engine::server::Stats;
-use crate::engine::{Bytes, Error, Reply, glob};
+use crate::engine::{Bytes, Error, Reply, glob, unmodelled};
 
 table! {
     "config|get" -3 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, get, "parameter [parameter ...]" "Reads settings, by name or pattern.";
@@ -13,22 +13,32 @@ table! {
     "config|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
 }
 
+/// Real settings that can be read, but have only this value here.
+pub const FIXED: &[(&str, &str)] = &[("save", ""), ("appendonly", "no"), ("maxclients", "10000")];
+
 fn get(call: &mut Call) -> Result<Reply, Error> {
-    let mut found: Vec<(Bytes, &Setting)> = Vec::new();
+    let modelled = SETTINGS.iter().flat_map(|setting| setting.names().map(move |name| (name, Ok(setting))));
+    let known: Vec<_> = modelled.chain(FIXED.iter().map(|&(name, value)| (name, Err(value)))).collect();
+    let mut found: Vec<[Bytes; 2]> = Vec::new();
     for asked in call.args.rest() {
+        call.server.meter.count(known.len() as u64 * (1 + asked.len() as u64 / 4));
+        if let Some(error) = known.iter().all(|(name, _)| !asked.is(name)).then(|| unmodelled::setting(asked)).flatten()
+        {
+            return Err(error);
+        }
         let pattern = asked.iter().any(|byte| b"*?[".contains(byte)).then(|| asked.to_ascii_lowercase());
-        for (name, setting) in SETTINGS.iter().flat_map(|setting| setting.names().map(move |name| (name, setting))) {
+        for &(name, source) in &known {
             // A plain name comes back as it was typed.
             let shown = match &pattern {
                 Some(pattern) => glob::matches(pattern, name.as_bytes()).then(|| name.into()),
                 None => asked.is(name).then(|| asked.clone()),
             };
-            if let Some(shown) = shown.filter(|_| !found.iter().any(|(other, _)| other.is(name))) {
-                found.push((shown, setting));
+            if let Some(shown) = shown.filter(|_| !found.iter().any(|[other, _]| other.is(name))) {
+                found.push([shown, source.map_or_else(Bytes::from, |setting| setting.get(&call.server.config).into())]);
             }
         }
     }
-    Ok(Reply::bulks(found.into_iter().flat_map(|(name, setting)| [name, setting.get(&call.server.config).into()])))
+    Ok(Reply::bulks(found.into_iter().flatten()))
 }
 
 fn set(call: &mut Call) -> Result<Reply, Error> {
@@ -42,8 +52,8 @@ fn set(call: &mut Call) -> Result<Reply, Error> {
         let Some((setting, name)) =
             Setting::find(typed).and_then(|setting| Some((setting, setting.spelled_as(typed)?)))
         else {
-            let name = echo(typed, usize::MAX);
-            return Err(Error::Said(format!("Unknown option or number of arguments for CONFIG SET - '{name}'")));
+            check_unmodelled(typed, value)?;
+            continue;
         };
         if matches!(setting.kind, Kind::Immutable) {
             return Err(failed(typed, "can't set immutable config"));
@@ -62,6 +72,17 @@ fn set(call: &mut Call) -> Result<Reply, Error> {
     server.config = config;
     server.update_hz();
     Ok(Reply::OK)
+}
+
+/// Only a fixed setting's own value is accepted.
+fn check_unmodelled(typed: &Bytes, value: &Bytes) -> Result<(), Error> {
+    match FIXED.iter().find(|(name, _)| typed.is(name)) {
+        Some((_, fixed)) if value.is(fixed) => Ok(()),
+        Some((name, _)) => Err(Error::NotModelled(format!("changing the setting '{name}'"))),
+        None => Err(unmodelled::setting(typed).unwrap_or_else(|| {
+            Error::Said(format!("Unknown option or number of arguments for CONFIG SET - '{}'", echo(typed, usize::MAX)))
+        })),
+    }
 }
 
 fn resetstat(call: &mut Call) -> Result<Reply, Error> {

@@ -1,26 +1,113 @@
 //! Commands about the connection itself.
 
+use super::client::printable_name;
+use super::info::VERSION;
 use super::{Call, NO_KEYS, table};
-use crate::engine::{Error, Reply};
+use crate::engine::clients::Client;
+use crate::engine::error::echo;
+use crate::engine::{Bytes, Error, Reply};
 
 table! {
     "ping" -1 FAST, NO_KEYS, ping, "[message]" "Checks that the server answers.";
     "echo" 2 LOADING|STALE|FAST, NO_KEYS, |call| Ok(Reply::Bulk(call.args.word()?.clone())), "message" "Sends a message back.";
     "select" 2 LOADING|STALE|FAST, NO_KEYS, select, "index" "Moves this connection to one of the 16 databases.";
+    "hello" -1 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, hello, "[protover [AUTH username password] [SETNAME name]]" "Greets the server, which speaks protocol 2 only.";
+    "auth" -2 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, auth, "[username] password" "Logs in. The only user is default, who needs no password.";
+    "reset" 1 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, reset, "" "Makes this connection as good as new.";
+    "quit" -1 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, quit, "" "Closes this connection.";
+    "monitor" 1 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, monitor, "" "Shows every command that the server runs, until RESET.";
+}
+
+impl Call<'_> {
+    pub(super) fn sender(&mut self) -> Result<&mut Client, Error> {
+        self.server.clients.get_mut(self.client).ok_or_else(|| Error::said("the connection is closed"))
+    }
 }
 
 fn ping(call: &mut Call) -> Result<Reply, Error> {
+    let as_message = call.sender().is_ok_and(|client| client.is_subscribed() && !client.is_console);
     match call.args.rest() {
+        [_, _, ..] => Err(call.wrong_arity()),
+        message if as_message => Ok(Reply::bulks(["pong".into(), message.first().cloned().unwrap_or_default()])),
         [] => Ok(Reply::status("PONG")),
         [message] => Ok(Reply::Bulk(message.clone())),
-        _ => Err(call.wrong_arity()),
     }
 }
 
 fn select(call: &mut Call) -> Result<Reply, Error> {
     let db = call.database_argument()?;
-    if let Some(client) = call.server.clients.get_mut(call.client) {
-        client.db = db;
+    call.sender()?.db = db;
+    Ok(Reply::OK)
+}
+
+fn hello(call: &mut Call) -> Result<Reply, Error> {
+    if !call.args.is_empty() {
+        // Client libraries fall back to protocol 2 when they see this code.
+        let refusal = "NOPROTO unsupported protocol version";
+        match call.args.integer().map_err(|_| Error::said("Protocol version is not an integer or out of range"))? {
+            2 => {}
+            3 => return Err(Error::Coded(format!("{refusal}: RESP3 is real Redis, but not modelled here"))),
+            _ => return Err(Error::Coded(refusal.into())),
+        }
+    }
+    let (mut user, mut name) = (None, None);
+    while let Some(option) = call.args.optional() {
+        if option.is("auth") && call.args.len() >= 2 {
+            user = call.args.optional();
+            call.args.word()?;
+        } else if option.is("setname") && !call.args.is_empty() {
+            name = Some(printable_name("Client names", call.args.word()?)?);
+        } else {
+            return Err(Error::Said(format!("Syntax error in HELLO option '{}'", echo(option, usize::MAX))));
+        }
+    }
+    user.map(log_in).transpose()?;
+    if let Some(name) = name {
+        call.sender()?.name = name;
+    }
+    let fields = [
+        ("server", Reply::bulk("redis")),
+        ("version", Reply::bulk(VERSION)),
+        ("proto", Reply::Integer(2)),
+        ("id", Reply::Integer(call.client.into())),
+        ("mode", Reply::bulk("standalone")),
+        ("role", Reply::bulk("master")),
+        ("modules", Reply::Array(Vec::new())),
+    ];
+    Ok(Reply::Array(fields.into_iter().flat_map(|(name, value)| [Reply::bulk(name), value]).collect()))
+}
+
+fn auth(call: &mut Call) -> Result<Reply, Error> {
+    match call.args.rest() {
+        [_] => Err(Error::said(
+            "AUTH <password> called without any password configured for the default user. Are you sure your \
+             configuration is correct?",
+        )),
+        [user, _] => log_in(user),
+        _ => Err(Error::Syntax),
+    }
+}
+
+fn log_in(user: &Bytes) -> Result<Reply, Error> {
+    match &**user {
+        b"default" => Ok(Reply::OK),
+        _ => Err(Error::Coded("WRONGPASS invalid username-password pair or user is disabled.".into())),
+    }
+}
+
+fn reset(call: &mut Call) -> Result<Reply, Error> {
+    call.server.reset_client(call.client);
+    Ok(Reply::status("RESET"))
+}
+
+fn quit(call: &mut Call) -> Result<Reply, Error> {
+    call.server.disconnect(call.client);
+    Ok(Reply::OK)
+}
+
+fn monitor(call: &mut Call) -> Result<Reply, Error> {
+    if !std::mem::replace(&mut call.sender()?.is_monitor, true) {
+        call.server.clients.monitors.push(call.client);
     }
     Ok(Reply::OK)
 }

@@ -21,6 +21,7 @@ fn flush(call: &mut Call, dbs: Range<usize>) -> Result<Reply, Error> {
     let lazy = call.args.take("async") || (!call.args.take("sync") && call.server.config.lazyfree_lazy_user_flush);
     call.args.end()?;
     for db in dbs {
+        call.server.tell_watchers_of_database(db, None);
         let old = std::mem::take(&mut call.server.dbs[db]);
         // Nothing measures a flush, so each key is priced as an expiry's deletion is.
         let takes_ns = old.main.ids().map(|id| EXPIRE_KEY_NS + old.entry(id).value().free_ns()).sum();
@@ -44,6 +45,10 @@ fn swapdb(call: &mut Call) -> Result<Reply, Error> {
     };
     let (first, second) = (index("first")?, index("second")?);
     let (first, second) = (call.database(first)?, call.database(second)?);
+    if first != second {
+        call.server.tell_watchers_of_database(first, Some(second));
+        call.server.tell_watchers_of_database(second, Some(first));
+    }
     call.server.dbs.swap(first, second);
     Ok(Reply::OK)
 }

@@ -1,24 +1,174 @@
 //! DEBUG, which a real server allows only with `enable-debug-command`.
 
-use super::{Call, NO_KEYS, table};
-use crate::engine::error::echo;
-use crate::engine::number::parse_integer;
-use crate::engine::{Error, Reply};
+use super::args::integer;
+use super::{Call, NO_KEYS, bad_subcommand, table};
+use crate::engine::db::{DATABASES, Db};
+use crate::engine::dict::{Bucket, Dict};
+use crate::engine::keyspace::Lookup;
+use crate::engine::limits::Limit;
+use crate::engine::number::{parse_integer, two_decimals};
+use crate::engine::value::{StringValue, Value};
+use crate::engine::{Bytes, Error, Reply, lru, unmodelled};
 
 table! {
-    "debug" -2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, debug, "SET-ACTIVE-EXPIRE 0|1" "Switches the active expiry cycle off or on.";
+    "debug" -2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, debug, "SET-ACTIVE-EXPIRE|SLEEP|POPULATE|OBJECT|HTSTATS|HELP [arg [arg ...]]" "Reaches inside the server. DEBUG HELP says how.";
 }
+
+pub const SUBCOMMANDS: &[(&str, &str)] = &[
+    ("SET-ACTIVE-EXPIRE 0|1", "Switches the active expiry cycle off or on."),
+    ("SLEEP seconds", "Stalls the server: the clock moves, and no timer runs."),
+    ("POPULATE count [prefix [size]]", "Creates key:0, key:1 and so on, without evicting. Existing keys stay."),
+    ("OBJECT key", "Describes a value, even a dead one, without touching it."),
+    ("HTSTATS index [FULL]", "Describes a database's two hash tables."),
+    ("HELP", "Lists these."),
+];
+
+/// The journal is read only between commands, and a million entries would take as much memory as their keys.
+const POPULATED_KEYS_JOURNALED: u64 = 1024;
+/// A generous guess at what one short key takes in this process.
+const POPULATED_KEY_BYTES: u64 = 128;
+/// Chains of this length and longer share the last row of HTSTATS.
+const LONGEST_CHAIN_LISTED: usize = 49;
+/// A dump compresses longer strings, so their length there cannot be told without compressing them.
+const UNCOMPRESSED_MAX_BYTES: usize = 20;
+/// No longer number changes the time slept.
+const SECONDS_MAX_BYTES: usize = 64;
 
 fn debug(call: &mut Call) -> Result<Reply, Error> {
     let subcommand = call.args.word()?;
-    match call.args.rest() {
-        [switch] if subcommand.is("set-active-expire") => {
-            call.server.expiry.switched_off = parse_integer(switch).unwrap_or(0) == 0;
+    match (&subcommand.to_ascii_lowercase()[..], call.args.rest()) {
+        (b"set-active-expire", [switch]) => {
+            call.server.expiry.switched_off = leading_number(switch).trunc() == 0.0;
             Ok(Reply::OK)
         }
-        _ => Err(Error::Said(format!(
-            "unknown subcommand or wrong number of arguments for '{}'. Try DEBUG HELP.",
-            echo(subcommand, super::ECHO_BYTES)
-        ))),
+        (b"sleep", [seconds]) => sleep(call, leading_number(seconds)),
+        (b"populate", [count, options @ ..]) if options.len() <= 2 => populate(call, count, options),
+        (b"object", [key, ..]) => object(call, key),
+        (b"htstats", [db, options @ ..]) => htstats(call, db, options.first().is_some_and(|word| word.is("full"))),
+        (b"help", []) => {
+            let lines = SUBCOMMANDS.iter().flat_map(|(usage, what)| [format!("DEBUG {usage}"), format!("    {what}")]);
+            Ok(Reply::Array(lines.map(|line| Reply::Status(line.into())).collect()))
+        }
+        _ => Err(unmodelled::debug_subcommand(subcommand).unwrap_or_else(|| bad_subcommand("debug", subcommand))),
     }
+}
+
+/// As C reads it: as much as makes a number, or else 0.
+fn leading_number(word: &[u8]) -> f64 {
+    let number = |len| str::from_utf8(&word[..len]).ok()?.trim_ascii_start().parse::<f64>().ok();
+    (1..=word.len().min(SECONDS_MAX_BYTES)).rev().find_map(number).filter(|number| !number.is_nan()).unwrap_or(0.0)
+}
+
+fn sleep(call: &mut Call, seconds: f64) -> Result<Reply, Error> {
+    let server = &mut *call.server;
+    let sleep_us = server.clients.sleep_us.saturating_add(((seconds * 1e6).round() as i64).max(0));
+    Limit::Clock.check(server.now_us.saturating_add(sleep_us) as u64 / 1000)?;
+    server.clients.sleep_us = sleep_us;
+    Ok(Reply::OK)
+}
+
+fn populate(call: &mut Call, count: &Bytes, options: &[Bytes]) -> Result<Reply, Error> {
+    let natural = |word: &Bytes| {
+        let number = parse_integer(word).and_then(|number| u64::try_from(number).ok());
+        number.ok_or_else(|| Error::said("value is out of range, must be positive"))
+    };
+    let (count, size) = (natural(count)?, options.get(1).map_or(Ok(0), natural)?);
+    let prefix = [options.first().map_or(&b"key"[..], |prefix| prefix), b":"].concat();
+    let name = |number: u64| Bytes::numbered(&prefix, number as i64);
+    let (server, db) = (&mut *call.server, call.db);
+    Limit::Keys.check(count)?;
+    Limit::StringBytes.check(size)?;
+    Limit::RealMemory.check(count * prefix.len() as u64)?;
+    let key_bytes = POPULATED_KEY_BYTES + prefix.len() as u64 + size;
+    if server.ensure_room(count, count * key_bytes).is_err() {
+        server.meter.count(count * (1 + prefix.len() as u64 / 64));
+        let new_keys = (0..count).filter(|&number| server.peek(db, &name(number)).is_none()).count() as u64;
+        server.ensure_room(new_keys, new_keys * key_bytes)?;
+    }
+
+    server.dbs[db].main.resize(count as u32);
+    for number in 0..count {
+        let key = name(number);
+        if server.lookup(db, &key, Lookup::Write).is_some() {
+            continue;
+        }
+        let mut value = Bytes::numbered(b"value:", number as i64);
+        if size > 0 {
+            value.edit(|bytes| bytes.resize(size as usize, 0));
+        }
+        server.meter.count(8 + size / 64);
+        server.create(db, &key, Value::String(StringValue::text(value)));
+        if count - number > POPULATED_KEYS_JOURNALED {
+            server.journal.pop();
+        }
+    }
+    Ok(Reply::OK)
+}
+
+fn object(call: &mut Call, key: &Bytes) -> Result<Reply, Error> {
+    let id = call.server.find(call.db, key).ok_or(Error::NoSuchKey)?;
+    let (value, bits) = (call.entry(id).value(), call.server.access_bits(call.entry(id)));
+    let text = format!(
+        "Value at:0x0 refcount:{} encoding:{}{} lru:{bits} lru_seconds_idle:{}",
+        if value.shared_integer().is_some() { i32::MAX } else { 1 },
+        value.encoding(),
+        value.as_string().and_then(dumped_length).map_or(String::new(), |len| format!(" serializedlength:{len}")),
+        lru::idle_seconds(bits, call.server.now_ms()),
+    );
+    Ok(Reply::Status(text.into()))
+}
+
+/// One byte for the type or the length, then the integer or the text.
+fn dumped_length(string: &StringValue) -> Option<usize> {
+    let bytes = string.bytes();
+    match parse_integer(&bytes) {
+        Some(number) if i8::try_from(number).is_ok() => Some(2),
+        Some(number) if i16::try_from(number).is_ok() => Some(3),
+        Some(number) if i32::try_from(number).is_ok() => Some(5),
+        _ => (bytes.len() <= UNCOMPRESSED_MAX_BYTES).then_some(1 + bytes.len()),
+    }
+}
+
+fn htstats(call: &mut Call, db: &Bytes, full: bool) -> Result<Reply, Error> {
+    let db = usize::try_from(integer(db)?).ok().filter(|&db| db < DATABASES);
+    let unused = Db::default();
+    let db = call.server.dbs.get(db.ok_or_else(|| Error::said("Out of range database"))?).unwrap_or(&unused);
+    let mut text = String::new();
+    for (title, dict) in [("Dictionary", &db.main), ("Expires", &db.expires)] {
+        text += &format!("[{title} HT]\n");
+        call.server.meter.count(if full { u64::from(dict.slots() + dict.len()) } else { 0 });
+        for (array, role) in ["main hash table", "rehashing target"].into_iter().enumerate() {
+            if array == 0 || dict.is_rehashing() {
+                text += &format!("Hash table {array} stats ({role}):\n{}", array_stats(dict, array, full));
+            }
+        }
+    }
+    Ok(Reply::Text(text))
+}
+
+fn array_stats(dict: &Dict, array: usize, full: bool) -> String {
+    let (buckets, entries) = (u64::from(dict.array_len(array)), u64::from(dict.entries_in(array)));
+    if entries == 0 {
+        return "No stats available for empty dictionaries\n".into();
+    }
+    let mut text = format!(" table size: {buckets}\n number of elements: {entries}\n");
+    if !full {
+        return text;
+    }
+    let (mut chains, mut longest) = ([0u64; LONGEST_CHAIN_LISTED + 1], 0);
+    for index in 0..dict.array_len(array) {
+        let length = dict.chain(Bucket { array, index }).count();
+        chains[length.min(LONGEST_CHAIN_LISTED)] += 1;
+        longest = longest.max(length);
+    }
+    let used = buckets - chains[0];
+    let mean = two_decimals(entries, used);
+    text += &format!(
+        " different slots: {used}\n max chain length: {longest}\n avg chain length (counted): {mean}\n \
+         avg chain length (computed): {mean}\n Chain length distribution:\n"
+    );
+    for (length, &count) in chains.iter().enumerate().filter(|(_, count)| **count > 0) {
+        text += &format!("   {length}: {count} ({}%)\n", two_decimals(count * 100, buckets));
+    }
+    text
 }

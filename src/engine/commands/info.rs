@@ -1,6 +1,7 @@
 //! INFO and TIME. Fields have Redis's names and order; those that nothing here models are left out.
 
 use super::{Call, NO_KEYS, table};
+use crate::engine::limits::Limit;
 use crate::engine::memory::STARTUP_BYTES;
 use crate::engine::number::two_decimals;
 use crate::engine::{Bytes, Error, Reply, Server, lru};
@@ -13,8 +14,18 @@ table! {
 
 type Section = (&'static str, fn(&Server, &mut Report));
 
-pub const SECTIONS: &[Section] =
-    &[("Server", server), ("Clients", clients), ("Memory", memory), ("Stats", stats), ("Keyspace", keyspace)];
+pub(super) const VERSION: &str = "7.2.11";
+
+pub const SECTIONS: &[Section] = &[
+    ("Server", server),
+    ("Clients", clients),
+    ("Memory", memory),
+    ("Persistence", |_, report| report.zeros("loading rdb_bgsave_in_progress aof_enabled")),
+    ("Stats", stats),
+    ("Replication", replication),
+    ("Cluster", |_, report| report.zeros("cluster_enabled")),
+    ("Keyspace", keyspace),
+];
 
 pub struct Report(String);
 
@@ -22,6 +33,11 @@ impl Report {
     fn field(&mut self, name: &str, value: &dyn Display) {
         // Writing to a String cannot fail.
         let _ = write!(self.0, "{name}:{value}\r\n");
+    }
+
+    /// Counts of things that never happen here.
+    fn zeros(&mut self, names: &str) {
+        names.split(' ').for_each(|name| self.field(name, &0));
     }
 
     fn bytes(&mut self, name: &str, bytes: u64) {
@@ -49,7 +65,8 @@ fn time(call: &mut Call) -> Result<Reply, Error> {
 }
 
 fn info(call: &mut Call) -> Result<Reply, Error> {
-    let asked = call.args.rest();
+    let (asked, clients) = (call.args.rest(), &call.server.clients);
+    call.server.meter.count(clients.channels.len() + clients.patterns.len());
     let is_asked = |name| asked.iter().any(|word| word.is(name));
     let all = asked.is_empty() || ["all", "default", "everything"].into_iter().any(is_asked);
     let sections = SECTIONS.iter().filter(|(name, _)| all || is_asked(name)).map(|(name, write)| {
@@ -62,7 +79,7 @@ fn info(call: &mut Call) -> Result<Reply, Error> {
 
 fn server(server: &Server, report: &mut Report) {
     let uptime_s = server.now_us / 1_000_000 - server.started_us / 1_000_000;
-    report.field("redis_version", &"7.2.11");
+    report.field("redis_version", &VERSION);
     report.field("redis_mode", &"standalone");
     report.field("os", &"Keyspace Lab (a model of Redis)");
     report.field("arch_bits", &64);
@@ -76,6 +93,8 @@ fn server(server: &Server, report: &mut Report) {
 
 fn clients(server: &Server, report: &mut Report) {
     report.field("connected_clients", &server.clients.count());
+    report.field("maxclients", &Limit::Clients.max());
+    report.zeros("blocked_clients tracking_clients");
 }
 
 fn memory(server: &Server, report: &mut Report) {
@@ -91,8 +110,9 @@ fn memory(server: &Server, report: &mut Report) {
     report.percent("used_memory_dataset_perc", dataset, used - STARTUP_BYTES);
     report.bytes("maxmemory", server.config.maxmemory);
     report.field("maxmemory_policy", &server.config.maxmemory_policy.name());
-    report.field("mem_not_counted_for_evict", &0);
+    report.zeros("mem_not_counted_for_evict mem_replication_backlog mem_total_replication_buffers mem_aof_buffer");
     report.field("mem_allocator", &"jemalloc-5.3.0");
+    report.zeros("active_defrag_running");
     report.field("lazyfree_pending_objects", &server.lazyfree.pending_objects());
     report.field("lazyfreed_objects", &server.stats.lazyfreed_objects);
 }
@@ -106,9 +126,22 @@ fn stats(server: &Server, report: &mut Report) {
     report.field("expired_time_cap_reached_count", &stats.expire_time_caps);
     report.field("expire_cycle_cpu_milliseconds", &(stats.expire_cycle_ns / 1_000_000));
     report.field("evicted_keys", &stats.evicted_keys);
+    report.zeros("evicted_clients");
+    let excess_us = stats.excess_since_us.map_or(0, |since_us| server.now_us - since_us);
+    report.field("total_eviction_exceeded_time", &((stats.earlier_excess_us + excess_us) / 1000));
+    report.field("current_eviction_exceeded_time", &(excess_us / 1000));
     report.field("keyspace_hits", &stats.hits);
     report.field("keyspace_misses", &stats.misses);
+    report.field("pubsub_channels", &server.clients.channels.names().count());
+    report.field("pubsub_patterns", &server.clients.patterns.names().count());
+    report.zeros("pubsubshard_channels total_forks");
     report.field("total_error_replies", &stats.error_replies);
+    report.field("eventloop_cycles", &stats.loop_cycles);
+}
+
+fn replication(_: &Server, report: &mut Report) {
+    report.field("role", &"master");
+    report.zeros("connected_slaves");
 }
 
 fn keyspace(server: &Server, report: &mut Report) {

@@ -2,35 +2,43 @@
 
 mod args;
 mod call;
+mod client;
 mod config;
 mod connection;
 mod databases;
 mod debug;
 mod info;
+mod introspection;
 mod keys;
 mod object;
+mod pubsub;
 mod scan;
 mod set;
 mod strings;
+mod transactions;
 mod ttl;
 
 pub use args::Args;
 pub use call::Call;
+pub use config::FIXED as FIXED_SETTINGS;
+pub use debug::SUBCOMMANDS as DEBUG_SUBCOMMANDS;
 pub use info::SECTIONS as INFO_SECTIONS;
 pub use object::DEFAULT_USAGE_SAMPLES;
 
 use super::error::echo;
-use super::{Bytes, Error, Reply};
+use super::{Bytes, Error, Reply, unmodelled};
 
 /// How much of a request Redis quotes back in an error.
-const ECHO_BYTES: usize = 128;
+pub(super) const ECHO_BYTES: usize = 128;
 
 pub static GROUPS: &[(&str, &[&[Command]])] = &[
     ("string", &[set::COMMANDS, strings::COMMANDS]),
     ("expiry", &[ttl::COMMANDS]),
     ("generic", &[keys::COMMANDS, scan::COMMANDS, object::COMMANDS]),
-    ("connection", &[connection::COMMANDS]),
-    ("server", &[databases::COMMANDS, config::COMMANDS, info::COMMANDS, debug::COMMANDS]),
+    ("transactions", &[transactions::COMMANDS]),
+    ("pubsub", &[pubsub::COMMANDS]),
+    ("connection", &[connection::COMMANDS, client::COMMANDS]),
+    ("server", &[databases::COMMANDS, config::COMMANDS, info::COMMANDS, introspection::COMMANDS, debug::COMMANDS]),
 ];
 
 /// Redis's command flags.
@@ -41,10 +49,30 @@ pub mod flag {
     /// May add data, so it is refused when nothing can be evicted.
     pub const DENYOOM: u32 = 1 << 2;
     pub const ADMIN: u32 = 1 << 3;
+    pub const PUBSUB: u32 = 1 << 4;
     pub const NOSCRIPT: u32 = 1 << 5;
     pub const LOADING: u32 = 1 << 7;
     pub const STALE: u32 = 1 << 8;
+    pub const SKIP_SLOWLOG: u32 = 1 << 10;
     pub const FAST: u32 = 1 << 11;
+    pub const NO_AUTH: u32 = 1 << 12;
+    pub const ALLOW_BUSY: u32 = 1 << 14;
+
+    /// In the order that COMMAND INFO gives them.
+    pub const NAMES: &[(u32, &str)] = &[
+        (WRITE, "write"),
+        (READONLY, "readonly"),
+        (DENYOOM, "denyoom"),
+        (ADMIN, "admin"),
+        (PUBSUB, "pubsub"),
+        (NOSCRIPT, "noscript"),
+        (LOADING, "loading"),
+        (STALE, "stale"),
+        (SKIP_SLOWLOG, "skip_slowlog"),
+        (FAST, "fast"),
+        (NO_AUTH, "no_auth"),
+        (ALLOW_BUSY, "allow_busy"),
+    ];
 }
 
 pub type Handler = fn(&mut Call) -> Result<Reply, Error>;
@@ -137,16 +165,18 @@ pub fn find(name: &[u8]) -> Option<&'static Command> {
 pub fn identify(args: &[Bytes]) -> Result<&'static Command, Error> {
     let [name, rest @ ..] = args else { return Err(Error::Syntax) };
     let plain = find(name).filter(|command| command.container().is_none());
-    // Only a command that can stand alone, as COMMAND does, may have subcommands as well.
-    if let Some(command) = plain.filter(|command| command.arity != -1 || rest.is_empty()) {
+    // COMMAND is the only one that both stands alone and has subcommands.
+    if let Some(command) = plain.filter(|command| command.name != "command" || rest.is_empty()) {
         return Ok(command);
     }
     let Some(container) = all().filter_map(Command::container).find(|container| name.is(container)) else {
-        return plain.ok_or_else(|| unknown(name, rest));
+        return Err(unmodelled::command(name).filter(|_| !name.contains(&b'|')).unwrap_or_else(|| unknown(name, rest)));
     };
     let subcommand = rest.first().ok_or(Error::Arity(container))?;
-    find(&[container.as_bytes(), b"|", subcommand].concat())
-        .ok_or_else(|| Error::UnknownSubcommand(container, echo(subcommand, ECHO_BYTES)))
+    let name = [container.as_bytes(), b"|", subcommand].concat();
+    find(&name).ok_or_else(|| {
+        unmodelled::command(&name).unwrap_or_else(|| Error::UnknownSubcommand(container, echo(subcommand, ECHO_BYTES)))
+    })
 }
 
 /// Redis's first two gates: a known command, with the right number of arguments.
@@ -162,6 +192,12 @@ fn unknown(name: &[u8], args: &[Bytes]) -> Error {
         quoted += &format!("'{}' ", echo(arg, room));
     }
     Error::UnknownCommand(echo(name, ECHO_BYTES), quoted)
+}
+
+/// For subcommands that the table's arity does not fully check.
+fn bad_subcommand(container: &str, subcommand: &[u8]) -> Error {
+    let (subcommand, container) = (echo(subcommand, ECHO_BYTES), title(container));
+    Error::Said(format!("unknown subcommand or wrong number of arguments for '{subcommand}'. Try {container} HELP."))
 }
 
 /// The handler of every container's HELP, which lists what the table holds.

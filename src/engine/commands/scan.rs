@@ -29,7 +29,7 @@ pub(super) struct Pattern<'a> {
 }
 
 impl<'a> Pattern<'a> {
-    fn new(glob: &'a Bytes) -> Self {
+    pub(super) fn new(glob: &'a Bytes) -> Self {
         Self { glob: Some(glob).filter(|glob| ***glob != *b"*"), comparisons: 0 }
     }
 

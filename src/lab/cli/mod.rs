@@ -3,5 +3,6 @@
 mod print;
 mod split;
 
-pub use print::{print, quoted, readable};
+pub use crate::engine::quote::{quoted, readable};
+pub use print::print;
 pub use split::{join, split, word};

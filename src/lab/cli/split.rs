@@ -2,6 +2,7 @@
 
 use super::readable;
 use crate::engine::Bytes;
+use crate::engine::quote::ESCAPES;
 
 /// None if a quote is left open, or closed in the middle of a word.
 pub fn split(mut line: &[u8]) -> Option<Vec<Bytes>> {
@@ -60,7 +61,7 @@ fn read_quoted<'a>(mut line: &'a [u8], quote: u8, arg: &mut Vec<u8>) -> Option<&
 }
 
 fn unescape(letter: u8) -> u8 {
-    super::print::ESCAPES.iter().find(|&&(_, other)| other == letter).map_or(letter, |&(byte, _)| byte)
+    ESCAPES.iter().find(|&&(_, other)| other == letter).map_or(letter, |&(byte, _)| byte)
 }
 
 /// An argument as it can be typed. It is quoted if anything in it could be taken for a comment, a prompt or a space.

@@ -1,0 +1,78 @@
+//! What listeners hear: published messages, keyspace notifications and MONITOR's lines.
+//!
+//! Nothing is stored for later. A client that is not listening when a key expires never learns of it.
+
+use super::clients::{ClientId, Delivery, address};
+use super::commands::Command;
+use super::journal::What;
+use super::limits::Limit;
+use super::quote::quoted;
+use super::{Bytes, Reply, Server, glob};
+
+const COMPARISONS_PER_STEP: u64 = 4;
+
+impl Server {
+    /// Returns the number of subscriptions that it reached.
+    pub(super) fn publish(&mut self, channel: &Bytes, message: &Bytes) -> usize {
+        let channels = &self.clients.channels;
+        let mut receivers: Vec<_> = channels.0[channels.range(channel)].iter().map(|to| (to.client, None)).collect();
+        let mut too_slow = Vec::new();
+        for to in &self.clients.patterns.0 {
+            if self.clients.comparisons > Limit::Comparisons.max() {
+                too_slow.push(to.client);
+                continue;
+            }
+            let before = self.clients.comparisons;
+            if glob::matches_counting(&to.name, channel, &mut self.clients.comparisons, Limit::Comparisons.max()) {
+                receivers.push((to.client, Some(to.name.clone())));
+            } else if self.clients.comparisons > Limit::Comparisons.max() {
+                too_slow.push(to.client);
+            }
+            self.clients.comparisons += 1;
+            self.meter.count(1 + (self.clients.comparisons - before) / COMPARISONS_PER_STEP);
+        }
+        let reached = receivers.len();
+        for (client, pattern) in receivers {
+            let kind = if pattern.is_some() { "pmessage" } else { "message" };
+            let parts = [Some(kind.into()), pattern, Some(channel.clone()), Some(message.clone())];
+            self.deliver(client, Reply::bulks(parts.into_iter().flatten()));
+        }
+        for client in too_slow {
+            self.close(client, Delivery::CutOff(Limit::Comparisons));
+        }
+        reached
+    }
+
+    pub(super) fn notify(&mut self, db: usize, key: &Bytes, what: What) {
+        let flags = self.config.keyspace_events;
+        let Some((_, event)) = what.event().filter(|&(class, _)| flags.has(class)) else { return };
+        let event = Bytes::from(event);
+        for (letter, kind, subject, message) in [(b'K', "space", key, &event), (b'E', "event", &event, key)] {
+            if flags.has(letter) {
+                let channel = [format!("__key{kind}@{db}__:").as_bytes(), subject].concat();
+                self.meter.count(8 + channel.len() as u64 / 64);
+                self.publish(&channel.into(), message);
+            }
+        }
+    }
+
+    /// Call it after the command has run: that is why an EXEC is shown after its commands.
+    pub(super) fn tell_monitors(&mut self, sender: ClientId, db: usize, command: &Command, args: &[Bytes]) {
+        let db = self.clients.get(sender).map_or(db, |client| client.db);
+        let (seconds, micros) = (self.now_us / 1_000_000, self.now_us % 1_000_000);
+        let mut line = format!("{seconds}.{micros:06} [{db} {}]", address(sender));
+        let secrets = match command.name {
+            "auth" => 1..args.len(),
+            "hello" => args.iter().position(|arg| arg.is("auth")).map_or(0..0, |at| at + 1..at + 3),
+            _ => 0..0,
+        };
+        for (index, arg) in args.iter().enumerate() {
+            line.push(' ');
+            line += &quoted(if secrets.contains(&index) { b"(redacted)" } else { arg });
+        }
+        self.meter.count(line.len() as u64);
+        for monitor in self.clients.monitors.clone() {
+            self.deliver(monitor, Reply::Status(line.clone().into()));
+        }
+    }
+}

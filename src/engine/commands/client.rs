@@ -1,0 +1,124 @@
+//! CLIENT: naming and listing connections.
+
+use super::{Call, NO_KEYS, help, table};
+use crate::engine::clients::{Client, address};
+use crate::engine::error::echo;
+use crate::engine::limits::Limit;
+use crate::engine::number::parse_integer;
+use crate::engine::{Bytes, Error, Reply};
+
+table! {
+    "client|id" 2 NOSCRIPT|LOADING|STALE, NO_KEYS, |call| Ok(Reply::Integer(call.client.into())), "" "Gives this connection's number.";
+    "client|info" 2 NOSCRIPT|LOADING|STALE, NO_KEYS, info, "" "Describes this connection.";
+    "client|list" -2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, list, "[TYPE NORMAL|MASTER|REPLICA|PUBSUB] [ID id [id ...]]" "Describes the open connections.";
+    "client|getname" 2 NOSCRIPT|LOADING|STALE, NO_KEYS, getname, "" "Gives this connection's name.";
+    "client|setname" 3 NOSCRIPT|LOADING|STALE, NO_KEYS, setname, "name" "Names this connection.";
+    "client|setinfo" 4 NOSCRIPT|LOADING|STALE, NO_KEYS, setinfo, "LIB-NAME|LIB-VER value" "Notes which library this connection uses.";
+    "client|no-touch" 3 NOSCRIPT|LOADING|STALE, NO_KEYS, |call| switch(call, |client| &mut client.no_touch), "ON|OFF" "Keeps this connection's commands, except TOUCH, from changing LRU and LFU data.";
+    "client|no-evict" 3 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, |call| switch(call, |client| &mut client.no_evict), "ON|OFF" "Exempts this connection from the eviction of clients. Keys are not affected.";
+    "client|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
+}
+
+/// CLIENT LIST separates its fields with spaces, so a name may have none.
+pub(super) fn printable_name(what: &str, name: &Bytes) -> Result<Bytes, Error> {
+    if name.iter().all(u8::is_ascii_graphic) {
+        return Ok(name.clone());
+    }
+    Err(Error::Said(format!("{what} cannot contain spaces, newlines or special characters.")))
+}
+
+fn getname(call: &mut Call) -> Result<Reply, Error> {
+    Ok(Some(call.sender()?.name.clone()).filter(|name| !name.is_empty()).into())
+}
+
+fn setname(call: &mut Call) -> Result<Reply, Error> {
+    call.sender()?.name = printable_name("Client names", call.args.word()?)?;
+    Ok(Reply::OK)
+}
+
+fn setinfo(call: &mut Call) -> Result<Reply, Error> {
+    let (attribute, value, client) = (call.args.word()?, call.args.word()?, call.sender()?);
+    let shown = echo(attribute, usize::MAX);
+    let field = match &attribute.to_ascii_lowercase()[..] {
+        b"lib-name" => &mut client.library_name,
+        b"lib-ver" => &mut client.library_version,
+        _ => return Err(Error::Said(format!("Unrecognized option '{shown}'"))),
+    };
+    *field = printable_name(&shown, value)?;
+    Ok(Reply::OK)
+}
+
+fn switch(call: &mut Call, field: fn(&mut Client) -> &mut bool) -> Result<Reply, Error> {
+    let word = call.args.word()?;
+    if !word.is("on") && !word.is("off") {
+        return Err(Error::Syntax);
+    }
+    *field(call.sender()?) = word.is("on");
+    Ok(Reply::OK)
+}
+
+fn info(call: &mut Call) -> Result<Reply, Error> {
+    let now_us = call.server.now_us;
+    Ok(Reply::Text(describe(call.sender()?, now_us)))
+}
+
+fn list(call: &mut Call) -> Result<Reply, Error> {
+    let clients = &call.server.clients;
+    let mut chosen: Vec<&Client> = Vec::new();
+    match call.args.rest() {
+        [] => chosen.extend(clients.all()),
+        [option, kind] if option.is("type") => match &kind.to_ascii_lowercase()[..] {
+            b"normal" | b"pubsub" => {
+                chosen.extend(clients.all().iter().filter(|client| client.is_subscribed() == kind.is("pubsub")));
+            }
+            b"master" | b"replica" | b"slave" => {}
+            _ => return Err(Error::Said(format!("Unknown client type '{}'", echo(kind, usize::MAX)))),
+        },
+        [option, ids @ ..] if option.is("id") && !ids.is_empty() => {
+            for id in ids {
+                let id = parse_integer(id).ok_or_else(|| Error::said("Invalid client ID"))?;
+                chosen.extend(id.try_into().ok().and_then(|id| clients.get(id)));
+            }
+        }
+        _ => return Err(Error::Syntax),
+    }
+    call.server.meter.count(clients.count() as u64);
+    let mut text = String::new();
+    for client in chosen {
+        let line = describe(client, call.server.now_us);
+        call.server.meter.count(line.len() as u64 / 4);
+        text += &line;
+        Limit::ReplyBytes.check(text.len() as u64)?;
+    }
+    Ok(Reply::Text(text))
+}
+
+fn describe(client: &Client, now_us: i64) -> String {
+    let letters = [
+        ('O', client.is_monitor),
+        ('P', client.is_subscribed()),
+        ('x', client.is_in_transaction()),
+        ('d', client.watched_key_changed),
+        ('e', client.no_evict),
+        ('T', client.no_touch),
+    ];
+    let flags: String = letters.iter().filter(|(_, is_set)| *is_set).map(|(letter, _)| letter).collect();
+    let seconds_since = |then_us: i64| now_us / 1_000_000 - then_us / 1_000_000;
+    format!(
+        "id={} addr={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub=0 multi={} cmd={} user=default \
+         redir=-1 resp=2 lib-name={} lib-ver={}\n",
+        client.id,
+        address(client.id),
+        client.name.text(),
+        seconds_since(client.connected_us),
+        seconds_since(client.last_request_us),
+        if flags.is_empty() { "N" } else { &flags },
+        client.db,
+        client.channels,
+        client.patterns,
+        client.transaction.as_ref().map_or(-1, |transaction| transaction.queue.len() as i64),
+        client.last_command.unwrap_or("NULL"),
+        client.library_name.text(),
+        client.library_version.text(),
+    )
+}

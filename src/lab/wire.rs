@@ -1,0 +1,165 @@
+//! Connections for programs that speak RESP2.
+//!
+//! Each request becomes a console line behind a `LAB CLIENT`, and is run as one, so a replay cannot differ from it.
+
+use super::command::{self, LabCommand};
+use super::job::Job;
+use super::line::repeat_count;
+use super::resp::Reader;
+use super::{Lab, cli};
+use crate::engine::clients::ClientId;
+use crate::engine::{Bytes, Error, Reply};
+use crate::sim::CONSOLE;
+
+/// Never 0, and never used twice.
+pub type ConnectionId = u32;
+
+#[derive(Clone, Debug)]
+struct Wire {
+    id: ConnectionId,
+    /// None if the server had no room for it.
+    client: Option<ClientId>,
+    reader: Reader,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Wires {
+    /// In order of id.
+    open: Vec<Wire>,
+    last_id: ConnectionId,
+    /// The script's length just after it last went back to the console's client, and the client that it came from.
+    last_return: Option<(usize, ClientId)>,
+}
+
+impl Wires {
+    fn index(&self, id: ConnectionId) -> Option<usize> {
+        self.open.binary_search_by_key(&id, |wire| wire.id).ok()
+    }
+}
+
+fn client_line(name: &str, option: &str) -> String {
+    format!("LAB CLIENT {}{option}", cli::word(name.as_bytes()))
+}
+
+impl Lab {
+    /// Opens another client. Past the limit of connections it is closed at once, with an error to receive.
+    pub fn connect(&mut self) -> ConnectionId {
+        self.wires.last_id += 1;
+        let id = self.wires.last_id;
+        // A replayed script may have left connections with such names.
+        let mut names = (self.world.server().clients().last_id() + 1..).map(|number| format!("resp-{number}"));
+        let name = names.find(|name| self.world.client_named(name).is_none()).unwrap_or_default();
+        let home = self.world.client_name().to_owned();
+        let client = self.world.use_client(&name, true).ok();
+        if let Some(client) = client {
+            self.world.mail.attach(client);
+            self.take_back_return();
+            self.script.push(&client_line(&name, " RESP"));
+            self.return_to(&home);
+        }
+        self.wires.open.push(Wire { id, client, reader: Reader::default() });
+        id
+    }
+
+    /// False once the connection has been closed from either end. Its last replies can still be received.
+    pub fn is_connected(&self, id: ConnectionId) -> bool {
+        self.live_client(id).is_some()
+    }
+
+    fn live_client(&self, id: ConnectionId) -> Option<ClientId> {
+        self.wires.open[self.wires.index(id)?].client.filter(|&client| self.world.name_of(client).is_some())
+    }
+
+    /// Takes any fragment of requests, and runs those that are now whole.
+    pub fn send(&mut self, id: ConnectionId, bytes: &[u8]) {
+        let Some((index, client)) = self.wires.index(id).zip(self.live_client(id)) else { return };
+        let mut reader = std::mem::take(&mut self.wires.open[index].reader);
+        reader.feed(bytes);
+        while self.is_connected(id) {
+            match reader.next_request() {
+                Ok(Some(words)) => self.answer(client, &words),
+                Ok(None) => return self.wires.open[index].reader = reader,
+                Err(error) => {
+                    self.world.mail.write(client, usize::MAX, &error.into());
+                    self.close(client);
+                }
+            }
+            self.close_overfull();
+        }
+    }
+
+    /// The replies and messages that are waiting.
+    pub fn receive(&mut self, id: ConnectionId) -> Vec<u8> {
+        let Some(index) = self.wires.index(id) else { return Vec::new() };
+        if let Some(client) = self.wires.open[index].client {
+            return self.world.mail.read(client);
+        }
+        self.wires.open.remove(index);
+        b"-ERR max number of clients reached\r\n".to_vec()
+    }
+
+    pub fn disconnect(&mut self, id: ConnectionId) {
+        if let Some(client) = self.wires.index(id).and_then(|index| self.wires.open.remove(index).client) {
+            self.close(client);
+            self.world.mail.detach(client);
+        }
+    }
+
+    /// When a peer reads is not in the script, so the script has to say who was closed for not reading.
+    pub(super) fn close_overfull(&mut self) {
+        for client in self.world.mail.take_overfull() {
+            self.close(client);
+        }
+    }
+
+    fn close(&mut self, client: ClientId) {
+        if let Some(name) = self.world.name_of(client).map(str::to_owned)
+            && self.world.close_client(&name).is_ok()
+        {
+            self.script.push(&client_line(&name, " CLOSE"));
+        }
+    }
+
+    fn answer(&mut self, client: ClientId, words: &[Bytes]) {
+        let reply_at = self.world.mail.unread_len(client);
+        let reply = match words {
+            [lab, rest @ ..] if lab.is("lab") && matches!(command::parse(rest), Ok(LabCommand::Client { .. })) => {
+                Error::said("over RESP, LAB CLIENT can only CLOSE. Open another connection instead").into()
+            }
+            _ => self.run_as(client, words),
+        };
+        self.world.mail.write(client, reply_at, &reply);
+    }
+
+    fn run_as(&mut self, client: ClientId, words: &[Bytes]) -> Reply {
+        let home = self.world.client_name().to_owned();
+        let name = self.world.name_of(client).unwrap_or_default().to_owned();
+        if name != home && self.world.use_client(&name, true).is_ok() && self.take_back_return() != Some(client) {
+            self.script.push(&client_line(&name, ""));
+        }
+        // A number would be taken for a repeat count, unless it follows one.
+        let line = if repeat_count(words).is_some() { "1 " } else { "" }.to_owned() + &cli::join(words);
+        let mut job = Job::new(&line, self);
+        job.resume(self, u64::MAX);
+        let reply = job.record(self).replies.pop().map_or(Reply::Nil, |(reply, _)| reply);
+        self.return_to(&home);
+        reply
+    }
+
+    fn return_to(&mut self, home: &str) {
+        let home = if self.world.client_named(home).is_some() { home } else { CONSOLE };
+        let from = self.world.client().map_or(0, |client| client.id);
+        if self.world.client_name() != home && self.world.use_client(home, false).is_ok() {
+            self.script.push(&client_line(home, ""));
+            self.wires.last_return = Some((self.script.len(), from));
+        }
+    }
+
+    /// Drops the script's last line if it is such a return, so that a run of requests needs only one. Gives the
+    /// client that the script is then on.
+    fn take_back_return(&mut self) -> Option<ClientId> {
+        let (_, from) = self.wires.last_return.take().filter(|&(len, _)| len == self.script.len())?;
+        self.script.pop();
+        Some(from)
+    }
+}
