@@ -6,6 +6,9 @@ use super::memory::{BUCKET_BYTES, EMPTY_SERVER_BYTES};
 
 /// With no key to go by: a name like `key:123`, a 16-byte value and a dict entry.
 const TYPICAL_KEY_BYTES: u64 = 16 + 40 + 24;
+/// A fit cannot be stopped midway, so it lowers a huge `maxmemory-samples` until samples × keys is at most this.
+const SAMPLES_TIMES_KEYS_MAX: u64 = 2_000_000;
+const SAMPLES_ALWAYS_AFFORDABLE: u64 = 5;
 
 impl Server {
     /// Sets the limit for `keys` keys like the present ones, and returns false if it must be called again.
@@ -14,12 +17,12 @@ impl Server {
     /// one eviction pass under a limit that leaves room for the old tables, and the last one shrinks them.
     pub fn fit(&mut self, keys: u64) -> bool {
         let sum = |measure: fn(&Db) -> u64| self.dbs.iter().map(measure).sum::<u64>();
-        let present = self.key_count();
-        let key_bytes = sum(Db::key_bytes).checked_div(present).unwrap_or(TYPICAL_KEY_BYTES);
-        let data_bytes =
-            EMPTY_SERVER_BYTES + (sum(Db::key_bytes) * keys).checked_div(present).unwrap_or(keys * key_bytes);
-        let dicts = || self.dbs.iter().flat_map(|db| [&db.main, &db.expires]).filter(|dict| !dict.is_empty());
-        let share = |entries: u32| (u64::from(entries) * keys).div_ceil(present);
+        let (present, present_bytes) = (self.key_count(), sum(Db::key_bytes));
+        let key_bytes = present_bytes.checked_div(present).unwrap_or(TYPICAL_KEY_BYTES);
+        // In two parts, because `present_bytes * keys` can overflow.
+        let data_bytes = EMPTY_SERVER_BYTES + key_bytes * keys + present_bytes % present.max(1) * keys / present.max(1);
+        let dicts = || self.dbs.iter().flat_map(|db| [&db.main, &db.expires]).filter(|dict| dict.slots() > 0);
+        let share = |entries: u32| (u64::from(entries) * keys).div_ceil(present.max(1));
 
         let oversized = dicts().any(|dict| dict.would_shrink_at(share(dict.len())));
         let table_bytes = match present {
@@ -33,7 +36,11 @@ impl Server {
         };
         if oversized {
             self.config.maxmemory = data_bytes + sum(Db::bucket_bytes);
+            let samples = self.config.maxmemory_samples;
+            let affordable = (SAMPLES_TIMES_KEYS_MAX / present.max(1)).max(SAMPLES_ALWAYS_AFFORDABLE);
+            self.config.maxmemory_samples = samples.min(affordable as u32);
             let more_to_evict = self.continue_eviction();
+            self.config.maxmemory_samples = samples;
             if more_to_evict {
                 self.meter.take_spent_ns();
                 return false;

@@ -122,7 +122,8 @@ impl Job {
             }
             if let Some(fill) = self.fill.as_ref().filter(|fill| fill.written() > 0) {
                 script.push(&shortened_fill(&line.words, fill));
-                fill.waited_us(world).into_iter().for_each(|us| script.push_advance(us, Limit::Work.max()));
+                let work_at_most = world.work() - self.start.work;
+                fill.waited_us(world).into_iter().for_each(|us| script.push_advance(us, work_at_most));
             }
         }
         let words = self.line.as_ref().map_or(&[][..], |line| &line.words);
