@@ -1,0 +1,114 @@
+//! Random scripts that reach every policy, both cycles, timeouts, rehashes and idle spans within a few lines.
+
+use keyspace_lab::engine::evict::Policy;
+use keyspace_lab::engine::memory::EMPTY_SERVER_BYTES;
+use keyspace_lab::lab::advance_line;
+use keyspace_lab::{Lab, Options};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+/// `$k` is a key, `$n` a small number and `$t` a TTL in milliseconds.
+const COMMANDS: &[&str] = &[
+    "SET $k $n",
+    "SET $k \"a value\\n that needs quoting, and is too long to embed\" PX $t",
+    "SET $k v PXAT 1",
+    "SET $k v KEEPTTL",
+    "GET $k",
+    "$n GET $k",
+    "$n INCR $k",
+    "APPEND $k 한글",
+    "SETRANGE $k $t x",
+    "DEL $k a:1 a:2",
+    "PEXPIRE $k $t",
+    "PERSIST $k",
+    "RENAME $k b:1",
+    "COPY $k b:2 REPLACE",
+    "MOVE $k 1",
+    "SELECT 1",
+    "SELECT 0",
+    "SWAPDB 0 1",
+    "$n RANDOMKEY",
+    "SCAN $n COUNT $t",
+    "KEYS a:1*",
+    "FLUSHDB ASYNC",
+    "OBJECT FREQ $k",
+    "INFO",
+    "NOSUCH $k",
+];
+
+const SETTINGS: &[&str] = &[
+    "CONFIG SET hz $n",
+    "CONFIG SET hz 500",
+    "CONFIG SET active-expire-effort 7",
+    "CONFIG SET activerehashing no",
+    "CONFIG SET maxmemory 0",
+    "CONFIG SET maxmemory-samples $n",
+    "CONFIG SET maxmemory-eviction-tenacity 0",
+    "CONFIG SET lfu-log-factor 1",
+    "CONFIG RESETSTAT",
+    "DEBUG SET-ACTIVE-EXPIRE 0",
+    "DEBUG SET-ACTIVE-EXPIRE 1",
+];
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub options: Options,
+    pub lines: Vec<String>,
+}
+
+impl Case {
+    pub fn new_lab(&self) -> Lab {
+        Lab::new(self.options).unwrap()
+    }
+
+    /// The lab after every line, and what each printed.
+    pub fn run(&self) -> (Lab, Vec<String>) {
+        let mut lab = self.new_lab();
+        let replies = self.lines.iter().map(|line| lab.exec(line)).collect();
+        (lab, replies)
+    }
+}
+
+fn from_templates(templates: &'static [&'static str]) -> impl Strategy<Value = String> {
+    (select(templates), "[ab]:[0-9]", 1..40u32, 1..4000u32).prop_map(|(template, key, number, ttl)| {
+        template.replace("$k", &key).replace("$n", &number.to_string()).replace("$t", &ttl.to_string())
+    })
+}
+
+fn fill() -> impl Strategy<Value = String> {
+    let ttl = prop_oneof![Just(String::new()), "TTL (50ms|300ms|4s)( JITTER (\\+-)?50%)?"];
+    ("(2 )?", prop_oneof![0..40, 400..1500], "[ab]", ttl, "(OVER (0s|1ms|700ms|5s))?").prop_map(
+        |(repeat, count, prefix, ttl, over)| format!("{repeat}LAB FILL {count} PREFIX {prefix}: {ttl} {over}"),
+    )
+}
+
+fn policy() -> impl Strategy<Value = String> {
+    select(Policy::NAMES).prop_map(|name| format!("CONFIG SET maxmemory-policy {name}"))
+}
+
+fn algorithm() -> impl Strategy<Value = String> {
+    "LAB EXPIRY (modern|classic)"
+}
+
+fn line() -> impl Strategy<Value = String> {
+    let us = prop_oneof![1 => 0..3000i64, 3 => 0..600_000i64, 1 => 0..200_000_000i64, 1 => Just(3 * 86_400_000_000i64)];
+    prop_oneof![
+        8 => from_templates(COMMANDS),
+        3 => from_templates(SETTINGS),
+        5 => fill(),
+        5 => us.prop_map(advance_line),
+        1 => "[2-9] LAB ADVANCE [0-9]{1,2}ms",
+        1 => prop_oneof![policy(), algorithm()],
+        1 => "LAB FIT [0-9]{1,3}",
+        1 => (0..100_000u64).prop_map(|bytes| format!("CONFIG SET maxmemory {}", EMPTY_SERVER_BYTES + bytes)),
+    ]
+}
+
+pub fn case() -> impl Strategy<Value = Case> {
+    (any::<u64>(), 0..4_000_000_000_000i64, policy(), algorithm(), "CONFIG SET hz (10|500)", vec(line(), 1..24))
+        .prop_map(|(seed, start_ms, policy, algorithm, hz, lines)| Case {
+            options: Options { seed, start_ms },
+            lines: [vec![policy, algorithm, hz], lines].concat(),
+        })
+}
