@@ -10,22 +10,16 @@ type Names = &'static [(&'static str, &'static str)];
 pub const COMMANDS: Names = &[
     (
         "",
-        "acl asking bgrewriteaof bgsave bitcount bitfield bitfield_ro bitop bitpos blmove blmpop blpop brpop brpoplpush \
-         bzmpop bzpopmax bzpopmin client|caching client|getredir client|kill client|pause client|reply client|tracking \
-         client|trackinginfo client|unblock client|unpause cluster command|docs command|getkeysandflags config|rewrite \
-         dump eval eval_ro evalsha evalsha_ro failover fcall fcall_ro function geoadd geodist geohash geopos georadius \
-         georadius_ro georadiusbymember georadiusbymember_ro geosearch geosearchstore hdel hexists hget hgetall hincrby \
-         hincrbyfloat hkeys hlen hmget hmset hrandfield hscan hset hsetnx hstrlen hvals incrbyfloat lastsave latency lcs \
-         lindex linsert llen lmove lmpop lolwut lpop lpos lpush lpushx lrange lrem lset ltrim memory|doctor \
-         memory|malloc-stats memory|purge memory|stats migrate module pfadd pfcount pfdebug pfmerge pfselftest psync \
-         pubsub|shardchannels pubsub|shardnumsub readonly readwrite replconf replicaof restore restore-asking role rpop \
-         rpoplpush rpush rpushx sadd save scard script sdiff sdiffstore shutdown sinter sintercard sinterstore sismember \
-         slaveof slowlog smembers smismember smove sort sort_ro spop spublish srandmember srem sscan ssubscribe substr \
-         sunion sunionstore sunsubscribe sync wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo xlen xpending \
-         xrange xread xreadgroup xrevrange xsetid xtrim zadd zcard zcount zdiff zdiffstore zincrby zinter zintercard \
-         zinterstore zlexcount zmpop zmscore zpopmax zpopmin zrandmember zrange zrangebylex zrangebyscore zrangestore \
-         zrank zrem zremrangebylex zremrangebyrank zremrangebyscore zrevrange zrevrangebylex zrevrangebyscore zrevrank \
-         zscan zscore zunion zunionstore",
+        "acl asking bgrewriteaof bgsave bitcount bitfield bitfield_ro bitop bitpos blmove blmpop blpop brpop \
+         brpoplpush bzmpop bzpopmax bzpopmin client|caching client|getredir client|kill client|pause client|reply \
+         client|tracking client|trackinginfo client|unblock client|unpause cluster command|docs \
+         command|getkeysandflags config|rewrite dump eval eval_ro evalsha evalsha_ro failover fcall fcall_ro function \
+         geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch \
+         geosearchstore lastsave latency lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \
+         migrate module pfadd pfcount pfdebug pfmerge pfselftest psync pubsub|shardchannels pubsub|shardnumsub \
+         readonly readwrite replconf replicaof restore restore-asking role save script shutdown slaveof slowlog sort \
+         sort_ro spublish ssubscribe sunsubscribe sync wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo xlen \
+         xpending xrange xread xreadgroup xrevrange xsetid xtrim",
     ),
     ("7.4", "hexpire hexpireat hexpiretime hpersist hpexpire hpexpireat hpexpiretime hpttl httl"),
     (

@@ -1,6 +1,7 @@
 //! The engine through its console. One binary, because each costs a link.
 
 mod access_bits;
+mod collections;
 mod console;
 mod cycle;
 mod determinism;

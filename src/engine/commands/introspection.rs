@@ -93,10 +93,13 @@ fn getkeys(call: &mut Call) -> Result<Reply, Error> {
         Error::NotModelled(_) => error,
         _ => Error::said("Invalid command specified"),
     })?;
-    if command.keys == NO_KEYS {
+    let is_counted = command.has(flag::MOVABLEKEYS);
+    if command.keys == NO_KEYS && !is_counted {
         Err(Error::said("The command has no key arguments"))
     } else if !command.accepts(words.len()) {
         Err(Error::said("Invalid number of arguments specified for command"))
+    } else if is_counted && command.counted_keys(words).is_none() {
+        Err(Error::said("Invalid arguments specified for command"))
     } else {
         Ok(Reply::bulks(command.keys(words).cloned()))
     }

@@ -1,19 +1,27 @@
 //! The table of commands. Dispatch, HELP, completion and the reference page all read it.
 
+mod algebra;
 mod args;
 mod call;
 mod client;
+mod collection;
+pub mod collection_differences;
 mod config;
 mod connection;
 mod databases;
 mod debug;
+mod hashes;
 mod info;
 mod introspection;
 mod keys;
+mod lists;
 mod object;
 mod pubsub;
+mod ranges;
 mod scan;
 mod set;
+mod sets;
+mod sorted_sets;
 mod strings;
 mod transactions;
 mod ttl;
@@ -26,6 +34,7 @@ pub use info::SECTIONS as INFO_SECTIONS;
 pub use object::DEFAULT_USAGE_SAMPLES;
 
 use super::error::echo;
+use super::number::parse_integer;
 use super::{Bytes, Error, Reply, unmodelled};
 
 /// How much of a request Redis quotes back in an error.
@@ -33,6 +42,10 @@ pub(super) const ECHO_BYTES: usize = 128;
 
 pub static GROUPS: &[(&str, &[&[Command]])] = &[
     ("string", &[set::COMMANDS, strings::COMMANDS]),
+    ("hash", &[hashes::COMMANDS]),
+    ("list", &[lists::COMMANDS]),
+    ("set", &[sets::COMMANDS]),
+    ("sorted-set", &[sorted_sets::COMMANDS, ranges::COMMANDS, algebra::COMMANDS]),
     ("expiry", &[ttl::COMMANDS]),
     ("generic", &[keys::COMMANDS, scan::COMMANDS, object::COMMANDS]),
     ("transactions", &[transactions::COMMANDS]),
@@ -57,6 +70,8 @@ pub mod flag {
     pub const FAST: u32 = 1 << 11;
     pub const NO_AUTH: u32 = 1 << 12;
     pub const ALLOW_BUSY: u32 = 1 << 14;
+    /// An argument says how many keys there are, so `Keys` cannot.
+    pub const MOVABLEKEYS: u32 = 1 << 17;
 
     /// In the order that COMMAND INFO gives them.
     pub const NAMES: &[(u32, &str)] = &[
@@ -72,6 +87,7 @@ pub mod flag {
         (FAST, "fast"),
         (NO_AUTH, "no_auth"),
         (ALLOW_BUSY, "allow_busy"),
+        (MOVABLEKEYS, "movablekeys"),
     ];
 }
 
@@ -133,7 +149,16 @@ impl Command {
     pub fn keys<'a>(&self, args: &'a [Bytes]) -> impl Iterator<Item = &'a Bytes> {
         let Keys(first, last, step) = self.keys;
         let end = if last < 0 { args.len().saturating_add_signed(isize::from(last) + 1) } else { last as usize + 1 };
-        args.iter().take(if first == 0 { 0 } else { end }).skip(first as usize).step_by(step.max(1) as usize)
+        let fixed =
+            args.iter().take(if first == 0 { 0 } else { end }).skip(first as usize).step_by(step.max(1) as usize);
+        fixed.chain(self.counted_keys(args).unwrap_or_default())
+    }
+
+    /// The keys that follow a `numkeys` argument, if there is a sound one. It comes after any fixed key.
+    fn counted_keys<'a>(&self, args: &'a [Bytes]) -> Option<&'a [Bytes]> {
+        let (count, rest) =
+            args.get(self.keys.0 as usize + 1..).filter(|_| self.has(flag::MOVABLEKEYS))?.split_first()?;
+        rest.get(..parse_integer(count)?.try_into().ok()?).filter(|keys| !keys.is_empty())
     }
 
     fn accepts(&self, words: usize) -> bool {

@@ -4,6 +4,7 @@ use super::{ALL_KEYS, Call, ONE_KEY, table};
 use crate::engine::journal::What;
 use crate::engine::keyspace::Lookup;
 use crate::engine::limits::Limit;
+use crate::engine::number::LongDouble;
 use crate::engine::storage::Id;
 use crate::engine::value::{StringValue, Value};
 use crate::engine::{Bytes, Error, Reply};
@@ -25,6 +26,7 @@ table! {
     "decr" 2 WRITE|DENYOOM|FAST, ONE_KEY, |call| add(call, -1), "key" "Subtracts 1.";
     "incrby" 3 WRITE|DENYOOM|FAST, ONE_KEY, |call| add_argument(call, 1), "key increment" "Adds an integer.";
     "decrby" 3 WRITE|DENYOOM|FAST, ONE_KEY, |call| add_argument(call, -1), "key decrement" "Subtracts an integer.";
+    "incrbyfloat" 3 WRITE|DENYOOM|FAST, ONE_KEY, incrbyfloat, "key increment" "Adds a number that may have a fraction.";
 }
 
 fn read(call: &mut Call, key: &Bytes) -> Result<Option<Bytes>, Error> {
@@ -146,4 +148,24 @@ fn add(call: &mut Call, amount: i64) -> Result<Reply, Error> {
     call.store(key, found, Value::String(StringValue::integer(sum, call.server.shares_integers())));
     call.record(key, What::Written(b'$', "incrby"));
     Ok(sum.into())
+}
+
+pub(super) fn not_a_float() -> Error {
+    Error::said("value is not a valid float")
+}
+
+pub(super) fn float_sum(call: &mut Call, old: LongDouble, amount: LongDouble) -> Result<Bytes, Error> {
+    let sum = old.plus(amount).ok_or_else(|| Error::said("increment would produce NaN or Infinity"))?;
+    Ok(sum.text(&mut call.server.meter))
+}
+
+fn incrbyfloat(call: &mut Call) -> Result<Reply, Error> {
+    let (key, amount) = (call.args.word()?, call.args.word()?);
+    let (found, old) = call.lookup_string(key, Lookup::Write)?.unzip();
+    let mut read = |text: &[u8]| LongDouble::parse(text, &mut call.server.meter).ok_or_else(not_a_float);
+    let (old, amount) = (read(old.as_deref().unwrap_or(b"0"))?, read(amount)?);
+    let sum = float_sum(call, old, amount)?;
+    call.store(key, found, Value::String(StringValue::text(sum.clone())));
+    call.record(key, What::Written(b'$', "incrbyfloat"));
+    Ok(Reply::Bulk(sum))
 }

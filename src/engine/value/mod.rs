@@ -1,16 +1,28 @@
 //! The values that keys hold, each in the encoding Redis would choose and at the size Redis would allocate.
 
+mod list;
+mod listpack;
+mod members;
+mod order;
+mod sizes;
 mod string;
 
+pub use list::{End, List};
+pub use members::{Encoding, Kind, Member, Members};
 pub use string::{SHARED_INTEGERS, StringValue};
 
+use super::Bytes;
 use super::config::Config;
 use super::cost::Meter;
 use super::random::{Random, Seed};
+use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     String(StringValue),
+    List(Rc<List>),
+    /// A hash, a set or a sorted set.
+    Members(Rc<Members>),
 }
 
 /// What changing a value may need from the server that holds it.
@@ -31,12 +43,16 @@ impl Value {
     pub fn type_name(&self) -> &'static str {
         match self {
             Self::String(_) => "string",
+            Self::List(_) => "list",
+            Self::Members(members) => members.kind().name(),
         }
     }
 
     pub fn encoding(&self) -> &'static str {
         match self {
             Self::String(string) => string.encoding(),
+            Self::List(list) => list.encoding(),
+            Self::Members(members) => members.encoding_name(),
         }
     }
 
@@ -44,13 +60,17 @@ impl Value {
     pub fn allocated_bytes(&self) -> u64 {
         match self {
             Self::String(string) => string.allocated_bytes(),
+            Self::List(list) => list.allocated_bytes(),
+            Self::Members(members) => members.allocated_bytes(),
         }
     }
 
     /// Its share of MEMORY USAGE, which extrapolates from `samples` elements.
-    pub fn reported_bytes(&self, _samples: u64) -> u64 {
+    pub fn reported_bytes(&self, samples: u64) -> u64 {
         match self {
             Self::String(string) => string.reported_bytes(),
+            Self::List(list) => list.reported_bytes(samples),
+            Self::Members(members) => members.reported_bytes(samples),
         }
     }
 
@@ -58,6 +78,8 @@ impl Value {
     pub fn real_bytes(&self) -> u64 {
         match self {
             Self::String(string) => string.real_bytes(),
+            Self::List(list) => list.real_bytes(),
+            Self::Members(members) => members.real_bytes(),
         }
     }
 
@@ -65,6 +87,8 @@ impl Value {
     pub fn free_effort(&self) -> u64 {
         match self {
             Self::String(_) => 1,
+            Self::List(list) => list.free_effort(),
+            Self::Members(members) => members.free_effort(),
         }
     }
 
@@ -72,6 +96,8 @@ impl Value {
     pub fn free_ns(&self) -> u64 {
         match self {
             Self::String(_) => 0,
+            Self::List(list) => list.free_ns(),
+            Self::Members(members) => members.free_ns(),
         }
     }
 
@@ -79,6 +105,8 @@ impl Value {
     pub fn duplicate(&self) -> Self {
         match self {
             Self::String(string) => Self::String(string.duplicate()),
+            Self::List(_) => self.clone(),
+            Self::Members(members) => Self::Members(Rc::new(members.duplicate())),
         }
     }
 
@@ -86,18 +114,31 @@ impl Value {
     pub fn length(&self) -> usize {
         match self {
             Self::String(string) => string.bytes().len(),
+            Self::List(list) => list.len(),
+            Self::Members(members) => members.len(),
+        }
+    }
+
+    /// The first `max` elements, for display: a string whole, a hash's fields, or a list's or set's members.
+    pub fn preview(&self, max: usize) -> Vec<Bytes> {
+        match self {
+            Self::String(string) => vec![string.bytes(); max.min(1)],
+            Self::List(list) => list.slice(0..max.min(list.len())),
+            Self::Members(members) => members.first(max).into_iter().map(|id| members[id].name.clone()).collect(),
         }
     }
 
     pub fn as_string(&self) -> Option<&StringValue> {
         match self {
             Self::String(string) => Some(string),
+            _ => None,
         }
     }
 
     pub fn as_string_mut(&mut self) -> Option<&mut StringValue> {
         match self {
             Self::String(string) => Some(string),
+            _ => None,
         }
     }
 

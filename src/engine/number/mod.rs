@@ -1,5 +1,12 @@
 //! Numbers as Redis reads and writes them.
 
+mod big;
+mod float;
+mod print;
+
+pub use float::{LongDouble, parse_bound, parse_double};
+pub use print::{seventeen_digits, shortest};
+
 /// A signed 64-bit integer in its one canonical spelling: no `+`, spaces, leading zeros or `-0`.
 pub fn parse_integer(bytes: &[u8]) -> Option<i64> {
     match bytes {
