@@ -2,15 +2,21 @@
 
 mod access_bits;
 mod collections;
+mod clients;
 mod console;
 mod cycle;
 mod determinism;
+mod dialogue;
 mod dict;
 mod eviction;
 mod fill_and_fit;
 mod golden;
 mod harness;
 mod parsing;
+mod pubsub;
+mod reference;
+mod resp;
 mod scripts;
+mod transactions;
 mod transcripts;
 mod views;

@@ -1,0 +1,68 @@
+//! Where the engine is known to differ from Redis 7.2.
+
+/// A command or a topic, and the difference.
+pub const DIFFERENCES: &[(&str, &str)] = &[
+    (
+        "Time",
+        "The clock moves only with LAB commands and DEBUG SLEEP. Commands and cycles are charged modelled time from one table of costs, which decides time caps and `expire_cycle_cpu_milliseconds`.",
+    ),
+    ("Console and RESP commands", "They run at once, even while the modelled thread is busy. Timers wait behind them."),
+    ("LAB FILL, DEBUG POPULATE", "Their writes take no modelled time."),
+    (
+        "LRU clock",
+        "It is read from the present time. Redis uses a copy that cron refreshes, so its idle times can differ by a second.",
+    ),
+    (
+        "Hashing and sampling",
+        "They follow the run's seed. The order of KEYS and SCAN, and every random pick, is one that Redis could give, but not that of any given server.",
+    ),
+    (
+        "`used_memory`",
+        "It is an empty server with one client, plus keys, values, tables and values waiting to be freed. Client buffers, MULTI's queue, watches and subscriptions are not counted, so they never cause eviction.",
+    ),
+    (
+        "Eviction",
+        "A pass yields to the timer after 20 million steps of work, even at `maxmemory-eviction-tenacity` 100.",
+    ),
+    ("`avg_ttl`", "The sum of a round's TTLs stops at the largest 64-bit integer, where Redis's overflows."),
+    ("`expired_stale_perc`", "An estimate below one in a billion counts as zero."),
+    (
+        "FLUSHDB, FLUSHALL",
+        "Each key is priced as one expiry. That cost is an estimate, as are those of rehashing and KEYS.",
+    ),
+    (
+        "INFO",
+        "Fields and sections that nothing here models are left out, among them RSS, fragmentation, network traffic, CPU and command statistics. `eventloop_cycles` counts one turn for each request, pipelined or not.",
+    ),
+    ("`slowlog-*`, `latency-monitor-threshold`, `replica-*`", "They are checked and stored, but nothing acts on them."),
+    ("CONFIG GET", "A pattern finds only the settings above. `save` is empty, where Redis's default takes snapshots."),
+    (
+        "Commands that are not modelled",
+        "Inside MULTI they are refused instead of queued, so EXEC aborts. Options and policies from after 7.2, such as `allkeys-lrm`, get 7.2's error.",
+    ),
+    (
+        "EXEC",
+        "A reply that would take the whole past the reply limit becomes an error, although its command ran. Past the work limit, the remaining commands give an error and do not run.",
+    ),
+    (
+        "SUBSCRIBE and its like",
+        "Inside MULTI, confirmations after a command's first follow EXEC's reply. UNSUBSCRIBE without arguments, PUBSUB CHANNELS and matching patterns go in order of name.",
+    ),
+    (
+        "Slow listeners",
+        "The 32 MiB hard limit applies to monitors as well as subscribers, and there is no soft limit. A client that is closed for it gets an error that says why.",
+    ),
+    ("MONITOR", "A second MONITOR replies OK, where Redis says nothing. LAB FILL's writes are shown too."),
+    (
+        "CLIENT LIST, CLIENT INFO",
+        "Addresses are made up, and the fields about sockets and buffers are left out. Clients are never evicted, so NO-EVICT only sets its flag.",
+    ),
+    ("HELLO 3", "It is refused with NOPROTO. Set a client library that does not fall back by itself to protocol 2."),
+    ("QUIT", "On the console it does nothing. Use `LAB CLIENT name CLOSE`."),
+    ("COMMAND", "It covers only what is built here. ACL categories, tips and key specifications are empty lists."),
+    ("HELP subcommands", "Their text is Keyspace Lab's own."),
+    (
+        "DEBUG",
+        "It is always allowed. OBJECT gives the address 0x0 and no quicklist fields, and `serializedlength` only for strings of up to 20 bytes. Inside MULTI, SLEEP moves the clock when EXEC ends.",
+    ),
+];

@@ -1,0 +1,32 @@
+// The native tests' recordings, through the built wasm.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import test from "node:test";
+import { Lab } from "./lab.js";
+
+function replay(url, lab) {
+  const lines = readFileSync(url, "utf8").replace(/\n$/, "").split("\n");
+  const exchanges = [];
+  for (const line of lines.filter((line) => !line.startsWith("# "))) {
+    if (line.startsWith("> ")) exchanges.push({ command: line.slice(2), reply: [] });
+    else exchanges.at(-1).reply.push(line);
+  }
+  assert.ok(exchanges.length > 0);
+  for (const { command, reply } of exchanges) {
+    assert.deepEqual({ command, reply: lab.exec(command) }, { command, reply: reply.join("\n") });
+  }
+}
+
+const folder = new URL("../transcripts/", import.meta.url);
+const names = readdirSync(folder).filter((name) => name.endsWith(".txt"));
+assert.ok(names.length >= 40);
+for (const name of names) {
+  test(`${name} matches Redis`, () => {
+    replay(new URL(name, folder), new Lab());
+    replay(new URL(name, folder), new Lab({ seed: 3, startMs: 3_786_911_999_500 }));
+  });
+}
+
+test("the golden run gives the native build's replies", () => {
+  replay(new URL("../golden/run.txt", import.meta.url), new Lab());
+});
