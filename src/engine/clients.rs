@@ -10,6 +10,8 @@ pub type ClientId = u32;
 /// Made-up addresses take their ports from the range that is set aside for clients.
 const FIRST_PORT: u32 = 49_152;
 const PORTS: u32 = 16_384;
+/// Building one message and handing it on, in the meter's steps.
+const DELIVERY_WORK: u64 = 48;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Client {
@@ -122,6 +124,11 @@ impl Server {
         id
     }
 
+    /// For the world, when it has looked through all connections.
+    pub fn count_search_of_clients(&mut self) {
+        self.meter.count(self.clients.count() as u64);
+    }
+
     pub fn disconnect(&mut self, id: ClientId) {
         self.close(id, Delivery::Closed);
     }
@@ -137,10 +144,12 @@ impl Server {
     pub(super) fn reset_client(&mut self, id: ClientId) {
         self.end_transaction(id);
         let Some(client) = self.clients.get_mut(id) else { return };
-        let was_subscribed = client.is_subscribed();
+        let (was_subscribed, was_monitor) = (client.is_subscribed(), client.is_monitor);
         (client.db, client.name, client.channels, client.patterns) = (0, Bytes::default(), 0, 0);
         (client.is_monitor, client.no_touch, client.no_evict) = (false, false, false);
-        self.clients.monitors.retain(|&monitor| monitor != id);
+        if was_monitor {
+            self.clients.monitors.retain(|&monitor| monitor != id);
+        }
         if was_subscribed {
             self.clients.channels.remove_client(id, &mut self.meter);
             self.clients.patterns.remove_client(id, &mut self.meter);
@@ -153,7 +162,7 @@ impl Server {
         let weight = message.weight();
         client.undelivered_bytes += weight;
         let room = Limit::ListenerBytes.check(client.undelivered_bytes);
-        self.meter.count(weight / 8);
+        self.meter.count(DELIVERY_WORK + weight / 16);
         match room.and(Limit::UnreadBytes.check(self.clients.outbox_bytes + weight)) {
             Ok(()) => {
                 self.clients.outbox_bytes += weight;

@@ -47,6 +47,7 @@ impl World {
 
     /// Moves to the connection of this name. If there is none it is opened, under RESP's rules if `is_resp`.
     pub(crate) fn use_client(&mut self, name: &str, is_resp: bool) -> Result<ClientId, Limit> {
+        self.server_mut().count_search_of_clients();
         self.client = match self.client_named(name) {
             Some(client) => client,
             None => {
@@ -65,6 +66,7 @@ impl World {
     }
 
     pub(crate) fn close_client(&mut self, name: &str) -> Result<(), Error> {
+        self.server_mut().count_search_of_clients();
         let client = self.client_named(name).ok_or_else(|| Error::Said(format!("no client is named '{name}'")))?;
         self.server_mut().disconnect(client);
         self.collect_deliveries(self.node);

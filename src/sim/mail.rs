@@ -26,6 +26,7 @@ pub struct Mail {
     /// For the clients that have no socket, oldest first.
     console: VecDeque<Push>,
     console_bytes: u64,
+    /// How many messages each client has lost, in order of name.
     dropped: Vec<(String, u64)>,
 }
 
@@ -117,9 +118,9 @@ impl Mail {
             let Some((name, oldest, times)) = self.console.front_mut().filter(|_| too_many || too_big) else { return };
             let count = if too_many { *times } else { 1 };
             self.console_bytes -= oldest.weight() * count;
-            match self.dropped.iter_mut().find(|(to, _)| to == name) {
-                Some((_, dropped)) => *dropped += count,
-                None => self.dropped.push((name.clone(), count)),
+            match self.dropped.binary_search_by(|(to, _)| to.cmp(name)) {
+                Ok(index) => self.dropped[index].1 += count,
+                Err(index) => self.dropped.insert(index, (name.clone(), count)),
             }
             *times -= count;
             if *times == 0 {
