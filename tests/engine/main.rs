@@ -1,8 +1,8 @@
 //! The engine through its console. One binary, because each costs a link.
 
 mod access_bits;
-mod collections;
 mod clients;
+mod collections;
 mod console;
 mod cycle;
 mod determinism;
