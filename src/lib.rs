@@ -14,5 +14,7 @@ mod api;
 pub mod engine;
 pub mod lab;
 pub mod sim;
+#[cfg(all(target_arch = "wasm32", feature = "web"))]
+mod ui;
 
 pub use lab::{Lab, Options};

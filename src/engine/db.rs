@@ -90,6 +90,12 @@ impl Db {
         &self.entries[id]
     }
 
+    /// The name of the key that has this id now, if any has.
+    pub fn name_of(&self, id: Id) -> Option<Bytes> {
+        let is_in_use = (id as usize) < self.entries.capacity() && self.main.bucket_of(id).is_some();
+        is_in_use.then(|| self.entries[id].name.clone())
+    }
+
     pub fn expire_cursor(&self) -> u64 {
         self.expire_cursor
     }

@@ -1,0 +1,93 @@
+//! The line being typed, with its history and Tab completion.
+
+use crate::lab::assist::{self, Completions};
+use crate::sim::World;
+
+const HISTORY_LINES: usize = 200;
+
+#[derive(Default)]
+pub struct Editor {
+    line: String,
+    /// Oldest first, without repeats.
+    history: Vec<String>,
+    /// While browsing the history: how far back, and the line that was being typed.
+    browsing: Option<(usize, String)>,
+    /// While Tab goes through several completions: which they are, and the one now in the line.
+    cycling: Option<(Completions, usize)>,
+    pub has_focus: bool,
+}
+
+impl Editor {
+    pub fn line(&self) -> &str {
+        &self.line
+    }
+
+    pub fn history(&self) -> &[String] {
+        &self.history
+    }
+
+    pub fn typed(&mut self, line: String) {
+        if line != self.line {
+            (self.line, self.cycling) = (line, None);
+        }
+    }
+
+    pub fn clear(&mut self) -> bool {
+        (self.browsing, self.cycling) = (None, None);
+        !std::mem::take(&mut self.line).is_empty()
+    }
+
+    /// The lines to run: those of `text`, or else the one typed.
+    pub fn submit(&mut self, text: Option<String>) -> Vec<String> {
+        let is_paste = text.is_some();
+        let text = text.unwrap_or_else(|| self.line.clone());
+        self.clear();
+        let is_command = |line: &&str| !(line.is_empty() || (is_paste && line.starts_with('#')));
+        let lines: Vec<String> =
+            text.split(['\n', '\r']).map(str::trim).filter(is_command).map(str::to_owned).collect();
+        for line in &lines[lines.len().saturating_sub(HISTORY_LINES)..] {
+            self.history.retain(|earlier| earlier != line);
+            self.history.push(line.clone());
+        }
+        self.history.drain(..self.history.len().saturating_sub(HISTORY_LINES));
+        lines
+    }
+
+    pub fn older(&mut self) -> bool {
+        let (back, draft) = self.browsing.take().unwrap_or_else(|| (0, self.line.clone()));
+        self.browse((back + 1).min(self.history.len()), draft)
+    }
+
+    pub fn newer(&mut self) -> bool {
+        self.browsing.take().is_some_and(|(back, draft)| self.browse(back - 1, draft))
+    }
+
+    fn browse(&mut self, back: usize, draft: String) -> bool {
+        self.typed(self.history.get(self.history.len() - back).unwrap_or(&draft).clone());
+        self.browsing = (back > 0).then_some((back, draft));
+        true
+    }
+
+    pub fn completions(&self, world: &World) -> Completions {
+        self.cycling
+            .as_ref()
+            .map_or_else(|| assist::complete(&self.line, world), |(completions, _)| completions.clone())
+    }
+
+    /// Takes the only completion, or the next of several. Returns false when there is none, or after the last.
+    pub fn complete(&mut self, world: &World) -> bool {
+        let completions = self.completions(world);
+        let index = self.cycling.as_ref().map_or(0, |(_, index)| index + 1);
+        let Some(word) = completions.words.get(index).filter(|_| !self.line.is_empty()) else { return false };
+        self.accept(completions.start, word);
+        if completions.words.len() > 1 {
+            self.line.pop();
+            self.cycling = Some((completions, index));
+        }
+        true
+    }
+
+    pub fn accept(&mut self, start: usize, word: &str) {
+        self.typed(format!("{}{word} ", self.line.get(..start).unwrap_or_default()));
+    }
+}

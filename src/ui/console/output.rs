@@ -1,0 +1,75 @@
+//! The log: each line, its exact reply, and a note on what happened inside.
+
+use crate::engine::commands::title;
+use crate::engine::evict::Policy;
+use crate::lab::notes::Note;
+use crate::ui::controls::{div, element, group, span};
+use crate::ui::session::{Entry, Log, Source};
+use crate::ui::units::{count, name};
+use crate::ui::words::Words;
+use web_sys::Element;
+use yew::prelude::*;
+
+#[derive(PartialEq, Properties)]
+pub struct OutputProps {
+    pub log: Log,
+}
+
+#[component]
+pub fn Output(props: &OutputProps) -> Html {
+    let (node, words) = (use_node_ref(), Words::english());
+    let scroller = node.clone();
+    use_effect(move || scroller.cast::<Element>().into_iter().for_each(|log| log.set_scroll_top(log.scroll_height())));
+    let entries: Html = props
+        .log
+        .entries()
+        .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, &words)}</div>))
+        .collect();
+    html!(<div ref={node} class="log" role="log" tabindex="0" aria-label={text!(words, "console.output")}>{entries}</div>)
+}
+
+fn exchange(entry: &Entry, words: &Words) -> Html {
+    let class = if entry.source == Source::Typed { "line" } else { "line emitted" };
+    let badge = entry.is_lab.then(|| span("badge", text!(words, "console.not_redis")));
+    let line = div(class, [span("prompt", &entry.prompt), (&entry.line).into(), badge.unwrap_or_default()]);
+    let mut parts = vec![line];
+    for reply in &entry.replies {
+        parts.push(element("samp", if reply.is_error { "reply error" } else { "reply" }, (&reply.text).into()));
+        parts.extend((reply.times > 1).then(|| span("note", text!(words, "console.times", n = count(reply.times)))));
+    }
+    parts.extend(entry.is_cut.then(|| span("note", text!(words, "console.cut"))));
+    parts.extend(entry.notes.iter().map(|note| span("note", explain(note, words))));
+    group("div", if entry.source == Source::Setup { "setup" } else { "" }, parts)
+}
+
+fn explain(note: &Note, words: &Words) -> Html {
+    match note {
+        Note::LazilyExpired { dead_for_ms, command, others: 0, key } => {
+            say!(words, "note.lazy", key = name(key), ago = words.span(*dead_for_ms), command = title(command))
+        }
+        Note::LazilyExpired { command, others, .. } => {
+            say!(words, "note.lazy_many", n = count(others + 1), command = title(command))
+        }
+        Note::CycleExpired { keys } => say!(words, "note.cycle", n = count(*keys)),
+        Note::Evicted { last: Some(key), others: 0, policy } => {
+            say!(words, "note.evicted", key = name(key), policy = policy.name())
+        }
+        Note::Evicted { others, policy, .. } => {
+            say!(words, "note.evicted_many", n = count(others + 1), policy = policy.name())
+        }
+        Note::Refused { policy: Policy::NoEviction } => say!(words, "note.refused_noeviction"),
+        Note::Refused { policy } if policy.is_volatile() => {
+            say!(words, "note.refused_volatile", policy = policy.name())
+        }
+        Note::Refused { .. } => say!(words, "note.refused_empty"),
+        Note::TtlSet => say!(words, "note.time_stands_still"),
+        Note::TtlLost { key, left_ms } => say!(words, "note.ttl_lost", key = name(key), left = words.span(*left_ms)),
+        Note::StoredDead { key } => say!(words, "note.stored_dead", key = name(key)),
+        Note::DeletedByPastDeadline { key } => say!(words, "note.past_deadline", key = name(key)),
+        Note::DeadKeysCounted { keys } => say!(words, "note.dead_counted", n = count(*keys)),
+        Note::DidYouMean(word) => say!(words, "note.did_you_mean", word = word),
+        Note::BadQuoting => say!(words, "note.bad_quoting"),
+        Note::CurlyQuotes => say!(words, "note.curly_quotes"),
+        Note::Stopped => say!(words, "note.stopped"),
+    }
+}

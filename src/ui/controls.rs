@@ -1,0 +1,131 @@
+//! Native controls that send actions. One that changes the world does so with a console line, like everything else.
+
+use super::{Action, Cx};
+use crate::engine::config::{Kind, Setting};
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+/// A `<span>` of a class. Most of the page is these, and one function is far less code than a macro call for each.
+#[inline(never)]
+pub fn span(class: &'static str, content: impl Into<Html>) -> Html {
+    element("span", class, content.into())
+}
+
+#[inline(never)]
+pub fn div<const N: usize>(class: &'static str, children: [Html; N]) -> Html {
+    group("div", class, children.into())
+}
+
+#[inline(never)]
+pub fn group(tag: &'static str, class: &'static str, children: Vec<Html>) -> Html {
+    element(tag, class, children.into_iter().collect())
+}
+
+#[inline(never)]
+pub fn element(tag: &'static str, class: &'static str, content: Html) -> Html {
+    html!(<@{tag} {class}>{content}</@>)
+}
+
+impl Cx<'_> {
+    /// Without an action it is shown as unavailable, but keeps the keyboard's focus.
+    #[inline(never)]
+    pub fn button(self, class: &'static str, label: String, action: Option<Action>) -> Html {
+        let unavailable = action.is_none().then_some("true");
+        let onclick = action.map(|action| self.store.sender(action));
+        html!(<button type="button" {class} aria-disabled={unavailable} {onclick}>{label}</button>)
+    }
+
+    /// A button labelled with the line that it runs.
+    pub fn command_button(self, class: &'static str, label: String, line: String) -> Html {
+        self.button(class, label, Some(Action::line(line)))
+    }
+
+    #[inline(never)]
+    pub fn select(self, label: Html, chosen: usize, choices: Vec<(String, Action)>) -> Html {
+        let (store, actions): (_, Vec<_>) =
+            (self.store.clone(), choices.iter().map(|(_, action)| action.clone()).collect());
+        let onchange = move |event: Event| {
+            let index = event.target_unchecked_into::<HtmlSelectElement>().selected_index();
+            actions.get(index as usize).into_iter().for_each(|action| store.dispatch(action.clone()));
+        };
+        html!(<label class="setting">{label}<Select {chosen} names={choices.into_iter().map(|(name, _)| name).collect::<Vec<_>>()} {onchange} /></label>)
+    }
+
+    pub fn switch(self, label: Html, checked: bool, toggle: Action) -> Html {
+        let onclick = self.store.sender(toggle);
+        html!(<label class="setting"><input type="checkbox" role="switch" {checked} {onclick} />{label}</label>)
+    }
+
+    /// A text or number field that acts when its value is committed.
+    #[inline(never)]
+    pub fn field(
+        self,
+        label: Html,
+        kind: &'static str,
+        shown: String,
+        action: fn(&str, &str) -> Action,
+        subject: &'static str,
+    ) -> Html {
+        let store = self.store.clone();
+        let oncommit = Callback::from(move |value: String| store.dispatch(action(subject, &value)));
+        html!(<label class="setting">{label}<Field {kind} {shown} {oncommit} /></label>)
+    }
+
+    /// The control for one of Redis's settings, as the table of settings describes it.
+    pub fn setting(self, name: &'static str) -> Html {
+        let Some(setting) = Setting::find(name.as_bytes()) else { return Html::default() };
+        let (label, value) = (element("code", "", name.into()), setting.get(self.session.world().server().config()));
+        let set = |name: &str, value: &str| {
+            Action::line(format!("CONFIG SET {name} {}", crate::lab::cli::word(value.as_bytes())))
+        };
+        match setting.kind {
+            Kind::Choice(names) => {
+                let chosen = names.iter().position(|&choice| choice == value).unwrap_or(0);
+                self.select(label, chosen, names.iter().map(|&choice| (choice.to_owned(), set(name, choice))).collect())
+            }
+            _ => self.field(label, "number", value, set, name),
+        }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct SelectProps {
+    chosen: usize,
+    names: Vec<String>,
+    onchange: Callback<Event>,
+}
+
+/// Once a user has picked an option, the `selected` attribute no longer moves the choice, so this sets it directly.
+#[component]
+fn Select(props: &SelectProps) -> Html {
+    let (node, chosen) = (use_node_ref(), props.chosen);
+    let select = node.clone();
+    use_effect(move || {
+        let open = select.cast::<HtmlSelectElement>().filter(|select| select.selected_index() != chosen as i32);
+        open.into_iter().for_each(|select| select.set_selected_index(chosen as i32));
+    });
+    let options: Html = props.names.iter().map(|name| element("option", "", name.into())).collect();
+    html!(<select ref={node} onchange={props.onchange.clone()}>{options}</select>)
+}
+
+#[derive(PartialEq, Properties)]
+struct FieldProps {
+    kind: &'static str,
+    shown: String,
+    oncommit: Callback<String>,
+}
+
+/// Shows the engine's value, except while the user is in the middle of typing another.
+#[component]
+fn Field(props: &FieldProps) -> Html {
+    let draft = use_mut_ref(|| None::<String>);
+    let read = |event: &Event| event.target_unchecked_into::<HtmlInputElement>().value();
+    let (typed, committed, oncommit) = (draft.clone(), draft.clone(), props.oncommit.clone());
+    let oninput = move |event: InputEvent| drop(typed.replace(Some(read(&event))));
+    let onchange = move |event: Event| {
+        committed.take();
+        oncommit.emit(read(&event));
+    };
+    let value = draft.borrow().clone().unwrap_or_else(|| props.shown.clone());
+    html!(<input type={props.kind} {value} autocapitalize="off" autocomplete="off" spellcheck="false" {oninput} {onchange} />)
+}

@@ -1,0 +1,89 @@
+//! The card that shows one key in full.
+
+use super::table::{glyph, glyph_class};
+use crate::engine::commands::DEFAULT_USAGE_SAMPLES;
+use crate::engine::db::Entry;
+use crate::engine::inspect::KeyView;
+use crate::engine::{Bytes, storage::Id};
+use crate::lab::cli;
+use crate::ui::controls::{div, element, group, span};
+use crate::ui::units::{count, name, time_of_day};
+use crate::ui::{Action, Cx};
+use yew::prelude::*;
+
+/// The command that reads a key of any type, as a line.
+pub fn read_line(entry: &Entry) -> String {
+    format!("{} {}", read_command(entry), cli::word(&entry.name))
+}
+
+pub fn read_command(entry: &Entry) -> &'static str {
+    if entry.value().as_string().is_some() { "GET" } else { "TOUCH" }
+}
+
+impl Cx<'_> {
+    pub(super) fn find_key(self, key: &Bytes) -> Option<Id> {
+        let world = self.session.world();
+        world.server().peek(world.db_index(), key)
+    }
+
+    /// A field in which to name the key to follow. It reaches keys that are too small, or too many, to click.
+    pub(super) fn key_field(self, key: Option<&Bytes>) -> Html {
+        let select = |_: &str, typed: &str| {
+            let quoted =
+                cli::split(typed.as_bytes()).filter(|words| words.len() == 1).and_then(|mut words| words.pop());
+            Action::Select(Some(quoted.unwrap_or_else(|| typed.into())).filter(|_| !typed.is_empty()))
+        };
+        let shown = key.filter(|key| key.len() < 1000).map_or(String::new(), |key| cli::word(key));
+        self.field(span("", text!(self.words, "inspector.key")), "text", shown, select, "")
+    }
+
+    pub(super) fn inspector(self, key: Option<&Bytes>) -> Html {
+        let (world, words) = (self.session.world(), self.words);
+        let (mark, details) = match key.map(|key| (key, self.find_key(key))) {
+            Some((_, Some(id))) => {
+                (glyph_class(&KeyView::of(world.db(), id), world.now_ms()), self.details(world.db().entry(id)))
+            }
+            Some((key, None)) => {
+                ("glyph deleted".to_owned(), span("muted", say!(words, "inspector.missing", key = name(key))))
+            }
+            None => ("glyph".to_owned(), span("muted", say!(words, "inspector.none"))),
+        };
+        div("inspector", [div("inspector-title", [glyph(mark), self.key_field(key)]), details])
+    }
+
+    fn details(self, entry: &Entry) -> Html {
+        let (world, words, value) = (self.session.world(), self.words, entry.value());
+        let contents = match value.as_string() {
+            Some(string) => format!("\"{}\"", name(&string.bytes()).trim_start_matches("\"\"")),
+            None => text!(words, "inspector.elements", n = count(value.length() as u64)),
+        };
+        let deadline = match entry.deadline_ms() {
+            None => text!(words, "inspector.no_deadline"),
+            Some(deadline_ms) => {
+                let key =
+                    if entry.is_dead(world.now_ms()) { "inspector.deadline_past" } else { "inspector.deadline_ahead" };
+                text!(words, key, time = time_of_day(deadline_ms), left = self.time_left(deadline_ms, world.now_ms()))
+            }
+        };
+        let size = words.size(entry.memory_usage(DEFAULT_USAGE_SAMPLES));
+        let rows = [
+            ("inspector.value", element("code", "", contents.into())),
+            ("inspector.stored_as", format!("{} · {} · {size}", value.type_name(), value.encoding()).into()),
+            ("inspector.deadline", deadline.into()),
+        ];
+        let rows =
+            rows.into_iter().flat_map(|(key, value)| [element("dt", "", say!(words, key)), element("dd", "", value)]);
+        let command = |verb: &str, rest: &str| {
+            self.command_button("quiet", format!("{verb}{rest}"), format!("{verb} {}{rest}", cli::word(&entry.name)))
+        };
+        let change_ttl = if entry.deadline_ms().is_some() { command("PERSIST", "") } else { command("EXPIRE", " 10") };
+        div(
+            "details",
+            [
+                group("dl", "", rows.collect()),
+                self.bits(world.server().access_bits(entry)),
+                div("controls", [command(read_command(entry), ""), command("TTL", ""), change_ttl, command("DEL", "")]),
+            ],
+        )
+    }
+}

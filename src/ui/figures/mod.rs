@@ -1,0 +1,93 @@
+//! The figures. Each draws the engine's own state and traces, and says in one sentence what just happened.
+
+mod bits;
+mod dicts;
+mod eviction;
+mod inspector;
+mod morris;
+mod sampling;
+mod svg;
+mod table;
+
+use super::controls::{div, group};
+use super::{Action, Cx};
+use yew::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Figure {
+    Dicts,
+    Sampling,
+    Eviction,
+    Morris,
+}
+
+pub(super) struct Drawing {
+    pub sentence: Html,
+    pub body: Html,
+    /// The first is the one obvious thing to press.
+    pub actions: Vec<(String, Action)>,
+    pub settings: Vec<Html>,
+    /// What the transport's Step does.
+    pub step: Option<Action>,
+}
+
+impl Figure {
+    pub const ALL: [Self; 4] = [Self::Dicts, Self::Sampling, Self::Eviction, Self::Morris];
+
+    pub fn name(self) -> &'static str {
+        ["dicts", "sampling", "eviction", "morris"][self as usize]
+    }
+
+    /// The script that it opens on.
+    pub fn example(self) -> &'static [&'static str] {
+        [dicts::EXAMPLE, sampling::EXAMPLE, eviction::EXAMPLE, morris::EXAMPLE][self as usize]
+    }
+
+    pub(super) fn text_key(self, part: &str) -> String {
+        format!("{}.{part}", self.name())
+    }
+
+    pub(super) fn draw(self, cx: Cx) -> Drawing {
+        [dicts::draw, sampling::draw, eviction::draw, morris::draw][self as usize](cx)
+    }
+}
+
+impl Cx<'_> {
+    /// `more_controls` follow the figure's own buttons.
+    pub(super) fn figure(self, figure: Figure, drawing: Drawing, more_controls: Vec<Html>) -> Html {
+        let button =
+            |(index, (label, action))| self.button(if index == 0 { "primary" } else { "" }, label, Some(action));
+        let buttons = drawing.actions.into_iter().enumerate().map(button).chain(more_controls);
+        // While time runs the sentence changes too often to be read aloud.
+        let live = if self.session.player.is_playing() { "off" } else { "polite" };
+        html! {
+            <section class="figure" data-figure={figure.name()} aria-label={text!(self.words, &figure.text_key("tab"))}>
+                <p class="sentence" aria-live={live}>{drawing.sentence}</p>
+                {div("body", [drawing.body])}
+                {div("figure-foot", [group("div", "controls", buttons.collect()), group("div", "controls settings", drawing.settings)])}
+            </section>
+        }
+    }
+
+    /// The line that moves the clock to the server's next cron tick.
+    fn next_tick_line(self) -> String {
+        let world = self.session.world();
+        crate::lab::advance_line(world.server().next_tick_us() - world.now_us())
+    }
+
+    /// A key name of the form `prefix` and a number that is not in use, nor likely to have been.
+    fn fresh_name(self, prefix: &str) -> String {
+        let world = self.session.world();
+        let names = (self.session.lab().script().len()..).map(|number| format!("{prefix}{number}"));
+        names
+            .into_iter()
+            .find(|name| world.server().peek(world.db_index(), name.as_bytes()).is_none())
+            .unwrap_or_default()
+    }
+
+    fn active_expiry_switch(self) -> Html {
+        let is_on = self.session.world().server().active_expiry_is_on();
+        let toggle = Action::line(format!("DEBUG SET-ACTIVE-EXPIRE {}", u8::from(!is_on)));
+        self.switch(super::controls::span("", say!(self.words, "figure.active_expiry")), is_on, toggle)
+    }
+}

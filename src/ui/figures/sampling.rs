@@ -1,0 +1,285 @@
+//! The active expiry cycle, round by round.
+
+use super::table::{Marks, is_map};
+use super::{Drawing, Figure, svg};
+use crate::engine::dict::Bucket;
+use crate::engine::expire::{Algorithm, CLASSIC_TOLERATED_DEAD_KEYS, Ending, Pace, Rules};
+use crate::engine::inspect::{Order, TableView};
+use crate::engine::trace::{CycleTrace, RoundTrace};
+use crate::ui::controls::{div, element, group, span};
+use crate::ui::session::Replay;
+use crate::ui::units::{brief, count};
+use crate::ui::{Action, Cx};
+use yew::prelude::*;
+
+pub const EXAMPLE: &[&str] =
+    &["LAB FILL 70 PREFIX cart: TTL 10s JITTER 900%", "LAB FILL 45 PREFIX otp: TTL 10s", "LAB ADVANCE 10.05s"];
+
+const CHIPS_UP_TO_BUCKETS: u32 = 8;
+const ROUNDS_LISTED: usize = 4;
+const STRIP_HEIGHT: f64 = 26.0;
+
+pub fn draw(cx: Cx) -> Drawing {
+    let (server, words) = (cx.session.world().server(), cx.words);
+    let view = cx.session.scene.views.cycle.as_ref();
+    let (sentence, body) = view.map_or_else(|| present(cx), |view| replay(cx, view));
+
+    let can_run = server.active_expiry_is_on() && !cx.session.world().db().expires().is_empty();
+    let mut actions = Vec::new();
+    match view.map(|view| (view.step + 1, view.trace.rounds.len())).filter(|(next, rounds)| next < rounds) {
+        Some((next, rounds)) => {
+            actions.push((text!(words, "sampling.next_round"), Action::View(Figure::Sampling, Some(next))));
+            actions.push((text!(words, "sampling.last_round"), Action::View(Figure::Sampling, Some(rounds - 1))));
+        }
+        None if can_run => actions.push((text!(words, "sampling.next_cycle"), Action::line(cx.next_tick_line()))),
+        None if !server.active_expiry_is_on() => {
+            actions.push((text!(words, "sampling.switch_on"), Action::line("DEBUG SET-ACTIVE-EXPIRE 1")))
+        }
+        None => {}
+    }
+    let step = Some(
+        actions
+            .first()
+            .filter(|_| server.active_expiry_is_on())
+            .map_or_else(|| Action::line(cx.next_tick_line()), |(_, action)| action.clone()),
+    );
+    actions.push((text!(words, "sampling.add_dying"), add_dying_keys(cx)));
+    Drawing {
+        sentence,
+        body,
+        actions,
+        settings: vec![
+            algorithm_choice(cx),
+            cx.setting("hz"),
+            cx.setting("active-expire-effort"),
+            cx.active_expiry_switch(),
+        ],
+        step,
+    }
+}
+
+/// Keys that are dead by the time a cycle sees them, and the wait for that cycle.
+fn add_dying_keys(cx: Cx) -> Action {
+    let world = cx.session.world();
+    let wait_us = (world.server().next_tick_us() - world.now_us()).max(2000) + world.server().tick_period_us() / 2;
+    Action::Run(vec![
+        format!("LAB FILL 45 PREFIX {}: TTL 1ms", cx.fresh_name("otp")),
+        crate::lab::advance_line(wait_us),
+    ])
+}
+
+/// Changing the rule also runs the next cycle, so that the difference shows at once.
+fn algorithm_choice(cx: Cx) -> Html {
+    let choice = |name: &str| {
+        (
+            text!(cx.words, &format!("sampling.{name}")),
+            Action::Run(vec![format!("LAB EXPIRY {name}"), cx.next_tick_line()]),
+        )
+    };
+    let chosen = cx.session.world().server().expiry_rules(Pace::Slow).algorithm as usize;
+    cx.select(span("", text!(cx.words, "sampling.algorithm")), chosen, vec![choice("modern"), choice("classic")])
+}
+
+/// Between cycles: the table as it is, and what the next cycle will do.
+fn present(cx: Cx) -> (Html, Html) {
+    let (world, words) = (cx.session.world(), cx.words);
+    let (server, db) = (world.server(), world.db());
+    let rules = server.expiry_rules(Pace::Slow);
+    let table = TableView::of(db, db.expires(), Order::Scan, world.now_ms());
+    let key = match rules.algorithm {
+        _ if !server.active_expiry_is_on() => "sampling.off",
+        _ if table.entries == 0 => "sampling.no_deadlines",
+        Algorithm::Modern => "sampling.waiting_modern",
+        Algorithm::Classic => "sampling.waiting_classic",
+    };
+    let wait = words.span((server.next_tick_us() - world.now_us()) / 1000);
+    let sentence = say!(
+        words,
+        key,
+        wait = wait,
+        n = rules.keys_per_round.min(table.entries),
+        percent = rules.tolerated_dead_percent,
+        dead = count(table.dead_keys)
+    );
+    let cursor = Some(db.expire_cursor()).filter(|_| rules.algorithm == Algorithm::Modern);
+    let marks = Marks { now_ms: world.now_ms(), chips_up_to_buckets: CHIPS_UP_TO_BUCKETS, cursor, ..Marks::default() };
+    let side = [
+        div("table-title", [element("b", "", say!(words, "sampling.next_title"))]),
+        coming_round(cx, 1),
+        span("muted", threshold_text(cx, rules)),
+        budget(cx, 0, rules),
+        truth(cx, table.dead_keys, db.main().len()),
+    ];
+    (sentence, layout(cx, &table, &marks, side.into()))
+}
+
+fn replay(cx: Cx, view: &Replay<CycleTrace>) -> (Html, Html) {
+    let (cycle, words) = (&*view.trace, cx.words);
+    let (earlier, round) = (&cycle.rounds[..view.step], &cycle.rounds[view.step]);
+    let is_last = view.step + 1 == cycle.rounds.len();
+    // Where rounds in between were not kept, or keys are too small to draw, only the table at the end can be right.
+    let shows_end = is_last && (is_map(&cycle.before) || round.number as usize > cycle.rounds.len());
+    let table = if shows_end { &cycle.after } else { &cycle.before };
+    let gone: Vec<_> =
+        earlier.iter().flat_map(|round| &round.keys).filter(|(_, dead)| *dead).map(|&(id, _)| id).collect();
+    let visited: &[Bucket] = &round.buckets;
+    let marks = Marks {
+        now_ms: cycle.at_us / 1000,
+        chips_up_to_buckets: CHIPS_UP_TO_BUCKETS,
+        visited,
+        seen: &round.keys,
+        gone: &gone,
+        cursor: Some(round.cursor).filter(|_| cycle.rules.algorithm == Algorithm::Modern),
+        ..Marks::default()
+    };
+
+    let ago_ms = (cx.session.world().now_us() - cycle.at_us) / 1000;
+    let title = if cycle.pace == Pace::Slow { "sampling.this_cycle" } else { "sampling.this_fast_cycle" };
+    let when = match ago_ms {
+        ..200 => Html::default(),
+        _ => cx.button(
+            "quiet",
+            text!(words, "sampling.back_to_now", ago = words.span(ago_ms)),
+            Some(Action::View(Figure::Sampling, None)),
+        ),
+    };
+    let mut side = vec![div("table-title", [element("b", "", say!(words, title)), when])];
+    let listed =
+        cycle.rounds[..=view.step].iter().skip((view.step + 1 + usize::from(!is_last)).saturating_sub(ROUNDS_LISTED));
+    side.extend(listed.map(|listed| round_strip(cx, cycle, listed, listed.number == round.number)));
+    side.extend(cycle.rounds.get(view.step + 1).map(|next| coming_round(cx, next.number)));
+    side.extend([
+        span("muted", threshold_text(cx, cycle.rules)),
+        budget(cx, round.spent_ns, cycle.rules),
+        truth(cx, round.dead_keys, round.dbsize),
+    ]);
+    (round_sentence(cx, cycle, round, is_last), layout(cx, table, &marks, side))
+}
+
+fn layout(cx: Cx, table: &TableView, marks: &Marks, side: Vec<Html>) -> Html {
+    let mut legend = match is_map(table) {
+        true => vec![("cell alive load-3", "legend.alive_plain"), ("cell dead-4", "legend.dead")],
+        false => vec![
+            ("glyph alive left-8", "legend.alive"),
+            ("glyph dead", "legend.dead"),
+            ("glyph deleted", "legend.deleted"),
+        ],
+    };
+    legend.push(("glyph looked-at", if marks.cursor.is_some() { "legend.visited" } else { "legend.drawn" }));
+    legend.extend(marks.cursor.map(|_| ("glyph pointer", "legend.cursor")));
+    legend.extend(is_map(table).then_some(("", "legend.scan_map")));
+    div(
+        "sampling",
+        [div("column", [cx.table("expires", table, marks), cx.legend(&legend)]), group("div", "column rounds", side)],
+    )
+}
+
+fn dead_percent(round: &RoundTrace) -> u32 {
+    round.tally.dead * 100 / round.tally.seen.max(1)
+}
+
+fn round_sentence(cx: Cx, cycle: &CycleTrace, round: &RoundTrace, is_last: bool) -> Html {
+    let is_modern = cycle.rules.algorithm == Algorithm::Modern;
+    let found = match (is_modern, round.tally.dead) {
+        (true, 0) => "sampling.saw_none",
+        (true, _) => "sampling.saw",
+        (false, 0) => "sampling.drew_none",
+        (false, _) => "sampling.drew",
+    };
+    let verdict = match (cycle.ending.filter(|_| is_last), is_modern) {
+        (None, _) if round.tally.seen == 0 => "sampling.again_empty",
+        (None, true) => "sampling.again",
+        (None, false) => "sampling.again_classic",
+        (Some(Ending::FewDead), true) => "sampling.stop",
+        (Some(Ending::FewDead), false) => "sampling.stop_classic",
+        (Some(Ending::OutOfTime), _) => "sampling.out_of_time",
+        (Some(Ending::NoDeadlines), _) => "sampling.none_left",
+        (Some(Ending::TooSparse), _) => "sampling.too_sparse",
+    };
+    let words = cx.words;
+    [
+        say!(words, found, round = count(round.number), seen = round.tally.seen, dead = round.tally.dead),
+        " ".into(),
+        say!(words, verdict, percent = cycle.rules.tolerated_dead_percent, keys = CLASSIC_TOLERATED_DEAD_KEYS),
+    ]
+    .into_iter()
+    .collect()
+}
+
+fn threshold_text(cx: Cx, rules: Rules) -> String {
+    match rules.algorithm {
+        Algorithm::Modern => text!(cx.words, "sampling.threshold", percent = rules.tolerated_dead_percent),
+        Algorithm::Classic => text!(cx.words, "sampling.threshold_classic", keys = CLASSIC_TOLERATED_DEAD_KEYS),
+    }
+}
+
+/// One square for each key seen, the dead ones first, with the threshold marked across them.
+fn round_strip(cx: Cx, cycle: &CycleTrace, round: &RoundTrace, is_current: bool) -> Html {
+    let goes_on = cycle.rounds.last().is_some_and(|last| last.number > round.number);
+    let key = if goes_on { "sampling.row_again" } else { "sampling.row_stop" };
+    let tally = say!(cx.words, key, dead = round.tally.dead, seen = round.tally.seen, percent = dead_percent(round));
+    let threshold = match cycle.rules.algorithm {
+        Algorithm::Modern => f64::from(cycle.rules.tolerated_dead_percent) / 100.0,
+        Algorithm::Classic => f64::from(CLASSIC_TOLERATED_DEAD_KEYS) / f64::from(round.tally.seen.max(1)),
+    };
+    let squares = (0..round.tally.seen).map(|index| span(if index < round.tally.dead { "dead" } else { "" }, ""));
+    let mark = svg::chart(
+        "threshold",
+        STRIP_HEIGHT,
+        threshold_text(cx, cycle.rules),
+        vec![svg::line("mark", (threshold, 0.0), (threshold, STRIP_HEIGHT))],
+    );
+    div(
+        if is_current { "round current" } else { "round" },
+        [
+            div(
+                "row",
+                [span("round-name", text!(cx.words, "sampling.round", n = count(round.number))), span("", tally)],
+            ),
+            group("div", "strip", squares.chain([mark]).collect()),
+        ],
+    )
+}
+
+fn coming_round(cx: Cx, number: u32) -> Html {
+    div(
+        "round coming",
+        [div("row", [span("round-name", text!(cx.words, "sampling.round", n = count(number)))]), div("strip", [])],
+    )
+}
+
+fn budget(cx: Cx, spent_ns: u64, rules: Rules) -> Html {
+    let (spent_ms, budget_ms) = (spent_ns as f64 / 1e6, f64::from(rules.budget_us) / 1e3);
+    let amount = text!(
+        cx.words,
+        "sampling.budget_used",
+        spent = brief((spent_ms * 100.0).round() / 100.0),
+        budget = brief(budget_ms)
+    );
+    let used = if spent_ns == 0 { 0.0 } else { (spent_ms / budget_ms).max(0.015) };
+    div(
+        "budget",
+        [
+            div("row", [span("muted", text!(cx.words, "sampling.budget")), span("muted", &amount)]),
+            svg::chart(
+                "",
+                8.0,
+                amount,
+                vec![svg::rect("track", (0.0, 1.0), 0.0, 8.0), svg::rect("ink", (0.0, used.min(1.0)), 0.0, 8.0)],
+            ),
+        ],
+    )
+}
+
+fn truth(cx: Cx, dead_keys: u32, dbsize: u32) -> Html {
+    div(
+        "truth",
+        [
+            div(
+                "row",
+                [span("muted", text!(cx.words, "sampling.truly_dead")), element("b", "dead", count(dead_keys).into())],
+            ),
+            div("row", [span("muted", text!(cx.words, "sampling.dbsize")), element("b", "", count(dbsize).into())]),
+        ],
+    )
+}

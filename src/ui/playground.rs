@@ -1,0 +1,77 @@
+//! The playground: one figure at a time, the transport, and the console beside them.
+
+use super::console::Console;
+use super::controls::{div, element, span};
+use super::store::use_redraws;
+use super::words::Words;
+use super::{Action, Cx, Figure, Opening, Store};
+use std::rc::Rc;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+use yew::prelude::*;
+
+#[derive(PartialEq, Properties)]
+pub struct PlaygroundProps {
+    pub store: Rc<Store>,
+}
+
+#[component]
+pub fn Playground(props: &PlaygroundProps) -> Html {
+    use_redraws(&props.store);
+    let (session, words) = (props.store.session(), Words::english());
+    let cx = Cx { session: &session, store: &props.store, words: &words };
+    let figure = session.scene.figure;
+    let drawing = figure.draw(cx);
+    let (step, sentence) = (drawing.step.clone(), drawing.sentence.clone());
+    html! {
+        <div class="lab playground">
+            <div class="stage">
+                {div("stage-bar", [tabs(cx), run_choice(cx)])}
+                <div class="panel" role="tabpanel" aria-label={text!(words, &figure.text_key("tab"))}>{cx.figure(figure, drawing, Vec::new())}</div>
+                {cx.transport(step)}
+            </div>
+            <Console store={props.store.clone()} {sentence} />
+        </div>
+    }
+}
+
+fn tabs(cx: Cx) -> Html {
+    let current = cx.session.scene.figure;
+    let tab = |figure: Figure| {
+        let is_current = figure == current;
+        html! {
+            <button type="button" role="tab" aria-selected={is_current.to_string()} onclick={cx.store.sender(Action::Show(figure))}>
+                {text!(cx.words, &figure.text_key("tab"))}
+            </button>
+        }
+    };
+    html!(<div class="tabs" role="tablist" aria-label={text!(cx.words, "page.figures")} onkeydown={move_focus}>{for Figure::ALL.map(tab)}</div>)
+}
+
+/// The arrow keys move along the tabs, as they do in any tab list.
+fn move_focus(event: KeyboardEvent) {
+    let tab = event.target_unchecked_into::<HtmlElement>();
+    let next = match event.key().as_str() {
+        "ArrowRight" => tab.next_element_sibling(),
+        "ArrowLeft" => tab.previous_element_sibling(),
+        _ => None,
+    };
+    if let Some(next) = next.map(JsCast::unchecked_into::<HtmlElement>) {
+        let _ = next.focus();
+        next.click();
+    }
+}
+
+/// Says whose run this is, and offers the other kind.
+fn run_choice(cx: Cx) -> Html {
+    let (scene, words) = (&cx.session.scene, cx.words);
+    let example =
+        cx.button("quiet", text!(words, "page.load_example"), Some(Action::Open(Opening::example(scene.figure))));
+    let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::Open(Opening::empty())));
+    match scene.is_own {
+        true => div("controls", [span("muted", text!(words, "page.own_run")), example, empty]),
+        false => {
+            div("controls", [span("muted", text!(words, "page.example")), element("span", "", Html::default()), empty])
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What the console shows: the latest lines, with their replies cut to a size that a page can bear.
+
+use crate::engine::{Bytes, Reply};
+use crate::lab::notes::Note;
+use crate::lab::{Outcome, advance_line, cli};
+use std::rc::Rc;
+
+const ENTRIES_KEPT: usize = 300;
+const REPLIES_SHOWN: usize = 200;
+const ELEMENTS_SHOWN: usize = 1000;
+const BYTES_SHOWN: usize = 10_000;
+/// A reply that came more often than this in a row is shown once, with its count.
+const REPEATS_SPELLED_OUT: u64 = 10;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Typed,
+    Control,
+    Setup,
+    Play,
+}
+
+pub struct Printed {
+    pub text: String,
+    pub is_error: bool,
+    /// More than 1 if the text stands for that many equal replies.
+    pub times: u64,
+}
+
+pub struct Entry {
+    pub prompt: String,
+    pub line: String,
+    pub source: Source,
+    pub is_lab: bool,
+    pub replies: Vec<Printed>,
+    pub is_cut: bool,
+    pub notes: Vec<Note>,
+}
+
+impl Entry {
+    pub fn new(prompt: &str, line: &str, outcome: &Outcome, source: Source, is_playing: bool) -> Self {
+        let mut room =
+            Room { elements: ELEMENTS_SHOWN, bytes: 10 * BYTES_SHOWN, is_cut: outcome.replies.len() > REPLIES_SHOWN };
+        let print = |(reply, times): &(Reply, u64)| {
+            let (text, is_error) = (cli::print(&room.fit(reply)), reply.error().is_some());
+            match *times {
+                ..=REPEATS_SPELLED_OUT => Printed { text: vec![text; *times as usize].join("\n"), is_error, times: 1 },
+                times => Printed { text, is_error, times },
+            }
+        };
+        let replies = outcome.replies.iter().take(REPLIES_SHOWN).map(print).collect();
+        // That time stands still is news only to someone who has just typed a TTL while it does.
+        let is_news = |note: &&Note| **note != Note::TtlSet || (source == Source::Typed && !is_playing);
+        let end = (0..=line.len().min(BYTES_SHOWN)).rfind(|&end| line.is_char_boundary(end)).unwrap_or(0);
+        Self {
+            prompt: prompt.to_owned(),
+            line: line[..end].to_owned() + if end < line.len() { "…" } else { "" },
+            source,
+            is_lab: outcome.is_lab,
+            replies,
+            is_cut: room.is_cut,
+            notes: outcome.notes.iter().filter(is_news).cloned().collect(),
+        }
+    }
+
+    pub fn played(prompt: &str, us: i64) -> Self {
+        let outcome = Outcome { replies: vec![(Reply::OK, 1)], is_lab: true, ..Outcome::default() };
+        Self::new(prompt, &advance_line(us), &outcome, Source::Play, true)
+    }
+}
+
+/// How much more of a line's replies may be shown.
+struct Room {
+    elements: usize,
+    bytes: usize,
+    is_cut: bool,
+}
+
+impl Room {
+    fn fit(&mut self, reply: &Reply) -> Reply {
+        match reply {
+            Reply::Bulk(bytes) => {
+                let shown = bytes.len().min(BYTES_SHOWN).min(self.bytes.max(100));
+                self.bytes = self.bytes.saturating_sub(shown);
+                self.is_cut |= shown < bytes.len();
+                Reply::Bulk(Bytes::new(&bytes[..shown]))
+            }
+            Reply::Array(items) => {
+                let shown = items.len().min(self.elements.max(2));
+                self.elements = self.elements.saturating_sub(shown);
+                self.is_cut |= shown < items.len();
+                Reply::Array(items[..shown].iter().map(|item| self.fit(item)).collect())
+            }
+            other => other.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Log {
+    entries: Rc<Vec<Rc<Entry>>>,
+    dropped: usize,
+}
+
+impl Log {
+    pub fn push(&mut self, entry: Entry) {
+        let entries = Rc::make_mut(&mut self.entries);
+        if entries.len() == ENTRIES_KEPT {
+            entries.remove(0);
+            self.dropped += 1;
+        }
+        entries.push(Rc::new(entry));
+    }
+
+    /// Each with a number that stays the same as older ones drop out.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, &Rc<Entry>)> {
+        (self.dropped..).zip(self.entries.iter())
+    }
+}
+
+impl PartialEq for Log {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.entries, &other.entries)
+    }
+}

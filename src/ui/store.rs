@@ -1,0 +1,143 @@
+//! Holds a session for the components that show it, and gives it time slices while it has work.
+
+use super::session::{Action, Session};
+use crate::lab::Script;
+use gloo_timers::callback::Timeout;
+use std::cell::{Cell, Ref, RefCell};
+use std::rc::{Rc, Weak};
+use wasm_bindgen::prelude::*;
+use yew::prelude::*;
+
+/// Leaves the rest of a frame for drawing.
+const SLICE_MS: f64 = 10.0;
+/// About a fifth of a millisecond, after which the clock is read.
+const WORK_BETWEEN_CLOCK_READS: u64 = 10_000;
+/// Drawing every slice would slow long work down.
+const BUSY_REDRAW_MS: f64 = 100.0;
+
+#[wasm_bindgen(typescript_custom_section)]
+const RECORDER: &str = r#"
+/** Keeps a copy of the script outside the wasm, where it survives a trap. */
+export interface Recorder {
+  /** Keep the first `kept` lines and add `added`. `running` is about to run, and is not in the script yet. */
+  update(kept: number, added: string[], running?: string): void;
+}
+"#;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "Recorder")]
+    pub type Recorder;
+
+    #[wasm_bindgen(method)]
+    fn update(this: &Recorder, kept: usize, added: Vec<String>, running: Option<&str>);
+
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn real_ms() -> f64;
+
+    #[wasm_bindgen(js_name = requestAnimationFrame)]
+    fn request_animation_frame(callback: JsValue);
+}
+
+pub struct Store {
+    session: RefCell<Session>,
+    listeners: RefCell<Vec<Weak<UseForceUpdateHandle>>>,
+    recorder: Recorder,
+    recorded: RefCell<Script>,
+    is_scheduled: Cell<bool>,
+    drawn_at_ms: Cell<f64>,
+}
+
+impl PartialEq for Store {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Store {
+    pub fn new(recorder: Recorder) -> Rc<Self> {
+        let session = Session::default();
+        Rc::new(Self {
+            recorded: RefCell::new(session.lab().script().clone()),
+            session: RefCell::new(session),
+            listeners: RefCell::default(),
+            recorder,
+            is_scheduled: Cell::new(false),
+            drawn_at_ms: Cell::new(0.0),
+        })
+    }
+
+    pub fn session(&self) -> Ref<'_, Session> {
+        self.session.borrow()
+    }
+
+    pub fn dispatch(self: &Rc<Self>, action: Action) {
+        self.session.borrow_mut().apply(action, real_ms());
+        self.work();
+        self.redraw();
+    }
+
+    /// A handler that sends the same action for any event.
+    pub(super) fn sender(self: &Rc<Self>, action: Action) -> Callback<MouseEvent> {
+        let store = self.clone();
+        Callback::from(move |_| store.dispatch(action.clone()))
+    }
+
+    fn work(self: &Rc<Self>) {
+        let mut session = self.session.borrow_mut();
+        let started_ms = real_ms();
+        self.record(&session);
+        while session.is_busy() && real_ms() - started_ms < SLICE_MS {
+            if session.resume(WORK_BETWEEN_CLOCK_READS, started_ms) {
+                self.record(&session);
+            }
+        }
+        self.record(&session);
+        if (session.is_busy() || session.player.is_playing()) && !self.is_scheduled.replace(true) {
+            let store = Rc::downgrade(self);
+            let wake = move || store.upgrade().into_iter().for_each(|store| store.wake());
+            // A hidden tab gets no animation frames, so it stops playing but finishes its work.
+            if session.is_busy() {
+                Timeout::new(0, wake).forget();
+            } else {
+                request_animation_frame(Closure::once_into_js(wake));
+            }
+        }
+    }
+
+    fn wake(self: &Rc<Self>) {
+        self.is_scheduled.set(false);
+        self.session.borrow_mut().frame(real_ms());
+        self.work();
+        if !self.session().is_busy() || real_ms() - self.drawn_at_ms.get() > BUSY_REDRAW_MS {
+            self.redraw();
+        }
+    }
+
+    fn record(&self, session: &Session) {
+        let script = session.lab().script();
+        let kept = self.recorded.borrow().shared_lines(script);
+        self.recorder.update(kept, script.lines_from(kept).collect(), session.current_line());
+        self.recorded.replace(script.clone());
+    }
+
+    fn redraw(&self) {
+        self.drawn_at_ms.set(real_ms());
+        self.listeners.borrow_mut().retain(|listener| listener.strong_count() > 0);
+        let listeners = self.listeners.borrow().clone();
+        listeners.iter().filter_map(Weak::upgrade).for_each(|listener| listener.force_update());
+    }
+}
+
+/// Redraws the calling component whenever the session changes.
+#[hook]
+pub fn use_redraws(store: &Rc<Store>) {
+    let (handle, store) = (use_force_update(), store.clone());
+    use_effect_with((), move |()| {
+        let listener = Rc::new(handle);
+        store.listeners.borrow_mut().push(Rc::downgrade(&listener));
+        // The session may have moved on between the first drawing and now.
+        listener.force_update();
+        move || drop(listener)
+    });
+}

@@ -1,0 +1,84 @@
+//! Numbers, sizes, times and names as a reader likes them.
+
+use super::words::Words;
+use crate::lab::cli;
+
+const NAME_CHARS: usize = 40;
+
+/// With commas between the thousands.
+pub fn count(number: impl Into<u64>) -> String {
+    let mut digits = number.into().to_string();
+    let mut at = digits.len();
+    while at > 3 {
+        at -= 3;
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// A non-negative number with so many decimals. Rust's own float printing would add to every download.
+pub fn decimal(number: f64, decimals: u32) -> String {
+    let scale = 10u64.pow(decimals);
+    let scaled = (number * scale as f64).round() as u64;
+    let fraction = (scale + scaled % scale).to_string();
+    if decimals == 0 { scaled.to_string() } else { format!("{}.{}", scaled / scale, &fraction[1..]) }
+}
+
+/// With about three significant digits, and no zeros at the end.
+pub fn brief(number: f64) -> String {
+    let decimals = (0..12).find(|&decimals| number * 10u64.pow(decimals) as f64 >= 99.95).unwrap_or(0);
+    let text = decimal(number, decimals);
+    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
+}
+
+/// A position for an SVG attribute, from a share of the whole.
+pub fn percent(share: f64) -> String {
+    decimal(share.clamp(0.0, 1.0) * 100.0, 2) + "%"
+}
+
+/// A key's name or a value, cut short if need be.
+pub fn name(bytes: &[u8]) -> String {
+    let readable = cli::readable(&bytes[..bytes.len().min(8 * NAME_CHARS)]);
+    match readable.char_indices().nth(NAME_CHARS) {
+        _ if bytes.is_empty() => "\"\"".to_owned(),
+        Some((end, _)) => format!("{}…", &readable[..end]),
+        None => readable,
+    }
+}
+
+/// `hh:mm:ss.mmm`, wrapping at 24 hours.
+pub fn time_of_day(ms: i64) -> String {
+    format!("{:02}:{:02}:{:02}.{:03}", ms / 3_600_000 % 24, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000)
+}
+
+impl Words {
+    /// In the largest unit that suits it, such as `2.1 s` or `41 min`.
+    pub fn span(&self, ms: i64) -> String {
+        let (key, unit_ms) = match ms {
+            ..1000 => ("unit.ms", 1),
+            1000..120_000 => ("unit.s", 1000),
+            120_000..7_200_000 => ("unit.min", 60_000),
+            7_200_000..172_800_000 => ("unit.h", 3_600_000),
+            _ => ("unit.d", 86_400_000),
+        };
+        let units = ms.max(0) as f64 / f64::from(unit_ms);
+        let number = if units < 10.0 { brief((units * 10.0).round() / 10.0) } else { count(units.round() as u64) };
+        text!(self, key, n = number)
+    }
+
+    pub fn size(&self, bytes: u64) -> String {
+        match bytes {
+            ..10_000 => text!(self, "unit.bytes", n = count(bytes)),
+            10_000..500_000 => text!(self, "unit.kb", n = brief(bytes as f64 / 1e3)),
+            _ => text!(self, "unit.mb", n = brief(bytes as f64 / 1e6)),
+        }
+    }
+
+    /// The time since a run began.
+    pub fn elapsed(&self, ms: i64) -> String {
+        match ms / 86_400_000 {
+            0 => format!("+{}", time_of_day(ms)),
+            days => format!("+{} {}", text!(self, "unit.d", n = count(days as u64)), time_of_day(ms)),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Interface text, from a file of `key = template` lines. `static/text/en.txt` explains the templates.
+
+use std::fmt::Display;
+use std::rc::Rc;
+use yew::{Html, html};
+
+/// A template filled in as plain text: `text!(words, "key", name = value)`.
+macro_rules! text {
+    ($words:expr, $key:expr $(, $name:ident = $value:expr)* $(,)?) => {
+        $words.text($key, &[$((stringify!($name), &$value)),*])
+    };
+}
+
+/// The same, with the template's marked phrases coloured.
+macro_rules! say {
+    ($words:expr, $key:expr $(, $name:ident = $value:expr)* $(,)?) => {
+        $words.html($key, &[$((stringify!($name), &$value)),*])
+    };
+}
+
+type Values<'a> = &'a [(&'a str, &'a dyn Display)];
+
+pub struct Words {
+    templates: Vec<(&'static str, &'static str)>,
+}
+
+impl Words {
+    pub fn english() -> Rc<Self> {
+        thread_local!(static ENGLISH: Rc<Words> = Rc::new(Words::parse(include_str!("../../static/text/en.txt"))));
+        ENGLISH.with(Rc::clone)
+    }
+
+    fn parse(file: &'static str) -> Self {
+        Self {
+            templates: file
+                .lines()
+                .filter(|line| !line.starts_with('#'))
+                .filter_map(|line| line.split_once(" = "))
+                .collect(),
+        }
+    }
+
+    fn template<'a>(&self, key: &'a str) -> &'a str {
+        self.templates.iter().find(|(name, _)| *name == key).map_or(key, |(_, template)| template)
+    }
+
+    #[inline(never)]
+    pub fn text(&self, key: &str, values: Values) -> String {
+        phrases(self.template(key)).map(|(_, phrase)| fill(phrase, values)).collect()
+    }
+
+    /// Values are filled in after the template is cut into phrases, so nothing in a value can act as markup.
+    #[inline(never)]
+    pub fn html(&self, key: &str, values: Values) -> Html {
+        let draw = |(class, phrase): (Option<&str>, &str)| match class {
+            Some(class) => html!(<b class={class.to_owned()}>{fill(phrase, values)}</b>),
+            None => fill(phrase, values).into(),
+        };
+        phrases(self.template(key)).map(draw).collect()
+    }
+}
+
+/// Plain and marked phrases in turn. A marked one is written `[class|phrase]`.
+fn phrases(template: &str) -> impl Iterator<Item = (Option<&str>, &str)> {
+    let parts = template.split(['[', ']']).filter(|part| !part.is_empty());
+    parts.map(|part| part.split_once('|').map_or((None, part), |(class, phrase)| (Some(class), phrase)))
+}
+
+/// Replaces `{name}` with its value, and `{name:one/many}` with the word that suits it.
+fn fill(phrase: &str, values: Values) -> String {
+    let mut filled = String::new();
+    for (index, part) in phrase.split(['{', '}']).enumerate() {
+        let (name, forms) = part.split_once(':').unwrap_or((part, ""));
+        let value =
+            values.iter().find(|(known, _)| index % 2 == 1 && *known == name).map(|(_, value)| value.to_string());
+        match (value, forms.split_once('/')) {
+            (Some(value), Some((one, many))) => filled += if value == "1" { one } else { many },
+            (Some(value), None) => filled += &value,
+            (None, _) => filled += part,
+        }
+    }
+    filled
+}
