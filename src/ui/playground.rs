@@ -1,7 +1,7 @@
 //! The playground: one figure at a time, the transport, and the console beside them.
 
 use super::console::Console;
-use super::controls::{div, element, span};
+use super::controls::{div, span};
 use super::store::use_redraws;
 use super::words::Words;
 use super::{Action, Cx, Figure, Opening, Store};
@@ -70,8 +70,6 @@ fn run_choice(cx: Cx) -> Html {
     let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::Open(Opening::empty())));
     match scene.is_own {
         true => div("controls", [span("muted", text!(words, "page.own_run")), example, empty]),
-        false => {
-            div("controls", [span("muted", text!(words, "page.example")), element("span", "", Html::default()), empty])
-        }
+        false => div("controls", [span("muted", text!(words, "page.example")), empty]),
     }
 }

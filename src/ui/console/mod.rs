@@ -4,7 +4,6 @@ mod editor;
 mod output;
 
 use super::controls::{div, span};
-use super::session::prompt;
 use super::store::use_redraws;
 use super::words::Words;
 use super::{Action, Store};
@@ -139,7 +138,7 @@ pub fn Console(props: &ConsoleProps) -> Html {
             <Output log={session.scene.log.clone()} />
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
             <form class="entry" onsubmit={submit}>
-                {span("prompt", prompt(session.world()))}
+                {span("prompt", session.world().prompt())}
                 <div class="field">
                     <input ref={input.node.clone()} type="text" aria-label={text!(words, "console.input")}
                         placeholder={text!(words, "console.placeholder")} enterkeyhint="send"

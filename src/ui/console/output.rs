@@ -31,7 +31,10 @@ pub fn Output(props: &OutputProps) -> Html {
 fn exchange(entry: &Entry, words: &Words) -> Html {
     let class = if entry.source == Source::Typed { "line" } else { "line emitted" };
     let badge = entry.is_lab.then(|| span("badge", text!(words, "console.not_redis")));
-    let line = div(class, [span("prompt", &entry.prompt), (&entry.line).into(), badge.unwrap_or_default()]);
+    let line = match entry.source {
+        Source::Server => div(class, [say!(words, "console.message_for", client = entry.line)]),
+        _ => div(class, [span("prompt", &entry.prompt), (&entry.line).into(), badge.unwrap_or_default()]),
+    };
     let mut parts = vec![line];
     for reply in &entry.replies {
         parts.push(element("samp", if reply.is_error { "reply error" } else { "reply" }, (&reply.text).into()));

@@ -11,6 +11,8 @@ use crate::ui::units::{count, name, time_of_day};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
+const ELEMENTS_SHOWN: usize = 3;
+
 /// The command that reads a key of any type, as a line.
 pub fn read_line(entry: &Entry) -> String {
     format!("{} {}", read_command(entry), cli::word(&entry.name))
@@ -55,7 +57,11 @@ impl Cx<'_> {
         let (world, words, value) = (self.session.world(), self.words, entry.value());
         let contents = match value.as_string() {
             Some(string) => format!("\"{}\"", name(&string.bytes()).trim_start_matches("\"\"")),
-            None => text!(words, "inspector.elements", n = count(value.length() as u64)),
+            None => {
+                let first: Vec<_> = value.preview(ELEMENTS_SHOWN).iter().map(|element| name(element)).collect();
+                let more = if value.length() > ELEMENTS_SHOWN { ", …" } else { "" };
+                text!(words, "inspector.elements", n = count(value.length() as u64), first = first.join(", ") + more)
+            }
         };
         let deadline = match entry.deadline_ms() {
             None => text!(words, "inspector.no_deadline"),

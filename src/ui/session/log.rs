@@ -3,6 +3,7 @@
 use crate::engine::{Bytes, Reply};
 use crate::lab::notes::Note;
 use crate::lab::{Outcome, advance_line, cli};
+use crate::sim::Push;
 use std::rc::Rc;
 
 const ENTRIES_KEPT: usize = 300;
@@ -18,6 +19,8 @@ pub enum Source {
     Control,
     Setup,
     Play,
+    /// Not a line at all: messages for a subscriber or a monitor.
+    Server,
 }
 
 pub struct Printed {
@@ -61,6 +64,16 @@ impl Entry {
             is_cut: room.is_cut,
             notes: outcome.notes.iter().filter(is_news).cloned().collect(),
         }
+    }
+
+    /// One entry for each run of messages to the same client, whose name stands in for the line.
+    pub fn messages(outcome: &Outcome) -> Vec<Self> {
+        let entry = |pushes: &[Push]| {
+            let replies =
+                pushes.iter().take(REPLIES_SHOWN + 1).map(|(_, reply, times)| (reply.clone(), *times)).collect();
+            Self::new("", &pushes[0].0, &Outcome { replies, ..Outcome::default() }, Source::Server, true)
+        };
+        outcome.pushes.chunk_by(|one, next| one.0 == next.0).take(ENTRIES_KEPT / 2).map(entry).collect()
     }
 
     pub fn played(prompt: &str, us: i64) -> Self {

@@ -213,7 +213,7 @@ impl Session {
     }
 
     fn mark_line_start(&mut self) {
-        (self.prompt, self.line_start_us) = (prompt(self.world()), self.world().now_us());
+        (self.prompt, self.line_start_us) = (self.world().prompt(), self.world().now_us());
     }
 
     /// Returns whether a line has finished.
@@ -226,6 +226,7 @@ impl Session {
         } else {
             self.log(&line, &outcome, source);
         }
+        Entry::messages(&outcome).into_iter().for_each(|entry| self.scene.log.push(entry));
         if source == Source::Play && failed {
             self.pause();
         }
@@ -267,7 +268,7 @@ impl Session {
         }
         let us = std::mem::take(&mut self.player.stretch_us);
         if us > 0 {
-            self.scene.log.push(Entry::played(&prompt(self.world()), us));
+            self.scene.log.push(Entry::played(&self.world().prompt(), us));
         }
     }
 
@@ -305,10 +306,6 @@ impl Session {
         self.sources.clear();
         self.run.travel_to(script);
     }
-}
-
-pub fn prompt(_world: &World) -> String {
-    "redis> ".to_owned()
 }
 
 /// The key that a line is about, which the figures then follow.

@@ -1,0 +1,87 @@
+// Real Chromium, and the built site on a loopback port.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { chromium } from "playwright-core";
+
+export const dist = join(import.meta.dirname, "../../dist");
+const types = { ".html": "text/html; charset=utf-8", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
+
+/** Serves a folder under /lab/, since the site must work from any sub-path. `pages` adds paths of its own. */
+export async function serve(folder = dist, pages = {}) {
+  const server = createServer(async (request, response) => {
+    const path = new URL(request.url, "http://localhost").pathname;
+    try {
+      const { body, headers } = pages[path] ?? { body: await readFile(join(folder, path.replace(/^\/lab\//, ""))) };
+      response.writeHead(200, { "content-type": types[extname(path)] ?? "text/plain", "access-control-allow-origin": "*", ...headers }).end(body);
+    } catch {
+      response.writeHead(404).end();
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  return { origin, url: `${origin}/lab/`, pages, close: () => server.close().closeAllConnections() };
+}
+
+export function launch() {
+  assert.ok(process.env.CHROMIUM, "set CHROMIUM to Chromium's path, or use scripts/test");
+  return chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-background-networking", "--disable-quic"] });
+}
+
+/** Retries an assertion while the page catches up. */
+export async function eventually(check, timeout = 20_000) {
+  for (const deadline = Date.now() + timeout; ; await new Promise((resolve) => setTimeout(resolve, 25))) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** What a learner does and sees, within a page or one element of it. */
+export function learner(scope) {
+  const input = scope.getByRole("textbox", { name: "Redis command" });
+  const shows = (selector, pattern) => eventually(async () => assert.match(await scope.locator(selector).last().innerText(), pattern));
+  return {
+    input,
+    shows,
+    says: (pattern) => shows(".sentence", pattern),
+    logs: (pattern) => shows("[role=log]", pattern),
+    counts: (selector, count) => eventually(async () => assert.equal(await scope.locator(selector).count(), count, selector)),
+    press: (name) => scope.getByRole("button", { name, exact: true }).click(),
+    show: (name) => scope.getByRole("tab", { name }).click(),
+    async type(...lines) {
+      for (const line of lines) {
+        await input.fill(line);
+        await input.press("Enter");
+      }
+    },
+  };
+}
+
+/** Registers the hooks for one test file, and returns a function that opens a page for one test. */
+export function site({ before, after }) {
+  const shared = {};
+  before(async () => Object.assign(shared, { server: await serve(), browser: await launch() }));
+  after(async () => {
+    await shared.browser?.close();
+    shared.server?.close();
+  });
+  async function open(t, address = "index.html#/playground", { prepare, mayFail, ...options } = {}) {
+    const context = await shared.browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+    const page = await context.newPage();
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error));
+    t.after(async () => {
+      await context.close();
+      if (!mayFail) assert.deepEqual(errors, []);
+    });
+    await prepare?.(page);
+    await page.goto(new URL(address, shared.server.url).href);
+    return { page, ...learner(page) };
+  }
+  return Object.assign(open, { shared });
+}
