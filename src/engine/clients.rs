@@ -3,7 +3,7 @@
 use super::interests::Interests;
 use super::limits::Limit;
 use super::transaction::Transaction;
-use super::{Bytes, Reply, Server};
+use super::{Bytes, Error, Reply, Server};
 
 pub type ClientId = u32;
 
@@ -49,6 +49,10 @@ impl Client {
 
 pub(super) fn address(id: ClientId) -> String {
     format!("127.0.0.1:{}", FIRST_PORT + id % PORTS)
+}
+
+pub(super) fn closed() -> Error {
+    Error::said("the connection is closed")
 }
 
 /// What the server sends without being asked.

@@ -1,6 +1,6 @@
 //! A command's way through the server: the gates it must pass, then its handler.
 
-use super::clients::{Client, ClientId};
+use super::clients::{Client, ClientId, closed};
 use super::commands::{self, Args, Call, Command, flag};
 use super::cost::{READ_COMMAND_NS, WRITE_COMMAND_NS};
 use super::evict::Outcome;
@@ -10,6 +10,8 @@ use super::{Bytes, Error, Reply, Server};
 
 /// The least work that a command counts for, in the meter's steps.
 pub(super) const COMMAND_WORK: u64 = 24;
+/// Refusing a name means that every list of names has been searched.
+const REFUSAL_WORK: u64 = 200;
 /// Stands for the sender of commands that come from no connection.
 pub const NOBODY: ClientId = 0;
 
@@ -53,7 +55,11 @@ impl Server {
             self.trace.refused();
             return Err(Error::OutOfMemory);
         }
-        let Some(client) = client else { return Ok(Admitted::Now(command)) };
+        if id == NOBODY {
+            return Ok(Admitted::Now(command));
+        }
+        // The pass above may have announced so many evictions that it cut this very client off.
+        let client = client.ok_or_else(closed)?;
         check_listener(client, command)?;
         if client.is_in_transaction()
             && !matches!(command.name, "exec" | "discard" | "multi" | "watch" | "quit" | "reset")
@@ -65,6 +71,7 @@ impl Server {
 
     /// A command that is turned away at a gate takes its transaction with it.
     fn refuse(&mut self, id: ClientId, args: &[Bytes], error: Error) -> Error {
+        self.meter.count(REFUSAL_WORK);
         if args.first().is_some_and(|name| name.is("exec")) {
             self.end_transaction(id);
             let reason = error.to_string();

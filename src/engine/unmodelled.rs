@@ -18,8 +18,8 @@ pub const COMMANDS: Names = &[
          geosearchstore lastsave latency lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \
          migrate module pfadd pfcount pfdebug pfmerge pfselftest psync pubsub|shardchannels pubsub|shardnumsub \
          readonly readwrite replconf replicaof restore restore-asking role save script shutdown slaveof slowlog sort \
-         sort_ro spublish ssubscribe sunsubscribe sync wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo xlen \
-         xpending xrange xread xreadgroup xrevrange xsetid xtrim",
+         sort_ro spublish ssubscribe sunsubscribe sync wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo \
+         xlen xpending xrange xread xreadgroup xrevrange xsetid xtrim",
     ),
     ("7.4", "hexpire hexpireat hexpiretime hpersist hpexpire hpexpireat hpexpiretime hpttl httl"),
     (

@@ -86,6 +86,17 @@ fn one_command_that_overfills_a_subscribers_buffer_cuts_it_off() {
 }
 
 #[test]
+fn a_client_that_is_cut_off_inside_multi_does_not_have_its_command_run_outside_it() {
+    let long = "x".repeat(1 << 20);
+    let mut lab = converse(&format!(
+        "LAB FILL 40 PREFIX {long}; CONFIG SET notify-keyspace-events Ee maxmemory-eviction-tenacity 100; PSUBSCRIBE *; \
+         MULTI; LAB CLIENT admin; CONFIG SET maxmemory-policy allkeys-lru maxmemory 3mb; LAB CLIENT console"
+    ));
+    assert_eq!(lab.perform("SET k v").replies[0].0.error().unwrap().to_string(), "ERR the connection is closed");
+    continue_with(&mut lab, "EXISTS k => (integer) 0");
+}
+
+#[test]
 fn a_pattern_that_would_take_for_ever_cuts_its_subscriber_off() {
     let many = "a".repeat(100_000);
     let mut lab = converse(&format!("LAB CLIENT slow; PSUBSCRIBE *{many}b; LAB CLIENT console"));

@@ -3,7 +3,7 @@
 use super::client::printable_name;
 use super::info::VERSION;
 use super::{Call, NO_KEYS, table};
-use crate::engine::clients::Client;
+use crate::engine::clients::{Client, closed};
 use crate::engine::error::echo;
 use crate::engine::{Bytes, Error, Reply};
 
@@ -20,7 +20,7 @@ table! {
 
 impl Call<'_> {
     pub(super) fn sender(&mut self) -> Result<&mut Client, Error> {
-        self.server.clients.get_mut(self.client).ok_or_else(|| Error::said("the connection is closed"))
+        self.server.clients.get_mut(self.client).ok_or_else(closed)
     }
 }
 
