@@ -1,17 +1,19 @@
 // Starts the playground. It is plain JavaScript so that it can still speak when the wasm cannot.
+import { load } from "./load.js";
 
 /** @type {string[]} */
 const script = [];
 /** @type {string | undefined} */
 let running;
 
-/** @type {import("./keyspace-lab.js").Recorder} */
+/** @type {import("../keyspace-lab.js").Recorder} */
 const recorder = {
   update(kept, added, line) {
     script.length = kept;
     for (const text of added) script.push(text);
     running = line;
   },
+  settled() {},
 };
 
 /** @param {string} id */
@@ -41,21 +43,18 @@ function failIfTrap(error) {
 }
 
 async function start() {
-  const wasm = await import("./keyspace-lab.js");
-  await wasm.default();
+  const { wasm, sheet, language } = await load(["en.txt", "en.page.txt"]);
   addEventListener("error", (event) => failIfTrap(event.error));
   addEventListener("unhandledrejection", (event) => failIfTrap(event.reason));
 
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(wasm.style());
   document.adoptedStyleSheets = [sheet];
 
   const stage = new wasm.Stage(recorder);
-  const route = () => (location.hash.startsWith("#/playground") ? stage.openEmpty() : stage.openExample());
+  const route = () => stage.open(location.hash.startsWith("#/playground") ? { script: "" } : {});
   addEventListener("hashchange", route);
   route();
   byId("loading").remove();
-  stage.mountPlayground(/** @type {HTMLElement} */ (document.querySelector("main")));
+  stage.mountPlayground(/** @type {HTMLElement} */ (document.querySelector("main")), language);
 }
 
 start().catch((error) => fail("load", error));

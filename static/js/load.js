@@ -1,0 +1,29 @@
+// Fetches what any figure needs: the wasm, the stylesheet and the interface text.
+
+/**
+ * @param {string} path From the top of the site.
+ * @returns {Promise<Response>}
+ */
+async function fetchFile(path) {
+  const response = await fetch(new URL(`../${path}`, import.meta.url));
+  if (!response.ok) throw new Error(`${path}: HTTP ${response.status}`);
+  return response;
+}
+
+/** @param {string} path */
+const fetchText = async (path) => (await fetchFile(path)).text();
+
+async function loadWasm() {
+  const [wasm, response] = await Promise.all([import("../keyspace-lab.js"), fetchFile("keyspace-lab_bg.wasm")]);
+  await wasm.default({ module_or_path: response });
+  return wasm;
+}
+
+/** @param {string[]} textFiles Names in text/. */
+export async function load(textFiles) {
+  const [wasm, css, ...texts] = await Promise.all([loadWasm(), fetchText("lab.css"), ...textFiles.map((name) => fetchText(`text/${name}`))]);
+  // Adopted rather than linked or inline, so that it suits a shadow root and any host's content security policy.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  return { wasm, sheet, language: new wasm.Language(texts.join("\n")) };
+}
