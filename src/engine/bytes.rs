@@ -1,5 +1,6 @@
 //! Binary-safe strings that are cheap to copy: names, values and arguments.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -13,8 +14,13 @@ pub struct Bytes(Storage);
 enum Storage {
     Inline(u8, [u8; INLINE_BYTES]),
     Heap(Rc<Vec<u8>>),
-    /// One buffer behind any number of values, which therefore cost the browser nothing.
-    Filler(Rc<Vec<u8>>),
+    /// So many bytes of one buffer that is behind any number of values, which therefore cost the browser nothing.
+    Filler(u32, Rc<Vec<u8>>),
+}
+
+thread_local! {
+    /// The longest filler so far. No limit counts filler, so every fill must share this.
+    static FILLER: RefCell<Rc<Vec<u8>>> = RefCell::default();
 }
 
 impl Bytes {
@@ -28,7 +34,12 @@ impl Bytes {
     }
 
     pub fn filler(len: usize) -> Self {
-        Self(Storage::Filler(Rc::new(vec![b'x'; len])))
+        FILLER.with_borrow_mut(|buffer| {
+            if buffer.len() < len {
+                *buffer = Rc::new(vec![b'x'; len.next_power_of_two()]);
+            }
+            Self(Storage::Filler(len as u32, buffer.clone()))
+        })
     }
 
     /// `prefix` followed by `number` in decimal, without allocating when the result is short.
@@ -56,7 +67,7 @@ impl Bytes {
     }
 
     pub fn is_filler(&self) -> bool {
-        matches!(self.0, Storage::Filler(_))
+        matches!(self.0, Storage::Filler(..))
     }
 
     /// Whether this is `word` in any letter case.
@@ -76,7 +87,8 @@ impl Deref for Bytes {
     fn deref(&self) -> &[u8] {
         match &self.0 {
             Storage::Inline(len, bytes) => &bytes[..usize::from(*len)],
-            Storage::Heap(bytes) | Storage::Filler(bytes) => bytes,
+            Storage::Heap(bytes) => bytes,
+            Storage::Filler(len, bytes) => &bytes[..*len as usize],
         }
     }
 }

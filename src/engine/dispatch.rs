@@ -12,6 +12,7 @@ use super::{Bytes, Error, Reply, Server};
 pub(super) const COMMAND_WORK: u64 = 24;
 /// Refusing a name means that every list of names has been searched.
 const REFUSAL_WORK: u64 = 200;
+const REQUEST_BYTES_PER_STEP: u64 = 8;
 /// Stands for the sender of commands that come from no connection.
 pub const NOBODY: ClientId = 0;
 
@@ -26,6 +27,8 @@ impl Server {
     pub fn execute(&mut self, client: ClientId, args: &[Bytes]) -> Executed {
         let (command, now_us) = (commands::resolve(args), self.now_us);
         self.stats.loop_cycles += 1;
+        // Whatever becomes of a request, something may read or quote all of it.
+        self.meter.count(args.iter().map(|arg| 1 + arg.len() as u64 / REQUEST_BYTES_PER_STEP).sum());
         let db = self.clients.get_mut(client).map_or(0, |client| {
             (client.last_request_us, client.last_command) = (now_us, command.as_ref().ok().map(|found| found.name));
             client.db

@@ -29,6 +29,11 @@ impl Error {
     pub fn said(text: &str) -> Self {
         Self::Said(text.to_owned())
     }
+
+    /// For work that reached a limit midway.
+    pub fn stopped_at(limit: Limit) -> Self {
+        Self::Said(format!("stopped at Keyspace Lab's limit of {limit}; what was done stays"))
+    }
 }
 
 impl From<Limit> for Error {

@@ -15,6 +15,7 @@ pub enum Limit {
     ReplyBytes,
     RealMemory,
     Work,
+    CommandWork,
     Clock,
     Clients,
     QueuedCommands,
@@ -37,6 +38,7 @@ impl Limit {
         Self::ReplyBytes,
         Self::RealMemory,
         Self::Work,
+        Self::CommandWork,
         Self::Clock,
         Self::Clients,
         Self::QueuedCommands,
@@ -60,6 +62,8 @@ impl Limit {
             Self::RealMemory => 768 * MIB,
             // In the steps that `Meter` counts.
             Self::Work => 600_000_000,
+            // Lower, because a line can be stopped between commands but not within one.
+            Self::CommandWork => 75_000_000,
             // Unix milliseconds. Nanoseconds must fit an i64, and microseconds a JavaScript number.
             Self::Clock => 7_258_118_400_000,
             Self::Clients => 10_000,
@@ -91,6 +95,7 @@ impl fmt::Display for Limit {
             Self::ReplyBytes => write!(f, "{mib} MiB of replies to one line"),
             Self::RealMemory => write!(f, "{mib} MiB of real memory for the data"),
             Self::Work => write!(f, "{} million steps of work for one line", max / 1_000_000),
+            Self::CommandWork => write!(f, "{} million steps of work for one command", max / 1_000_000),
             Self::Clock => write!(f, "a clock between the years 1970 and 2200"),
             Self::Clients => write!(f, "{max} connections"),
             Self::QueuedCommands => write!(f, "{max} commands queued by MULTI on a server"),

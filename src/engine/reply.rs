@@ -44,6 +44,7 @@ impl Reply {
             + match self {
                 Self::Bulk(bytes) => bytes.len() as u64,
                 Self::Text(text) | Self::Status(Cow::Owned(text)) => text.len() as u64,
+                Self::Error(error) => error.to_string().len() as u64,
                 Self::Array(items) => items.iter().map(Self::weight).sum(),
                 _ => 0,
             }

@@ -136,8 +136,7 @@ impl Job {
     }
 
     fn end_at(&mut self, limit: Limit) {
-        self.outcome
-            .push(Error::Said(format!("stopped at Keyspace Lab's limit of {limit}; what was done stays")).into(), 1);
+        self.outcome.push(Error::stopped_at(limit).into(), 1);
         self.is_over = true;
     }
 

@@ -12,6 +12,7 @@ mod eviction;
 mod fill_and_fit;
 mod golden;
 mod harness;
+mod limits;
 mod parsing;
 mod pubsub;
 mod reference;

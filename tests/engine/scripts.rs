@@ -2,7 +2,7 @@
 
 use keyspace_lab::engine::evict::Policy;
 use keyspace_lab::engine::memory::EMPTY_SERVER_BYTES;
-use keyspace_lab::lab::advance_line;
+use keyspace_lab::lab::{advance_line, duration::MINUTE};
 use keyspace_lab::{Lab, Options};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -35,6 +35,14 @@ const COMMANDS: &[&str] = &[
     "OBJECT FREQ $k",
     "INFO",
     "NOSUCH $k",
+    "HSET $k $n v $t w",
+    "$n LPUSH $k $t",
+    "SADD $k $n $t member",
+    "SPOP $k",
+    "ZADD $k $n $t",
+    "UNLINK $k",
+    "DEBUG SLEEP 0.$n",
+    "DEBUG POPULATE $n a",
 ];
 
 const SETTINGS: &[&str] = &[
@@ -92,7 +100,7 @@ fn algorithm() -> impl Strategy<Value = String> {
 }
 
 fn line() -> impl Strategy<Value = String> {
-    let us = prop_oneof![1 => 0..3000i64, 3 => 0..600_000i64, 1 => 0..200_000_000i64, 1 => Just(3 * 86_400_000_000i64)];
+    let us = prop_oneof![1 => 0..3000i64, 3 => 0..600_000i64, 1 => 0..200_000_000i64, 1 => Just(10 * MINUTE)];
     prop_oneof![
         8 => from_templates(COMMANDS),
         3 => from_templates(SETTINGS),

@@ -13,8 +13,8 @@ use Operation::{Difference, Intersection, Union};
 use Output::{Count, List, Store};
 use std::rc::Rc;
 
-/// A command cannot be stopped midway, and each step of reading may take many more to write.
-const READING_WORK_MAX: u64 = Limit::Work.max() / 64;
+/// Each step of reading may take many more to write.
+const READING_WORK_MAX: u64 = Limit::CommandWork.max() / 8;
 
 table! {
     "zunion" -3 READONLY|MOVABLEKEYS, NO_KEYS, |call| sorted_sets(call, Union, List),
@@ -83,7 +83,7 @@ fn afford(call: &mut Call, sources: &[Source], operation: Operation) -> Result<(
         _ => sources[0].members.walk_work() * sources.len() as u64,
     };
     if work > READING_WORK_MAX {
-        return Err(Limit::Work);
+        return Err(Limit::CommandWork);
     }
     call.server.meter.count(work);
     Ok(())

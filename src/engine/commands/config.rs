@@ -3,6 +3,7 @@
 use super::{Call, NO_KEYS, help, table};
 use crate::engine::config::{Kind, SETTINGS, Setting};
 use crate::engine::error::echo;
+use crate::engine::limits::Limit;
 use crate::engine::server::Stats;
 use crate::engine::{Bytes, Error, Reply, glob, unmodelled};
 
@@ -20,8 +21,13 @@ fn get(call: &mut Call) -> Result<Reply, Error> {
     let modelled = SETTINGS.iter().flat_map(|setting| setting.names().map(move |name| (name, Ok(setting))));
     let known: Vec<_> = modelled.chain(FIXED.iter().map(|&(name, value)| (name, Err(value)))).collect();
     let mut found: Vec<[Bytes; 2]> = Vec::new();
-    for asked in call.args.rest() {
-        call.server.meter.count(known.len() as u64 * (1 + asked.len() as u64 / 4));
+    // At worst, every byte of a pattern is compared with every byte of every name.
+    let names_bytes: u64 = known.iter().map(|(name, _)| name.len() as u64).sum();
+    let all_asked = call.args.rest();
+    let work = all_asked.iter().map(|asked| (1 + asked.len() as u64) * names_bytes / 4).sum();
+    Limit::CommandWork.check(work)?;
+    call.server.meter.count(work);
+    for asked in all_asked {
         if let Some(error) = known.iter().all(|(name, _)| !asked.is(name)).then(|| unmodelled::setting(asked)).flatten()
         {
             return Err(error);

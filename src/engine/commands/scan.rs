@@ -11,8 +11,8 @@ use crate::engine::{Bytes, Error, Reply, glob};
 const STEPS_PER_WANTED_ENTRY: u64 = 10;
 /// Byte comparisons are several times cheaper than the meter's steps.
 const COMPARISONS_PER_WORK_STEP: u64 = 4;
-/// A command cannot be stopped midway, so its matching gets only this share of a line's work.
-const MATCHING_WORK_MAX: u64 = Limit::Work.max() / 8;
+/// Drawing a key reads a handful of chains from all over memory.
+const DEAD_PICK_WORK: u64 = 200;
 
 table! {
     "keys" 2 READONLY, NO_KEYS, keys, "pattern" "Lists every matching key while all other clients wait.";
@@ -35,10 +35,10 @@ impl<'a> Pattern<'a> {
 
     pub(super) fn accepts(&mut self, text: &[u8], meter: &mut Meter) -> Result<bool, Error> {
         let Some(glob) = self.glob else { return Ok(true) };
-        let (before, max) = (self.comparisons, MATCHING_WORK_MAX * COMPARISONS_PER_WORK_STEP);
+        let (before, max) = (self.comparisons, Limit::CommandWork.max() * COMPARISONS_PER_WORK_STEP);
         let matched = glob::matches_counting(glob, text, &mut self.comparisons, max);
         meter.count((self.comparisons - before) / COMPARISONS_PER_WORK_STEP);
-        if self.comparisons > max { Err(Limit::Work.into()) } else { Ok(matched) }
+        if self.comparisons > max { Err(Limit::CommandWork.into()) } else { Ok(matched) }
     }
 }
 
@@ -82,8 +82,11 @@ pub(super) fn parse_cursor(word: &[u8]) -> Result<u64, Error> {
 pub(super) fn scan_batch(dict: &Dict, mut cursor: u64, count: u64, meter: &mut Meter) -> (u64, Vec<Id>) {
     let mut seen = Vec::new();
     for _ in 0..=count.saturating_mul(STEPS_PER_WANTED_ENTRY) {
-        cursor = dict.scan(cursor, |bucket| seen.extend(dict.chain(bucket)));
-        meter.count(1);
+        // While a table shrinks, one step can cover most of it.
+        cursor = dict.scan(cursor, |bucket| {
+            seen.extend(dict.chain(bucket));
+            meter.count(1);
+        });
         if cursor == 0 || seen.len() as u64 >= count {
             break;
         }
@@ -133,10 +136,13 @@ fn keys(call: &mut Call) -> Result<Reply, Error> {
 
 fn randomkey(call: &mut Call) -> Result<Reply, Error> {
     let server = &mut *call.server;
+    let work_at_start = server.work();
     while let Some(id) = server.dbs[call.db].main.fair_random_entry(&mut server.random.commands, &mut server.meter) {
         if !server.expire_if_dead(call.db, id) {
             return Ok(Reply::Bulk(server.dbs[call.db].entry(id).name.clone()));
         }
+        server.meter.count(DEAD_PICK_WORK);
+        Limit::CommandWork.check(server.work() - work_at_start).map_err(Error::stopped_at)?;
     }
     Ok(Reply::Nil)
 }

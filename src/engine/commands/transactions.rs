@@ -50,7 +50,7 @@ fn exec(call: &mut Call) -> Result<Reply, Error> {
     for (command, args) in queue {
         db = server.clients.get(call.client).map_or(db, |client| client.db);
         server.meter.count(COMMAND_WORK);
-        let result = match Limit::Work.check(server.work() - work_at_start) {
+        let result = match Limit::CommandWork.check(server.work() - work_at_start) {
             Err(limit) => Err(limit.into()),
             Ok(()) if command.name == "monitor" => Err(Error::said("MONITOR isn't allowed for DENY BLOCKING client")),
             Ok(()) => server.run(call.client, db, command, &args),

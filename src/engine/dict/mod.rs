@@ -124,6 +124,8 @@ impl Dict {
     pub fn step_before_search(&mut self, meter: &mut Meter) {
         if self.is_rehashing() && !self.is_empty() {
             self.rehash(1, meter);
+            // The new array cannot grow until the rehash is over, so after a deep shrink its chains can be very long.
+            meter.count((self.entries[1] / self.array_len(1).max(1)).into());
         }
     }
 

@@ -24,6 +24,7 @@ pub struct Lineup {
     /// Best victim last.
     pub standings: Vec<Standing>,
     pub population: u64,
+    pub(in crate::engine) buckets_read: u64,
 }
 
 impl Standing {
@@ -62,15 +63,16 @@ impl Server {
         let population: u64 = self.dbs.iter().map(|db| u64::from(db.candidates(policy).len())).sum();
         // The hash has already shuffled the keys, so every nth bucket is a fair sample.
         let stride = population.div_ceil(EXACT_UP_TO_KEYS).max(1) as usize;
-        let mut standings = Vec::new();
+        let (mut standings, mut buckets_read) = (Vec::new(), 0);
         for (db, dict) in self.dbs.iter().map(|db| db.candidates(policy)).enumerate() {
             for array in (0..2).filter(|&array| dict.entries_in(array) > 0) {
                 let ids =
                     (0..dict.array_len(array)).step_by(stride).flat_map(|index| dict.chain(Bucket { array, index }));
                 standings.extend(ids.map(|id| self.standing(db, id)));
+                buckets_read += u64::from(dict.array_len(array)) / stride as u64;
             }
         }
         standings.sort_unstable();
-        Lineup { standings, population }
+        Lineup { standings, population, buckets_read }
     }
 }

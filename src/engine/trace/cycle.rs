@@ -73,7 +73,8 @@ impl Server {
     pub(in crate::engine) fn trace_cycle_start(&mut self, pace: Pace, rules: Rules) {
         let Some(db) = self.dbs.get(self.trace.db).filter(|_| self.trace.enabled) else { return };
         let Some(earliest_ms) = db.earliest_deadline_ms() else { return };
-        if !self.trace.should_record(self.now_us, self.work(), earliest_ms < self.now_ms()) {
+        let is_promising = earliest_ms < self.now_ms();
+        if !(self.trace.is_watching(self.now_us) || (is_promising && self.trace.can_afford(self.work()))) {
             return;
         }
         let before = TableView::of(db, db.expires(), Order::Scan, self.now_ms());

@@ -68,9 +68,12 @@ impl Trace {
         self.latest_pass.as_ref()
     }
 
-    fn should_record(&self, now_us: i64, work: u64, is_promising: bool) -> bool {
-        let allowance = FREE_ALLOWANCE + work.saturating_sub(self.work_at_start) / WORK_PER_ALLOWED_STEP;
-        self.watch_from_us.is_some_and(|from_us| now_us >= from_us) || (is_promising && self.spent < allowance)
+    fn is_watching(&self, now_us: i64) -> bool {
+        self.watch_from_us.is_some_and(|from_us| now_us >= from_us)
+    }
+
+    fn can_afford(&self, work: u64) -> bool {
+        self.spent < FREE_ALLOWANCE + work.saturating_sub(self.work_at_start) / WORK_PER_ALLOWED_STEP
     }
 }
 

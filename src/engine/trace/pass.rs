@@ -102,13 +102,18 @@ impl Server {
         let policy = self.config.maxmemory_policy;
         let has_candidates =
             policy != Policy::NoEviction && self.dbs.iter().any(|db| !db.candidates(policy).is_empty());
+        // The timer can run thousands of passes in the moments that are watched, so it has only the allowance.
+        let carries_on = self.cause == Cause::Eviction
+            && self.trace.latest_pass.as_ref().is_some_and(|pass| pass.outcome == Outcome::OutOfTime);
         // A refusal ends a FILL without warning, and is cheap to record.
-        self.trace.pass_is_current = !has_candidates || self.trace.should_record(self.now_us, self.work(), true);
+        self.trace.pass_is_current = !has_candidates
+            || self.trace.can_afford(self.work())
+            || (self.trace.is_watching(self.now_us) && !carries_on);
         if !self.trace.pass_is_current {
             return;
         }
         let lineup = if has_candidates { self.lineup() } else { Lineup::default() };
-        self.trace.spent += 8 * lineup.standings.len() as u64;
+        self.trace.spent += 8 * lineup.standings.len() as u64 + lineup.buckets_read;
         self.trace.open_pass = Some(Box::new(PassTrace {
             at_us: self.now_us,
             policy,
