@@ -24,6 +24,8 @@ pub struct Client {
     pub channels: u32,
     pub patterns: u32,
     pub(super) transaction: Option<Transaction>,
+    /// The length of the queue that its EXEC is running.
+    pub(super) executing: Option<usize>,
     pub(super) is_watching: bool,
     pub(super) watched_key_changed: bool,
     pub(super) no_touch: bool,

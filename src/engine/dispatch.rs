@@ -77,6 +77,10 @@ impl Server {
         self.meter.count(REFUSAL_WORK);
         if args.first().is_some_and(|name| name.is("exec")) {
             self.end_transaction(id);
+            // Monitors have seen the MULTI, so they are shown its end.
+            if let (Ok(exec), Some(client)) = (commands::identify(args), self.clients.get(id)) {
+                self.tell_monitors(id, client.db, exec, args);
+            }
             let reason = error.to_string();
             let reason = reason.strip_prefix("ERR ").unwrap_or(&reason);
             return Error::Coded(format!("EXECABORT Transaction discarded because of: {reason}"));

@@ -94,10 +94,11 @@ fn list(call: &mut Call) -> Result<Reply, Error> {
 }
 
 fn describe(client: &Client, now_us: i64) -> String {
+    let queued = client.transaction.as_ref().map(|transaction| transaction.queue.len()).or(client.executing);
     let letters = [
         ('O', client.is_monitor),
         ('P', client.is_subscribed()),
-        ('x', client.is_in_transaction()),
+        ('x', queued.is_some()),
         ('d', client.watched_key_changed),
         ('e', client.no_evict),
         ('T', client.no_touch),
@@ -116,7 +117,7 @@ fn describe(client: &Client, now_us: i64) -> String {
         client.db,
         client.channels,
         client.patterns,
-        client.transaction.as_ref().map_or(-1, |transaction| transaction.queue.len() as i64),
+        queued.map_or(-1, |len| len as i64),
         client.last_command.unwrap_or("NULL"),
         client.library_name.text(),
         client.library_version.text(),

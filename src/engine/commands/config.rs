@@ -70,8 +70,14 @@ fn set(call: &mut Call) -> Result<Reply, Error> {
         changes.push((setting, name, value));
     }
     let mut config = call.server.config.clone();
-    for (setting, name, value) in changes {
-        setting.set(&mut config, value).map_err(|reason| failed(name.as_bytes(), &reason))?;
+    for &(setting, name, value) in &changes {
+        let Err(reason) = setting.set(&mut config, value) else { continue };
+        // Redis rolls back to the old values as CONFIG GET shows them, which loses an `n` that `A` hides.
+        for (setting, ..) in changes {
+            let shown = setting.get(&call.server.config);
+            setting.set(&mut call.server.config, shown.as_bytes()).map_err(Error::Said)?;
+        }
+        return Err(failed(name.as_bytes(), &reason));
     }
     let server = &mut *call.server;
     server.eviction.timer_running |= config.maxmemory != 0 && config.maxmemory != server.config.maxmemory;

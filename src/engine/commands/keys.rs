@@ -113,8 +113,8 @@ fn copy(call: &mut Call) -> Result<Reply, Error> {
     }
     let Some(id) = call.lookup(from, Lookup::Read) else { return Ok(false.into()) };
     let (value, deadline_ms) = (call.entry(id).value().duplicate(), call.entry(id).deadline_ms());
-    call.server.ensure_room(1, value.real_bytes())?;
     call.server.meter.count(value.real_bytes() / 64);
+    call.server.ensure_room(1, value.real_bytes())?;
     let copies = make_way(call, db, to, replace);
     if copies {
         place(call, db, to, value, deadline_ms);

@@ -217,7 +217,8 @@ fn lpos(call: &mut Call) -> Result<Reply, Error> {
 fn lset(call: &mut Call) -> Result<Reply, Error> {
     let key = call.args.word()?;
     let (id, len) = lookup(call, key, Lookup::Write)?.ok_or(Error::NoSuchKey)?;
-    let (index, element) = (call.args.integer()?, call.args.word()?);
+    // Redis keeps only the low 32 bits of this index.
+    let (index, element) = (i64::from(call.args.integer()? as i32), call.args.word()?);
     walk_nodes(call, id)?;
     edit(call, id, &|list, config| list.expect(slice::from_ref(element), config));
     let index = positions(index, index, len).next().ok_or_else(|| Error::said("index out of range"))?;

@@ -67,10 +67,10 @@ impl<'a> ScanOptions<'a> {
     }
 }
 
-/// As C reads an unsigned number: a sign is allowed, and so is nothing at all.
+/// As C reads an unsigned number: a sign is allowed, and so is nothing at all. A NUL ends it.
 pub(super) fn parse_cursor(word: &[u8]) -> Result<u64, Error> {
     let read = |digits| str::from_utf8(digits).ok()?.parse::<u64>().ok();
-    let cursor = match word {
+    let cursor = match word.split(|&byte| byte == 0).next().unwrap_or(word) {
         [] => Some(0),
         [b'-', digits @ ..] if digits.first() != Some(&b'+') => read(digits).map(u64::wrapping_neg),
         digits => read(digits),

@@ -129,7 +129,10 @@ fn mset(call: &mut Call, only_new: bool) -> Result<Reply, Error> {
         return Ok(false.into());
     }
     for [key, value] in pairs {
-        write(call, key, value, &SetOptions::default())?;
+        // MSETNX has looked already, so a key that it names twice is not touched.
+        let found = if only_new { call.server.peek(call.db, key) } else { call.lookup(key, Lookup::Write) };
+        call.overwrite(key, found, Value::String(StringValue::encode(value, call.server.shares_integers())));
+        call.record(key, What::Written(b'$', "set"));
     }
     Ok(if only_new { true.into() } else { Reply::OK })
 }

@@ -41,6 +41,7 @@ fn exec(call: &mut Call) -> Result<Reply, Error> {
     if is_watch_broken {
         return Ok(Reply::NilArray);
     }
+    call.sender()?.executing = Some(queue.len());
     let (server, mut db) = (&mut *call.server, call.db);
     let work_at_start = server.work();
     // Every command keeps room for a short reply, and one that needs more than is left gives the limit's error.
@@ -62,6 +63,7 @@ fn exec(call: &mut Call) -> Result<Reply, Error> {
         server.stats.error_replies += u64::from(result.is_err());
         replies.push(result.unwrap_or_else(Reply::from));
     }
+    server.clients.get_mut(call.client).into_iter().for_each(|client| client.executing = None);
     Ok(Reply::Array(replies))
 }
 

@@ -242,7 +242,7 @@ impl List {
         }
         let sampled = samples.min(self.nodes.len() as u64) as usize;
         let bytes = self.nodes.iter().take(sampled).map(|node| NODE_BYTES + size_class(node.bytes)).sum();
-        OBJECT_HEADER_BYTES + QUICKLIST_BYTES + extrapolate(bytes, sampled, self.nodes.len())
+        extrapolate(OBJECT_HEADER_BYTES + QUICKLIST_BYTES, bytes, sampled, self.nodes.len())
     }
 
     pub fn real_bytes(&self) -> u64 {

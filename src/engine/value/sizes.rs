@@ -18,9 +18,9 @@ const FREE_ELEMENT_NS: [u64; 3] = [560, 265, 225];
 const REAL_HEADER_BYTES: u64 = 512;
 const REAL_MEMBER_BYTES: u64 = 80;
 
-/// MEMORY USAGE's estimate for `count` items, from the size of the first `sampled`.
-pub(super) fn extrapolate(bytes: u64, sampled: usize, count: usize) -> u64 {
-    (bytes as f64 / sampled.max(1) as f64 * count as f64) as u64
+/// MEMORY USAGE's estimate for `count` items, from the size of the first `sampled`. The sum is a float too.
+pub(super) fn extrapolate(fixed_bytes: u64, bytes: u64, sampled: usize, count: usize) -> u64 {
+    (fixed_bytes as f64 + bytes as f64 / sampled.max(1) as f64 * count as f64) as u64
 }
 
 impl Members {
@@ -89,7 +89,7 @@ impl Members {
             return self.bytes_with(self.content_bytes);
         }
         let sampled = self.first(samples as usize).into_iter().map(|id| self.member_bytes(id)).sum();
-        self.bytes_with(extrapolate(sampled, samples as usize, self.len()))
+        extrapolate(self.bytes_with(0), sampled, samples as usize, self.len())
     }
 
     pub fn real_bytes(&self) -> u64 {

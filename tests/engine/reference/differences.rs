@@ -58,6 +58,11 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "Addresses are made up, and the fields about sockets and buffers are left out. Clients are never evicted, so NO-EVICT only sets its flag.",
     ),
     ("HELLO 3", "It is refused with NOPROTO. Set a client library that does not fall back by itself to protocol 2."),
+    ("AUTH, HELLO", "Inside MULTI a failed login gives its error. Redis leaves it out, which breaks EXEC's reply."),
+    (
+        "NUL bytes",
+        "A keyword followed by a NUL byte and anything else is not recognised. Redis reads it up to the NUL.",
+    ),
     ("QUIT", "On the console it does nothing. Use `LAB CLIENT name CLOSE`."),
     ("COMMAND", "It covers only what is built here. ACL categories, tips and key specifications are empty lists."),
     ("HELP subcommands", "Their text is Keyspace Lab's own."),
