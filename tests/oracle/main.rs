@@ -1,0 +1,138 @@
+//! The engine against a real Redis 7.2, on seeded random commands.
+//!
+//! `ORACLE_SEED` and `ORACLE_COMMANDS` choose the first seed and the number of commands to compare.
+
+mod duel;
+mod generate;
+mod redis;
+mod regressions;
+mod rules;
+mod sides;
+mod templates;
+
+use duel::{Duel, Step, Verdict};
+use keyspace_lab::engine::commands::{self, Keys, flag};
+use redis::{Frame, Redis, announce, is_installed, typed, words};
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+const DEFAULT_COMMANDS: u64 = 100_000;
+/// Each sequence has a seed and a fresh server of its own.
+const SEQUENCE_STEPS: usize = 1000;
+const WORKERS: usize = 3;
+const PANICKED: &str = "the last line, which ended in a panic";
+/// After this, a failure is reported as it stands.
+const SHRINKING_TIME: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+struct Tally {
+    compared: u64,
+    skipped: u64,
+    /// Commands that ran and did not fail.
+    succeeded: BTreeSet<&'static str>,
+    /// The first word of each error.
+    error_codes: BTreeSet<String>,
+}
+
+struct Failure {
+    /// Up to the one that showed the difference.
+    steps: Vec<Step>,
+    difference: String,
+}
+
+fn replay(steps: &[Step], tally: &Mutex<Tally>) -> Result<(), Failure> {
+    let mut duel = Duel::start();
+    for (index, step) in steps.iter().enumerate() {
+        // A panic in the engine, or a Redis that stops answering, is reported and shrunk like any difference.
+        let outcome = catch_unwind(AssertUnwindSafe(|| duel.step(step))).unwrap_or_else(|_| Err(PANICKED.into()));
+        let verdict = outcome.map_err(|difference| Failure { steps: steps[..=index].to_vec(), difference })?;
+        let mut tally = tally.lock().unwrap();
+        *(if matches!(verdict, Verdict::Skipped) { &mut tally.skipped } else { &mut tally.compared }) += 1;
+        match verdict {
+            Verdict::Agreed(Frame::Error(text)) => tally.error_codes.extend(text.split(' ').next().map(Into::into)),
+            Verdict::Agreed(reply) if reply.text() != "QUEUED" => tally.succeeded.extend([rules::name(&step.request)]),
+            _ => {}
+        }
+    }
+    duel.finish().map_err(|difference| Failure { steps: steps.to_vec(), difference })
+}
+
+/// Leaves out ever shorter stretches of steps, for as long as the rest still shows a difference.
+fn shrink(mut failure: Failure) -> Failure {
+    let (mut stretch, started) = (failure.steps.len(), Instant::now());
+    while stretch > 1 {
+        stretch = stretch.min(failure.steps.len()).div_ceil(2);
+        let mut start = 0;
+        while start < failure.steps.len() && started.elapsed() < SHRINKING_TIME {
+            let mut steps = failure.steps.clone();
+            steps.drain(start..steps.len().min(start + stretch));
+            match replay(&steps, &Mutex::default()) {
+                Err(smaller) => failure = smaller,
+                Ok(()) => start += stretch,
+            }
+        }
+    }
+    failure
+}
+
+fn report(seed: u64, failure: &Failure) -> String {
+    let lines = failure.steps.iter().map(|step| format!("client {}> {}\n", step.connection, typed(&step.request)));
+    format!("ORACLE_SEED={seed}, after\n{}the two differ on {}", lines.collect::<String>(), failure.difference)
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+#[test]
+fn random_commands_have_the_same_effects_as_on_redis() {
+    if !is_installed("the differential test") {
+        return;
+    }
+    let (first_seed, wanted) = (setting("ORACLE_SEED", 1), setting("ORACLE_COMMANDS", DEFAULT_COMMANDS));
+    announce(&format!("ORACLE_SEED={first_seed} ORACLE_COMMANDS={wanted}"));
+    let (next_seed, tally, failures) = (AtomicU64::new(first_seed), Mutex::<Tally>::default(), Mutex::new(Vec::new()));
+    let work = || {
+        while tally.lock().unwrap().compared < wanted && failures.lock().unwrap().is_empty() {
+            let seed = next_seed.fetch_add(1, Ordering::Relaxed);
+            let Err(failure) = replay(&generate::sequence(seed, SEQUENCE_STEPS), &tally) else { continue };
+            let text = report(seed, &shrink(failure));
+            failures.lock().unwrap().push(text);
+        }
+    };
+    std::thread::scope(|scope| (0..WORKERS).for_each(|_| drop(scope.spawn(work))));
+    let (tally, failures) = (tally.into_inner().unwrap(), failures.into_inner().unwrap());
+    assert!(failures.is_empty(), "\n{}", failures.join("\n\n"));
+    announce(&format!("{} commands compared with Redis, {} skipped", tally.compared, tally.skipped));
+
+    if wanted >= DEFAULT_COMMANDS {
+        let missed: Vec<_> =
+            commands::all().map(|command| command.name).filter(|name| !tally.succeeded.contains(name)).collect();
+        assert!(missed.is_empty(), "these never succeeded, and need a line in templates.rs: {missed:?}");
+        for code in ["ERR", "WRONGTYPE", "OOM", "EXECABORT"] {
+            assert!(tally.error_codes.contains(code), "no command met {code}");
+        }
+        assert!(tally.skipped < tally.compared / 20, "too many commands were skipped");
+    }
+}
+
+#[test]
+fn the_table_has_the_arity_flags_and_key_positions_of_redis() {
+    if !is_installed("the check of the command table") {
+        return;
+    }
+    let redis = Redis::start();
+    let mut connection = redis.connect();
+    for command in commands::all() {
+        let Keys(first, last, step) = command.keys;
+        let flags =
+            flag::NAMES.iter().filter(|(flag, _)| command.has(*flag)).map(|(_, name)| Frame::Status((*name).into()));
+        let [arity, first, last, step] = [command.arity, first, last, step].map(|number| Frame::Integer(number.into()));
+        let ours = [Frame::Bulk(command.name.into()), arity, Frame::Array(flags.collect()), first, last, step];
+        let real = connection.ask(words(&format!("command info {}", command.name)));
+        assert_eq!(real.items()[0].items().get(..6), Some(&ours[..]));
+    }
+}

@@ -1,0 +1,44 @@
+//! Sequences on which the engine once differed from Redis, and which a transcript cannot hold.
+
+use crate::duel::Step;
+use crate::redis::{is_installed, words};
+use crate::replay;
+use std::sync::Mutex;
+
+/// Each step is a connection's number and a command.
+const SEQUENCES: &[&str] = &[
+    // A failed CONFIG SET loses the `n` class.
+    "0 config set notify-keyspace-events ?; 0 set k v",
+    // A client is still in its transaction while EXEC runs.
+    "0 multi; 0 ping; 0 client info; 0 exec; 0 client info",
+    // Monitors see an EXEC that is refused.
+    "2 monitor; 0 exec now; 1 multi; 1 set k v; 0 config set maxmemory 1; 1 exec",
+];
+
+#[test]
+fn old_differences_stay_fixed() {
+    if !is_installed("the replay of old differences") {
+        return;
+    }
+    for sequence in SEQUENCES {
+        let steps = sequence
+            .split("; ")
+            .map(|step| Step { connection: step[..1].parse().unwrap(), request: words(&step[2..]) });
+        let tally = Mutex::default();
+        let difference = replay(&steps.collect::<Vec<_>>(), &tally).err().map(|failure| failure.difference);
+        assert_eq!((difference, tally.into_inner().unwrap().skipped), (None, 0), "{sequence}");
+    }
+}
+
+#[test]
+fn memory_usage_rounds_its_estimate_as_redis_does() {
+    if !is_installed("the check of sampled sizes") {
+        return;
+    }
+    let mut lines = vec!["config set list-max-listpack-size 1".to_owned()];
+    for len in 1..200 {
+        lines.extend([format!("lpush l {}", "x".repeat(len % 61 + 1)), format!("memory usage l samples {}", len % 7)]);
+    }
+    let steps: Vec<_> = lines.iter().map(|line| Step { connection: 0, request: words(line) }).collect();
+    assert_eq!(replay(&steps, &Mutex::default()).err().map(|failure| failure.difference), None);
+}
