@@ -61,18 +61,34 @@ impl Server {
         let db = self.clients.get(sender).map_or(db, |client| client.db);
         let (seconds, micros) = (self.now_us / 1_000_000, self.now_us % 1_000_000);
         let mut line = format!("{seconds}.{micros:06} [{db} {}]", address(sender));
-        let secrets = match command.name {
-            "auth" => 1..args.len(),
-            "hello" => args.iter().position(|arg| arg.is("auth")).map_or(0..0, |at| at + 1..at + 3),
-            _ => 0..0,
-        };
+        let secrets = secrets(command, args);
         for (index, arg) in args.iter().enumerate() {
             line.push(' ');
-            line += &quoted(if secrets.contains(&index) { b"(redacted)" } else { arg });
+            line += &quoted(if secrets[index] { b"(redacted)" } else { arg });
         }
         self.meter.count(line.len() as u64);
         for monitor in self.clients.monitors.clone() {
             self.deliver(monitor, Reply::Status(line.clone().into()));
+        }
+    }
+}
+
+/// Which arguments MONITOR hides: a login's, as far as the command got in reading them.
+fn secrets(command: &Command, args: &[Bytes]) -> Vec<bool> {
+    let mut hidden = vec![false; args.len()];
+    if command.name == "auth" && args.len() <= 3 {
+        hidden[1..].fill(true);
+    }
+    let mut at =
+        if command.name == "hello" && args.get(1).is_some_and(|version| version.is("2")) { 2 } else { args.len() };
+    loop {
+        match &args[at..] {
+            [option, _, _, ..] if option.is("auth") => {
+                hidden[at + 1..at + 3].fill(true);
+                at += 3;
+            }
+            [option, name, ..] if option.is("setname") && name.iter().all(u8::is_ascii_graphic) => at += 2,
+            _ => return hidden,
         }
     }
 }

@@ -65,7 +65,8 @@ fn shrink(mut failure: Failure) -> Failure {
     let (mut stretch, started) = (failure.steps.len(), Instant::now());
     while stretch > 1 {
         stretch = stretch.min(failure.steps.len()).div_ceil(2);
-        let mut start = 0;
+        // The first step chooses between LRU and LFU. Without it, others would differ for a reason of their own.
+        let mut start = 1;
         while start < failure.steps.len() && started.elapsed() < SHRINKING_TIME {
             let mut steps = failure.steps.clone();
             steps.drain(start..steps.len().min(start + stretch));

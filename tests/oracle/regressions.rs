@@ -13,6 +13,9 @@ const SEQUENCES: &[&str] = &[
     "0 multi; 0 ping; 0 client info; 0 exec; 0 client info",
     // Monitors see an EXEC that is refused.
     "2 monitor; 0 exec now; 1 multi; 1 set k v; 0 config set maxmemory 1; 1 exec",
+    // MONITOR hides a password only where the command read it as one.
+    "2 monitor; 0 auth a b c; 0 auth a b; 0 hello x auth a b; 0 hello 2 other auth a b; 0 hello 2 auth a",
+    "2 monitor; 0 hello 2 setname auth auth default b auth default c; 0 hello 2 setname é auth a b",
 ];
 
 #[test]
@@ -28,6 +31,18 @@ fn old_differences_stay_fixed() {
         let difference = replay(&steps.collect::<Vec<_>>(), &tally).err().map(|failure| failure.difference);
         assert_eq!((difference, tally.into_inner().unwrap().skipped), (None, 0), "{sequence}");
     }
+}
+
+#[test]
+fn an_unknown_command_quotes_as_many_arguments_when_they_are_not_text() {
+    if !is_installed("the check of quoted arguments") {
+        return;
+    }
+    let request = [words("other"), vec![vec![0xff; 8]; 20]].concat();
+    assert_eq!(
+        replay(&[Step { connection: 0, request }], &Mutex::default()).err().map(|failure| failure.difference),
+        None
+    );
 }
 
 #[test]

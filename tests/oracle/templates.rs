@@ -136,6 +136,7 @@ pub const CONNECTIONS: &str = "
     1 pubsub numpat";
 
 /// These are sent as they are: a slip could make Redis sleep, evict by chance or run its expiry cycle.
+/// It also keeps `maxmemory-samples` entries on its stack, and crashes if they are millions.
 pub const SERVER: &str = "
     2 flushdb|flushall [ sync|async|other ]
     8 config set maxmemory 0|0|0|0|0|1gb|1gb|1
@@ -144,7 +145,8 @@ pub const SERVER: &str = "
     2 config set list-max-listpack-size -5|-2|-1|0|1|2|3|5|128
     3 config set $switch yes|no|maybe
     2 config set notify-keyspace-events KEAmn|KEAmn|KEAmn|KEAmn|KEA|Ex|K$lshz|Egmn|?
-    2 config set hz|maxmemory-samples|active-expire-effort|slowlog-max-len|databases|other $integer
+    2 config set hz|active-expire-effort|slowlog-max-len|databases|other $integer
+    1 config set maxmemory-samples 0|1|5|64|2147483648
     3 config get $threshold|$switch|maxmemory|maxmemory*|notify-keyspace-events|hz|other
     1 config resetstat
     4 info [ stats|keyspace|memory|server|other ]

@@ -211,10 +211,12 @@ pub fn resolve(args: &[Bytes]) -> Result<&'static Command, Error> {
 }
 
 fn unknown(name: &[u8], args: &[Bytes]) -> Error {
-    let mut quoted = String::new();
+    let (mut quoted, mut used) = (String::new(), 0);
     for arg in args {
-        let Some(room) = ECHO_BYTES.checked_sub(quoted.len()).filter(|&room| room > 0) else { break };
+        let Some(room) = ECHO_BYTES.checked_sub(used).filter(|&room| room > 0) else { break };
         quoted += &format!("'{}' ", echo(arg, room));
+        // Redis counts the bytes as they came, which need not be UTF-8.
+        used += arg.iter().take(room).take_while(|&&byte| byte != 0).count() + "'' ".len();
     }
     Error::UnknownCommand(echo(name, ECHO_BYTES), quoted)
 }

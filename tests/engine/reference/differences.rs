@@ -63,6 +63,7 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "NUL bytes",
         "A keyword followed by a NUL byte and anything else is not recognised. Redis reads it up to the NUL.",
     ),
+    ("Errors that quote an argument", "Bytes that are not UTF-8 show as the replacement character."),
     ("QUIT", "On the console it does nothing. Use `LAB CLIENT name CLOSE`."),
     ("COMMAND", "It covers only what is built here. ACL categories, tips and key specifications are empty lists."),
     ("HELP subcommands", "Their text is Keyspace Lab's own."),
