@@ -1,60 +1,63 @@
 // Starts the playground. It is plain JavaScript so that it can still speak when the wasm cannot.
 import { load } from "./load.js";
-
-/** @type {string[]} */
-const script = [];
-/** @type {string | undefined} */
-let running;
-
-/** @type {import("../keyspace-lab.js").Recorder} */
-const recorder = {
-  update(kept, added, line) {
-    script.length = kept;
-    for (const text of added) script.push(text);
-    running = line;
-  },
-  settled() {},
-};
-
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+import { button, byId } from "./page/dom.js";
+import { fail, isTrap } from "./page/failure.js";
+import { Keeper } from "./page/keeper.js";
+import { Notices } from "./page/notices.js";
+import { acceptDrops, showOpenDialog } from "./page/open.js";
+import { present } from "./page/present.js";
+import { Router } from "./page/routes.js";
+import { showShareDialog } from "./page/share.js";
+import { readSettings, savedRuns } from "./page/storage.js";
 
 /**
- * @param {"load" | "trap"} kind
- * @param {unknown} error
+ * @typedef {object} App
+ * @property {typeof import("../keyspace-lab.js")} wasm
+ * @property {string} css
+ * @property {import("./page/dom.js").Text} text
+ * @property {Notices} notices
+ * @property {Keeper} keeper
+ * @property {Router} router
  */
-function fail(kind, error) {
-  const failure = byId("failure");
-  if (!failure.hidden) return;
-  document.querySelector("main")?.remove();
-  for (const part of failure.querySelectorAll(`[data-when]:not([data-when=${kind}])`)) part.remove();
-  byId("failure-reason").textContent = String(error);
-  if (kind === "trap") {
-    const text = [...script, ...(running ? [`# This line was running: ${running}`] : [])].join("\n");
-    /** @type {HTMLTextAreaElement} */ (byId("failure-script")).value = text;
-    byId("failure-save").setAttribute("href", URL.createObjectURL(new Blob([text], { type: "text/plain" })));
-  }
-  failure.hidden = false;
-}
 
-/** @param {unknown} error */
-function failIfTrap(error) {
-  if (error instanceof WebAssembly.RuntimeError) fail("trap", error);
+/** @param {App} app */
+function addActions(app) {
+  const presentButton = button(app.text("header.present"), () => present(app, presentButton));
+  const openButton = button(app.text("header.open"), () => showOpenDialog(app));
+  byId("actions").append(openButton, presentButton, button(app.text("header.share"), () => showShareDialog(app), "primary"));
 }
 
 async function start() {
-  const { wasm, sheet, language } = await load(["en.txt", "en.page.txt"]);
+  const { wasm, sheet, css, language } = await load(["en.txt", "en.page.txt", "en.link.txt"]);
+  document.adoptedStyleSheets = [sheet];
+  /** @type {App["text"]} */
+  const text = (key, values) => language.text(key, values);
+  const notices = new Notices(text);
+
+  const reported = new Set();
+  const keeper = new Keeper(wasm.Stage, (problem) => {
+    if (!reported.has(problem)) notices.show("storage", "status", text(`storage.${problem}`));
+    reported.add(problem);
+  });
+  const problem = savedRuns().bad[0]?.problem ?? readSettings().problem;
+  if (problem) notices.show("stored", "status", text(`storage.${problem}`));
+
+  /** @param {unknown} error */
+  const failIfTrap = (error) => isTrap(error) && fail("trap", error, keeper.rescue());
   addEventListener("error", (event) => failIfTrap(event.error));
   addEventListener("unhandledrejection", (event) => failIfTrap(event.reason));
 
-  document.adoptedStyleSheets = [sheet];
-
-  const stage = new wasm.Stage(recorder);
-  const route = () => stage.open(location.hash.startsWith("#/playground") ? { script: "" } : {});
-  addEventListener("hashchange", route);
-  route();
-  byId("loading").remove();
-  stage.mountPlayground(/** @type {HTMLElement} */ (document.querySelector("main")), language);
+  const app = { wasm, css, text, notices, keeper, router: new Router(keeper, notices, text) };
+  try {
+    await app.router.follow();
+    byId("loading").remove();
+    keeper.stage.mountPlayground(/** @type {HTMLElement} */ (document.querySelector("main")), language);
+  } catch (error) {
+    if (isTrap(error)) return failIfTrap(error);
+    throw error;
+  }
+  addActions(app);
+  acceptDrops(app);
 }
 
 start().catch((error) => fail("load", error));

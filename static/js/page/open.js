@@ -1,0 +1,115 @@
+// Bringing your own: the Open dialog, and dropping a file on the page. Nothing here uses the network.
+import { button, controls, element, labelled, showDialog } from "./dom.js";
+import { explain } from "./failure.js";
+import * as storage from "./storage.js";
+
+/** @typedef {import("../page.js").App} App */
+
+/**
+ * @param {App} app
+ * @param {File} file
+ */
+async function readFile({ text, wasm }, file) {
+  const limit = wasm.importLimitBytes();
+  const values = { name: file.name, size: (file.size / 2 ** 20).toFixed(1), limit: limit / 2 ** 20 };
+  if (file.size > limit) throw new Error(text("open.too_big", values));
+  const script = await file.text().catch(() => Promise.reject(new Error(text("open.unreadable", values))));
+  if (!script.trim()) throw new Error(text("open.empty", values));
+  return script;
+}
+
+/**
+ * @param {App} app
+ * @param {() => void} close
+ */
+function savedList({ text, router, keeper }, close) {
+  keeper.save();
+  const { runs, bad } = storage.savedRuns();
+  /**
+   * @param {string} id
+   * @param {HTMLElement} summary
+   * @param {HTMLElement[]} actions
+   */
+  function row(id, summary, ...actions) {
+    const remove = button(text("saved.delete"), () => (remove.textContent === text("saved.delete") ? (remove.textContent = text("saved.really")) : removeRow()), "quiet");
+    const item = element("li", {}, summary, ...actions, remove);
+    function removeRow() {
+      storage.removeRun(id);
+      item.closest("dialog")?.querySelector("button")?.focus();
+      item.remove();
+    }
+    return item;
+  }
+  const rows = runs.filter(({ id }) => id !== keeper.id).map(({ id, script = "", savedAt, origin }) => {
+    const lines = script.split("\n");
+    const when = new Date(savedAt).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+    const facts = [text(`saved.${origin}`, { when, n: lines.length }), ...(storage.wasLeftBusy(id) ? [text("saved.crashed")] : [])];
+    const summary = element("span", {}, element("code", {}, lines[lines.length - 1].slice(0, 120)), element("span", { className: "muted" }, facts.join(" · ")));
+    return row(id, summary, button(text("saved.open"), () => (close(), router.openSaved(id))));
+  });
+  rows.push(...bad.map(({ id, problem }) => row(id, element("span", { className: "muted" }, text(`saved.${problem}`)))));
+  return rows.length === 0 ? [] : [element("h3", {}, text("saved.title")), element("ul", { className: "saved" }, ...rows)];
+}
+
+/** @param {App} app */
+export function showOpenDialog(app) {
+  const { text, router } = app;
+  const problem = element("p", { className: "warning", role: "alert" });
+  /** @param {() => Promise<string> | string} read */
+  async function open(read) {
+    try {
+      router.openText(await read());
+      dialog.close();
+    } catch (error) {
+      problem.textContent = explain(text, error);
+    }
+  }
+
+  const picker = element("input", { type: "file", hidden: true });
+  picker.onchange = async () => {
+    const file = picker.files?.[0];
+    if (file) await open(() => readFile(app, file));
+    picker.value = "";
+  };
+  const pasted = element("textarea", { rows: 6, spellcheck: false, wrap: "off", placeholder: "redis> SET coupon 10 EX 60" });
+  const readPasted = () => (pasted.value.trim() ? pasted.value : Promise.reject(new Error(text("open.nothing_pasted"))));
+  const pick = button(text("open.pick"), () => picker.click(), "primary");
+  const dialog = showDialog(
+    text,
+    "open",
+    element("p", {}, text("open.about")),
+    controls(pick, picker, element("span", { className: "muted" }, text("open.or_drop"))),
+    labelled(text("open.paste"), pasted),
+    controls(button(text("open.run_pasted"), () => open(readPasted))),
+    problem,
+    ...savedList(app, () => dialog.close()),
+  );
+  pick.focus();
+}
+
+/** @param {App} app */
+export function acceptDrops(app) {
+  const { text, router, notices } = app;
+  const cover = element("div", { className: "lab drop-cover" }, text("open.drop"));
+  /** @param {DragEvent} event */
+  const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
+  // Entering a child comes before leaving its parent, so only the count tells when the page has been left.
+  let depth = 0;
+  addEventListener("dragenter", (event) => hasFiles(event) && ++depth && document.body.append(cover));
+  addEventListener("dragleave", (event) => hasFiles(event) && (depth = Math.max(0, depth - 1)) === 0 && cover.remove());
+  addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
+  addEventListener("drop", async (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    depth = 0;
+    cover.remove();
+    document.querySelector("dialog")?.close();
+    const files = event.dataTransfer?.files ?? [];
+    try {
+      if (files.length !== 1) throw new Error(text("open.one_file"));
+      router.openText(await readFile(app, files[0]));
+    } catch (error) {
+      notices.show("file", "alert", explain(text, error));
+    }
+  });
+}

@@ -1,0 +1,59 @@
+// Presenter mode: large type, and keys that step through the script.
+import { button, element } from "./dom.js";
+import { showQrDialog } from "./qr.js";
+
+/** @type {Record<string, 1 | -1 | undefined>} */
+const STEPS = { PageDown: 1, PageUp: -1, " ": 1, ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+const USES_ARROWS = "input, textarea, select, [role=tab], [role=slider], [role=log]";
+const USES_SPACE = "input:not([type=range]), textarea, select, button, summary";
+
+/**
+ * A remote sends PageUp and PageDown wherever the focus is, so those always step.
+ * @param {KeyboardEvent} event
+ */
+function belongsToFocus({ key, target }) {
+  return !key.startsWith("Page") && target instanceof Element && target.matches(key === " " ? USES_SPACE : USES_ARROWS);
+}
+
+/**
+ * @param {import("../page.js").App} app
+ * @param {HTMLElement} opener Gets the focus back.
+ */
+export function present(app, opener) {
+  const { text, keeper } = app;
+  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+  // With the focus on a button, Space would press it rather than step.
+  const rest = () => main.focus({ preventScroll: true });
+  const showQr = () => (rest(), showQrDialog(app));
+  const keys = element("span", { className: "muted" }, text("present.keys"));
+  const bar = element("div", { id: "presenter", className: "lab" }, keys, button(text("present.qr"), showQr), button(text("present.leave"), leave));
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    if (!bar.isConnected || event.isComposing || event.altKey || event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
+    if (event.key === "Escape") return leave();
+    const step = event.key === " " && event.shiftKey ? -1 : STEPS[event.key];
+    if (!step || belongsToFocus(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    keeper.stage.present(step);
+  }
+
+  /** @param {boolean} isOn */
+  function set(isOn) {
+    document.body.classList.toggle("is-presenting", isOn);
+    keeper.stage.setPresenting(isOn);
+  }
+
+  function leave() {
+    removeEventListener("keydown", onKey, true);
+    bar.remove();
+    set(false);
+    opener.focus();
+  }
+
+  addEventListener("keydown", onKey, true);
+  main.before(bar);
+  set(true);
+  rest();
+}

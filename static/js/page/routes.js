@@ -1,0 +1,148 @@
+// Decides what the stage shows: what the address asks for, or the run that this history entry had before.
+import { readQuery } from "../link.js";
+import { button, downloadScript } from "./dom.js";
+import { explain } from "./failure.js";
+import * as storage from "./storage.js";
+
+/** @typedef {import("../link.js").Spec} Spec */
+
+const PLAYGROUND = "#/playground";
+/** The notices that are about the run on the stage, and go when it does. */
+const ABOUT_THE_RUN = ["route", "saved", "buttons", "file"];
+
+export class Router {
+  /** The link in the address, if there is one. @type {Spec} */
+  link = {};
+  #visits = 0;
+  #hasRun = false;
+  #keeper;
+  #notices;
+  #text;
+
+  /**
+   * @param {import("./keeper.js").Keeper} keeper
+   * @param {import("./notices.js").Notices} notices
+   * @param {import("./dom.js").Text} text
+   */
+  constructor(keeper, notices, text) {
+    [this.#keeper, this.#notices, this.#text] = [keeper, notices, text];
+    // Unlike hashchange, this also fires between two entries with the same address.
+    addEventListener("popstate", () => this.follow());
+  }
+
+  /** @param {boolean} isConfirmed Whether to go ahead even if the run had crashed. */
+  async follow(isConfirmed = false) {
+    const visit = ++this.#visits;
+    const id = history.state?.run;
+    this.#keeper.save(false);
+    this.#notices.clear(...ABOUT_THE_RUN);
+    const [, path, query = ""] = /** @type {string[]} */ (location.hash.match(/^#?\/?([^?]*?)\/?(?:\?(.*))?$/s));
+    try {
+      const link = path === "playground" || path === "" ? await readQuery(query) : undefined;
+      if (visit !== this.#visits) return;
+      const stored = typeof id === "string" ? storage.readRun(id) : undefined;
+      const run = stored && !("problem" in stored) ? stored : undefined;
+      this.#dress(link ?? {});
+      if (!isConfirmed && (run || query) && storage.wasLeftBusy(id)) return this.#askAfterCrash(id, run);
+      if (run) this.#keeper.restore(run);
+      else if (!link) throw new Error(this.#text(path.startsWith("learn") ? "route.no_lessons" : "route.unknown", { route: `#/${path.slice(0, 60)}` }));
+      else {
+        const { seed, startMs, figure, key, autoplay, script = path === "" ? undefined : "" } = link;
+        this.#keeper.openAddress({ seed, startMs, figure, key, autoplay, script }, link.script ? "link" : "own");
+        if (link.lesson) this.#notices.show("route", "status", this.#text("route.no_lessons"));
+      }
+      this.#hasRun = true;
+      if (!run?.isWork || run.origin === "link") this.#offerSavedRun();
+    } catch (error) {
+      if (visit !== this.#visits) return;
+      this.#notices.show("route", "alert", explain(this.#text, error));
+      this.#standBy();
+      this.#offerSavedRun();
+    }
+  }
+
+  /**
+   * Opens a file's text as a new run. Throws, and changes nothing, if the stage refuses.
+   * @param {string} script
+   */
+  openText(script) {
+    this.#openAsNewEntry(() => this.#keeper.openText(script));
+  }
+
+  /** @param {string} id */
+  openSaved(id) {
+    this.#keeper.save();
+    const run = storage.readRun(id);
+    try {
+      if (!run || "problem" in run) throw new Error(this.#text("saved.gone"));
+      this.#openAsNewEntry(() => this.#keeper.restore(run));
+    } catch (error) {
+      this.#notices.show("route", "alert", explain(this.#text, error));
+    }
+  }
+
+  /**
+   * The address stops naming a link that is no longer shown, and the browser's Back returns to what was.
+   * @param {() => void} open
+   */
+  #openAsNewEntry(open) {
+    this.#keeper.save();
+    const before = history.state;
+    open();
+    history.replaceState(before, "");
+    history.pushState({ run: this.#keeper.id }, "", PLAYGROUND);
+    this.#visits++;
+    this.#notices.clear(...ABOUT_THE_RUN);
+    this.link = { theme: this.link.theme, lang: this.link.lang };
+  }
+
+  /** An empty server goes under a notice, unless there is a run to leave in place. */
+  #standBy() {
+    if (!this.#hasRun) this.#keeper.openAddress({ script: "" }, "own");
+    this.#hasRun = true;
+  }
+
+  /**
+   * Applies the parts of a link that are not the run.
+   * @param {Spec} link
+   */
+  #dress(link) {
+    this.link = link;
+    document.documentElement.dataset.theme = link.theme ?? "";
+    /** @param {string} lines */
+    const run = (lines) => {
+      try {
+        this.#keeper.stage.load(lines);
+      } catch (error) {
+        this.#notices.show("route", "alert", explain(this.#text, error));
+      }
+    };
+    const buttons = (link.buttons ?? []).map(({ label, lines }) => button(label, () => run(lines)));
+    if (buttons.length > 0) this.#notices.show("buttons", "status", this.#text("route.buttons"), ...buttons);
+  }
+
+  /**
+   * @param {string} id
+   * @param {storage.SavedRun} [run] There is none if the crash came while a link was opening.
+   */
+  #askAfterCrash(id, run) {
+    this.#standBy();
+    const goAhead = () => {
+      history.replaceState({ run: id }, "");
+      return this.follow(true);
+    };
+    const actions = [button(this.#text(run ? "crash.restore" : "crash.retry"), goAhead, "primary")];
+    const script = run?.script;
+    if (script) actions.push(button(this.#text("share.save"), () => downloadScript(script)));
+    this.#notices.show("route", "alert", this.#text(run ? "crash.run" : "crash.link"), ...actions);
+  }
+
+  #offerSavedRun() {
+    const others = storage.savedRuns().runs.filter(({ id }) => id !== this.#keeper.id);
+    const isLink = Boolean(this.link.script);
+    const run = others.find(({ origin }) => origin === "own") ?? (isLink ? undefined : others[0]);
+    if (!run) return;
+    const message = storage.wasLeftBusy(run.id) ? "saved.offer_crashed" : isLink ? "saved.offer_in_link" : "saved.offer";
+    this.#notices.show("saved", "status", this.#text(message), button(this.#text("saved.back"), () => this.openSaved(run.id)));
+  }
+}

@@ -1,0 +1,48 @@
+// A moment as a link, an element or an iframe. No DOM, so Node can test it.
+import { writeQuery } from "../link.js";
+
+/** @typedef {import("../link.js").Spec} Spec */
+
+const SANDBOX = "allow-scripts allow-popups allow-popups-to-escape-sandbox";
+
+/**
+ * Braces and backticks too, since site generators give them meanings.
+ * @param {string} text
+ */
+const escapeText = (text) => text.replace(/[&<>{}`]/g, (mark) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[mark] ?? `&#${mark.charCodeAt(0)};`);
+
+/** @param {Record<string, string | number | undefined>} values */
+function attributes(values) {
+  const given = Object.entries(values).filter(([, value]) => value !== undefined);
+  return given.map(([name, value]) => ` ${name}="${escapeText(String(value)).replaceAll('"', "&quot;").replaceAll("\n", "&#10;")}"`).join("");
+}
+
+/**
+ * @param {URL} page
+ * @param {Spec} spec
+ */
+export const linkTo = async (page, spec) => `${page}#/playground?${await writeQuery(spec)}`;
+
+/**
+ * @param {URL} page
+ * @param {Spec} spec
+ */
+export function elementFor(page, { figure, seed, startMs, key, node, series, lang, theme, script = "", buttons = [] }) {
+  return [
+    `<script type="module"${attributes({ src: new URL("embed.js", page).href })}></script>`,
+    `<keyspace-lab${attributes({ figure, seed, start: startMs, key, node, series, lang, theme })}>`,
+    `<pre>\n${escapeText(script)}${script && "\n"}</pre>`,
+    ...buttons.map(({ label, lines }) => `<button${attributes({ "data-run": lines })}>${escapeText(label)}</button>`),
+    "</keyspace-lab>",
+  ].join("\n");
+}
+
+/**
+ * @param {URL} page
+ * @param {Spec} spec
+ */
+export async function iframeFor(page, spec) {
+  const src = `${new URL("embed.html", page)}#?${await writeQuery(spec)}`;
+  const height = spec.figure?.includes("console") ? 860 : 600;
+  return `<iframe${attributes({ src, title: "Keyspace Lab", sandbox: SANDBOX, width: "100%", height, loading: "lazy", frameborder: 0 })}></iframe>`;
+}
