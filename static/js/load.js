@@ -25,5 +25,5 @@ export async function load(textFiles) {
   // Adopted rather than linked or inline, so that it suits a shadow root and any host's content security policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
-  return { wasm, sheet, language: new wasm.Language(texts.join("\n")) };
+  return { wasm, css, sheet, language: new wasm.Language(texts.join("\n")) };
 }

@@ -8,9 +8,11 @@
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
  * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
   made.append(...children);
   return made;
 }
@@ -38,11 +40,14 @@ export const labelled = (label, control) => element("label", { className: "label
  * @param {Text} text
  * @param {string} name Its class, and the start of its title's key.
  * @param {Node[]} children
+ * @returns {HTMLDialogElement}
  */
 export function showDialog(text, name, ...children) {
   const title = text(`${name}.title`);
+  const dialog = element("dialog", { className: `lab ${name}`, ariaLabel: title });
+  dialog.onclose = () => dialog.remove();
   const head = element("div", { className: "dialog-head" }, element("h2", {}, title), button(text("dialog.close"), () => dialog.close(), "quiet"));
-  const dialog = element("dialog", { className: `lab ${name}`, ariaLabel: title, onclose: () => dialog.remove() }, head, ...children);
+  dialog.append(head, ...children);
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -18,7 +18,7 @@ import * as storage from "./storage.js";
 const SAVE_EVERY_MS = 1000;
 /** Browsers give a site about five million characters in all. */
 const MAX_SAVED_CHARS = 2_000_000;
-/** Going back further than this, by scrubbing or Undo, leaves the longer run saved beside the shorter. */
+/** Giving up more than this, by Undo or by acting at an earlier moment, leaves the longer run saved beside the shorter. */
 const LINES_GIVEN_UP = 10;
 
 /** @param {storage.Run} [run] */
@@ -37,7 +37,10 @@ const isSame = (a, b) => Object.entries(a).every(([name, value]) => value === /*
 const newSlot = (origin) => ({ id: storage.newId(), origin, isWork: false, isInAddress: false });
 
 export class Keeper {
-  /** The script so far, outside the wasm, where it survives a trap. @type {string[]} */
+  /**
+   * The script, outside the wasm, where it survives a trap. Scrubbing back does not shorten it.
+   * @type {string[]}
+   */
   #lines = [];
   #chars = 0;
   /** @type {string | undefined} */
@@ -91,7 +94,7 @@ export class Keeper {
    * @param {Slot} slot
    */
   #open(opening, slot) {
-    this.save(false);
+    this.#leave(false);
     this.#next = slot;
     try {
       this.stage.open(opening);
@@ -123,7 +126,8 @@ export class Keeper {
     if (this.#next) this.#moveTo(this.#next);
     else if (isReplaced) {
       this.#saveCopy();
-      this.#moveTo(newSlot(this.#slot.origin));
+      const { origin, saved } = this.#slot;
+      this.#moveTo({ ...newSlot(origin), isWork: origin === "own" || Boolean(saved?.isWork) });
     }
     for (const line of this.#lines.splice(kept)) this.#chars -= line.length + 1;
     for (const line of added) {
@@ -145,11 +149,14 @@ export class Keeper {
   }
 
   #finishOpening() {
-    const opened = this.stage.moment();
+    const opened = { ...this.stage.moment(), script: this.#lines.join("\n") };
     const { saved, origin, isWork } = this.#slot;
     // A replay that was stopped must not take the place of the whole.
     if (saved?.script !== undefined && saved.script !== opened.script) this.#moveTo({ ...newSlot(origin), isWork });
+    if (!opened.isOwn || opened.script === "") this.#slot.origin = "own";
     this.#slot.opened = opened;
+    // The mark may be one that a crash left.
+    this.#isMarkedBusy = true;
     this.#markBusy(false);
   }
 
@@ -171,8 +178,8 @@ export class Keeper {
     if (history.state?.run !== this.id) history.replaceState({ run: this.id }, "");
   }
 
-  #leave() {
-    this.save();
+  #leave(ownsEntry = true) {
+    this.save(ownsEntry);
     if (!this.#isSettled) this.#saveCopy();
   }
 
@@ -183,12 +190,14 @@ export class Keeper {
     const { opened, origin, isWork, isInAddress, saved } = this.#slot;
     if (this.#hasTrapped || !this.#isSettled || !opened) return;
     this.#markBusy(false);
+    this.#savedAtMs = performance.now();
     if (this.#chars > MAX_SAVED_CHARS) return this.#report("too_big");
 
-    const { seed, startMs, figure, key, script, isOwn } = this.stage.moment();
+    const { seed, startMs, figure, key, isOwn, isBusy } = this.stage.moment();
+    if (isBusy) return;
+    const script = this.#lines.join("\n");
     const isAsOpened = script === opened.script;
     if (isAsOpened && figure === opened.figure && isInAddress && !saved) return;
-    if (script === "" && !saved) this.#slot.origin = "own";
     const run = { origin, isWork: isOwn && script !== "" && (isWork || !isAsOpened), seed, startMs, figure, key };
     this.#write({ ...run, script: isAsOpened && !isOwn ? undefined : script });
     if (ownsEntry) this.#claimEntry();
@@ -218,7 +227,6 @@ export class Keeper {
     }
 
     const slot = this.#slot;
-    this.#savedAtMs = performance.now();
     const problem = storage.writeRun(slot.id, run);
     if (problem) return this.#report(problem);
     if (slot.saved?.isWork !== run.isWork) storage.prune();

@@ -25,7 +25,9 @@ export class Router {
    * @param {import("./dom.js").Text} text
    */
   constructor(keeper, notices, text) {
-    [this.#keeper, this.#notices, this.#text] = [keeper, notices, text];
+    this.#keeper = keeper;
+    this.#notices = notices;
+    this.#text = text;
     // Unlike hashchange, this also fires between two entries with the same address.
     addEventListener("popstate", () => this.follow());
   }

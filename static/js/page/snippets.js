@@ -3,7 +3,8 @@ import { writeQuery } from "../link.js";
 
 /** @typedef {import("../link.js").Spec} Spec */
 
-const SANDBOX = "allow-scripts allow-popups allow-popups-to-escape-sandbox";
+/** The console is a form, and "Open in playground" opens a tab. */
+const SANDBOX = "allow-scripts allow-forms allow-popups allow-popups-to-escape-sandbox";
 
 /**
  * Braces and backticks too, since site generators give them meanings.
