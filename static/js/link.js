@@ -99,21 +99,25 @@ async function inflate(base64url) {
   }
 }
 
-/** @param {string} script */
-async function scriptPart(script) {
+/**
+ * @param {string} script
+ * @param {boolean} isCompact
+ */
+async function scriptPart(script, isCompact) {
   const blob = new Blob([script]);
   if (blob.size > MAX_SCRIPT_BYTES) throw tooBig();
   const plain = `script=${encode(script)}`;
-  if (plain.length < COMPRESS_FROM_CHARS) return plain;
+  if (!isCompact && plain.length < COMPRESS_FROM_CHARS) return plain;
   const packed = `z=${await deflate(blob)}`;
   return packed.length < plain.length ? packed : plain;
 }
 
 /**
  * @param {Spec} spec
+ * @param {boolean} isCompact Whether length matters more than being readable, as in a QR code.
  * @returns {Promise<string>} Without the "?". Throws a LinkError rather than write what `readQuery` would refuse for its size.
  */
-export async function writeQuery(spec) {
+export async function writeQuery(spec, isCompact = false) {
   const parts = [`v=${VERSION}`];
   if (spec.seed !== undefined) parts.push(`seed=${spec.seed}`);
   // `sealed` promises an `end`. That shows a lost tail, and unlike a length or checksum it survives editing by hand.
@@ -126,7 +130,7 @@ export async function writeQuery(spec) {
   }
   if (spec.autoplay) parts.push("autoplay=1");
   for (const { label, lines } of spec.buttons ?? []) parts.push(`button=${encode(`${label.replaceAll("\n", " ")}\n${lines}`)}`);
-  if (spec.script !== undefined) parts.push(await scriptPart(spec.script));
+  if (spec.script !== undefined) parts.push(await scriptPart(spec.script, isCompact));
   if (isSealed) parts.push("end=1");
   const query = parts.join("&");
   if (query.length > MAX_LINK_CHARS) throw tooLong();

@@ -2,8 +2,8 @@
 import { element } from "./dom.js";
 
 const SCALE = 2;
-/** The same on any screen, and about as wide as an article's column. */
-const WIDTH = 800;
+/** The same on any screen, and wide enough for every figure's side-by-side layout. */
+const WIDTH = 880;
 /** An image is drawn at the first instant of its animations. */
 const STILL = ".picture *, .picture ::before, .picture ::after { animation: none !important; transition: none !important; }";
 

@@ -39,6 +39,9 @@ export function present(app, opener) {
     keeper.stage.present(step);
   }
 
+  // Parts of a drawing are sized in pixels, so it is zoomed rather than set in larger type.
+  const fit = () => main.style.setProperty("--scale", String(Math.max(1, Math.min(innerWidth / 1280, innerHeight / 720))));
+
   /** @param {boolean} isOn */
   function set(isOn) {
     document.body.classList.toggle("is-presenting", isOn);
@@ -47,12 +50,15 @@ export function present(app, opener) {
 
   function leave() {
     removeEventListener("keydown", onKey, true);
+    removeEventListener("resize", fit);
     bar.remove();
     set(false);
     opener.focus();
   }
 
   addEventListener("keydown", onKey, true);
+  addEventListener("resize", fit);
+  fit();
   main.before(bar);
   set(true);
   rest();

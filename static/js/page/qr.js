@@ -37,7 +37,7 @@ export function showQrDialog(app) {
   async function refresh() {
     const [mine, page] = [++edition, address.page()];
     if (!page) return place.replaceChildren();
-    const link = await linkTo(page, spec).catch((error) => (error instanceof LinkError ? undefined : Promise.reject(error)));
+    const link = await linkTo(page, spec, true).catch((error) => (error instanceof LinkError ? undefined : Promise.reject(error)));
     if (mine !== edition) return;
     const rows = link && wasm.qrCode(link);
     place.replaceChildren(rows ? draw(rows, text("qr.label")) : element("p", { className: "warning", role: "alert" }, text("qr.too_long")));

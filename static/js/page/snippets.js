@@ -22,7 +22,7 @@ function attributes(values) {
  * @param {URL} page
  * @param {Spec} spec
  */
-export const linkTo = async (page, spec) => `${page}#/playground?${await writeQuery(spec)}`;
+export const linkTo = async (page, spec, isCompact = false) => `${page}#/playground?${await writeQuery(spec, isCompact)}`;
 
 /**
  * @param {URL} page
