@@ -1,0 +1,33 @@
+// What the tests of links, storage, files and presenting have in common.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { eventually } from "./harness.js";
+
+export const format = (name) => readFileSync(new URL(`../formats/${name}`, import.meta.url), "utf8").trim();
+export const linkTo = (script) => `index.html#/playground?script=${encodeURIComponent(script)}`;
+export const goTo = (page, address) => page.evaluate((hash) => void (location.hash = hash), address.slice(address.indexOf("#")));
+export const notices = (page, pattern) => eventually(async () => assert.match(await page.locator("#notices").innerText(), pattern));
+
+/** Asserts what a command replies. */
+export async function replies({ page, type }, line, reply) {
+  await type(line);
+  await eventually(async () => {
+    const exchange = page.locator(".exchange").last();
+    assert.ok((await exchange.innerText()).includes(line));
+    assert.equal(await exchange.locator(".reply").innerText(), reply);
+  });
+}
+
+/** The run that every sample in tests/formats holds. */
+export async function isSampleRun(tab) {
+  await tab.counts('.figure[data-figure="sampling"]', 1);
+  await replies(tab, "GET 인증:7", '"a+b & 100%"');
+  await replies(tab, "EXPIRETIME 인증:7", "(integer) 1900000060");
+  await replies(tab, "TTL 인증:7", "(integer) 55");
+  await replies(tab, "DBSIZE", "(integer) 21");
+}
+
+export async function downloaded({ page, press }, button) {
+  const [download] = await Promise.all([page.waitForEvent("download"), press(button)]);
+  return readFileSync(await download.path());
+}

@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { readQuery } from "../../static/js/link.js";
+import { eventually, learner, serve, site } from "./harness.js";
+import { downloaded, format, goTo, isSampleRun, linkTo, notices, replies } from "./playground.js";
+
+const open = site({ before, after });
+const MARKUP = `SET "</pre><img src=x>{{k}}" "&amp; 'x'"`;
+
+/** Chooses a kind in the open dialog, and returns its text. */
+async function snippet(page, kind) {
+  await page.getByRole("radio", { name: kind }).check();
+  const field = page.getByRole("textbox", { name: kind, exact: true });
+  await eventually(async () => assert.match(await field.inputValue(), { Link: /^http/, Element: /^<script/, Iframe: /^<iframe/ }[kind]));
+  return field.inputValue();
+}
+
+for (const name of ["link-v1-plain.txt", "link-v1-z.txt"]) test(`${name} still opens`, async (t) => isSampleRun(await open(t, format(name))));
+
+test("each route opens what it names, also when only the hash changes", async (t) => {
+  const tab = await open(t, "index.html");
+  await tab.says(/otp:7 is dead/);
+  await goTo(tab.page, "#/playground?figure=eviction&theme=dark&lang=ko");
+  await tab.counts('.figure[data-figure="eviction"]', 1);
+  await replies(tab, "DBSIZE", "(integer) 0");
+  assert.equal(await tab.page.locator(".playground").evaluate((lab) => getComputedStyle(lab).backgroundColor), "rgb(18, 22, 29)");
+  await goTo(tab.page, "#/playground?script=LAB FILL 9 TTL 1m JITTER +-20%25&button=Empty it%0AFLUSHALL");
+  await tab.logs(/JITTER \+-20%/);
+  await replies(tab, "DBSIZE", "(integer) 9");
+  await tab.press("Empty it");
+  await replies(tab, "DBSIZE", "(integer) 0");
+});
+
+test("a bad address names its cause and leaves the run alone", async (t) => {
+  const tab = await open(t, format("link-v1-plain.txt").slice(0, -30));
+  await notices(tab.page, /cut off/);
+  await replies(tab, "INCR mine", "(integer) 1");
+  const causes = {
+    "#/learn/ttl": /no lessons/,
+    "#/nowhere": /no page at #\/nowhere/,
+    "#/playground?v=2": /newer Keyspace Lab/,
+    "#/playground?script=JITTER 20%": /stray %/,
+    "#/playground?figure=<b>pie": /no figure "<b>pie"/,
+    "#/playground?start=9000000000000000": /start time/,
+    [`#/playground?script=${"a".repeat(500_000)}`]: /too long/,
+  };
+  for (const [hash, cause] of Object.entries(causes)) {
+    await goTo(tab.page, hash);
+    await notices(tab.page, cause);
+  }
+  await replies(tab, "INCR mine", "(integer) 2");
+});
+
+test("a link that asks for heavy work shows progress and can be stopped", async (t) => {
+  const tab = await open(t, linkTo("LAB FILL 3000000\nSET last 1"));
+  await tab.counts("progress", 1);
+  await tab.press("Stop");
+  await replies(tab, "EXISTS last key:0", "(integer) 1");
+});
+
+test("the copied link opens the same moment, by keyboard alone", async (t) => {
+  const tab = await open(t, "index.html#/playground?seed=9&start=1700000000000", { permissions: ["clipboard-read", "clipboard-write"] });
+  await tab.type(MARKUP, "LAB FILL 500 TTL 10s JITTER 50%", "LAB ADVANCE 12s");
+  await tab.show("Sampling");
+  await tab.page.getByRole("button", { name: "Share / embed" }).press("Enter");
+  const shown = await snippet(tab.page, "Link");
+  await tab.page.getByRole("button", { name: "Copy the link" }).press("Enter");
+  await tab.shows("dialog", /Copied/);
+  assert.equal(await tab.page.evaluate(() => navigator.clipboard.readText()), shown);
+  await tab.page.keyboard.press("Escape");
+  assert.equal(await tab.page.evaluate(() => document.activeElement.textContent), "Share / embed");
+
+  const other = await open(t, shown);
+  await other.counts('.figure[data-figure="sampling"]', 1);
+  for (const line of ["RANDOMKEY", "DBSIZE", "PEXPIRETIME key:3"]) {
+    await tab.type(line);
+    await tab.logs(new RegExp(line));
+    await replies(other, line, await tab.page.locator(".reply").last().innerText());
+  }
+});
+
+test("a scrubbed-to moment is shared without its future", async (t) => {
+  const { page, press, logs } = await open(t, linkTo("SET a 1\nSET b 2"));
+  await logs(/SET b 2/);
+  await page.getByRole("slider").press("ArrowLeft");
+  await press("Share / embed");
+  assert.equal((await readQuery((await snippet(page, "Link")).split("?")[1])).script, "SET a 1");
+});
+
+test("the element and the iframe work when pasted into another site, with text as text", async (t) => {
+  const tab = await open(t);
+  await tab.type(MARKUP);
+  await tab.press("Share / embed");
+  const pages = {};
+  for (const kind of ["Element", "Iframe"]) pages[`/${kind}.html`] = { body: `<!doctype html>${await snippet(tab.page, kind)}` };
+  const blog = await serve(undefined, pages);
+  t.after(blog.close);
+  for (const kind of ["Element", "Iframe"]) {
+    await tab.page.goto(`${blog.origin}/${kind}.html`);
+    const scope = kind === "Iframe" ? tab.page.frameLocator("iframe[sandbox]") : tab.page;
+    await replies({ page: scope, ...learner(scope) }, 'GET "</pre><img src=x>{{k}}"', `"&amp; 'x'"`);
+    assert.equal(await scope.locator("img").count(), 0);
+  }
+});
+
+test("without the clipboard API the text is copied the old way, or left selected", async (t) => {
+  const { page, press, shows } = await open(t, undefined, { prepare: (page) => page.addInitScript(() => delete Navigator.prototype.clipboard) });
+  await press("Share / embed");
+  const link = await snippet(page, "Link");
+  await press("Copy the link");
+  await shows("dialog", /Copied/);
+  await page.evaluate(() => void (document.execCommand = () => false));
+  await press("Copy the link");
+  await shows("dialog", /The text is selected/);
+  assert.equal(await page.evaluate(() => getSelection().toString()), link);
+});
+
+test("the base address can be set, is remembered, and warns when others cannot reach it", async (t) => {
+  const { page, press, shows } = await open(t);
+  const base = page.getByLabel("Where others find");
+  await press("Share / embed");
+  await shows("dialog", /works only on this computer/);
+  for (const [address, warning] of [["file:///lab.html", /a file on this computer/], ["http://192.168.0.7:8080", /same network/], ["lab", /whole address/]]) {
+    await base.fill(address);
+    await shows("dialog", warning);
+  }
+  await base.fill("https://example.org/lab");
+  await page.reload();
+  await press("Share / embed");
+  assert.match(await snippet(page, "Link"), /^https:\/\/example\.org\/lab\/index\.html#\/playground\?v=1&/);
+  assert.doesNotMatch(await page.locator("dialog").innerText(), /reach/);
+});
+
+for (const [colorScheme, ground, dead] of [["light", "255,255,255", "187,68,0"], ["dark", "18,22,29", "255,149,87"]]) {
+  test(`the ${colorScheme} picture has the theme's colours, the sentence and the drawing, even from a phone`, async (t) => {
+    const tab = await open(t, "index.html", { colorScheme, viewport: { width: 360, height: 740 } });
+    await tab.says(/is dead/);
+    await tab.press("Share / embed");
+    assert.ok(await tab.page.evaluate(() => [document.documentElement, document.querySelector("dialog")].every((box) => box.scrollWidth <= box.clientWidth)));
+    const png = await downloaded(tab, "Save the figure as PNG");
+    const seen = await tab.page.evaluate(async ([base64, dead]) => {
+      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]));
+      const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
+      pen.drawImage(image, 0, 0);
+      const colours = (top, bottom) => {
+        const { data } = pen.getImageData(0, top, image.width, bottom - top);
+        return new Set(Array.from({ length: data.length / 4 }, (_, pixel) => data.subarray(pixel * 4, pixel * 4 + 3).join()));
+      };
+      return { width: image.width, foot: [...colours(image.height - 30, image.height)], sentence: colours(40, 100).has(dead), drawing: colours(200, 500).has(dead) };
+    }, [png.toString("base64"), dead]);
+    assert.deepEqual(seen, { width: 1760, foot: [ground], sentence: true, drawing: true });
+  });
+}

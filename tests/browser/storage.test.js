@@ -1,0 +1,221 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { eventually, learner, site } from "./harness.js";
+import { downloaded, format, goTo, isSampleRun, linkTo, notices, replies } from "./playground.js";
+
+const open = site({ before, after });
+const stored = (page) => page.evaluate(() => ({ ...localStorage }));
+const isSaved = (page, pattern) => eventually(async () => assert.match(JSON.stringify(await stored(page)), pattern));
+const seeded = (items) => ({ prepare: (page) => page.addInitScript((items) => localStorage.length || Object.assign(localStorage, items), items) });
+
+/** A fresh visit in the same browser. */
+async function visit(context, address = "index.html#/playground") {
+  const page = await context.newPage();
+  await page.goto(open.shared.server.url + address);
+  return { page, ...learner(page) };
+}
+
+test("storage-v1.json still opens", async (t) => {
+  const tab = await open(t, undefined, seeded(JSON.parse(format("storage-v1.json"))));
+  await tab.press("Back to my run");
+  await isSampleRun(tab);
+  await tab.press("Share / embed");
+  assert.equal(await tab.page.getByLabel("Where others find").inputValue(), "https://example.org/lab/");
+});
+
+test("a reload restores the run, however it began", async (t) => {
+  for (const [address, keys] of [["index.html#/playground", 2], [linkTo("SET linked 1"), 3], ["index.html", 7]]) {
+    const tab = await open(t, address);
+    await tab.type("SET a 1 EX 100", "LAB ADVANCE 1s", "SET b 2");
+    await tab.show("Eviction");
+    await tab.page.reload();
+    await tab.counts('.figure[data-figure="eviction"]', 1);
+    await replies(tab, "TTL a", "(integer) 99");
+    await replies(tab, "DBSIZE", `(integer) ${keys}`);
+    await tab.counts(".notice", 0);
+  }
+});
+
+test("an example is still an example after a reload, and is not offered as the reader's", async (t) => {
+  const tab = await open(t, "index.html");
+  await tab.show("Sampling");
+  await tab.says(/Round 1/);
+  await tab.page.reload();
+  await tab.says(/Round 1/);
+  await tab.shows(".stage-bar", /Example run/);
+  const fresh = await visit(tab.page.context());
+  await fresh.input.waitFor();
+  await fresh.counts(".notice", 0);
+});
+
+test("links, examples and fresh visits leave the reader's own run, even when typed in", async (t) => {
+  const tab = await open(t);
+  await tab.type("SET first 1", "SET mine 1");
+  await tab.press("Load the example");
+  await tab.show("Sampling");
+  await goTo(tab.page, linkTo("SET theirs 1"));
+  await notices(tab.page, /Your own is still saved/);
+  await replies(tab, "MSET mine 2 more 1", "OK");
+  await tab.press("Back to my run");
+  await replies(tab, "GET mine", '"1"');
+  await tab.page.reload();
+  await replies(tab, "DBSIZE", "(integer) 2");
+  await tab.page.goBack();
+  await tab.logs(/MSET/);
+
+  const fresh = await visit(tab.page.context());
+  await replies(fresh, "DBSIZE", "(integer) 0");
+  await fresh.press("Back to my run");
+  await replies(fresh, "GET mine", '"1"');
+});
+
+test("no number of continued links pushes out the reader's own run", async (t) => {
+  const run = (origin, savedAt) => JSON.stringify({ v: 1, origin, isWork: true, seed: 1, startMs: 0, figure: "dicts", script: `SET ${origin} ${savedAt}`, savedAt });
+  const items = Object.fromEntries(Array.from({ length: 30 }, (_, age) => [`keyspace-lab.run.${age}`, run(age === 0 ? "own" : "link", age)]));
+  const tab = await open(t, linkTo("PING"), seeded(items));
+  await tab.type("SET newest 1");
+  await isSaved(tab.page, /newest/);
+  await eventually(async () => assert.equal(Object.keys(await stored(tab.page)).length, 21));
+  await tab.press("Back to my run");
+  await replies(tab, "GET own", '"0"');
+});
+
+test("two tabs that go on from one run each keep their own", async (t) => {
+  const first = await open(t);
+  await first.type("SET shared 1");
+  await isSaved(first.page, /shared/);
+  const second = await visit(first.page.context());
+  await second.press("Back to my run");
+  await second.type("SET tab second");
+  await isSaved(second.page, /tab second/);
+  await first.page.reload();
+  await replies(first, "MGET shared tab", '1) "1"\n2) (nil)');
+  await second.page.reload();
+  await replies(second, "GET tab", '"second"');
+});
+
+test("the Open dialog lists the other saved runs, to restore or delete", async (t) => {
+  const tab = await open(t);
+  for (const name of ["older", "newer"]) {
+    await tab.type(`SET ${name} 1`, `GET ${name}`);
+    await tab.press("Start empty");
+  }
+  await tab.press("Open…");
+  await tab.shows(".saved", /GET newer[^]*2 lines[^]*GET older/);
+  await tab.page.getByRole("button", { name: "Delete" }).first().click();
+  await tab.press("Really delete");
+  await tab.press("Restore");
+  await replies(tab, "KEYS *", '1) "older"');
+  assert.doesNotMatch(JSON.stringify(await stored(tab.page)), /newer/);
+});
+
+test("stopping a restore, or scrubbing back, does not shorten the saved run", async (t) => {
+  const script = "SET first 1\nLAB FILL 3000000\nSET last 1";
+  const items = { "keyspace-lab.run.a": JSON.stringify({ v: 1, origin: "own", isWork: true, seed: 1, startMs: 0, figure: "dicts", script, savedAt: 1 }) };
+  const tab = await open(t, undefined, seeded(items));
+  await tab.press("Back to my run");
+  await tab.press("Stop");
+  await tab.type("SET after 1");
+  await isSaved(tab.page, /SET after/);
+  assert.equal((await stored(tab.page))["keyspace-lab.run.a"], items["keyspace-lab.run.a"]);
+
+  await tab.press("Start empty");
+  await tab.type("SET a 1", "SET b 1");
+  await tab.page.getByRole("slider").press("Home");
+  await tab.page.reload();
+  await replies(tab, "DBSIZE", "(integer) 2");
+});
+
+test("after a trap, a reload asks before it restores", async (t) => {
+  const tab = await open(t, undefined, { mayFail: true });
+  await tab.type("SET a 1", "SET b 2");
+  await tab.page.evaluate(() => void setTimeout(() => Promise.reject(new WebAssembly.RuntimeError("unreachable"))));
+  await tab.shows("#failure", /crashed/);
+  for (let reloads = 0; reloads < 2; reloads++) {
+    await tab.page.reload();
+    await notices(tab.page, /this run crashed/);
+    await tab.counts(".exchange", 0);
+  }
+  assert.equal(String(await downloaded(tab, "Save the script")), "SET a 1\nSET b 2");
+  await tab.press("Restore the run");
+  await tab.logs(/SET b 2/);
+  await tab.page.reload();
+  await replies(tab, "DBSIZE", "(integer) 2");
+});
+
+test("a run whose tab died in the middle of work is offered with a warning", async (t) => {
+  const tab = await open(t);
+  await tab.type("SET a 1");
+  await isSaved(tab.page, /SET a 1/);
+  await tab.type("LAB FILL 3000000");
+  await tab.counts("progress", 1);
+  // A tab that dies gets no chance to tidy up, so it leaves exactly what is stored now.
+  const next = await open(t, undefined, seeded(await stored(tab.page)));
+  await notices(next.page, /may have crashed/);
+  await next.press("Back to my run");
+  await replies(next, "DBSIZE", "(integer) 1");
+});
+
+test("a link that was left in the middle of work asks before it runs again", async (t) => {
+  const tab = await open(t, linkTo("LAB FILL 3000000"));
+  await tab.counts("progress", 1);
+  await tab.page.reload();
+  await notices(tab.page, /this link crashed/);
+  await tab.counts("progress", 0);
+  await tab.press("Open it anyway");
+  await tab.counts("progress", 1);
+});
+
+test("blocked or full storage says so once, and the page works", async (t) => {
+  const block = () => Object.defineProperty(window, "localStorage", { get: () => { throw new DOMException("", "SecurityError"); } });
+  const fill = () => {
+    for (let size = 1 << 23; size >= 1; size >>= 1) {
+      try {
+        localStorage.setItem(`other.${size}`, "x".repeat(size));
+      } catch {
+        // A smaller piece may still fit.
+      }
+    }
+  };
+  for (const [hinder, message] of [[block, /does not let the page store/], [fill, /storage is full/]]) {
+    const tab = await open(t, undefined, { prepare: (page) => page.addInitScript(hinder) });
+    await tab.type("SET a 1");
+    await notices(tab.page, message);
+    await tab.press("Dismiss");
+    await replies(tab, "INCR a", "(integer) 2");
+    // This saves at once.
+    await tab.press("Open…");
+    await tab.counts(".notice", 0);
+  }
+});
+
+test("what is unreadable or newer is reported and left untouched", async (t) => {
+  for (const [value, message] of [['{"v":1,"scr', /cannot be read/], ['{"v":1,"script":7}', /cannot be read/], ['{"v":2}', /newer Keyspace Lab/]]) {
+    const items = { "keyspace-lab.run.a": value, "keyspace-lab.settings": value };
+    const tab = await open(t, undefined, seeded(items));
+    await notices(tab.page, message);
+    await tab.type("SET a 1");
+    await tab.press("Share / embed");
+    await tab.page.getByLabel("Where others find").fill("https://example.org/");
+    await isSaved(tab.page, /SET a 1/);
+    const now = await stored(tab.page);
+    for (const key of Object.keys(items)) assert.equal(now[key], value);
+  }
+});
+
+test("a burst of changes is saved once", async (t) => {
+  const tab = await open(t);
+  await tab.input.waitFor();
+  await tab.page.evaluate(() => {
+    const { setItem } = Storage.prototype;
+    window.saves = 0;
+    Storage.prototype.setItem = function (key, value) {
+      window.saves += key.includes(".run.");
+      setItem.call(this, key, value);
+    };
+    const second = [...document.querySelectorAll("button")].find((button) => button.textContent === "+1 s");
+    for (let click = 0; click < 50; click++) second.click();
+  });
+  await isSaved(tab.page, /LAB ADVANCE 50s/);
+  assert.equal(await tab.page.evaluate(() => window.saves), 1);
+});
