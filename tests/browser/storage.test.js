@@ -110,7 +110,7 @@ test("the Open dialog lists the other saved runs, to restore or delete", async (
 });
 
 test("stopping a restore, or scrubbing back, does not shorten the saved run", async (t) => {
-  const script = "SET first 1\nLAB FILL 3000000\nSET last 1";
+  const script = "SET first 1\nLAB FILL 2900000\nSET last 1";
   const items = { "keyspace-lab.run.a": JSON.stringify({ v: 1, origin: "own", isWork: true, seed: 1, startMs: 0, figure: "dicts", script, savedAt: 1 }) };
   const tab = await open(t, undefined, seeded(items));
   await tab.press("Back to my run");
@@ -147,7 +147,7 @@ test("a run whose tab died in the middle of work is offered with a warning", asy
   const tab = await open(t);
   await tab.type("SET a 1");
   await isSaved(tab.page, /SET a 1/);
-  await tab.type("LAB FILL 3000000");
+  await tab.type("LAB FILL 2900000");
   await tab.counts("progress", 1);
   // A tab that dies gets no chance to tidy up, so it leaves exactly what is stored now.
   const next = await open(t, undefined, seeded(await stored(tab.page)));
@@ -157,7 +157,7 @@ test("a run whose tab died in the middle of work is offered with a warning", asy
 });
 
 test("a link that was left in the middle of work asks before it runs again", async (t) => {
-  const tab = await open(t, linkTo("LAB FILL 3000000"));
+  const tab = await open(t, linkTo("LAB FILL 2900000"));
   await tab.counts("progress", 1);
   await tab.page.reload();
   await notices(tab.page, /this link crashed/);
