@@ -69,6 +69,11 @@ impl Lab {
         self.0.exec(line)
     }
 
+    /// Runs a script, a console listing, a redis.conf or a MONITOR capture, and reports what was used and skipped.
+    pub fn load(&mut self, text: &str) -> String {
+        self.0.load(text).to_string()
+    }
+
     /// Virtual Unix time.
     #[wasm_bindgen(js_name = nowMs)]
     pub fn now_ms(&self) -> f64 {

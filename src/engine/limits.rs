@@ -27,6 +27,7 @@ pub enum Limit {
     ListenerBytes,
     UnreadBytes,
     ConsoleMessages,
+    ImportBytes,
 }
 
 impl Limit {
@@ -50,6 +51,7 @@ impl Limit {
         Self::ListenerBytes,
         Self::UnreadBytes,
         Self::ConsoleMessages,
+        Self::ImportBytes,
     ];
 
     pub const fn max(self) -> u64 {
@@ -76,6 +78,7 @@ impl Limit {
             Self::ListenerBytes => 32 * MIB,
             Self::UnreadBytes => 128 * MIB,
             Self::ConsoleMessages => 1000,
+            Self::ImportBytes => 64 * MIB,
         }
     }
 
@@ -109,6 +112,7 @@ impl fmt::Display for Limit {
             Self::ListenerBytes => write!(f, "{mib} MiB waiting for one subscriber or monitor"),
             Self::UnreadBytes => write!(f, "{mib} MiB waiting for all connections together"),
             Self::ConsoleMessages => write!(f, "{max} messages waiting for the console"),
+            Self::ImportBytes => write!(f, "{mib} MiB in one loaded text"),
         }
     }
 }

@@ -6,6 +6,7 @@ pub mod cli;
 pub mod command;
 pub mod duration;
 mod help;
+pub mod import;
 mod job;
 mod line;
 pub mod notes;
@@ -69,11 +70,20 @@ impl Lab {
     /// Runs one console line and returns what `redis-cli --no-raw` prints, less the last newline.
     /// The current client's messages follow the reply. Another client's wait until it is current.
     pub fn exec(&mut self, line: &str) -> String {
+        self.run_line(line).text()
+    }
+
+    fn run_line(&mut self, line: &str) -> Outcome {
         let mut job = Job::new(line, self);
         job.resume(self, u64::MAX);
         let mut outcome = job.record(self);
         outcome.pushes = self.world.mail.take_pushes(Some(&outcome.client));
-        outcome.text()
+        outcome
+    }
+
+    /// Runs a script, a console listing, a redis.conf or a MONITOR capture.
+    pub fn load(&mut self, text: &str) -> import::Report {
+        import::Import::new(text.to_owned(), self, 1).complete(self, false)
     }
 
     /// The same, with the replies unprinted, every console client's messages, and notes on what happened inside.

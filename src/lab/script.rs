@@ -1,6 +1,6 @@
 //! The record of a run. Copies share their lines, so Undo can keep many.
 
-use super::{Options, duration};
+use super::{Options, duration, import};
 use crate::engine::limits::Limit;
 use crate::engine::random::Seed;
 use crate::engine::storage::Paged;
@@ -64,6 +64,11 @@ impl Script {
 
     pub fn lines_from(&self, first: usize) -> impl Iterator<Item = String> {
         (first..self.len()).map(|index| self.lines[index].text())
+    }
+
+    /// As a file: a comment that gives the format's version and the options, then the lines.
+    pub fn saved(&self) -> String {
+        self.lines_from(0).fold(import::header(self.options) + "\n", |text, line| text + &line + "\n")
     }
 
     pub(super) fn push(&mut self, text: &str) {
@@ -134,6 +139,6 @@ impl PartialEq for Script {
 
 impl fmt::Display for Script {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.lines_from(0).collect::<Vec<_>>().join("\n"))
+        f.write_str(&import::unmistakable(self.lines_from(0).collect::<Vec<_>>().join("\n")))
     }
 }

@@ -12,6 +12,8 @@ mod eviction;
 mod fill_and_fit;
 mod golden;
 mod harness;
+mod import;
+mod import_capture;
 mod limits;
 mod parsing;
 mod pubsub;

@@ -1,0 +1,62 @@
+//! A redis.conf: each directive that is modelled becomes a CONFIG SET.
+
+use super::text::{Line, first_word, is_among};
+use super::{BAD_QUOTING, Plan, Report};
+use crate::engine::commands::FIXED_SETTINGS;
+use crate::engine::config::{Config, Kind, Setting};
+use crate::engine::unmodelled;
+use crate::lab::cli;
+
+/// Directives that CONFIG does not know, but a file may have.
+const FILE_ONLY: &str =
+    "include loadmodule rename-command user sentinel list-max-ziplist-entries list-max-ziplist-value";
+
+pub fn is_directive(name: &str) -> bool {
+    Setting::find(name.as_bytes()).is_some()
+        || unmodelled::setting(name.as_bytes()).is_some()
+        || is_among(name, FILE_ONLY)
+        || FIXED_SETTINGS.iter().any(|(fixed, _)| is_among(name, fixed))
+}
+
+#[derive(Default)]
+pub struct Conf {
+    /// Set last, so that no key is evicted under a limit or a policy that a later line overrides.
+    maxmemory: Option<String>,
+}
+
+impl Conf {
+    pub fn read(&mut self, line: &Line, plan: &mut Plan, report: &mut Report) {
+        let (name, rest) = first_word(&line.code);
+        let Some(setting) = Setting::find(name.as_bytes()) else {
+            // Only the name is repeated: the value may be a password.
+            return match is_directive(name) {
+                true => report.count("Skipped, not modelled", &name.to_ascii_lowercase(), line),
+                false => report.problem(line, "Redis 7.2 has no such directive"),
+            };
+        };
+        let Some(values) = cli::split(rest.as_bytes()) else { return report.problem(line, BAD_QUOTING) };
+        let [value] = &values[..] else { return report.problem(line, "this directive takes one value") };
+        let command = format!("CONFIG SET {} {}", setting.name, cli::word(value));
+        let mut trial = Config::default();
+        if matches!(setting.kind, Kind::Immutable) {
+            return match value.is(&setting.get(&trial)) {
+                true => report.ran(line, setting.name),
+                false => report.count("Skipped, not modelled", setting.name, line),
+            };
+        }
+        match setting.set(&mut trial, value) {
+            Err(why) => report.problem(line, &why),
+            Ok(()) if setting.name == "maxmemory" => {
+                self.maxmemory = Some(command);
+                report.ran(line, setting.name);
+            }
+            Ok(()) => (plan.command, plan.name) = (Some(command), setting.name),
+        }
+    }
+
+    pub fn finish(&mut self, plan: &mut Plan) {
+        if let Some(command) = self.maxmemory.take() {
+            plan.helpers.push_back(command);
+        }
+    }
+}
