@@ -1,6 +1,9 @@
 //! What JavaScript sees.
 
+mod stage;
+
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 /// The largest integer that a JavaScript number holds exactly.
@@ -22,11 +25,26 @@ extern "C" {
     pub type LabOptions;
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct GivenOptions {
     seed: Option<f64>,
     start_ms: Option<f64>,
+}
+
+impl GivenOptions {
+    fn read(options: &JsValue) -> Result<crate::Options, JsError> {
+        let given: Self = from_js(options, "seed and startMs must be plain numbers")?;
+        let defaults = crate::Options::default();
+        Ok(crate::Options {
+            seed: whole_number("seed", given.seed)?.map_or(defaults.seed, |seed| seed as u64),
+            start_ms: whole_number("startMs", given.start_ms)?.unwrap_or(defaults.start_ms),
+        })
+    }
+}
+
+fn from_js<T: DeserializeOwned>(value: &JsValue, complaint: &str) -> Result<T, JsError> {
+    serde_wasm_bindgen::from_value(value.clone()).map_err(|_| JsError::new(complaint))
 }
 
 fn whole_number(name: &str, given: Option<f64>) -> Result<Option<i64>, JsError> {
@@ -51,15 +69,7 @@ pub struct Lab(crate::Lab);
 impl Lab {
     #[wasm_bindgen(constructor)]
     pub fn new(options: Option<LabOptions>) -> Result<Lab, JsError> {
-        let given = options.map(|options| serde_wasm_bindgen::from_value(options.into())).transpose();
-        let given: GivenOptions =
-            given.map_err(|_| JsError::new("seed and startMs must be plain numbers"))?.unwrap_or_default();
-        let defaults = crate::Options::default();
-        let options = crate::Options {
-            seed: whole_number("seed", given.seed)?.map_or(defaults.seed, |seed| seed as u64),
-            start_ms: whole_number("startMs", given.start_ms)?.unwrap_or(defaults.start_ms),
-        };
-        crate::Lab::new(options)
+        crate::Lab::new(options.map_or_else(|| Ok(crate::Options::default()), |options| GivenOptions::read(&options))?)
             .map(Self)
             .map_err(|limit| JsError::new(&format!("startMs is past the limit of {limit}")))
     }

@@ -17,7 +17,7 @@ mod wire;
 
 pub use job::Outcome;
 pub use run::{Run, Status};
-pub use script::{Script, advance_line};
+pub use script::{Place, Script, advance_line};
 pub use wire::ConnectionId;
 
 use crate::engine::limits::Limit;

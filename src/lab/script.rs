@@ -1,5 +1,9 @@
 //! The record of a run. Copies share their lines, so Undo can keep many.
 
+mod places;
+
+pub use places::Place;
+
 use super::{Options, duration, import};
 use crate::engine::limits::Limit;
 use crate::engine::random::Seed;
@@ -18,11 +22,13 @@ struct Line {
     step: Step,
     /// A hash of every line before this one, so that two scripts can be compared at a glance.
     history: u64,
+    /// The sum of the ADVANCEs before this line.
+    advanced_before_us: i64,
 }
 
 impl Default for Line {
     fn default() -> Self {
-        Self { step: Step::Advance { us: 0, work: 0 }, history: 0 }
+        Self { step: Step::Advance { us: 0, work: 0 }, history: 0, advanced_before_us: 0 }
     }
 }
 
@@ -94,7 +100,7 @@ impl Script {
 
     fn push_step(&mut self, step: Step) {
         let history = self.lines.last().map_or(0, |line| Seed(line.history).hash(line.text().as_bytes()));
-        self.lines.push(Line { step, history });
+        self.lines.push(Line { step, history, advanced_before_us: self.end().advanced_us });
     }
 
     /// How many lines at the start the two have in common.

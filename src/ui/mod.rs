@@ -3,30 +3,25 @@
 #[macro_use]
 mod words;
 
+mod card;
 mod console;
 mod controls;
 mod figures;
 mod playground;
 mod session;
-mod stage;
 mod store;
 mod transport;
 mod units;
 
-use figures::Figure;
-use session::{Action, Opening, Session};
-use std::rc::Rc;
-use store::Store;
-use words::Words;
+pub use card::{CONSOLE_EXAMPLE, Card, CardProps, Part};
+pub use figures::Figure;
+pub use playground::{Playground, PlaygroundProps};
+pub use session::{Action, Opening};
+pub use store::{Recorder, Store};
+pub use words::Words;
 
-/// Applied as an adopted stylesheet, since a host page's policy may forbid inline styles.
-const STYLE: &str = concat!(
-    include_str!("../../static/css/base.css"),
-    include_str!("../../static/css/controls.css"),
-    include_str!("../../static/css/tables.css"),
-    include_str!("../../static/css/figures.css"),
-    include_str!("../../static/css/console.css"),
-);
+use session::Session;
+use std::rc::Rc;
 
 /// What drawing needs: the session to show, the store to send actions to, and a language.
 #[derive(Clone, Copy)]

@@ -13,24 +13,26 @@ use yew::prelude::*;
 #[derive(PartialEq, Properties)]
 pub struct PlaygroundProps {
     pub store: Rc<Store>,
+    pub words: Rc<Words>,
 }
 
 #[component]
 pub fn Playground(props: &PlaygroundProps) -> Html {
     use_redraws(&props.store);
-    let (session, words) = (props.store.session(), Words::english());
-    let cx = Cx { session: &session, store: &props.store, words: &words };
+    let (session, words) = (props.store.session(), &*props.words);
+    let cx = Cx { session: &session, store: &props.store, words };
     let figure = session.scene.figure;
     let drawing = figure.draw(cx);
     let (step, sentence) = (drawing.step.clone(), drawing.sentence.clone());
     html! {
-        <div class="lab playground">
+        <div class={if session.is_presenting { "lab playground presenting" } else { "lab playground" }}>
             <div class="stage">
                 {div("stage-bar", [tabs(cx), run_choice(cx)])}
-                <div class="panel" role="tabpanel" aria-label={text!(words, &figure.text_key("tab"))}>{cx.figure(figure, drawing, Vec::new())}</div>
+                <div class="panel" role="tabpanel" aria-label={text!(words, &figure.text_key("tab"))}>{cx.figure(figure, drawing)}</div>
                 {cx.transport(step)}
+                {session.is_presenting.then(|| cx.deck())}
             </div>
-            <Console store={props.store.clone()} {sentence} />
+            <Console store={props.store.clone()} words={props.words.clone()} {sentence} />
         </div>
     }
 }
@@ -67,7 +69,7 @@ fn run_choice(cx: Cx) -> Html {
     let (scene, words) = (&cx.session.scene, cx.words);
     let example =
         cx.button("quiet", text!(words, "page.load_example"), Some(Action::Open(Opening::example(scene.figure))));
-    let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::Open(Opening::empty())));
+    let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::Open(Opening::empty(scene.figure))));
     match scene.is_own {
         true => div("controls", [span("muted", text!(words, "page.own_run")), example, empty]),
         false => div("controls", [span("muted", text!(words, "page.example")), empty]),

@@ -21,6 +21,8 @@ const RECORDER: &str = r#"
 export interface Recorder {
   /** Keep the first `kept` lines and add `added`. `running` is about to run, and is not in the script yet. */
   update(kept: number, added: string[], running?: string): void;
+  /** Something has changed, and no work is left. Unlike `update`, this may call the stage. */
+  settled(): void;
 }
 "#;
 
@@ -31,6 +33,9 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn update(this: &Recorder, kept: usize, added: Vec<String>, running: Option<&str>);
+
+    #[wasm_bindgen(method)]
+    fn settled(this: &Recorder);
 
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     fn real_ms() -> f64;
@@ -88,12 +93,12 @@ impl Store {
         let started_ms = real_ms();
         self.record(&session);
         while session.is_busy() && real_ms() - started_ms < SLICE_MS {
-            if session.resume(WORK_BETWEEN_CLOCK_READS, started_ms) {
+            if session.resume(WORK_BETWEEN_CLOCK_READS) {
                 self.record(&session);
             }
         }
         self.record(&session);
-        if (session.is_busy() || session.player.is_playing()) && !self.is_scheduled.replace(true) {
+        if (session.is_busy() || session.player.wants_frames()) && !self.is_scheduled.replace(true) {
             let store = Rc::downgrade(self);
             let wake = move || store.upgrade().into_iter().for_each(|store| store.wake());
             // A hidden tab gets no animation frames, so it stops playing but finishes its work.
@@ -115,7 +120,7 @@ impl Store {
     }
 
     fn record(&self, session: &Session) {
-        let script = session.lab().script();
+        let script = session.whole_script();
         let kept = self.recorded.borrow().shared_lines(script);
         self.recorder.update(kept, script.lines_from(kept).collect(), session.current_line());
         self.recorded.replace(script.clone());
@@ -126,6 +131,9 @@ impl Store {
         self.listeners.borrow_mut().retain(|listener| listener.strong_count() > 0);
         let listeners = self.listeners.borrow().clone();
         listeners.iter().filter_map(Weak::upgrade).for_each(|listener| listener.force_update());
+        if !self.session().is_busy() {
+            self.recorder.settled();
+        }
     }
 }
 

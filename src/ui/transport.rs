@@ -1,9 +1,10 @@
 //! The clock and its controls.
 
-use super::controls::{div, span};
+use super::controls::{div, element, span};
 use super::session::SPEEDS;
 use super::units::{brief, decimal};
 use super::{Action, Cx};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 impl Cx<'_> {
@@ -24,7 +25,7 @@ impl Cx<'_> {
                     ),
                 ],
             ),
-            self.progress().unwrap_or_else(|| self.clock()),
+            div("timeline", [self.scrubber(), self.progress().unwrap_or_else(|| self.clock())]),
             div(
                 "controls",
                 [skip("transport.second", "1s"), skip("transport.minute", "1m"), skip("transport.day", "1d")],
@@ -40,6 +41,35 @@ impl Cx<'_> {
         html!(<div class="transport" role="group" aria-label={text!(words, "transport.label")}>{for children}</div>)
     }
 
+    fn scrubber(self) -> Html {
+        let ((stop, last), store) = (self.session.scrubber(), self.store.clone());
+        let oninput = move |event: InputEvent| {
+            store.dispatch(Action::Scrub(event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize));
+        };
+        let (label, time) = (text!(self.words, "transport.scrubber"), self.words.elapsed(self.session.elapsed_ms()));
+        html!(<Scrubber {stop} {last} {label} {time} {oninput} />)
+    }
+
+    /// A presenter's way through the script.
+    pub fn deck(self) -> Html {
+        let (deck, words) = (self.session.deck(), self.words);
+        div(
+            "deck",
+            [
+                self.button("", text!(words, "deck.back"), (deck.done > 0).then_some(Action::Present(false))),
+                span("muted", text!(words, "deck.position", done = deck.done, total = deck.total)),
+                element(
+                    "code",
+                    "next-line",
+                    deck.next
+                        .map_or_else(|| text!(words, "deck.end"), |line| text!(words, "deck.next_line", line = line))
+                        .into(),
+                ),
+                self.button("primary", text!(words, "deck.next"), deck.next.map(|_| Action::Present(true))),
+            ],
+        )
+    }
+
     pub fn play_button(self) -> Html {
         let is_playing = self.session.player.is_playing();
         let (class, key) = if is_playing { ("pause", "transport.pause") } else { ("play", "transport.play") };
@@ -47,7 +77,7 @@ impl Cx<'_> {
     }
 
     pub fn clock(self) -> Html {
-        let elapsed = self.words.elapsed(self.session.elapsed_ms(self.session.world().now_us()));
+        let elapsed = self.words.elapsed(self.session.elapsed_ms());
         let state = if self.session.player.is_playing() { "transport.running" } else { "transport.paused" };
         div("clock", [span("time", elapsed), span("muted", text!(self.words, state))])
     }
@@ -57,5 +87,28 @@ impl Cx<'_> {
         let value = decimal(self.session.progress()?, 3);
         let bar = html!(<progress {value} aria-label={text!(self.words, "transport.working")} />);
         Some(div("clock working", [bar, self.button("", text!(self.words, "transport.stop"), Some(Action::Stop))]))
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ScrubberProps {
+    stop: usize,
+    last: usize,
+    label: String,
+    time: String,
+    oninput: Callback<InputEvent>,
+}
+
+/// A range clamps its value to its maximum, so the value is set only once the new maximum is in place.
+#[component]
+fn Scrubber(props: &ScrubberProps) -> Html {
+    let (node, stop) = (use_node_ref(), props.stop);
+    let range = node.clone();
+    use_effect(move || {
+        range.cast::<HtmlInputElement>().into_iter().for_each(|range| range.set_value_as_number(stop as f64))
+    });
+    html! {
+        <input ref={node} type="range" max={props.last.to_string()} aria-label={props.label.clone()}
+            aria-valuetext={props.time.clone()} oninput={props.oninput.clone()} />
     }
 }

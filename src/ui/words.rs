@@ -1,7 +1,6 @@
 //! Interface text, from a file of `key = template` lines. `static/text/en.txt` explains the templates.
 
 use std::fmt::Display;
-use std::rc::Rc;
 use yew::{Html, html};
 
 /// A template filled in as plain text: `text!(words, "key", name = value)`.
@@ -21,27 +20,26 @@ macro_rules! say {
 type Values<'a> = &'a [(&'a str, &'a dyn Display)];
 
 pub struct Words {
-    templates: Vec<(&'static str, &'static str)>,
+    templates: Vec<(String, String)>,
+}
+
+/// A page has each language once.
+impl PartialEq for Words {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 impl Words {
-    pub fn english() -> Rc<Self> {
-        thread_local!(static ENGLISH: Rc<Words> = Rc::new(Words::parse(include_str!("../../static/text/en.txt"))));
-        ENGLISH.with(Rc::clone)
-    }
-
-    fn parse(file: &'static str) -> Self {
+    pub fn parse(file: &str) -> Self {
+        let entries = file.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('='));
         Self {
-            templates: file
-                .lines()
-                .filter(|line| !line.starts_with('#'))
-                .filter_map(|line| line.split_once(" = "))
-                .collect(),
+            templates: entries.map(|(key, text)| (key.trim_ascii().to_owned(), text.trim_ascii().to_owned())).collect(),
         }
     }
 
-    fn template<'a>(&self, key: &'a str) -> &'a str {
-        self.templates.iter().find(|(name, _)| *name == key).map_or(key, |(_, template)| template)
+    fn template<'a>(&'a self, key: &'a str) -> &'a str {
+        self.templates.iter().find(|(name, _)| name == key).map_or(key, |(_, template)| template)
     }
 
     #[inline(never)]

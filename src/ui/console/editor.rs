@@ -37,20 +37,17 @@ impl Editor {
         !std::mem::take(&mut self.line).is_empty()
     }
 
-    /// The lines to run: those of `text`, or else the one typed.
-    pub fn submit(&mut self, text: Option<String>) -> Vec<String> {
-        let is_paste = text.is_some();
-        let text = text.unwrap_or_else(|| self.line.clone());
+    /// The line to run, unless it is blank.
+    pub fn submit(&mut self) -> Option<String> {
+        let line = self.line.trim_ascii().to_owned();
         self.clear();
-        let is_command = |line: &&str| !(line.is_empty() || (is_paste && line.starts_with('#')));
-        let lines: Vec<String> =
-            text.split(['\n', '\r']).map(str::trim).filter(is_command).map(str::to_owned).collect();
-        for line in &lines[lines.len().saturating_sub(HISTORY_LINES)..] {
-            self.history.retain(|earlier| earlier != line);
-            self.history.push(line.clone());
+        if line.is_empty() {
+            return None;
         }
+        self.history.retain(|earlier| *earlier != line);
+        self.history.push(line.clone());
         self.history.drain(..self.history.len().saturating_sub(HISTORY_LINES));
-        lines
+        Some(line)
     }
 
     pub fn older(&mut self) -> bool {

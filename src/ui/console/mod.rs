@@ -22,6 +22,7 @@ const IME_KEY_CODE: u32 = 229;
 #[derive(PartialEq, Properties)]
 pub struct ConsoleProps {
     pub store: Rc<Store>,
+    pub words: Rc<Words>,
     /// The figure's sentence, repeated on a phone, where the keyboard hides the figure.
     #[prop_or_default]
     pub sentence: Html,
@@ -62,11 +63,8 @@ impl Input {
         Some(result)
     }
 
-    fn submit(&self, text: Option<String>) {
-        let lines = self.edit(|editor| editor.submit(text)).unwrap_or_default();
-        if !lines.is_empty() {
-            self.store.dispatch(Action::Type(lines));
-        }
+    fn submit(&self) {
+        self.edit(Editor::submit).flatten().into_iter().for_each(|line| self.store.dispatch(Action::Type(line)));
     }
 
     fn key_down(&self, event: KeyboardEvent) {
@@ -76,7 +74,7 @@ impl Input {
         let is_plain = !(event.shift_key() || event.ctrl_key() || event.alt_key() || event.meta_key());
         let handled = match event.key().as_str() {
             "Enter" => {
-                self.submit(None);
+                self.submit();
                 Some(true)
             }
             "ArrowUp" if is_plain => self.edit(Editor::older),
@@ -91,7 +89,7 @@ impl Input {
         }
     }
 
-    /// Several pasted lines run at once, as in a terminal. A single line waits for Enter.
+    /// Several pasted lines are loaded at once, whatever kind of text they are. A single line waits for Enter.
     fn paste(&self, event: Event) {
         let data = wasm_bindgen::JsCast::unchecked_ref::<ClipboardEvent>(&event).clipboard_data();
         let Some(pasted) =
@@ -104,7 +102,10 @@ impl Input {
         let at = |position: Result<Option<u32>, _>| position.ok().flatten().unwrap_or(0) as usize;
         let typed: Vec<u16> = field.value().encode_utf16().collect();
         let (before, after) = (&typed[..at(field.selection_start())], &typed[at(field.selection_end())..]);
-        self.submit(Some(String::from_utf16_lossy(before) + &pasted + &String::from_utf16_lossy(after)));
+        self.edit(Editor::clear);
+        self.store.dispatch(Action::Load(
+            (String::from_utf16_lossy(before) + &pasted + &String::from_utf16_lossy(after)).into(),
+        ));
     }
 
     /// A tap on a suggestion, which must leave the on-screen keyboard open.
@@ -126,16 +127,16 @@ pub fn Console(props: &ConsoleProps) -> Html {
         node: use_node_ref(),
         redraw: use_force_update(),
     };
-    let (session, words) = (props.store.session(), Words::english());
+    let (session, words) = (props.store.session(), &*props.words);
     let line = input.editor.borrow().line().to_owned();
     let submit = input.on(|input, event: SubmitEvent| {
         event.prevent_default();
-        input.submit(None);
+        input.submit();
     });
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
     html! {
         <section class="console" aria-label={text!(words, "console.label")}>
-            <Output log={session.scene.log.clone()} />
+            <Output store={props.store.clone()} words={props.words.clone()} log={session.scene.log.clone()} />
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
             <form class="entry" onsubmit={submit}>
                 {span("prompt", session.world().prompt())}
@@ -149,7 +150,7 @@ pub fn Console(props: &ConsoleProps) -> Html {
                     <div class="hint" aria-hidden="true">{span("typed", line.chars().take(200).collect::<String>())}{assist::hint(&line)}</div>
                 </div>
             </form>
-            {suggestions(&input, &line, &words)}
+            {suggestions(&input, &line, words)}
         </section>
     }
 }

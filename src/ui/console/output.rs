@@ -7,31 +7,36 @@ use crate::ui::controls::{div, element, group, span};
 use crate::ui::session::{Entry, Log, Source};
 use crate::ui::units::{count, name};
 use crate::ui::words::Words;
+use crate::ui::{Action, Store};
+use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
 pub struct OutputProps {
+    pub store: Rc<Store>,
+    pub words: Rc<Words>,
     pub log: Log,
 }
 
 #[component]
 pub fn Output(props: &OutputProps) -> Html {
-    let (node, words) = (use_node_ref(), Words::english());
+    let (node, words) = (use_node_ref(), &*props.words);
     let scroller = node.clone();
     use_effect(move || scroller.cast::<Element>().into_iter().for_each(|log| log.set_scroll_top(log.scroll_height())));
     let entries: Html = props
         .log
         .entries()
-        .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, &words)}</div>))
+        .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, words, &props.store)}</div>))
         .collect();
     html!(<div ref={node} class="log" role="log" tabindex="0" aria-label={text!(words, "console.output")}>{entries}</div>)
 }
 
-fn exchange(entry: &Entry, words: &Words) -> Html {
+fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>) -> Html {
     let class = if entry.source == Source::Typed { "line" } else { "line emitted" };
     let badge = entry.is_lab.then(|| span("badge", text!(words, "console.not_redis")));
     let line = match entry.source {
+        Source::Report => Html::default(),
         Source::Server => div(class, [say!(words, "console.message_for", client = entry.line)]),
         _ => div(class, [span("prompt", &entry.prompt), (&entry.line).into(), badge.unwrap_or_default()]),
     };
@@ -42,7 +47,15 @@ fn exchange(entry: &Entry, words: &Words) -> Html {
     }
     parts.extend(entry.is_cut.then(|| span("note", text!(words, "console.cut"))));
     parts.extend(entry.notes.iter().map(|note| span("note", explain(note, words))));
-    group("div", if entry.source == Source::Setup { "setup" } else { "" }, parts)
+    parts.extend(entry.offer.clone().map(|reload| {
+        html!(<button type="button" class="offer" onclick={store.sender(Action::Reload(reload))}>{text!(words, "console.add_waits")}</button>)
+    }));
+    let class = match entry.source {
+        Source::Setup => "setup",
+        Source::Report => "report",
+        _ => "",
+    };
+    group("div", class, parts)
 }
 
 fn explain(note: &Note, words: &Words) -> Html {

@@ -12,15 +12,14 @@ use crate::ui::units::{count, name};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
-pub const EXAMPLE: &[&str] = &[
-    "DEBUG SET-ACTIVE-EXPIRE 0",
-    "SET theme dark",
-    "SET logo logo.png",
-    "SET session:1 alice EX 90",
-    "SET cart:17 teapot EX 40",
-    "SET otp:7 481516 EX 15",
-    "LAB ADVANCE 18s",
-];
+pub const EXAMPLE: &str = "\
+DEBUG SET-ACTIVE-EXPIRE 0
+SET theme dark
+SET logo logo.png
+SET session:1 alice EX 90
+SET cart:17 teapot EX 40
+SET otp:7 481516 EX 15
+LAB ADVANCE 18s";
 
 const CHIPS_UP_TO_BUCKETS: u32 = 32;
 /// The search for a dead key to name gives up after this many buckets.

@@ -39,7 +39,7 @@ impl Figure {
     }
 
     /// The script that it opens on.
-    pub fn example(self) -> &'static [&'static str] {
+    pub fn example(self) -> &'static str {
         [dicts::EXAMPLE, sampling::EXAMPLE, eviction::EXAMPLE, morris::EXAMPLE][self as usize]
     }
 
@@ -53,11 +53,10 @@ impl Figure {
 }
 
 impl Cx<'_> {
-    /// `more_controls` follow the figure's own buttons.
-    pub(super) fn figure(self, figure: Figure, drawing: Drawing, more_controls: Vec<Html>) -> Html {
+    pub(super) fn figure(self, figure: Figure, drawing: Drawing) -> Html {
         let button =
             |(index, (label, action))| self.button(if index == 0 { "primary" } else { "" }, label, Some(action));
-        let buttons = drawing.actions.into_iter().enumerate().map(button).chain(more_controls);
+        let buttons = drawing.actions.into_iter().enumerate().map(button);
         // While time runs the sentence changes too often to be read aloud.
         let live = if self.session.player.is_playing() { "off" } else { "polite" };
         html! {

@@ -12,8 +12,10 @@ use crate::ui::units::{brief, count};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
-pub const EXAMPLE: &[&str] =
-    &["LAB FILL 70 PREFIX cart: TTL 10s JITTER 900%", "LAB FILL 45 PREFIX otp: TTL 10s", "LAB ADVANCE 10.05s"];
+pub const EXAMPLE: &str = "\
+LAB FILL 70 PREFIX cart: TTL 10s JITTER 900%
+LAB FILL 45 PREFIX otp: TTL 10s
+LAB ADVANCE 10.05s";
 
 const CHIPS_UP_TO_BUCKETS: u32 = 8;
 const ROUNDS_LISTED: usize = 4;

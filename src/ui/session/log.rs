@@ -1,8 +1,10 @@
 //! What the console shows: the latest lines, with their replies cut to a size that a page can bear.
 
+use super::Reload;
 use crate::engine::{Bytes, Reply};
+use crate::lab::import::Report;
 use crate::lab::notes::Note;
-use crate::lab::{Outcome, advance_line, cli};
+use crate::lab::{Outcome, Place, advance_line, cli};
 use crate::sim::Push;
 use std::rc::Rc;
 
@@ -21,6 +23,8 @@ pub enum Source {
     Play,
     /// Not a line at all: messages for a subscriber or a monitor.
     Server,
+    /// Nor this: what a load made of its text.
+    Report,
 }
 
 pub struct Printed {
@@ -38,6 +42,12 @@ pub struct Entry {
     pub replies: Vec<Printed>,
     pub is_cut: bool,
     pub notes: Vec<Note>,
+    /// A report's offer to run the text again with its waits.
+    pub offer: Option<Rc<Reload>>,
+    /// How things stood afterwards.
+    pub place: Place,
+    pub now_us: i64,
+    pub changes: u64,
 }
 
 impl Entry {
@@ -63,6 +73,10 @@ impl Entry {
             replies,
             is_cut: room.is_cut,
             notes: outcome.notes.iter().filter(is_news).cloned().collect(),
+            offer: None,
+            place: Place::default(),
+            now_us: 0,
+            changes: 0,
         }
     }
 
@@ -74,6 +88,15 @@ impl Entry {
             Self::new("", &pushes[0].0, &Outcome { replies, ..Outcome::default() }, Source::Server, true)
         };
         outcome.pushes.chunk_by(|one, next| one.0 == next.0).take(ENTRIES_KEPT / 2).map(entry).collect()
+    }
+
+    pub fn report(report: &Report, offer: Option<Rc<Reload>>) -> Self {
+        let outcome = Outcome { replies: vec![(Reply::Text(report.to_string()), 1)], ..Outcome::default() };
+        Self { offer, ..Self::new("", "", &outcome, Source::Report, true) }
+    }
+
+    pub fn is_line(&self) -> bool {
+        !matches!(self.source, Source::Server | Source::Report)
     }
 
     pub fn played(prompt: &str, us: i64) -> Self {
@@ -113,16 +136,31 @@ impl Room {
 pub struct Log {
     entries: Rc<Vec<Rc<Entry>>>,
     dropped: usize,
+    /// Where the run stood before the first entry that is left.
+    start: Place,
 }
 
 impl Log {
     pub fn push(&mut self, entry: Entry) {
         let entries = Rc::make_mut(&mut self.entries);
         if entries.len() == ENTRIES_KEPT {
-            entries.remove(0);
+            self.start = entries.remove(0).place;
             self.dropped += 1;
         }
         entries.push(Rc::new(entry));
+    }
+
+    pub fn start(&self) -> Place {
+        self.start
+    }
+
+    pub fn first(&self, entries: usize) -> Self {
+        Self { entries: Rc::new(self.entries[..entries.min(self.entries.len())].to_vec()), ..*self }
+    }
+
+    /// The entries that are lines of the run.
+    pub fn lines(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().map(|entry| &**entry).filter(|entry| entry.is_line())
     }
 
     /// Each with a number that stays the same as older ones drop out.

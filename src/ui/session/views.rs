@@ -64,6 +64,16 @@ fn unseen<'a, T>(latest: Option<&'a Rc<T>>, seen: &mut Option<Rc<T>>) -> Option<
 }
 
 impl Views {
+    /// After a jump in time: what happened since `since_us`, or else what happened just now.
+    pub fn on_arrival(world: &World, since_us: i64, changes_before: u64) -> Self {
+        let trace = &world.server().trace;
+        let busiest = trace.busiest_cycle().filter(|cycle| cycle.at_us > since_us);
+        let cycle = busiest.or(trace.latest_cycle().filter(|cycle| cycle.total.dead > 0 && !is_outdated(cycle, world)));
+        let pass = trace.latest_pass().filter(|pass| pass.at_us > since_us || pass.at_us == world.now_us());
+        let (cycle, pass) = (cycle.map(|cycle| Replay::of(cycle, 0.0)), pass.map(|pass| Replay::of(pass, 0.0)));
+        Self { cycle, pass, changes_before, ..Self::default() }
+    }
+
     pub fn go_to(&mut self, figure: Figure, step: Option<usize>, shown_at_ms: f64) {
         match figure {
             Figure::Sampling => {

@@ -15,14 +15,12 @@ use crate::ui::units::{count, name};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
-pub const EXAMPLE: &[&str] = &[
-    "CONFIG SET maxmemory-policy allkeys-lru",
-    "LAB FILL 40 PREFIX cart: TTL 1h JITTER -80% OVER 40s",
-    "LAB FILL 20 PREFIX user: OVER 20s",
-    "LAB FIT 60",
-    "LAB FILL 5 PREFIX page: SIZE 28 OVER 5s",
-    "SET page:5 one-more-page-for-the-cache",
-];
+pub const EXAMPLE: &str = "\
+CONFIG SET maxmemory-policy allkeys-lru
+LAB FILL 40 PREFIX cart: TTL 1h JITTER -80% OVER 40s
+LAB FILL 20 PREFIX user: OVER 20s
+LAB FIT 60
+LAB FILL 6 PREFIX page: SIZE 28 OVER 6s";
 
 /// With its name and dict entry, a key written by the buttons takes about this much.
 const NEW_KEY_BYTES: u64 = 80;
@@ -154,14 +152,14 @@ fn replay(cx: Cx, pass: &PassTrace, step: usize, victim: &VictimTrace) -> Html {
         "verdict",
         [
             div(
-                "card victim",
+                "choice victim",
                 [
                     span("muted", text!(words, "eviction.evicted")),
                     element("code", "", name(&victim.name).into()),
                     span("", facts.join(" · ")),
                 ],
             ),
-            group("div", "card", [span("muted", text!(words, &exact_title))].into_iter().chain(exact).collect()),
+            group("div", "choice", [span("muted", text!(words, &exact_title))].into_iter().chain(exact).collect()),
         ],
     );
     div(

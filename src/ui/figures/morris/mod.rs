@@ -12,8 +12,10 @@ use crate::ui::units::{brief, count, decimal, name};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
-pub const EXAMPLE: &[&str] =
-    &["CONFIG SET maxmemory-policy allkeys-lfu", "SET product:42 teapot", "112 GET product:42"];
+pub const EXAMPLE: &str = "\
+CONFIG SET maxmemory-policy allkeys-lfu
+SET product:42 teapot
+112 GET product:42";
 
 /// Rolls that missed are shown only this far back, or they would fill the line.
 const RECENT_ROLLS: usize = 24;
@@ -38,7 +40,7 @@ pub fn draw(cx: Cx) -> Drawing {
         cx.setting("lfu-decay-time"),
     ];
     let Some(subject) = subject.filter(|_| config.maxmemory_policy.is_lfu()) else {
-        let switch = (!config.maxmemory_policy.is_lfu()).then(|| EXAMPLE[0].to_owned());
+        let switch = (!config.maxmemory_policy.is_lfu()).then(|| "CONFIG SET maxmemory-policy allkeys-lfu".to_owned());
         let (sentence, label) =
             if switch.is_some() { ("morris.not_lfu", "morris.switch") } else { ("morris.no_key", "morris.create") };
         let lines = switch.into_iter().chain([format!("SET {} teapot", cx.fresh_name("product:"))]);

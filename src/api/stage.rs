@@ -1,0 +1,228 @@
+//! What the page's own JavaScript sees. Programs want `Lab` instead.
+
+use super::{GivenOptions, from_js};
+use crate::engine::limits::Limit;
+use crate::lab::{Lab, import};
+use crate::ui::{
+    Action, CONSOLE_EXAMPLE, Card, CardProps, Figure, Opening, Part, Playground, PlaygroundProps, Recorder, Store,
+    Words,
+};
+use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
+use serde::{Deserialize, Serialize};
+use std::fmt::Display;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+use web_sys::js_sys::{Array, Object};
+use yew::{AppHandle, Renderer};
+
+/// A bigger code than this cannot be read from the back of a room.
+const LARGEST_QR_VERSION: u8 = 25;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+/** Without a script, a run opens on the example of its first figure. */
+export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; autoplay?: boolean }
+export interface Moment { seed: number; startMs: number; script: string; figure: string; key?: string; isOwn: boolean; isBusy: boolean }
+export interface Card { figure: string; key?: string; buttons?: { label: string; lines: string }[] }
+"#;
+
+#[derive(Deserialize)]
+struct GivenOpening {
+    script: Option<String>,
+    figure: Option<String>,
+    key: Option<String>,
+    autoplay: Option<bool>,
+    buttons: Option<Vec<GivenButton>>,
+}
+
+#[derive(Deserialize)]
+struct GivenButton {
+    label: String,
+    lines: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Moment {
+    seed: f64,
+    start_ms: f64,
+    script: String,
+    figure: &'static str,
+    key: Option<String>,
+    is_own: bool,
+    is_busy: bool,
+}
+
+fn refusal(reason: impl Display) -> JsError {
+    JsError::new(reason.to_string().trim_start_matches("ERR "))
+}
+
+impl GivenOpening {
+    fn read(given: &JsValue) -> Result<Self, JsError> {
+        from_js(given, "script, figure and key must be text")
+    }
+
+    fn parts(&self) -> Result<Vec<Part>, JsError> {
+        let part = |name: &str| match Figure::ALL.into_iter().find(|figure| name.eq_ignore_ascii_case(figure.name())) {
+            Some(figure) => Ok(Part::Figure(figure)),
+            None if name.eq_ignore_ascii_case("console") => Ok(Part::Console),
+            None => Err(refusal(format!(
+                "there is no figure \"{name}\"; choose from {}, console",
+                Figure::ALL.map(Figure::name).join(", ")
+            ))),
+        };
+        let names = self.figure.as_deref().filter(|names| !names.trim_ascii().is_empty()).unwrap_or("dicts");
+        names.split([' ', ',', '+', '\n', '\t']).filter(|name| !name.is_empty()).map(part).collect()
+    }
+}
+
+/// The interface text of one language.
+#[wasm_bindgen]
+pub struct Language(Rc<Words>);
+
+#[wasm_bindgen]
+impl Language {
+    #[wasm_bindgen(constructor)]
+    pub fn new(file: &str) -> Self {
+        Self(Rc::new(Words::parse(file)))
+    }
+
+    pub fn text(
+        &self,
+        key: &str,
+        #[wasm_bindgen(unchecked_optional_param_type = "Record<string, string | number>")] values: Option<Object>,
+    ) -> String {
+        let entries = values.map_or_else(Array::new, |values| Object::entries(&values));
+        let as_text = |value: JsValue| String::from(Array::of1(&value).join(""));
+        let pair = |entry: JsValue| [0, 1].map(|index| as_text(entry.unchecked_ref::<Array>().get(index)));
+        let pairs: Vec<[String; 2]> = entries.iter().map(pair).collect();
+        self.0.text(key, &pairs.iter().map(|[name, value]| (name.as_str(), value as &dyn Display)).collect::<Vec<_>>())
+    }
+}
+
+/// A card on show. Freeing it takes the card down.
+#[wasm_bindgen]
+pub struct Mounted(Option<AppHandle<Card>>);
+
+impl Drop for Mounted {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(AppHandle::destroy);
+    }
+}
+
+/// One run, on which the playground or any number of cards can be mounted.
+#[wasm_bindgen]
+pub struct Stage(Rc<Store>);
+
+#[wasm_bindgen]
+impl Stage {
+    #[wasm_bindgen(constructor)]
+    pub fn new(recorder: Recorder) -> Self {
+        Self(Store::new(recorder))
+    }
+
+    /// Replaces the run. If it throws, nothing has changed.
+    pub fn open(&self, #[wasm_bindgen(unchecked_param_type = "Opening")] opening: &JsValue) -> Result<(), JsError> {
+        let given = GivenOpening::read(opening)?;
+        let first = given
+            .parts()?
+            .into_iter()
+            .find_map(|part| if let Part::Figure(figure) = part { Some(figure) } else { None });
+        let text = given.script.as_deref().unwrap_or(first.map_or(CONSOLE_EXAMPLE, Figure::example));
+        let options = import::check(text).map_err(refusal)?.map_or_else(|| GivenOptions::read(opening), Ok)?;
+        let start =
+            Lab::new(options).map_err(|limit| refusal(format!("the start time is past the limit of {limit}")))?;
+        self.0.dispatch(Action::Open(Opening {
+            start: start.script().clone(),
+            text: text.into(),
+            is_example: given.script.is_none(),
+            figure: first.unwrap_or(Figure::Dicts),
+            key: given.key.map(Into::into),
+        }));
+        if given.autoplay == Some(true) {
+            self.0.dispatch(Action::Play(true));
+        }
+        Ok(())
+    }
+
+    /// Adds a script, listing, redis.conf or MONITOR capture to the present run.
+    pub fn load(&self, text: &str) {
+        self.0.dispatch(Action::Load(text.into()));
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Moment")]
+    pub fn moment(&self) -> JsValue {
+        let session = self.0.session();
+        let (script, scene) = (session.lab().script(), &session.scene);
+        let moment = Moment {
+            seed: script.options().seed as i64 as f64,
+            start_ms: script.options().start_ms as f64,
+            script: script.to_string(),
+            figure: scene.figure.name(),
+            key: scene.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).map(str::to_owned),
+            is_own: scene.is_own,
+            is_busy: session.is_busy(),
+        };
+        serde_wasm_bindgen::to_value(&moment).unwrap_or_default()
+    }
+
+    #[wasm_bindgen(js_name = savedScript)]
+    pub fn saved_script(&self) -> String {
+        self.0.session().lab().script().saved()
+    }
+
+    /// Play waits while the run is not visible.
+    #[wasm_bindgen(js_name = setVisible)]
+    pub fn set_visible(&self, visible: bool) {
+        self.0.dispatch(Action::SetVisible(visible));
+    }
+
+    #[wasm_bindgen(js_name = setPresenting)]
+    pub fn set_presenting(&self, on: bool) {
+        self.0.dispatch(Action::SetPresenting(on));
+    }
+
+    /// One line on, or one back.
+    pub fn present(&self, #[wasm_bindgen(unchecked_param_type = "1 | -1")] step: i32) {
+        self.0.dispatch(Action::Present(step > 0));
+    }
+
+    #[wasm_bindgen(js_name = mountPlayground)]
+    pub fn mount_playground(&self, root: Element, language: &Language) {
+        let props = PlaygroundProps { store: self.0.clone(), words: language.0.clone() };
+        Renderer::<Playground>::with_root_and_props(root, props).render();
+    }
+
+    #[wasm_bindgen(js_name = mountCard)]
+    pub fn mount_card(
+        &self,
+        root: Element,
+        #[wasm_bindgen(unchecked_param_type = "Card")] card: &JsValue,
+        language: &Language,
+    ) -> Result<Mounted, JsError> {
+        let given = GivenOpening::read(card)?;
+        let parts = given.parts()?;
+        let button = |button: GivenButton| (button.label, Action::RunText(button.lines.into()));
+        let buttons = given.buttons.unwrap_or_default().into_iter().map(button).collect();
+        if let Some(key) = given.key {
+            self.0.dispatch(Action::Select(Some(key.into())));
+        }
+        let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, buttons };
+        Ok(Mounted(Some(Renderer::<Card>::with_root_and_props(root, props).render())))
+    }
+}
+
+/// Rows of "0" and "1", without the quiet zone. Undefined if the text is too long.
+#[wasm_bindgen(js_name = qrCode)]
+pub fn qr_code(text: &str) -> Option<Vec<String>> {
+    let (segments, largest) = ([QrSegment::make_bytes(text.as_bytes())], Version::new(LARGEST_QR_VERSION));
+    let code = QrCode::encode_segments_advanced(&segments, QrCodeEcc::Low, Version::MIN, largest, None, true).ok()?;
+    let row = |y| (0..code.size()).map(|x| if code.get_module(x, y) { '1' } else { '0' }).collect();
+    Some((0..code.size()).map(row).collect())
+}
+
+#[wasm_bindgen(js_name = importLimitBytes)]
+pub fn import_limit_bytes() -> f64 {
+    Limit::ImportBytes.max() as f64
+}

@@ -1,0 +1,74 @@
+//! An embedded card: some figures, perhaps the console, and only the controls that they need.
+
+use super::console::Console;
+use super::controls::{div, element, group};
+use super::store::use_redraws;
+use super::words::Words;
+use super::{Action, Cx, Figure, Store};
+use std::rc::Rc;
+use yew::prelude::*;
+
+/// What a console opens on when it has no figure beside it.
+pub const CONSOLE_EXAMPLE: &str = "SET session:1 alice EX 15\nTTL session:1";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Figure(Figure),
+    Console,
+}
+
+#[derive(Properties)]
+pub struct CardProps {
+    pub store: Rc<Store>,
+    pub words: Rc<Words>,
+    pub parts: Vec<Part>,
+    /// The author's own.
+    pub buttons: Vec<(String, Action)>,
+}
+
+/// A card is the root of its app, and is never given other properties.
+impl PartialEq for CardProps {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[component]
+pub fn Card(props: &CardProps) -> Html {
+    use_redraws(&props.store);
+    let (session, words) = (props.store.session(), &*props.words);
+    let cx = Cx { session: &session, store: &props.store, words };
+    let problem = |(number, line, why): &(usize, String, String)| {
+        element("p", "", say!(words, "card.problem", number = number, line = line, why = why))
+    };
+    let problems: Html = session.scene.problems.iter().map(problem).collect();
+    let part = |part: &Part| match *part {
+        Part::Figure(figure) => cx.figure(figure, figure.draw(cx)),
+        Part::Console => html!(<Console store={props.store.clone()} words={props.words.clone()} />),
+    };
+    let mut children = vec![html!(<div class="problems" role="alert">{problems}</div>)];
+    children.extend(props.parts.iter().map(part));
+    children.push(foot(cx, props));
+    group("div", "lab card", children)
+}
+
+fn foot(cx: Cx, props: &CardProps) -> Html {
+    let (words, opening) = (cx.words, &cx.session.scene.opening);
+    let mut buttons: Vec<Html> =
+        props.buttons.iter().map(|(label, action)| cx.button("", label.clone(), Some(action.clone()))).collect();
+    if *opening.text == *CONSOLE_EXAMPLE {
+        buttons.extend(
+            ["TTL session:1", "GET session:1"].map(|line| cx.command_button("", line.to_owned(), line.to_owned())),
+        );
+    }
+    buttons.extend([cx.play_button(), cx.command_button("", text!(words, "card.wait"), "LAB ADVANCE 10s".to_owned())]);
+    let playground = html!(<a data-playground="" target="_blank" rel="noopener">{text!(words, "card.playground")}</a>);
+    div(
+        "card-foot",
+        [
+            group("div", "controls", buttons),
+            cx.progress().unwrap_or_else(|| cx.clock()),
+            div("controls", [cx.button("quiet", text!(words, "transport.reset"), Some(Action::Reset)), playground]),
+        ],
+    )
+}

@@ -1,0 +1,222 @@
+//! Leaving the present: another run, Undo, the scrubber, and a presenter's steps through the lines.
+
+use super::{Entry, Log, Scene, Session, Source, Views};
+use crate::engine::Bytes;
+use crate::lab::{Lab, Place, Script, import};
+use crate::ui::Figure;
+use std::rc::Rc;
+
+const UNDO_STEPS: usize = 200;
+
+/// Where a run starts, and where Reset takes it.
+#[derive(Clone)]
+pub struct Opening {
+    /// An empty server with the run's seed and start time.
+    pub start: Script,
+    pub text: Rc<str>,
+    pub is_example: bool,
+    pub figure: Figure,
+    pub key: Option<Bytes>,
+}
+
+impl Opening {
+    pub fn empty(figure: Figure) -> Self {
+        Self { start: Lab::default().script().clone(), text: Rc::default(), is_example: false, figure, key: None }
+    }
+
+    pub fn example(figure: Figure) -> Self {
+        Self { text: figure.example().into(), is_example: true, ..Self::empty(figure) }
+    }
+}
+
+/// A loaded text, and how things stood before it.
+pub struct Reload {
+    pub(super) text: Rc<str>,
+    pub(super) before: Script,
+    pub(super) log: Log,
+}
+
+/// The whole run, while an earlier moment of it is shown.
+pub(super) struct Future {
+    script: Script,
+    log: Log,
+    stop: usize,
+    /// Until the replay is over: the clock and the change count from which on events are news.
+    news_since: Option<(i64, u64)>,
+}
+
+/// A presenter's position among the console's lines.
+pub struct Deck<'a> {
+    pub done: usize,
+    pub total: usize,
+    pub next: Option<&'a str>,
+}
+
+impl Session {
+    /// The script with any future that the learner has scrubbed back from.
+    pub fn whole_script(&self) -> &Script {
+        self.future.as_ref().map_or(self.lab().script(), |future| &future.script)
+    }
+
+    /// The scrubber's position, and its last stop.
+    pub fn scrubber(&self) -> (usize, usize) {
+        let last = self.whole_script().stop_of(self.whole_script().end());
+        (self.future.as_ref().map_or(last, |future| future.stop), last)
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.undo.iter().any(|(script, _)| self.is_busy() || script != self.lab().script())
+    }
+
+    /// Acting at an earlier moment drops the future, which Undo has had since the learner left it.
+    pub(super) fn branch_or_remember(&mut self) {
+        if self.is_presenting {
+            let postponed: Vec<_> = self.lines_ahead().map(|entry| entry.line.clone()).collect();
+            self.scene.postponed.extend(postponed.into_iter().rev());
+        }
+        if self.future.take().is_none() {
+            self.remember();
+        }
+    }
+
+    fn remember(&mut self) {
+        if self.undo.len() == UNDO_STEPS {
+            self.undo.remove(0);
+        }
+        self.undo.push((self.run.bookmark(), self.scene.clone()));
+    }
+
+    fn travel_to(&mut self, script: &Script) {
+        self.drop_requests();
+        self.run.travel_to(script);
+    }
+
+    pub(super) fn open(&mut self, opening: Opening) {
+        self.pause();
+        if !self.whole_script().is_empty() {
+            self.branch_or_remember();
+        }
+        self.future = None;
+        self.travel_to(&opening.start);
+        self.scene = Scene::new(opening.clone());
+        if !opening.text.is_empty() {
+            self.load(opening.text, Source::Setup);
+        }
+    }
+
+    /// An example belongs to its figure, so resetting one goes back to that figure too.
+    pub(super) fn reset(&mut self) {
+        let opening = self.scene.opening.clone();
+        self.open(if opening.is_example { opening } else { Opening { figure: self.scene.figure, ..opening } });
+    }
+
+    pub(super) fn reload(&mut self, reload: &Reload) {
+        self.pause();
+        self.begin_action();
+        self.travel_to(&reload.before);
+        self.scene.log = reload.log.clone();
+        self.load(import::with_waits(&reload.text).into(), Source::Typed);
+    }
+
+    pub(super) fn undo(&mut self) {
+        self.pause();
+        // Lines such as HELP changed nothing, so undoing them would seem to do nothing.
+        while let Some((script, scene)) = self.undo.pop() {
+            if self.is_busy() || script != *self.lab().script() {
+                self.travel_to(&script);
+                (self.scene, self.future) = (scene, None);
+                return;
+            }
+        }
+    }
+
+    pub(super) fn scrub(&mut self, stop: usize) {
+        self.leave_present();
+        let place = self.whole_script().place_at(stop);
+        let entries = self.whole_log().entries().take_while(|(_, entry)| entry.place <= place).count();
+        self.rewind(place, stop, entries, (i64::MAX, u64::MAX));
+    }
+
+    fn whole_log(&self) -> &Log {
+        self.future.as_ref().map_or(&self.scene.log, |future| &future.log)
+    }
+
+    fn leave_present(&mut self) {
+        self.pause();
+        if self.future.is_none() {
+            self.stop();
+            self.remember();
+            let (script, log) = (self.lab().script().clone(), self.scene.log.clone());
+            self.future = Some(Future { script, log, stop: 0, news_since: None });
+        }
+    }
+
+    /// Shows the run as it was at `place`, with so many of the console's entries.
+    fn rewind(&mut self, place: Place, stop: usize, entries: usize, news_since: (i64, u64)) {
+        let Some(future) = &mut self.future else { return };
+        (future.stop, future.news_since) = (stop, Some(news_since));
+        (self.scene.log, self.scene.views) = (future.log.first(entries), Views::default());
+        let script = future.script.until(place);
+        self.travel_to(&script);
+        self.arrive_if_done();
+    }
+
+    pub(super) fn arrive_if_done(&mut self) {
+        let Some(future) = self.future.as_mut().filter(|_| !self.run.is_busy()) else { return };
+        if let Some((since_us, changes_before)) = future.news_since.take() {
+            self.scene.views = Views::on_arrival(self.run.lab().world(), since_us, changes_before);
+        }
+    }
+
+    /// A script that was opened and not touched since is presented from its start.
+    pub(super) fn set_presenting(&mut self, is_presenting: bool) {
+        self.is_presenting = is_presenting;
+        if is_presenting && self.scene.is_fresh && self.scene.is_own && !self.is_busy() && self.future.is_none() {
+            self.present_lines(0);
+        }
+    }
+
+    fn lines_ahead(&self) -> impl Iterator<Item = &Entry> {
+        self.whole_log().lines().skip(self.scene.log.lines().count())
+    }
+
+    pub fn deck(&self) -> Deck<'_> {
+        let postponed = &self.scene.postponed;
+        let next = self.lines_ahead().next().map(|entry| &entry.line).or(postponed.last());
+        let total = self.whole_log().lines().count() + postponed.len();
+        Deck { done: self.scene.log.lines().count(), total, next: next.map(String::as_str) }
+    }
+
+    pub(super) fn present(&mut self, forward: bool) {
+        self.pause();
+        let done = self.deck().done;
+        if !forward {
+            done.checked_sub(1).into_iter().for_each(|lines| self.present_lines(lines));
+        } else if self.lines_ahead().next().is_some() {
+            self.present_lines(done + 1);
+        } else if let Some(line) = self.scene.postponed.pop() {
+            self.begin_action();
+            self.enqueue(line, Source::Typed);
+        }
+    }
+
+    /// Goes to the moment after so many of the console's lines.
+    fn present_lines(&mut self, lines: usize) {
+        self.leave_present();
+        if !self.is_busy() {
+            self.run.bookmark();
+        }
+        let log = self.whole_log().clone();
+        let line = |back: usize| lines.checked_sub(back).and_then(|index| log.lines().nth(index));
+        let place = line(1).map_or(log.start(), |entry| entry.place);
+        let entries = log.entries().enumerate().filter(|(_, (_, entry))| entry.is_line()).nth(lines);
+        let news_since = line(2).map_or((0, 0), |entry| (entry.now_us, entry.changes));
+        line(1).into_iter().for_each(|entry| self.follow_key_of(&entry.line));
+        self.rewind(
+            place,
+            self.whole_script().stop_of(place),
+            entries.map_or(usize::MAX, |(index, _)| index),
+            news_since,
+        );
+    }
+}

@@ -1,0 +1,182 @@
+//! Feeding lines to the run, and turning what comes back into the console's log and the figures' views.
+
+use super::travel::Reload;
+use super::{Entry, Log, Session, Source};
+use crate::engine::{Bytes, commands};
+use crate::lab::{Outcome, Status, advance_line, cli};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+/// Work that is over sooner needs no progress bar.
+const PROGRESS_AFTER_MS: f64 = 150.0;
+
+/// Something queued in the run. Replayed lines are not among these.
+struct Request {
+    source: Source,
+    /// For a whole text, which lasts until its report comes.
+    load: Option<Rc<Reload>>,
+}
+
+#[derive(Default)]
+pub(super) struct Work {
+    requests: VecDeque<Request>,
+    /// The prompt and the clock when the line in front began.
+    prompt: String,
+    line_start_us: i64,
+    busy_since_ms: f64,
+    pub real_ms: f64,
+}
+
+impl Session {
+    pub fn is_busy(&self) -> bool {
+        self.run.is_busy()
+    }
+
+    pub fn current_line(&self) -> Option<&str> {
+        self.run.current_line()
+    }
+
+    /// From 0 to 1, once work has gone on long enough to notice.
+    pub fn progress(&self) -> Option<f64> {
+        (self.is_busy() && self.work.real_ms - self.work.busy_since_ms > PROGRESS_AFTER_MS).then(|| self.run.progress())
+    }
+
+    pub(super) fn note_real_time(&mut self, real_ms: f64) {
+        self.work.real_ms = real_ms;
+        if !self.is_busy() {
+            self.work.busy_since_ms = real_ms;
+        }
+    }
+
+    /// Lets play move on by the real time since the last frame.
+    pub fn frame(&mut self, real_ms: f64) {
+        self.note_real_time(real_ms);
+        if let Some(us) = self.player.due_us(real_ms).filter(|_| !self.is_busy()) {
+            self.enqueue(advance_line(us), Source::Play);
+        }
+    }
+
+    /// Does a little of the queued work. Returns whether a line that was asked for on its own has finished.
+    pub fn resume(&mut self, work: u64) -> bool {
+        let (requests, status) = (self.work.requests.len(), self.run.resume(work));
+        self.absorb(status);
+        self.work.requests.len() < requests
+    }
+
+    /// What precedes anything that changes the world.
+    pub(super) fn begin_action(&mut self) {
+        self.end_played_stretch();
+        self.branch_or_remember();
+        self.scene.is_fresh = false;
+        self.scene.views.begin_action(self.run.lab().world());
+    }
+
+    pub(super) fn enqueue(&mut self, line: String, source: Source) {
+        self.request(Request { source, load: None });
+        self.run.enqueue(line);
+    }
+
+    pub(super) fn load(&mut self, text: Rc<str>, source: Source) {
+        self.run.load((*text).to_owned());
+        let load = Reload { text, before: self.lab().script().clone(), log: self.scene.log.clone() };
+        self.request(Request { source, load: Some(Rc::new(load)) });
+    }
+
+    fn request(&mut self, request: Request) {
+        if self.work.requests.is_empty() {
+            self.mark_line_start();
+        }
+        self.work.requests.push_back(request);
+    }
+
+    fn mark_line_start(&mut self) {
+        (self.work.prompt, self.work.line_start_us) = (self.world().prompt(), self.world().now_us());
+    }
+
+    fn absorb(&mut self, status: Status) {
+        let Some(Request { source, load }) = self.work.requests.front() else {
+            return self.arrive_if_done();
+        };
+        let (source, load) = (*source, load.clone());
+        match status {
+            Status::Finished(line, outcome) => {
+                self.log(&line, &outcome, source);
+                if load.is_none() {
+                    self.work.requests.pop_front();
+                }
+            }
+            Status::Loaded(report) => {
+                self.work.requests.pop_front();
+                if !report.is_plain || !report.waits.is_empty() {
+                    self.push_entry(Entry::report(&report, load.filter(|_| !report.waits.is_empty())));
+                }
+                if source == Source::Setup {
+                    self.scene.problems = report.problems.into();
+                }
+            }
+            Status::Idle | Status::Working => return,
+        }
+        if !self.is_busy() {
+            self.scene.views.end_action(self.run.lab().world(), source, self.work.real_ms);
+        }
+        self.mark_line_start();
+    }
+
+    fn log(&mut self, line: &str, outcome: &Outcome, source: Source) {
+        let failed = outcome.replies.iter().any(|(reply, _)| reply.error().is_some());
+        if source == Source::Play && !failed {
+            self.player.stretch_us += self.world().now_us() - self.work.line_start_us;
+        } else if line.eq_ignore_ascii_case("clear") {
+            self.scene.log = Log::default();
+        } else {
+            self.push_entry(Entry::new(&self.work.prompt, line, outcome, source, self.player.is_playing()));
+        }
+        Entry::messages(outcome).into_iter().for_each(|entry| self.push_entry(entry));
+        match source {
+            Source::Play if failed => self.player.pause(),
+            Source::Typed | Source::Control => self.follow_key_of(line),
+            _ => {}
+        }
+    }
+
+    fn push_entry(&mut self, entry: Entry) {
+        let (place, now_us, changes) = (self.lab().script().end(), self.world().now_us(), self.world().change_count());
+        self.scene.log.push(Entry { place, now_us, changes, ..entry });
+    }
+
+    pub(super) fn follow_key_of(&mut self, line: &str) {
+        self.scene.selected =
+            first_key(&cli::split(line.as_bytes()).unwrap_or_default()).or(self.scene.selected.take());
+    }
+
+    pub(super) fn stop(&mut self) {
+        let status = self.run.stop();
+        self.absorb(status);
+        self.drop_requests();
+    }
+
+    pub(super) fn drop_requests(&mut self) {
+        self.work.requests.clear();
+    }
+
+    pub(super) fn pause(&mut self) {
+        self.end_played_stretch();
+        self.player.pause();
+    }
+
+    /// Playing is many tiny ADVANCEs. The console shows them as one, as the script does.
+    fn end_played_stretch(&mut self) {
+        if self.work.requests.front().is_some_and(|request| request.source == Source::Play) {
+            self.stop();
+        }
+        let us = std::mem::take(&mut self.player.stretch_us);
+        if us > 0 {
+            self.push_entry(Entry::played(&self.world().prompt(), us));
+        }
+    }
+}
+
+fn first_key(words: &[Bytes]) -> Option<Bytes> {
+    let words = &words[usize::from(words.first()?.iter().all(u8::is_ascii_digit))..];
+    commands::resolve(words).ok()?.keys(words).next().cloned()
+}
