@@ -16,6 +16,7 @@ mod import;
 mod import_capture;
 mod limits;
 mod parsing;
+mod places;
 mod pubsub;
 mod reference;
 mod resp;
