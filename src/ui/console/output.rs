@@ -23,13 +23,13 @@ pub struct OutputProps {
 pub fn Output(props: &OutputProps) -> Html {
     let (node, words) = (use_node_ref(), &*props.words);
     let scroller = node.clone();
-    use_effect(move || scroller.cast::<Element>().into_iter().for_each(|log| log.set_scroll_top(log.scroll_height())));
+    use_effect(move || scroller.cast::<Element>().into_iter().for_each(|log| log.set_scroll_top(0)));
     let entries: Html = props
         .log
         .entries()
         .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, words, &props.store)}</div>))
         .collect();
-    html!(<div ref={node} class="log" role="log" tabindex="0" aria-label={text!(words, "console.output")}>{entries}</div>)
+    html!(<div ref={node} class="log" role="log" tabindex="0" aria-label={text!(words, "console.output")}>{div("", [entries])}</div>)
 }
 
 fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>) -> Html {

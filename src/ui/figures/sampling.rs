@@ -45,7 +45,7 @@ pub fn draw(cx: Cx) -> Drawing {
             .filter(|_| server.active_expiry_is_on())
             .map_or_else(|| Action::line(cx.next_tick_line()), |(_, action)| action.clone()),
     );
-    actions.push((text!(words, "sampling.add_dying"), add_dying_keys(cx)));
+    actions.push(add_dying_keys(cx));
     Drawing {
         sentence,
         body,
@@ -61,13 +61,13 @@ pub fn draw(cx: Cx) -> Drawing {
 }
 
 /// Keys that are dead by the time a cycle sees them, and the wait for that cycle.
-fn add_dying_keys(cx: Cx) -> Action {
+fn add_dying_keys(cx: Cx) -> (String, Action) {
     let world = cx.session.world();
     let wait_us = (world.server().next_tick_us() - world.now_us()).max(2000) + world.server().tick_period_us() / 2;
-    Action::Run(vec![
-        format!("LAB FILL 45 PREFIX {}: TTL 1ms", cx.fresh_name("otp")),
-        crate::lab::advance_line(wait_us),
-    ])
+    let company = world.db().expires().is_empty().then(|| "LAB FILL 70 PREFIX cart: TTL 1m JITTER 100%".to_owned());
+    let label = text!(cx.words, if company.is_some() { "sampling.add_first" } else { "sampling.add_dying" });
+    let dying = format!("LAB FILL 45 PREFIX {}: TTL 1ms", cx.fresh_name("otp"));
+    (label, Action::Run(company.into_iter().chain([dying, crate::lab::advance_line(wait_us)]).collect()))
 }
 
 /// Changing the rule also runs the next cycle, so that the difference shows at once.
@@ -94,15 +94,8 @@ fn present(cx: Cx) -> (Html, Html) {
         Algorithm::Modern => "sampling.waiting_modern",
         Algorithm::Classic => "sampling.waiting_classic",
     };
-    let wait = words.span((server.next_tick_us() - world.now_us()) / 1000);
-    let sentence = say!(
-        words,
-        key,
-        wait = wait,
-        n = rules.keys_per_round.min(table.entries),
-        percent = rules.tolerated_dead_percent,
-        dead = count(table.dead_keys)
-    );
+    let sentence =
+        say!(words, key, n = rules.keys_per_round.min(table.entries), percent = rules.tolerated_dead_percent);
     let cursor = Some(db.expire_cursor()).filter(|_| rules.algorithm == Algorithm::Modern);
     let marks = Marks { now_ms: world.now_ms(), chips_up_to_buckets: CHIPS_UP_TO_BUCKETS, cursor, ..Marks::default() };
     let side = [

@@ -50,6 +50,7 @@ pub struct Views {
     pub pass: Option<Replay<PassTrace>>,
     /// The world's change count when the latest action began.
     pub changes_before: u64,
+    began_us: i64,
     /// The busiest cycle that ran while another was being played back.
     waiting_cycle: Option<Rc<CycleTrace>>,
     /// The engine's latest traces when last looked at, to tell new from old.
@@ -68,10 +69,11 @@ impl Views {
     pub fn on_arrival(world: &World, since_us: i64, changes_before: u64) -> Self {
         let trace = &world.server().trace;
         let busiest = trace.busiest_cycle().filter(|cycle| cycle.at_us > since_us);
-        let cycle = busiest.or(trace.latest_cycle().filter(|cycle| cycle.total.dead > 0 && !is_outdated(cycle, world)));
+        let just_now_us = world.now_us() - world.server().tick_period_us();
+        let cycle = busiest.or(trace.latest_cycle().filter(|cycle| cycle.total.dead > 0 && cycle.at_us > just_now_us));
         let pass = trace.latest_pass().filter(|pass| pass.at_us > since_us || pass.at_us == world.now_us());
         let (cycle, pass) = (cycle.map(|cycle| Replay::of(cycle, 0.0)), pass.map(|pass| Replay::of(pass, 0.0)));
-        Self { cycle, pass, changes_before, ..Self::default() }
+        Self { cycle, pass, changes_before, began_us: world.now_us(), ..Self::default() }
     }
 
     pub fn go_to(&mut self, figure: Figure, step: Option<usize>, shown_at_ms: f64) {
@@ -88,7 +90,7 @@ impl Views {
 
     pub fn begin_action(&mut self, world: &World) {
         let trace = &world.server().trace;
-        self.changes_before = world.change_count();
+        (self.changes_before, self.began_us) = (world.change_count(), world.now_us());
         (self.seen_cycle, self.seen_pass) = (trace.latest_cycle().cloned(), trace.latest_pass().cloned());
     }
 
@@ -112,7 +114,10 @@ impl Views {
         let is_current = |cycle: &&Rc<CycleTrace>| changed_last_at.is_none_or(|at_us| at_us <= cycle.at_us);
         if let Some(cycle) = busiest_cycle.or(latest_cycle.filter(is_current)) {
             self.cycle = Some(Replay::of(cycle, real_ms));
-        } else if changed_last_at.is_some() || self.cycle.as_ref().is_some_and(|view| is_outdated(&view.trace, world)) {
+        } else if changed_last_at.is_some()
+            || world.now_us() > self.began_us + world.server().tick_period_us()
+            || self.cycle.as_ref().is_some_and(|view| is_outdated(&view.trace, world))
+        {
             self.cycle = None;
         }
     }
@@ -147,5 +152,4 @@ fn is_outdated(cycle: &CycleTrace, world: &World) -> bool {
     cycle.rules != server.expiry_rules(cycle.pace)
         || !server.active_expiry_is_on()
         || server.trace.db != world.db_index()
-        || world.now_us() > cycle.at_us + 2 * server.tick_period_us()
 }

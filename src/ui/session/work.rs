@@ -3,6 +3,7 @@
 use super::travel::Reload;
 use super::{Entry, Log, Session, Source};
 use crate::engine::{Bytes, commands};
+use crate::lab::notes::Note;
 use crate::lab::{Outcome, Status, advance_line, cli};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -139,7 +140,11 @@ impl Session {
         }
     }
 
-    fn push_entry(&mut self, entry: Entry) {
+    fn push_entry(&mut self, mut entry: Entry) {
+        // That time is standing still need only be said once each time it stops.
+        let is_said =
+            |earlier: &Entry| earlier.now_us == self.world().now_us() && earlier.notes.contains(&Note::TtlSet);
+        entry.notes.retain(|note| *note != Note::TtlSet || !self.scene.log.lines().any(is_said));
         let (place, now_us, changes) = (self.lab().script().end(), self.world().now_us(), self.world().change_count());
         self.scene.log.push(Entry { place, now_us, changes, ..entry });
     }

@@ -6,11 +6,12 @@ use crate::engine::inspect::Standing;
 use crate::engine::trace::VictimTrace;
 use crate::ui::Cx;
 use crate::ui::controls::{div, span};
-use crate::ui::figures::svg::{chart, label, rect};
+use crate::ui::figures::svg::{anchored_label, chart, rect};
 use yew::prelude::*;
 
 const MOST_BARS: usize = 100;
-const FEWEST_PLACES: usize = 24;
+/// As a share of the chart.
+const WIDEST_BAR: f64 = 0.06;
 /// Room above the bars for the victim's label.
 const TOP: f64 = 18.0;
 const SHORTEST: f64 = 8.0;
@@ -32,9 +33,8 @@ pub fn bars(cx: Cx, policy: Policy, standings: &[Standing], is_sample: bool, vic
         victim.iter().flat_map(|victim| &victim.search.samples).map(|sample| bar_of(&sample.standing)).collect();
     let victim_bar = victim.map(|victim| bar_of(&victim.standing));
 
-    // A few keys keep to the right-hand end rather than growing fat.
-    let places = bars.max(FEWEST_PLACES) as f64;
-    let left = |bar: usize| 1.0 - (bars - bar) as f64 / places;
+    let middle = |bar: usize| (bar as f64 + 0.5) / bars as f64;
+    let half_width = (0.8 / bars as f64).min(WIDEST_BAR) / 2.0;
     let range = best.merit as f64 - worst.merit as f64;
     let bar = |bar: usize| {
         let standing = &standings[((bar + 1) * standings.len()).div_ceil(bars) - 1];
@@ -46,22 +46,14 @@ pub fn bars(cx: Cx, policy: Policy, standings: &[Standing], is_sample: bool, vic
             (false, true) => "amber sampled",
             (false, false) => "pale",
         };
-        rect(class, (left(bar), left(bar) + 0.8 / places), HEIGHT - height, height)
+        rect(class, (middle(bar) - half_width, middle(bar) + half_width), HEIGHT - height, height)
     };
     let mut shapes: Vec<Html> = (0..bars).map(bar).collect();
     shapes.extend(victim_bar.map(|bar| {
-        let x = left(bar) + 0.4 / places;
-        [
-            label("evicted arrow", (x, 13.0), "▼".to_owned()),
-            super::super::svg::anchored_label(
-                "evicted",
-                if x < 0.5 { "start" } else { "end" },
-                (x + if x < 0.5 { 0.025 } else { -0.025 }, 13.0),
-                text!(words, "eviction.victim"),
-            ),
-        ]
-        .into_iter()
-        .collect()
+        let (x, text) = (middle(bar), text!(words, "eviction.victim"));
+        let (anchor, beside) = if x < 0.5 { ("start", x + 0.025) } else { ("end", x - 0.025) };
+        let arrow = anchored_label("evicted", "middle", (x, 13.0), "▼".to_owned());
+        [arrow, anchored_label("evicted", anchor, (beside, 13.0), text)].into_iter().collect()
     }));
     let order = text!(words, &by_ranking(policy, "order"));
     let end = |standing| span("muted", merit(cx, policy, standing));

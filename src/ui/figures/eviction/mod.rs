@@ -25,7 +25,6 @@ LAB FILL 6 PREFIX page: SIZE 28 OVER 6s";
 /// With its name and dict entry, a key written by the buttons takes about this much.
 const NEW_KEY_BYTES: u64 = 80;
 const NEW_VALUE: &str = "one-more-page-for-the-cache";
-const KEYS_TO_START_WITH: u64 = 60;
 const MOST_KEYS_IN_A_STEP: u64 = 100_000;
 
 pub fn draw(cx: Cx) -> Drawing {
@@ -48,13 +47,11 @@ pub fn draw(cx: Cx) -> Drawing {
         || actions[0].1.clone(),
         |room| Action::line(write((room / NEW_KEY_BYTES + 2).min(MOST_KEYS_IN_A_STEP))),
     );
-    let first = if server.config().maxmemory == 0 {
-        let fill = (server.key_count() == 0).then(|| format!("LAB FILL {KEYS_TO_START_WITH} OVER 1m"));
-        let keys = if fill.is_some() { KEYS_TO_START_WITH } else { server.key_count() };
-        Some((
-            text!(words, "eviction.set_limit", n = count(keys)),
-            Action::Run(fill.into_iter().chain([format!("LAB FIT {keys}")]).collect()),
-        ))
+    let first = if server.config().maxmemory == 0 && server.key_count() == 0 {
+        Some((text!(words, "eviction.start"), Action::RunText(EXAMPLE.into())))
+    } else if server.config().maxmemory == 0 {
+        let keys = server.key_count();
+        Some((text!(words, "eviction.set_limit", n = count(keys)), Action::line(format!("LAB FIT {keys}"))))
     } else {
         let next = victim.filter(|(pass, step, _)| step + 1 < pass.victims.len());
         next.map(|(_, step, _)| (text!(words, "eviction.next_victim"), Action::View(Figure::Eviction, Some(step + 1))))

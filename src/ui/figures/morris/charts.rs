@@ -32,7 +32,7 @@ struct Scale(u8);
 
 impl Scale {
     fn up_to(highest: u8) -> Self {
-        Self([10, 20, 30, 50, 100, 200].into_iter().find(|&top| top > highest).unwrap_or(u8::MAX))
+        Self([10, 20, 30, 60, 100, 160, 200].into_iter().find(|&top| top > highest).unwrap_or(u8::MAX))
     }
 
     fn y(self, counter: u8) -> f64 {
@@ -63,7 +63,7 @@ pub(super) fn growth(cx: Cx, subject: Option<&Subject>) -> Html {
     let words = cx.words;
     let band = band(cx.session.world().server().config().lfu_log_factor);
     let reads = subject.map_or(50_000, |subject| u64::from(subject.entry.truth.touches));
-    let decades = ((2 * reads).max(10).ilog10() + 1).max(2);
+    let decades = reads.max(10).ilog10() + 1;
     let most_reads = 10u64.pow(decades);
     // Reads go on a log scale, with 0 and 1 a little apart at its start.
     let x =

@@ -158,7 +158,9 @@ fn dice(cx: Cx, subject: &Subject) -> Html {
         svg::rect("track", (0.0, 1.0), 2.0, 18.0),
         svg::rect("win", (0.0, if chance > 0.0 { chance.max(0.003) } else { 0.0 }), 2.0, 18.0),
     ];
-    for (age, roll) in subject.log.iter().flat_map(|log| log.rolls.iter().rev().enumerate()) {
+    // After decay the old rolls would stand against a chance that they never had.
+    let log = subject.log.filter(|_| subject.computed == subject.field.counter);
+    for (age, roll) in log.iter().flat_map(|log| log.rolls.iter().rev().enumerate()) {
         let won = roll.rolled < roll.chance;
         if age == 0 {
             let text = text!(
@@ -166,6 +168,7 @@ fn dice(cx: Cx, subject: &Subject) -> Html {
                 if won { "morris.rolled_up" } else { "morris.rolled_same" },
                 rolled = roll_text(roll.rolled, roll.chance)
             );
+            shapes.extend(won.then(|| svg::rect("won-before", (0.0, roll.chance), 2.0, 18.0)));
             shapes.push(svg::line("mark", (roll.rolled, 0.0), (roll.rolled, 25.0)));
             shapes.push(svg::label("strong", (roll.rolled, 39.0), text));
         } else if won || age < RECENT_ROLLS {
