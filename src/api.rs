@@ -2,8 +2,6 @@
 
 mod stage;
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 /// The largest integer that a JavaScript number holds exactly.
@@ -23,36 +21,32 @@ export interface LabOptions {
 extern "C" {
     #[wasm_bindgen(typescript_type = "LabOptions")]
     pub type LabOptions;
+
+    #[wasm_bindgen(method, getter)]
+    fn seed(this: &LabOptions) -> JsValue;
+
+    #[wasm_bindgen(method, getter, js_name = startMs)]
+    fn start_ms(this: &LabOptions) -> JsValue;
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct GivenOptions {
-    seed: Option<f64>,
-    start_ms: Option<f64>,
-}
-
-impl GivenOptions {
-    fn read(options: &JsValue) -> Result<crate::Options, JsError> {
-        let given: Self = from_js(options, "seed and startMs must be plain numbers")?;
+impl LabOptions {
+    fn read(&self) -> Result<crate::Options, JsError> {
+        if !self.is_object() {
+            return Err(JsError::new("the options must be an object, such as { seed: 7 }"));
+        }
         let defaults = crate::Options::default();
         Ok(crate::Options {
-            seed: whole_number("seed", given.seed)?.map_or(defaults.seed, |seed| seed as u64),
-            start_ms: whole_number("startMs", given.start_ms)?.unwrap_or(defaults.start_ms),
+            seed: whole_number("seed", &self.seed())?.map_or(defaults.seed, |seed| seed as u64),
+            start_ms: whole_number("startMs", &self.start_ms())?.unwrap_or(defaults.start_ms),
         })
     }
 }
 
-fn from_js<T: DeserializeOwned>(value: &JsValue, complaint: &str) -> Result<T, JsError> {
-    serde_wasm_bindgen::from_value(value.clone()).map_err(|_| JsError::new(complaint))
-}
-
-fn whole_number(name: &str, given: Option<f64>) -> Result<Option<i64>, JsError> {
-    match given {
-        Some(number) if number.fract() != 0.0 || number.abs() > MAX_SAFE_INTEGER => {
-            Err(JsError::new(&format!("{name} must be a whole number")))
-        }
-        _ => Ok(given.map(|number| number as i64)),
+fn whole_number(name: &str, given: &JsValue) -> Result<Option<i64>, JsError> {
+    match given.as_f64() {
+        Some(number) if number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER => Ok(Some(number as i64)),
+        None if given.is_null_or_undefined() => Ok(None),
+        _ => Err(JsError::new(&format!("{name} must be a whole number"))),
     }
 }
 
@@ -69,7 +63,7 @@ pub struct Lab(crate::Lab);
 impl Lab {
     #[wasm_bindgen(constructor)]
     pub fn new(options: Option<LabOptions>) -> Result<Lab, JsError> {
-        crate::Lab::new(options.map_or_else(|| Ok(crate::Options::default()), |options| GivenOptions::read(&options))?)
+        crate::Lab::new(options.map_or_else(|| Ok(crate::Options::default()), |options| options.read())?)
             .map(Self)
             .map_err(|limit| JsError::new(&format!("startMs is past the limit of {limit}")))
     }

@@ -1,6 +1,6 @@
 //! What the page's own JavaScript sees. Programs want `Lab` instead.
 
-use super::{GivenOptions, from_js};
+use super::LabOptions;
 use crate::engine::limits::Limit;
 use crate::lab::{Lab, import};
 use crate::ui::{
@@ -8,7 +8,7 @@ use crate::ui::{
     Words,
 };
 use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::fmt::Display;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
@@ -27,19 +27,28 @@ export interface Moment { seed: number; startMs: number; script: string; figure:
 export interface Card { figure: string; key?: string; buttons?: { label: string; lines: string }[] }
 "#;
 
-#[derive(Deserialize)]
-struct GivenOpening {
-    script: Option<String>,
-    figure: Option<String>,
-    key: Option<String>,
-    autoplay: Option<bool>,
-    buttons: Option<Vec<GivenButton>>,
-}
+// Read through getters, because serde's messages for a wrong type would bring in all of Rust's float printing.
+#[wasm_bindgen]
+extern "C" {
+    /// An `Opening` or a `Card`.
+    #[wasm_bindgen(extends = LabOptions)]
+    pub type Given;
+    #[wasm_bindgen(method, getter)]
+    fn script(this: &Given) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn figure(this: &Given) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn key(this: &Given) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn autoplay(this: &Given) -> Option<bool>;
+    #[wasm_bindgen(method, getter)]
+    fn buttons(this: &Given) -> Option<Vec<GivenButton>>;
 
-#[derive(Deserialize)]
-struct GivenButton {
-    label: String,
-    lines: String,
+    type GivenButton;
+    #[wasm_bindgen(method, getter)]
+    fn label(this: &GivenButton) -> String;
+    #[wasm_bindgen(method, getter)]
+    fn lines(this: &GivenButton) -> String;
 }
 
 #[derive(Serialize)]
@@ -58,11 +67,7 @@ fn refusal(reason: impl Display) -> JsError {
     JsError::new(reason.to_string().trim_start_matches("ERR "))
 }
 
-impl GivenOpening {
-    fn read(given: &JsValue) -> Result<Self, JsError> {
-        from_js(given, "script, figure and key must be text")
-    }
-
+impl Given {
     fn parts(&self) -> Result<Vec<Part>, JsError> {
         let part = |name: &str| match Figure::ALL.into_iter().find(|figure| name.eq_ignore_ascii_case(figure.name())) {
             Some(figure) => Ok(Part::Figure(figure)),
@@ -72,7 +77,7 @@ impl GivenOpening {
                 Figure::ALL.map(Figure::name).join(", ")
             ))),
         };
-        let names = self.figure.as_deref().filter(|names| !names.trim_ascii().is_empty()).unwrap_or("dicts");
+        let names = self.figure().filter(|names| !names.trim_ascii().is_empty()).unwrap_or_else(|| "dicts".to_owned());
         names.split([' ', ',', '+', '\n', '\t']).filter(|name| !name.is_empty()).map(part).collect()
     }
 }
@@ -123,24 +128,24 @@ impl Stage {
     }
 
     /// Replaces the run. If it throws, nothing has changed.
-    pub fn open(&self, #[wasm_bindgen(unchecked_param_type = "Opening")] opening: &JsValue) -> Result<(), JsError> {
-        let given = GivenOpening::read(opening)?;
-        let first = given
+    pub fn open(&self, #[wasm_bindgen(unchecked_param_type = "Opening")] opening: &Given) -> Result<(), JsError> {
+        let script = opening.script();
+        let first = opening
             .parts()?
             .into_iter()
             .find_map(|part| if let Part::Figure(figure) = part { Some(figure) } else { None });
-        let text = given.script.as_deref().unwrap_or(first.map_or(CONSOLE_EXAMPLE, Figure::example));
-        let options = import::check(text).map_err(refusal)?.map_or_else(|| GivenOptions::read(opening), Ok)?;
+        let text = script.as_deref().unwrap_or(first.map_or(CONSOLE_EXAMPLE, Figure::example));
+        let options = import::check(text).map_err(refusal)?.map_or_else(|| opening.read(), Ok)?;
         let start =
             Lab::new(options).map_err(|limit| refusal(format!("the start time is past the limit of {limit}")))?;
         self.0.dispatch(Action::Open(Opening {
             start: start.script().clone(),
             text: text.into(),
-            is_example: given.script.is_none(),
+            is_example: script.is_none(),
             figure: first.unwrap_or(Figure::Dicts),
-            key: given.key.map(Into::into),
+            key: opening.key().map(Into::into),
         }));
-        if given.autoplay == Some(true) {
+        if opening.autoplay() == Some(true) {
             self.0.dispatch(Action::Play(true));
         }
         Ok(())
@@ -198,14 +203,13 @@ impl Stage {
     pub fn mount_card(
         &self,
         root: Element,
-        #[wasm_bindgen(unchecked_param_type = "Card")] card: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Card")] card: &Given,
         language: &Language,
     ) -> Result<Mounted, JsError> {
-        let given = GivenOpening::read(card)?;
-        let parts = given.parts()?;
-        let button = |button: GivenButton| (button.label, Action::RunText(button.lines.into()));
-        let buttons = given.buttons.unwrap_or_default().into_iter().map(button).collect();
-        if let Some(key) = given.key {
+        let parts = card.parts()?;
+        let button = |button: GivenButton| (button.label(), Action::RunText(button.lines().into()));
+        let buttons = card.buttons().unwrap_or_default().into_iter().map(button).collect();
+        if let Some(key) = card.key() {
             self.0.dispatch(Action::Select(Some(key.into())));
         }
         let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, buttons };

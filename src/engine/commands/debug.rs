@@ -6,7 +6,7 @@ use crate::engine::db::{DATABASES, Db};
 use crate::engine::dict::{Bucket, Dict};
 use crate::engine::keyspace::Lookup;
 use crate::engine::limits::Limit;
-use crate::engine::number::{parse_integer, two_decimals};
+use crate::engine::number::{parse_bound, parse_integer, two_decimals};
 use crate::engine::value::{StringValue, Value};
 use crate::engine::{Bytes, Error, Reply, lru, unmodelled};
 
@@ -55,8 +55,7 @@ fn debug(call: &mut Call) -> Result<Reply, Error> {
 
 /// As C reads it: as much as makes a number, or else 0.
 fn leading_number(word: &[u8]) -> f64 {
-    let number = |len| str::from_utf8(&word[..len]).ok()?.trim_ascii_start().parse::<f64>().ok();
-    (1..=word.len().min(SECONDS_MAX_BYTES)).rev().find_map(number).filter(|number| !number.is_nan()).unwrap_or(0.0)
+    (1..=word.len().min(SECONDS_MAX_BYTES)).rev().find_map(|len| parse_bound(&word[..len])).unwrap_or(0.0)
 }
 
 fn sleep(call: &mut Call, seconds: f64) -> Result<Reply, Error> {
