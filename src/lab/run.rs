@@ -6,7 +6,7 @@ use super::job::Job;
 use super::{Lab, Outcome, Script};
 use std::collections::VecDeque;
 
-const WORK_BETWEEN_CHECKPOINTS: u64 = 20_000_000;
+const WORK_BETWEEN_CHECKPOINTS: u64 = 4_000_000;
 /// Lines further than this from the end of the queue are traced only as far as the allowance goes.
 const LAST_LINES_TRACED: usize = 8;
 /// A slice of a load reads at most this many lines that run nothing.

@@ -63,6 +63,21 @@ test("long work shows progress, and Stop keeps what was done", async (t) => {
   assert.equal(await size(), stoppedAt);
 });
 
+test("stopping an Undo that has far to replay loses nothing", async (t) => {
+  const { type, press, logs, counts, says } = await open(t);
+  // Too big for a checkpoint, so Undo has to write it all again.
+  await type("SETRANGE big 16000000 x", ...Array.from({ length: 17 }, (_, copy) => `COPY big big:${copy}`), "LAB FILL 300000", "PING");
+  await logs(/PONG/);
+  await type("FLUSHALL");
+  await says(/threw both tables away/);
+  await press("Undo");
+  await press("Stop");
+  await counts("progress", 0);
+  await press("Undo");
+  await type("DBSIZE");
+  await logs(/\(integer\) 300018$/);
+});
+
 test("the scrubber goes back, acting there branches, and Undo restores the old future", async (t) => {
   const { page, type, press, counts, shows } = await open(t);
   await type("SET early v EX 30", "LAB ADVANCE 60s", "SET late v");

@@ -96,6 +96,8 @@ pub struct Session {
     undo: Vec<(Script, Scene)>,
     /// Set while the learner looks at an earlier moment.
     future: Option<Future>,
+    /// Where a replay is heading. Until it arrives, the run holds only the start of this.
+    destination: Option<Script>,
     work: Work,
 }
 
@@ -108,6 +110,7 @@ impl Default for Session {
             is_presenting: false,
             undo: Vec::new(),
             future: None,
+            destination: None,
             work: Work::default(),
         }
     }
@@ -163,6 +166,7 @@ impl Session {
             Action::SetSpeed(speed) => self.player.speed = speed,
             Action::SetVisible(is_visible) => self.player.is_visible = is_visible,
             Action::Stop => {
+                self.keep_destination();
                 self.stop();
                 self.pause();
             }

@@ -55,7 +55,7 @@ pub struct Deck<'a> {
 impl Session {
     /// The script with any future that the learner has scrubbed back from.
     pub fn whole_script(&self) -> &Script {
-        self.future.as_ref().map_or(self.lab().script(), |future| &future.script)
+        self.future.as_ref().map(|future| &future.script).or(self.destination.as_ref()).unwrap_or(self.lab().script())
     }
 
     /// The scrubber's position, and its last stop.
@@ -83,12 +83,22 @@ impl Session {
         if self.undo.len() == UNDO_STEPS {
             self.undo.remove(0);
         }
-        self.undo.push((self.run.bookmark(), self.scene.clone()));
+        let script = self.destination.clone().unwrap_or_else(|| self.run.bookmark());
+        self.undo.push((script, self.scene.clone()));
+    }
+
+    /// Stopping a replay must not lose the run that it was heading for.
+    pub(super) fn keep_destination(&mut self) {
+        if self.destination.is_some() && self.future.is_none() {
+            self.remember();
+        }
+        self.destination = None;
     }
 
     fn travel_to(&mut self, script: &Script) {
         self.drop_requests();
         self.run.travel_to(script);
+        self.destination = self.is_busy().then(|| script.clone());
     }
 
     pub(super) fn open(&mut self, opening: Opening) {
@@ -144,9 +154,11 @@ impl Session {
     fn leave_present(&mut self) {
         self.pause();
         if self.future.is_none() {
-            self.stop();
+            if self.destination.is_none() {
+                self.stop();
+            }
             self.remember();
-            let (script, log) = (self.lab().script().clone(), self.scene.log.clone());
+            let (script, log) = (self.whole_script().clone(), self.scene.log.clone());
             self.future = Some(Future { script, log, stop: 0, news_since: None });
         }
     }

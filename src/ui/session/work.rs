@@ -95,6 +95,9 @@ impl Session {
     }
 
     fn absorb(&mut self, status: Status) {
+        if status != Status::Working || !self.is_busy() {
+            self.destination = None;
+        }
         let Some(Request { source, load }) = self.work.requests.front() else {
             return self.arrive_if_done();
         };
@@ -108,7 +111,7 @@ impl Session {
             }
             Status::Loaded(report) => {
                 self.work.requests.pop_front();
-                if !report.is_plain || !report.waits.is_empty() {
+                if !report.is_plain {
                     self.push_entry(Entry::report(&report, load.filter(|_| !report.waits.is_empty())));
                 }
                 if source == Source::Setup {
