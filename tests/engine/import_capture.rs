@@ -17,7 +17,8 @@ fn the_sample_replays_on_its_own_clock_and_leaves_the_console_alone() {
     let span_us = micros(CAPTURE.lines().last().unwrap()) - micros(CAPTURE.lines().nth(1).unwrap());
     assert!((0..1000).contains(&(lab.world().now_us() - Options::default().start_ms * 1000 - span_us)));
     lab.exec("SELECT 1");
-    assert_eq!(integer(&mut lab, "LLEN queue:mail"), 2);
+    // 12 pushes and 10 pops, of which 5 found the list empty.
+    assert_eq!(integer(&mut lab, "LLEN queue:mail"), 7);
 }
 
 #[test]
