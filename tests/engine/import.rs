@@ -30,6 +30,12 @@ fn a_hash_is_a_comment_only_at_the_start_or_as_a_word() {
 }
 
 #[test]
+fn control_characters_are_part_of_a_word() {
+    let (mut lab, report) = loaded("PING\nSET k \x01v\0\n\x02");
+    assert_eq!((lab.exec("GET k").as_str(), problem_lines(&report)), (r#""\x01v\x00""#, vec![3]));
+}
+
+#[test]
 fn mistakes_are_named_by_line_and_the_rest_runs() {
     let (lab, report) = loaded(
         "SET a x\nGTE a\nXADD s * a b\nGET\nSET a b c\nLAB ADVANCE 3\nCONFIG SET hz fast\nSET b \"open\n\
@@ -122,9 +128,10 @@ fn a_conf_evicts_nothing_under_a_line_that_it_overrides() {
 
 #[test]
 fn what_editors_add_changes_nothing() {
-    let changes: [fn(&str) -> String; 6] = [
+    let changes: [fn(&str) -> String; 7] = [
         |text| text.replace('\n', "\r\n"),
         |text| text.replace('\n', "\r"),
+        |text| text.replace('\n', "\x1b[0m\n\x1b[1;32m"),
         |text| format!("\u{feff}{text}"),
         |text| format!("\n\t{}", text.replace('\n', " \n\n    ")),
         |text| text.replace(' ', "\u{a0}"),
@@ -226,7 +233,7 @@ proptest! {
 
     #[test]
     fn any_text_gets_a_report_and_leaves_a_true_script(
-        text in r##"(GET k|> |redis|\[1\]|[ "'\\#\r\n“초후.\]-]|\n1\.5 \[0 a\] "|\n# wait |a|9{1,25}|s|hz |EXPIREAT|십){0,30}"##,
+        text in r##"(GET k|> |redis|\[1\]|[ "'\\#\x00\x0b\x1b\r\n“초후.\]-]|\n1\.5 \[0 a\] "|\n# wait |a|9{1,25}|s|hz |EXPIREAT|십){0,30}"##,
     ) {
         let (lab, report) = loaded(&with_waits(&text));
         prop_assert!(report.to_string().contains("oaded"));

@@ -64,7 +64,7 @@ pub fn detect(text: &str) -> Result<Format, Error> {
         && let Some(line) = cursor.next(text)
     {
         let (word, rest) = first_word(&line.code);
-        if word.is_empty() && rest.is_empty() {
+        if word.is_empty() {
             continue;
         }
         judged += 1;

@@ -1,4 +1,4 @@
-//! Lines of a text, cleaned of what editors and web pages add, with their comments set apart.
+//! Lines of a text, cleaned of what editors, terminals and web pages add, with their comments set apart.
 
 use super::listing;
 
@@ -40,8 +40,11 @@ fn is_line_end(byte: u8) -> bool {
 
 fn clean(raw: &str, number: usize) -> Line {
     let mut plain = String::with_capacity(raw.len());
-    for ch in raw.chars() {
+    let mut is_in_colour_code = false;
+    for (at, ch) in raw.char_indices() {
         match ch {
+            _ if is_in_colour_code => is_in_colour_code = !ch.is_ascii_alphabetic(),
+            '\x1b' if raw[at + 1..].starts_with('[') => is_in_colour_code = true,
             '\u{feff}' | '\u{200b}' => {}
             '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' => plain.push(' '),
             _ => plain.push(ch),
@@ -97,7 +100,7 @@ pub fn strip<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 
 /// The first word, and the rest.
 pub fn first_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_at(text.bytes().position(|byte| byte <= b' ').unwrap_or(text.len()));
+    let (word, rest) = text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
     (word, rest.trim_ascii())
 }
 
