@@ -1,0 +1,162 @@
+// <keyspace-lab>, as docs/embedding.md describes it. This file holds the element's place, and fetches the rest when one nears the viewport.
+
+/**
+ * Pixels that each part takes in a card 660, 520 and 328 wide, on its own example and with 13px type. A browser test measures them.
+ * @type {Record<string, number[]>}
+ */
+const HEIGHTS = {
+  card: [0, 0, 0],
+  dicts: [0, 0, 0],
+  sampling: [0, 0, 0],
+  eviction: [0, 0, 0],
+  morris: [0, 0, 0],
+  console: [0, 0, 0],
+};
+
+// Adopted, because a content security policy may forbid <style>.
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(`
+:host { display: block; width: -moz-available; width: -webkit-fill-available; margin: 1.5em 0; }
+:host([hidden]), [hidden], ::slotted(button) { display: none !important; }
+:host([theme="light"]) .frame { color-scheme: light; }
+:host([theme="dark"]) .frame { color-scheme: dark; }
+:host([theme="auto"]) .frame { color-scheme: light dark; }
+.frame { width: 100%; container-type: inline-size; }
+.mount, .notice { all: initial; display: block; color-scheme: inherit; direction: ltr; visibility: inherit; }
+.notice {
+  padding: 12px 16px;
+  border-left: 3px solid #d55e00;
+  background: light-dark(#f1f3f7, #1d232d);
+  color: light-dark(#1b2230, #e8ebf1);
+  font: 14px / 1.4 system-ui, sans-serif;
+  overflow-wrap: anywhere;
+}
+slot { display: block; overflow: auto; }
+slot.waiting { box-sizing: border-box; height: var(--wide); padding: 0 20px; border: 1px solid #8885; border-radius: 14px; }
+@container (width <= 600px) { slot.waiting { height: var(--medium); } }
+@container (width <= 420px) { slot.waiting { height: var(--narrow); } }
+`);
+
+/**
+ * Every element in the page, drawn or not.
+ * @type {Set<KeyspaceLab>}
+ */
+const placed = new Set();
+/** @type {ReturnType<typeof loadRest> | undefined} */
+let loading;
+/** @type {Awaited<typeof loading>} */
+let rest;
+
+async function loadRest() {
+  if (!globalThis.WebAssembly) throw new Error("this browser has no WebAssembly, or has it switched off");
+  // A blocked request fails with no reason given; only this event has one.
+  let missing = "";
+  const { origin } = new URL(import.meta.url);
+  addEventListener("securitypolicyviolation", ({ blockedURI, disposition, effectiveDirective }) => {
+    if (disposition !== "enforce") return;
+    if (blockedURI === "wasm-eval") missing ||= "'wasm-unsafe-eval' in script-src";
+    if (blockedURI.startsWith(origin)) missing ||= `${origin} in ${effectiveDirective}`;
+  });
+  try {
+    const [{ viewMaker }, loaded] = await Promise.all([
+      import("./js/embed/view.js"),
+      import("./js/load.js").then(({ load }) => load(["en.txt", "en.embed.txt"])),
+    ]);
+    return viewMaker(loaded, placed);
+  } catch (error) {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    throw missing ? new Error(`this page's Content Security Policy needs ${missing}`) : error;
+  }
+}
+
+// Until the page is parsed, an element may lack its <pre>, and a run its set-up.
+const parsed = new Promise((resolve) => {
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", resolve);
+  else resolve(undefined);
+});
+
+/**
+ * @param {string} tag
+ * @param {object} properties
+ */
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+export class KeyspaceLab extends HTMLElement {
+  #frame = make("div", { className: "frame" });
+  #notice = make("div", { className: "notice", role: "alert", hidden: true });
+  #fallback = make("slot", { className: "waiting" });
+  /** @type {import("./js/embed/view.js").View | undefined} */
+  #view;
+  #changes = new MutationObserver(() => this.#update());
+  #nearness = new IntersectionObserver(
+    (entries) => entries.some((entry) => entry.isIntersecting) && this.#draw(),
+    /** @type {IntersectionObserverInit} */ ({ rootMargin: "600px", scrollMargin: "600px" }),
+  );
+
+  constructor() {
+    super();
+    const root = this.attachShadow({ mode: "open" });
+    root.adoptedStyleSheets = [sheet];
+    root.append(this.#frame);
+    this.#frame.append(this.#notice, this.#fallback);
+  }
+
+  async connectedCallback() {
+    // Removals go first, so that a new page does not inherit the old page's run of the same name.
+    await null;
+    await null;
+    if (!this.isConnected || placed.has(this)) return;
+    placed.add(this);
+    // A copy of a drawn element comes with its `ready`.
+    this.#show("waiting");
+    this.#update();
+    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay data-run".split(" ");
+    this.#changes.observe(this, { attributeFilter, childList: true, characterData: true, subtree: true });
+    this.#nearness.observe(this.#frame);
+  }
+
+  async disconnectedCallback() {
+    // An element that is only being moved is back by then, and keeps its run.
+    await null;
+    if (this.isConnected || !placed.delete(this)) return;
+    this.#changes.disconnect();
+    this.#nearness.disconnect();
+    this.#view?.close();
+    this.#view = undefined;
+    this.#show("waiting");
+    rest?.endUnusedRuns();
+  }
+
+  #update() {
+    const parts = ["card", ...(this.getAttribute("figure")?.toLowerCase().match(/\w+/g) ?? ["dicts"])];
+    ["--wide", "--medium", "--narrow"].forEach((name, width) => {
+      const height = parts.reduce((sum, part) => sum + (HEIGHTS[part]?.[width] ?? 0), 0);
+      this.#fallback.style.setProperty(name, `calc(${height / 13} * var(--lab-font-size, 13px))`);
+    });
+    this.#view?.update();
+  }
+
+  async #draw() {
+    this.#nearness.disconnect();
+    try {
+      [rest] = await Promise.all([(loading ??= loadRest()), parsed]);
+      if (!placed.has(this)) return;
+      this.#view ??= rest.makeView(this, this.#frame, this.#show);
+      this.#view.update();
+    } catch (error) {
+      this.#show("failed", `This figure could not load: ${error instanceof Error ? error.message : error}`);
+    }
+  }
+
+  /** @type {import("./js/embed/view.js").Show} */
+  #show = (state, ...notice) => {
+    this.toggleAttribute("ready", state === "ready");
+    this.toggleAttribute("failed", state === "failed");
+    this.#fallback.hidden = state === "ready";
+    this.#fallback.className = state;
+    this.#notice.hidden = notice.length === 0;
+    this.#notice.replaceChildren(...notice);
+  };
+}
+
+if (!customElements.get("keyspace-lab")) customElements.define("keyspace-lab", KeyspaceLab);

@@ -1,0 +1,45 @@
+// embed.html: makes an element from the link, and tells the page around it how tall it is.
+import "../../embed.js";
+import { LinkError, readQuery } from "../link.js";
+
+/** @param {import("../link.js").Spec} spec */
+function elementFor({ script, buttons = [], startMs, autoplay, ...named }) {
+  const element = document.createElement("keyspace-lab");
+  for (const [name, value] of Object.entries({ ...named, start: startMs })) if (value !== undefined) element.setAttribute(name, String(value));
+  element.toggleAttribute("autoplay", Boolean(autoplay));
+  if (script !== undefined) element.append(Object.assign(document.createElement("pre"), { textContent: script }));
+  for (const { label, lines } of buttons) {
+    const button = Object.assign(document.createElement("button"), { textContent: label });
+    button.dataset.run = lines;
+    element.append(button);
+  }
+  return element;
+}
+
+/** @param {unknown} error */
+async function messageFor(error) {
+  let textContent = `This link cannot be read: ${error}`;
+  if (error instanceof LinkError) {
+    const files = await import("../load.js").then(({ load }) => load(["en.link.txt"])).catch(() => {});
+    if (files) textContent = files.language.text(error.key, error.values);
+  }
+  return Object.assign(document.createElement("p"), { role: "alert", textContent });
+}
+
+function reportHeight() {
+  // A height is no secret, and a sandboxed frame cannot know who embeds it.
+  parent.postMessage({ type: "keyspace-lab:height", height: Math.ceil(document.body.getBoundingClientRect().height) }, "*");
+}
+
+async function show() {
+  const { hash, search } = location;
+  const content = await readQuery(hash.replace(/^#\/?/, "") || search).then(elementFor, messageFor);
+  if (hash !== location.hash) return;
+  document.body.replaceChildren(content);
+  // A frame that is off screen gets no resize notices, so its first height is sent unasked.
+  setTimeout(reportHeight);
+}
+
+addEventListener("hashchange", show);
+await show();
+new ResizeObserver(reportHeight).observe(document.body);

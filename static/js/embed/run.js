@@ -1,0 +1,89 @@
+// One run, which one element has to itself or several share by name.
+import { readElement } from "./spec.js";
+
+/** @typedef {{ isOnScreen: boolean, changed(): void }} Watcher */
+
+/**
+ * What the run depends on in the element that set it up.
+ * @param {Element} element
+ */
+function setupOf(element) {
+  const { seed, startMs, script, figure, autoplay } = readElement(element).spec;
+  return JSON.stringify([seed, startMs, script ?? [figure], autoplay]);
+}
+
+export class Run {
+  /** @type {Set<Watcher>} */
+  watchers = new Set();
+  /**
+   * The element whose set-up this is.
+   * @type {Element | undefined}
+   */
+  source;
+  #setup = "";
+  #isVisible = false;
+  // A copy of the script outside the wasm, where it survives a trap.
+  /** @type {string[]} */
+  #header = [];
+  /** @type {string[]} */
+  #lines = [];
+  /** @type {string | undefined} */
+  #running;
+
+  /** @param {typeof import("../../keyspace-lab.js").Stage} Stage */
+  constructor(Stage) {
+    this.stage = new Stage({
+      update: (kept, added, running) => {
+        this.#lines.length = kept;
+        for (const line of added) this.#lines.push(line);
+        this.#running = running;
+      },
+      settled: () => this.watchers.forEach((watcher) => watcher.changed()),
+    });
+    this.stage.setVisible(false);
+  }
+
+  /** Whether it is yet to be opened, or the page has since rewritten its set-up. */
+  get needsOpening() {
+    return !this.source || (this.source.isConnected && setupOf(this.source) !== this.#setup);
+  }
+
+  /** @param {Element[]} elements All that share the run. */
+  open(elements) {
+    const members = elements
+      .toSorted((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1))
+      .map((element) => ({ element, ...readElement(element).spec }));
+    const source = members.find(({ script }) => script !== undefined) ?? members[0];
+    /**
+     * @template {"seed" | "startMs" | "key"} Name
+     * @param {Name} name
+     */
+    const first = (name) => [source, ...members].find((member) => member[name] !== undefined)?.[name];
+    const autoplay = members.some((member) => member.autoplay) && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const opening = { seed: first("seed"), startMs: first("startMs"), key: first("key"), script: source.script, autoplay };
+
+    // A drawing's example is better than a console's, and one element's unknown figure must not stop the others.
+    const figures = members.map(({ figure }) => figure).sort((a, b) => Number(a === "console") - Number(b === "console"));
+    for (const [index, figure] of figures.entries()) {
+      try {
+        this.stage.open({ ...opening, figure });
+        break;
+      } catch (error) {
+        if (error instanceof WebAssembly.RuntimeError || index === figures.length - 1) throw error;
+      }
+    }
+    this.source = source.element;
+    this.#setup = setupOf(source.element);
+    this.#header = this.stage.savedScript().match(/^(#.*\n)*/)?.[0].split("\n").filter(Boolean) ?? [];
+  }
+
+  updateVisibility() {
+    const isVisible = !document.hidden && [...this.watchers].some((watcher) => watcher.isOnScreen);
+    if (isVisible !== this.#isVisible) this.stage.setVisible((this.#isVisible = isVisible));
+  }
+
+  /** Does not call the wasm. */
+  scriptSoFar() {
+    return [...this.#header, ...this.#lines, ...(this.#running ? [`# This line was running: ${this.#running}`] : [])].join("\n");
+  }
+}

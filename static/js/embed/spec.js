@@ -1,0 +1,68 @@
+// What an element's attributes and children ask for.
+
+/** @typedef {import("../link.js").Spec & { figure: string }} Spec */
+/** @typedef {{ key: string, values: Record<string, string> }} Problem A message in text/en.embed.txt. */
+
+const THEMES = ["light", "dark", "auto"];
+
+/**
+ * The text as its author wrote it, whatever an editor, highlighter or copy button has made of it.
+ * @param {Node} node
+ * @returns {string}
+ */
+function textOf(node) {
+  if (node instanceof Text) return node.data;
+  if (!(node instanceof Element) || node.localName === "button") return "";
+  const text = Array.from(node.childNodes, textOf).join("");
+  return node.matches("br, p, div") && !text.endsWith("\n") ? `${text}\n` : text;
+}
+
+/**
+ * @param {Element} element
+ * @returns {{ spec: Spec, problems: Problem[] }} The spec leaves out whatever has a problem.
+ */
+export function readElement(element) {
+  /** @type {Problem[]} */
+  const problems = [];
+  /** @param {string} name */
+  const text = (name) => element.getAttribute(name) || undefined;
+  /**
+   * @param {string} name
+   * @param {(value: string) => boolean} isGood
+   * @param {string} key
+   */
+  function checked(name, isGood, key) {
+    const value = text(name);
+    if (value === undefined || isGood(value)) return value;
+    problems.push({ key, values: { name, value: value.slice(0, 60) } });
+  }
+  /** @param {string} name */
+  function number(name) {
+    const digits = checked(name, (value) => /^\s*\d+\s*$/.test(value) && Number.isSafeInteger(Number(value)), "embed.not_a_number");
+    return digits === undefined ? undefined : Number(digits);
+  }
+
+  const buttons = Array.from(element.querySelectorAll("button[data-run]"), (button) => {
+    const lines = button.getAttribute("data-run")?.trim() ?? "";
+    const label = button.textContent?.trim().replace(/\s+/g, " ") || lines;
+    if (!lines) problems.push({ key: "embed.empty_button", values: { label } });
+    return { label, lines };
+  });
+  const pre = element.querySelector("pre:not([data-variant])");
+  const spec = {
+    figure: text("figure")?.toLowerCase().match(/[^\s,]+/g)?.join(" ") ?? "dicts",
+    seed: number("seed"),
+    startMs: number("start"),
+    script: pre ? textOf(pre) : undefined,
+    // Frameworks write a false flag out as text.
+    autoplay: !["false", "0", null].includes(element.getAttribute("autoplay")),
+    theme: checked("theme", (value) => THEMES.includes(value), "embed.bad_theme"),
+    key: text("key"),
+    node: text("node"),
+    series: text("series"),
+    lesson: text("lesson"),
+    lang: text("lang"),
+    buttons,
+  };
+  return { spec, problems };
+}

@@ -1,0 +1,179 @@
+// An element once the wasm has arrived: its card, and its share in a run.
+import { PlaygroundLink } from "./playground-link.js";
+import { Run } from "./run.js";
+import { readElement } from "./spec.js";
+import { crashNotice, isOurTrap, scriptBox } from "./trap.js";
+
+/** @typedef {(state: "waiting" | "ready" | "failed", ...notice: (string | Node)[]) => void} Show */
+
+/** @type {Awaited<ReturnType<typeof import("../load.js").load>>} */
+let loaded;
+/** @type {Set<Element>} */
+let placed;
+/** @type {Map<string | Element, Run>} */
+const runs = new Map();
+/** @type {Set<View>} */
+const views = new Set();
+/** @type {unknown} */
+let trap;
+
+/** @param {Element} element */
+const runKey = (element) => element.getAttribute("run") || element;
+/** @param {string | Element} key */
+const sharers = (key) => [...placed].filter((element) => runKey(element) === key);
+
+function endUnusedRuns() {
+  for (const [key, run] of runs) {
+    if (run.watchers.size > 0 || sharers(key).length > 0) continue;
+    runs.delete(key);
+    if (!trap) run.stage.free();
+  }
+}
+
+/** @param {unknown} error */
+function crashIfTrap(error) {
+  if (trap || !isOurTrap(error)) return;
+  trap = error;
+  views.forEach((view) => view.update());
+  for (const run of runs.values()) {
+    try {
+      run.stage.setVisible(false);
+    } catch {
+      // The run that trapped has stopped already.
+    }
+  }
+}
+
+/**
+ * @param {typeof loaded} files
+ * @param {Set<Element>} elements Every element in the page, kept up to date by the caller.
+ */
+export function viewMaker(files, elements) {
+  loaded = files;
+  placed = elements;
+  addEventListener("error", (event) => crashIfTrap(event.error));
+  addEventListener("unhandledrejection", (event) => crashIfTrap(event.reason));
+  document.addEventListener("visibilitychange", () => trap || runs.forEach((run) => run.updateVisibility()));
+  return { makeView: (/** @type {ConstructorParameters<typeof View>} */ ...parts) => new View(...parts), endUnusedRuns };
+}
+
+/**
+ * Outside the shadow root a field looks like no field, so the host's shortcuts would take the reader's typing.
+ * @param {Event} event
+ */
+function keepTyping(event) {
+  if (event.target instanceof Element && event.target.matches("input, select")) event.stopPropagation();
+}
+
+export class View {
+  isOnScreen = false;
+  #element;
+  #frame;
+  #show;
+  /** @type {{ run: Run, asked: string, root: HTMLElement, mounted: { free(): void }, link?: PlaygroundLink } | undefined} */
+  #card;
+  #screen = new IntersectionObserver((entries) => {
+    this.isOnScreen = entries[entries.length - 1].isIntersecting;
+    if (!trap) this.#card?.run.updateVisibility();
+  });
+
+  /**
+   * @param {Element} element
+   * @param {HTMLElement} frame In its shadow root.
+   * @param {Show} show
+   */
+  constructor(element, frame, show) {
+    this.#element = element;
+    this.#frame = frame;
+    this.#show = show;
+    const { adoptedStyleSheets } = /** @type {ShadowRoot} */ (element.shadowRoot);
+    if (!adoptedStyleSheets.includes(loaded.sheet)) adoptedStyleSheets.push(loaded.sheet);
+    for (const type of ["keydown", "keypress", "keyup"]) frame.addEventListener(type, keepTyping);
+    this.#screen.observe(frame);
+    views.add(this);
+  }
+
+  /** Draws what the element now asks for, keeping its run and card where they still fit. */
+  update() {
+    if (trap) return this.#fail(...crashNotice(trap, runs.get(runKey(this.#element))?.scriptSoFar()));
+    const { spec, problems } = readElement(this.#element);
+    if (problems.length > 0) return this.#fail(problems.map(({ key, values }) => loaded.language.text(key, values)).join(" "));
+    try {
+      const key = runKey(this.#element);
+      const run = runs.get(key) ?? new Run(loaded.wasm.Stage);
+      runs.set(key, run);
+      if (run.needsOpening) run.open(sharers(key));
+      this.#mount(run, { figure: spec.figure, key: spec.key, buttons: spec.buttons });
+      endUnusedRuns();
+    } catch (error) {
+      crashIfTrap(error);
+      if (!trap) this.#fail(loaded.language.text("embed.refused", { why: error instanceof Error ? error.message : String(error) }));
+    }
+  }
+
+  /**
+   * @param {Run} run
+   * @param {Parameters<Run["stage"]["mountCard"]>[1]} wanted
+   */
+  #mount(run, wanted) {
+    const asked = JSON.stringify(wanted);
+    if (this.#card?.run === run && this.#card.asked === asked) return this.changed();
+    this.#unmount();
+    const root = Object.assign(document.createElement("div"), { className: "mount" });
+    // A bad set-up line is reported only in the element that has it.
+    root.classList.toggle("guest", run.source !== this.#element);
+    this.#card = { run, asked, root, mounted: run.stage.mountCard(root, wanted, loaded.language) };
+    run.watchers.add(this);
+    run.updateVisibility();
+    const drawing = new MutationObserver(() => {
+      drawing.disconnect();
+      if (this.#card?.root === root) this.#reveal(this.#card).catch(crashIfTrap);
+    });
+    drawing.observe(root, { childList: true });
+  }
+
+  /** @param {{ run: Run, root: HTMLElement, link?: PlaygroundLink }} card */
+  async #reveal(card) {
+    const describe = () => {
+      const { figure, lang, theme, node, series } = readElement(this.#element).spec;
+      const moment = card.run.stage.moment();
+      return { ...moment, figure: figure === "console" ? moment.figure : figure, lang, theme, node, series };
+    };
+    const refuse = () => this.#show("ready", loaded.language.text("embed.too_long"), scriptBox(card.run.stage.savedScript()));
+    card.link = new PlaygroundLink(/** @type {HTMLAnchorElement} */ (card.root.querySelector("[data-playground]")), describe, refuse);
+    await card.link.write();
+    if (this.#card !== card) return;
+    this.#frame.append(card.root);
+    // The log had no height to scroll while it was outside the page.
+    for (const log of card.root.querySelectorAll("[role=log]")) log.scrollTop = log.scrollHeight;
+    this.#show("ready");
+  }
+
+  changed() {
+    this.#card?.link?.changed();
+  }
+
+  /** @param {(string | Node)[]} notice */
+  #fail(...notice) {
+    this.#unmount();
+    this.#show("failed", ...notice);
+  }
+
+  #unmount() {
+    const card = this.#card;
+    if (!card) return;
+    this.#card = undefined;
+    card.link?.close();
+    card.root.remove();
+    card.run.watchers.delete(this);
+    if (trap) return;
+    card.mounted.free();
+    card.run.updateVisibility();
+  }
+
+  close() {
+    views.delete(this);
+    this.#screen.disconnect();
+    this.#unmount();
+  }
+}
