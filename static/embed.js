@@ -1,16 +1,18 @@
 // <keyspace-lab>, as docs/embedding.md describes it. This file holds the element's place, and fetches the rest when one nears the viewport.
 
+/** The widths above which a card has each of its layouts, in pixels. */
+const LAYOUTS = [0, 380, 537, 600, 754];
 /**
- * Pixels that each part takes in a card 660, 520 and 328 wide, on its own example and with 13px type. A browser test measures them.
+ * The pixels that each part takes in each layout, on its own example and with 13px type. A browser test measures them.
  * @type {Record<string, number[]>}
  */
 const HEIGHTS = {
-  card: [0, 0, 0],
-  dicts: [0, 0, 0],
-  sampling: [0, 0, 0],
-  eviction: [0, 0, 0],
-  morris: [0, 0, 0],
-  console: [0, 0, 0],
+  card: [110, 90, 75, 75, 75],
+  dicts: [825, 760, 535, 450, 420],
+  sampling: [980, 920, 645, 600, 430],
+  eviction: [740, 695, 635, 525, 475],
+  morris: [965, 885, 590, 555, 555],
+  console: [235, 235, 235, 235, 235],
 };
 
 // Adopted, because a content security policy may forbid <style>.
@@ -32,9 +34,8 @@ sheet.replaceSync(`
   overflow-wrap: anywhere;
 }
 slot { display: block; overflow: auto; }
-slot.waiting { box-sizing: border-box; height: var(--wide); padding: 0 20px; border: 1px solid #8885; border-radius: 14px; }
-@container (width <= 600px) { slot.waiting { height: var(--medium); } }
-@container (width <= 420px) { slot.waiting { height: var(--narrow); } }
+slot.waiting { box-sizing: border-box; padding: 0 20px; border: 1px solid #8885; border-radius: 14px; }
+${LAYOUTS.map((width) => `@container (width > ${width}px) { slot.waiting { height: var(--over-${width}); } }`).join("")}
 `);
 
 /**
@@ -129,9 +130,9 @@ export class KeyspaceLab extends HTMLElement {
 
   #update() {
     const parts = ["card", ...(this.getAttribute("figure")?.toLowerCase().match(/\w+/g) ?? ["dicts"])];
-    ["--wide", "--medium", "--narrow"].forEach((name, width) => {
-      const height = parts.reduce((sum, part) => sum + (HEIGHTS[part]?.[width] ?? 0), 0);
-      this.#fallback.style.setProperty(name, `calc(${height / 13} * var(--lab-font-size, 13px))`);
+    LAYOUTS.forEach((width, layout) => {
+      const height = parts.reduce((sum, part) => sum + (HEIGHTS[part]?.[layout] ?? 0), 0);
+      this.#fallback.style.setProperty(`--over-${width}`, `calc(${height / 13} * var(--lab-font-size, 13px))`);
     });
     this.#view?.update();
   }

@@ -46,6 +46,8 @@ test("embed.html works in a sandbox without storage, and the host follows its he
   await go(await writeQuery({ figure: "dicts console", seed: 7, startMs: 1_700_000_000_000, theme: "dark", script, buttons: [{ label: "Read", lines: "TIME\nGET k" }] }));
   await learner(frame).press("Read");
   await learner(frame).logs(/"1700000000"[^]*GET k\s+"<b>&"/);
+  await learner(frame).type("ECHO typed");
+  await learner(frame).logs(/"typed"/);
   assert.equal(await frame.locator(".card").evaluate((card) => getComputedStyle(card).colorScheme), "dark");
   await fits();
 

@@ -196,9 +196,10 @@ test("autoplay waits for a reader who prefers reduced motion", async (t) => {
 });
 
 test("each figure reserves nearly its own height", async (t) => {
-  const cases = [660, 520, 328].flatMap((width) => [...FIGURES, "sampling console"].map((kind) => ({ width, kind })));
+  const widths = [800, 660, 570, 460, 328];
+  const cases = widths.flatMap((width) => [...FIGURES, "sampling console"].map((kind) => ({ width, kind })));
   const body = cases.map(({ width, kind }) => `<div class="w${width}">${lab(`figure="${kind}"`)}</div>`).join("");
-  const css = "body { display: grid } body > div { grid-area: 2 / 1 } .w520 { width: 520px } .w328 { width: 328px }";
+  const css = `body { display: grid } body > div { grid-area: 2 / 1 } ${widths.map((width) => `.w${width} { width: ${width}px }`).join("")}`;
   const { page } = await post(t, `<p class="gap"></p>${body}`, { css });
   const heights = () => page.locator("keyspace-lab").evaluateAll((elements) => elements.map((element) => element.offsetHeight));
   const reserved = await heights();

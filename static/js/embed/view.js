@@ -144,8 +144,6 @@ export class View {
     await card.link.write();
     if (this.#card !== card) return;
     this.#frame.append(card.root);
-    // The log had no height to scroll while it was outside the page.
-    for (const log of card.root.querySelectorAll("[role=log]")) log.scrollTop = log.scrollHeight;
     this.#show("ready");
   }
 
