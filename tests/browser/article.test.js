@@ -17,7 +17,6 @@ async function readAlong({ reach, press, type, text }) {
     assert.ok(value >= low && value <= high, `${id}: ${value} is not within ${low} to ${high}`);
     return value;
   });
-  const showNow = async (id) => press(id, (await sees(id, ".figure", /ran .* show now/))[0]);
   const dead = (id, low, high) => between(id, ".figure", /Dead keys: the truth\s*([\d,]+)/, low, high);
 
   await reach("console");
@@ -43,10 +42,9 @@ async function readAlong({ reach, press, type, text }) {
   await sees("few", ".sentence", /Round 1 .*so Redis stops/);
   // 200 keys a second is a tenth of the table in ten seconds.
   await press("few", "+10 s");
-  await showNow("few");
+  await press("few", (await sees("few", ".figure", /ran .* show now/))[0]);
   await dead("few", 340, 380);
   await press("few", "Wait 2 min");
-  await showNow("few");
   await dead("few", 0, 0);
 
   await reach("eviction");

@@ -119,6 +119,7 @@ export class View {
     const asked = JSON.stringify(wanted);
     if (this.#card?.run === run && this.#card.asked === asked) return this.changed();
     this.#unmount();
+    this.#show("waiting");
     const root = Object.assign(document.createElement("div"), { className: "mount" });
     // A bad set-up line is reported only in the element that has it.
     root.classList.toggle("guest", run.source !== this.#element);
