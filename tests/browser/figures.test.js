@@ -11,7 +11,7 @@ const numberIn = async (locator) => Number((await locator.innerText()).replace(/
 test("the first visit has a dead key, one sentence and one thing to press", async (t) => {
   const { page, says, counts, press } = await open(t, "index.html");
   await says(/^otp:7 is dead, but nobody has looked/);
-  await counts("button.primary", 1);
+  await counts("main button.primary", 1);
   assert.equal(await page.getByRole("switch", { name: /DEBUG SET-ACTIVE-EXPIRE/ }).isChecked(), false);
   await press("GET otp:7");
   await says(/GET looked at otp:7, dead for 3 s, and deleted it from both tables/);
