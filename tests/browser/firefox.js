@@ -36,8 +36,7 @@ export async function firefox(t, proxy) {
     "network.connectivity-service.enabled": false,
     "services.settings.server": "data:,",
   };
-  const binary = process.env.FIREFOX;
-  const alwaysMatch = { proxy: { proxyType: "manual", httpProxy: host, sslProxy: host }, "moz:firefoxOptions": { binary, args: ["-headless"], prefs } };
+  const alwaysMatch = { proxy: { proxyType: "manual", httpProxy: host, sslProxy: host }, "moz:firefoxOptions": { args: ["-headless"], prefs } };
   base += `/session/${(await send("POST", "/session", { capabilities: { alwaysMatch } })).sessionId}`;
 
   const run = (action, ...args) => send("POST", "/execute/sync", { script: `return (${action})(...arguments)`, args });
