@@ -108,6 +108,16 @@ test("sampling opens on a cycle that repeats, and the classic rule draws at rand
   await counts(".cursor", 0);
 });
 
+test("after a jump in time, the busiest cycle is shown with the present counts beside it", async (t) => {
+  const { page, type, show, says, shows } = await open(t);
+  await show("Sampling");
+  await type("LAB FILL 70 PREFIX cart: TTL 1h", "LAB FILL 45 PREFIX otp: TTL 10s", "LAB ADVANCE 1m");
+  await says(/^Round 1 .*goes again/);
+  await shows(".rounds", /Now 0 are dead, and DBSIZE says 70/);
+  await page.getByRole("button", { name: "ran 50 s ago · show now" }).click();
+  await says(/^The next cycle/);
+});
+
 test("play holds an eventful cycle on screen while the clock runs on", async (t) => {
   const { page, type, show, says, press } = await open(t, undefined, { prepare: (page) => page.clock.install() });
   await show("Sampling");

@@ -96,6 +96,12 @@ impl TableView {
 }
 
 impl ArrayView {
+    /// How many chains or cells at the start a rehash has emptied. In scan order the emptied buckets lie everywhere.
+    pub fn places_before(&self, rehash_index: u32) -> usize {
+        let is_scattered = self.order == Order::Scan && matches!(self.detail, Detail::Map(_));
+        if is_scattered { 0 } else { self.place_of(rehash_index) }
+    }
+
     /// Which chain or cell shows this bucket.
     pub fn place_of(&self, index: u32) -> usize {
         let index = index & (self.buckets - 1);

@@ -18,6 +18,8 @@ LAB FILL 45 PREFIX otp: TTL 10s
 LAB ADVANCE 10.05s";
 
 const CHIPS_UP_TO_BUCKETS: u32 = 8;
+/// A cycle older than this is marked as history.
+const LONG_AGO_MS: i64 = 200;
 const ROUNDS_LISTED: usize = 4;
 const STRIP_HEIGHT: f64 = 26.0;
 
@@ -131,7 +133,7 @@ fn replay(cx: Cx, view: &Replay<CycleTrace>) -> (Html, Html) {
     let ago_ms = (cx.session.world().now_us() - cycle.at_us) / 1000;
     let title = if cycle.pace == Pace::Slow { "sampling.this_cycle" } else { "sampling.this_fast_cycle" };
     let when = match ago_ms {
-        ..200 => Html::default(),
+        ..LONG_AGO_MS => Html::default(),
         _ => cx.button(
             "quiet",
             text!(words, "sampling.back_to_now", ago = words.span(ago_ms)),
@@ -148,6 +150,13 @@ fn replay(cx: Cx, view: &Replay<CycleTrace>) -> (Html, Html) {
         budget(cx, round.spent_ns, cycle.rules),
         truth(cx, round.dead_keys, round.dbsize),
     ]);
+    if ago_ms >= LONG_AGO_MS {
+        let (db, now_ms) = (cx.session.world().db(), cx.session.world().now_ms());
+        side.push(span(
+            "muted now",
+            say!(words, "sampling.by_now", dead = count(db.dead_keys(now_ms)), dbsize = count(db.main().len())),
+        ));
+    }
     (round_sentence(cx, cycle, round, is_last), layout(cx, table, &marks, side))
 }
 

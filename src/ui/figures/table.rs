@@ -99,7 +99,7 @@ impl Cx<'_> {
         let visited = marks.visited.iter().filter(|bucket| bucket.array == index);
         let visited: Vec<usize> = visited.map(|bucket| array.place_of(bucket.index)).collect();
         let cursor = marks.cursor.filter(|_| index == 0).map(|cursor| array.place_of(cursor as u32));
-        let moved_places = if moved_below == 0 { 0 } else { array.place_of(moved_below) };
+        let moved_places = array.places_before(moved_below);
         let class = |base: &str, place: usize, has_seen_key: bool| {
             let flags = [
                 (visited.contains(&place) || has_seen_key, " visited"),

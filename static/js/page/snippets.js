@@ -44,6 +44,6 @@ export function elementFor(page, { figure, seed, startMs, key, node, series, lan
  */
 export async function iframeFor(page, spec) {
   const src = `${new URL("embed.html", page)}#?${await writeQuery(spec)}`;
-  const height = spec.figure?.includes("console") ? 860 : 600;
+  const height = spec.figure?.includes("console") ? 920 : 680;
   return `<iframe${attributes({ src, title: "Keyspace Lab", sandbox: SANDBOX, width: "100%", height, loading: "lazy", frameborder: 0 })}></iframe>`;
 }
