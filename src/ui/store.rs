@@ -13,7 +13,7 @@ const SLICE_MS: f64 = 10.0;
 /// About a fifth of a millisecond, after which the clock is read.
 const WORK_BETWEEN_CLOCK_READS: u64 = 10_000;
 /// Drawing every slice would slow long work down.
-const BUSY_REDRAW_MS: f64 = 100.0;
+const BUSY_REDRAW_MS: f64 = 200.0;
 
 #[wasm_bindgen(typescript_custom_section)]
 const RECORDER: &str = r#"

@@ -16,6 +16,8 @@ use web_sys::{ClipboardEvent, HtmlInputElement};
 use yew::prelude::*;
 
 const SUGGESTIONS_SHOWN: usize = 12;
+/// A long load replaces the whole log between drawings, and drawing all of it would take longer than the load.
+const ENTRIES_WHILE_BUSY: usize = 20;
 /// What browsers report for a key that an input method has taken.
 const IME_KEY_CODE: u32 = 229;
 
@@ -133,10 +135,14 @@ pub fn Console(props: &ConsoleProps) -> Html {
         event.prevent_default();
         input.submit();
     });
+    let log = match session.progress() {
+        Some(_) => session.scene.log.last(ENTRIES_WHILE_BUSY),
+        None => session.scene.log.clone(),
+    };
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
     html! {
         <section class="console" aria-label={text!(words, "console.label")}>
-            <Output store={props.store.clone()} words={props.words.clone()} log={session.scene.log.clone()} />
+            <Output store={props.store.clone()} words={props.words.clone()} {log} />
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
             <form class="entry" onsubmit={submit}>
                 {span("prompt", session.world().prompt())}

@@ -158,6 +158,11 @@ impl Log {
         Self { entries: Rc::new(self.entries[..entries.min(self.entries.len())].to_vec()), ..*self }
     }
 
+    pub fn last(&self, entries: usize) -> Self {
+        let skipped = self.entries.len().saturating_sub(entries);
+        Self { entries: Rc::new(self.entries[skipped..].to_vec()), dropped: self.dropped + skipped, ..*self }
+    }
+
     /// The entries that are lines of the run.
     pub fn lines(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().map(|entry| &**entry).filter(|entry| entry.is_line())
