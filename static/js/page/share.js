@@ -55,7 +55,7 @@ export function showShareDialog(app) {
   const status = element("span", { role: "status" });
   const copyButton = button("", async () => (status.textContent = text((await copy(output)) ? "share.copied" : "share.selected")), "primary");
   const withConsole = element("input", { type: "checkbox", checked: true, onchange: refresh });
-  const consoleChoice = element("label", { className: "choice" }, withConsole, text("share.with_console"));
+  const consoleChoice = element("label", { className: "option" }, withConsole, text("share.with_console"));
   const address = addressField(text, refresh);
 
   async function refresh() {
@@ -87,7 +87,7 @@ export function showShareDialog(app) {
 
   const kinds = /** @type {(keyof typeof WRITERS)[]} */ (Object.keys(WRITERS)).map((name) => {
     const onchange = () => ((kind = name), refresh());
-    return element("label", { className: "choice" }, element("input", { type: "radio", name: "kind", checked: name === kind, onchange }), text(`share.${name}`));
+    return element("label", { className: "option" }, element("input", { type: "radio", name: "kind", checked: name === kind, onchange }), text(`share.${name}`));
   });
   showDialog(
     text,
