@@ -142,7 +142,7 @@ export async function writeQuery(spec, isCompact = false) {
  * @param {string} text
  */
 function wholeNumber(name, text) {
-  if (!/^\d+$/.test(text) || !Number.isSafeInteger(Number(text))) throw new LinkError("link.not_a_number", { name, value: excerpt(text) });
+  if (!/^-?\d+$/.test(text) || !Number.isSafeInteger(Number(text))) throw new LinkError("link.not_a_number", { name, value: excerpt(text) });
   return Number(text);
 }
 

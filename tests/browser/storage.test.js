@@ -36,6 +36,14 @@ test("a reload restores the run, however it began", async (t) => {
   }
 });
 
+test("mistakes that look like a redis.conf are still mistakes after a reload", async (t) => {
+  const tab = await open(t);
+  await tab.type("maxmemory 100mb", "maxmemory-policy allkeys-lru");
+  await tab.page.reload();
+  await tab.counts(".reply.error", 2);
+  await replies(tab, "CONFIG GET maxmemory", '1) "maxmemory"\n2) "0"');
+});
+
 test("an example is still an example after a reload, and is not offered as the reader's", async (t) => {
   const tab = await open(t, "index.html");
   await tab.show("Sampling");
@@ -136,10 +144,13 @@ test("after a trap, a reload asks before it restores", async (t) => {
     await notices(tab.page, /this run crashed/);
     await tab.counts(".exchange", 0);
   }
-  assert.equal(String(await downloaded(tab, "Save the script")), "SET a 1\nSET b 2");
+  const rescued = String(await downloaded(tab, "Save the script"));
   await tab.press("Restore the run");
   await tab.logs(/SET b 2/);
   await tab.page.reload();
+  await tab.press("Share / embed");
+  assert.equal(`${rescued}\n`, String(await downloaded(tab, "Save the script")));
+  await tab.press("Close");
   await replies(tab, "DBSIZE", "(integer) 2");
 });
 

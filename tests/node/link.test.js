@@ -34,7 +34,7 @@ test("a link carries whatever an element can, and only characters that are safe 
 });
 
 test("every part is optional, and an empty script is not a missing one", async () => {
-  for (const spec of [{}, { script: "" }, { seed: 0 }, { figure: "dicts" }, { script: "a+b" }]) assert.deepEqual(await readQuery(await writeQuery(spec)), spec);
+  for (const spec of [{}, { script: "" }, { seed: 0 }, { seed: -1 }, { figure: "dicts" }, { script: "a+b" }]) assert.deepEqual(await readQuery(await writeQuery(spec)), spec);
   assert.deepEqual(await readQuery(""), {});
   assert.deepEqual(await readQuery("autoplay&utm_source=mail&"), { autoplay: true });
 });
@@ -72,7 +72,7 @@ test("each slip of the hand gets its own message", async () => {
     "script=JITTER 20%%0APING": "link.stray_percent",
     "script=GET %ED%95": "link.not_text",
     "script=SET k a&b": "link.stray_ampersand",
-    "seed=-1": "link.not_a_number",
+    "seed=1.5": "link.not_a_number",
     "seed=9007199254740992": "link.not_a_number",
     "start=noon": "link.not_a_number",
     "v=one": "link.not_a_number",

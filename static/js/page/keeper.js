@@ -86,7 +86,8 @@ export class Keeper {
   /** @param {storage.SavedRun} run */
   restore({ id, origin, isWork, seed, startMs, figure, key, script }) {
     const saved = { origin, isWork, seed, startMs, figure, key, script };
-    this.#open({ seed, startMs, figure, key, script }, { id, origin, isWork, isInAddress: false, saved, longest: saved });
+    const opening = { seed, startMs, figure, key, script: script && storage.asFile(saved, script) };
+    this.#open(opening, { id, origin, isWork, isInAddress: false, saved, longest: saved });
   }
 
   /**
@@ -112,7 +113,9 @@ export class Keeper {
     this.#markBusy(true);
     this.#saveCopy();
     this.#hasTrapped = true;
-    return [...this.#lines, ...(this.#running ? [`# This line was running: ${this.#running}`] : [])].join("\n");
+    const script = [...this.#lines, ...(this.#running ? [`# This line was running: ${this.#running}`] : [])].join("\n");
+    const run = this.#slot.opened ?? this.#slot.saved;
+    return run ? storage.asFile(run, script) : script;
   }
 
   /**

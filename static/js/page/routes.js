@@ -134,7 +134,7 @@ export class Router {
       return this.follow(true);
     };
     const actions = [button(this.#text(run ? "crash.restore" : "crash.retry"), goAhead, "primary")];
-    const script = run?.script;
+    const script = run?.script && storage.asFile(run, run.script);
     if (script) actions.push(button(this.#text("share.save"), () => downloadScript(script)));
     this.#notices.show("route", "alert", this.#text(run ? "crash.run" : "crash.link"), ...actions);
   }

@@ -72,6 +72,13 @@ function write(key, data) {
   }
 }
 
+/**
+ * A run's lines as a saved script. The header also keeps a run of mistakes from being read as, say, a redis.conf.
+ * @param {{ seed: number, startMs: number }} run
+ * @param {string} script
+ */
+export const asFile = ({ seed, startMs }, script) => `# keyspace-lab v=1 seed=${seed} start=${startMs}\n${script}`;
+
 /** @param {any} run */
 const isRun = (run) =>
   ["own", "link"].includes(run.origin) &&
