@@ -60,7 +60,9 @@ impl Server {
     pub(super) fn tell_monitors(&mut self, sender: ClientId, db: usize, command: &Command, args: &[Bytes]) {
         let db = self.clients.get(sender).map_or(db, |client| client.db);
         let (seconds, micros) = (self.now_us / 1_000_000, self.now_us % 1_000_000);
-        let mut line = format!("{seconds}.{micros:06} [{db} {}]", address(sender));
+        let stream = self.clients.get(sender).filter(|client| client.is_stream);
+        let source = stream.map_or_else(|| address(sender), |client| client.name.text());
+        let mut line = format!("{seconds}.{micros:06} [{db} {source}]");
         let secrets = secrets(command, args);
         for (index, arg) in args.iter().enumerate() {
             line.push(' ');

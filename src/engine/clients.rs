@@ -21,6 +21,8 @@ pub struct Client {
     /// A console may run any command while it listens. Other clients are held to RESP2's rules.
     pub is_console: bool,
     pub is_monitor: bool,
+    /// One of the world's streams of traffic.
+    pub is_stream: bool,
     pub channels: u32,
     pub patterns: u32,
     pub(super) transaction: Option<Transaction>,

@@ -15,6 +15,24 @@ pub const LIST_KEY_NS: u64 = 350;
 /// Handing a value to the background thread.
 pub const UNLINK_NS: u64 = 18_000;
 
+/// The same read and write from a client that does not pipeline.
+const LONE_READ_NS: u64 = 22_530;
+const LONE_WRITE_NS: u64 = 20_230;
+const MEASURED_DEPTH: u64 = 64;
+
+/// Reprices a command from a depth of 64. A pipeline shares one trip through the network stack, whose price follows
+/// from the two depths that were measured.
+pub fn at_pipeline_depth(cost_ns: u64, is_write: bool, depth: u64) -> u64 {
+    let saved_ns = if is_write { LONE_WRITE_NS - WRITE_COMMAND_NS } else { LONE_READ_NS - READ_COMMAND_NS };
+    let share_ns = saved_ns / (MEASURED_DEPTH - 1);
+    cost_ns.saturating_sub(share_ns) + (saved_ns + share_ns) / depth
+}
+
+/// What a GET or a SET takes at most, if it sets off no other work.
+pub fn slowest_plain_command_us(depth: u64) -> i64 {
+    at_pipeline_depth(WRITE_COMMAND_NS, false, depth).div_ceil(1000) as i64
+}
+
 /// Two running totals: what the work would cost Redis, and roughly what it costs us.
 #[derive(Clone, Debug, Default)]
 pub struct Meter {
@@ -36,6 +54,11 @@ impl Meter {
     #[inline]
     pub fn count(&mut self, steps: u64) {
         self.work += steps;
+    }
+
+    /// Takes back steps that the present command counted and did not need.
+    pub(super) fn discount(&mut self, steps: u64) {
+        self.work -= steps;
     }
 
     pub fn spent_ns(&self) -> u64 {

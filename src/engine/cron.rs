@@ -72,6 +72,23 @@ impl Server {
         self.timers.awake = self.wants_fast_cycle();
     }
 
+    /// The same for a command that has waited since `ready_us`, and so begins the very nanosecond the thread is free.
+    pub(super) fn occupy_since(&mut self, ready_us: i64, ns: u64) {
+        let start_ns = self.timers.busy_until_ns.max(ready_us * 1000).max(self.now_us * 1000 - 999);
+        self.timers.busy_until_ns = start_ns.saturating_add_unsigned(ns);
+        self.timers.awake = self.wants_fast_cycle();
+    }
+
+    /// When the thread ends the work that it has been given.
+    pub fn free_at_us(&self) -> i64 {
+        self.timers.free_at_us()
+    }
+
+    /// Whether a tick or a fast cycle comes before the loop next looks at its clients.
+    pub fn owes_a_timer(&self) -> bool {
+        self.timers.awake || self.timers.next_tick_us <= self.free_at_us()
+    }
+
     /// Does the one thing that is due at `next_timer_us`. Nothing else will reach this server up to `quiet_until_us`,
     /// so ticks that would find nothing to do until then are skipped.
     pub fn run_timer(&mut self, quiet_until_us: i64) {

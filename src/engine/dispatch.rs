@@ -28,7 +28,8 @@ impl Server {
         let (command, now_us) = (commands::resolve(args), self.now_us);
         self.stats.loop_cycles += 1;
         // Whatever becomes of a request, something may read or quote all of it.
-        self.meter.count(args.iter().map(|arg| 1 + arg.len() as u64 / REQUEST_BYTES_PER_STEP).sum());
+        let steps = |arg: &Bytes| if arg.is_filler() { 1 } else { 1 + arg.len() as u64 / REQUEST_BYTES_PER_STEP };
+        self.meter.count(args.iter().map(steps).sum());
         let db = self.clients.get_mut(client).map_or(0, |client| {
             (client.last_request_us, client.last_command) = (now_us, command.as_ref().ok().map(|found| found.name));
             client.db

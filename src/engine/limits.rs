@@ -28,6 +28,10 @@ pub enum Limit {
     UnreadBytes,
     ConsoleMessages,
     ImportBytes,
+    Streams,
+    Rate,
+    Pipeline,
+    InFlight,
 }
 
 impl Limit {
@@ -52,6 +56,10 @@ impl Limit {
         Self::UnreadBytes,
         Self::ConsoleMessages,
         Self::ImportBytes,
+        Self::Streams,
+        Self::Rate,
+        Self::Pipeline,
+        Self::InFlight,
     ];
 
     pub const fn max(self) -> u64 {
@@ -79,6 +87,10 @@ impl Limit {
             Self::UnreadBytes => 128 * MIB,
             Self::ConsoleMessages => 1000,
             Self::ImportBytes => 64 * MIB,
+            Self::Streams => 64,
+            Self::Rate => 1_000_000,
+            Self::Pipeline => 10_000,
+            Self::InFlight => 1_000_000,
         }
     }
 
@@ -113,6 +125,10 @@ impl fmt::Display for Limit {
             Self::UnreadBytes => write!(f, "{mib} MiB waiting for all connections together"),
             Self::ConsoleMessages => write!(f, "{max} messages waiting for the console"),
             Self::ImportBytes => write!(f, "{mib} MiB in one loaded text"),
+            Self::Streams => write!(f, "{max} streams of traffic"),
+            Self::Rate => write!(f, "{max} requests a second in one stream"),
+            Self::Pipeline => write!(f, "{max} commands in one pipeline"),
+            Self::InFlight => write!(f, "{max} requests under way at once"),
         }
     }
 }

@@ -29,6 +29,7 @@ pub mod number;
 pub mod quote;
 pub mod random;
 pub mod reply;
+mod serve;
 mod server;
 pub mod storage;
 pub mod trace;

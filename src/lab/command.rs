@@ -1,27 +1,51 @@
 //! The table of LAB commands, which act on the world around Redis, and their parser.
 
+mod load;
+
 use super::duration::{self, MS};
 use crate::engine::commands::Args;
 use crate::engine::error::echo;
 use crate::engine::expire::Algorithm;
 use crate::engine::limits::Limit;
-use crate::engine::number::parse_memory;
 use crate::engine::{Bytes, Error};
-use crate::sim::{FillSpec, Jitter};
+use crate::sim::FillSpec;
+use crate::sim::traffic::StreamSpec;
 
 const ECHO_BYTES: usize = 40;
 const NAME_MAX_BYTES: usize = 64;
-/// In millionths.
-const WHOLE: i64 = 1_000_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum LabCommand {
-    Advance { us: i64 },
-    Client { name: String, is_resp: bool },
-    CloseClient { name: String },
+    Advance {
+        us: i64,
+    },
+    Client {
+        name: String,
+        is_resp: bool,
+    },
+    CloseClient {
+        name: String,
+    },
     Expiry(Algorithm),
     Fill(FillSpec),
-    Fit { keys: u64 },
+    Fit {
+        keys: u64,
+    },
+    Origin {
+        latency_us: Option<i64>,
+        capacity: Option<u64>,
+    },
+    Stats {
+        reset: bool,
+    },
+    StopTraffic {
+        name: String,
+    },
+    /// EACH too.
+    Traffic {
+        name: String,
+        spec: Box<StreamSpec>,
+    },
 }
 
 pub struct Entry {
@@ -45,6 +69,12 @@ pub static COMMANDS: &[Entry] = &[
         parse: parse_client,
     },
     Entry {
+        name: "EACH",
+        hint: "pattern [NOTTL] [PIPELINE count] [RTT duration] DO command [argument ...]",
+        summary: "Starts a client that SCANs as time passes and runs the command for each match, written as {key}.",
+        parse: load::parse_each,
+    },
+    Entry {
         name: "EXPIRY",
         hint: "MODERN|CLASSIC",
         summary: "Chooses the active cycle: 7.2's cursor and 10% rule, or 5.0's random draws and 25% rule.",
@@ -52,15 +82,39 @@ pub static COMMANDS: &[Entry] = &[
     },
     Entry {
         name: "FILL",
-        hint: "count [PREFIX prefix] [SIZE bytes] [TTL duration] [JITTER percent%] [OVER duration] [UPTO count]",
-        summary: "Writes that many numbered keys, at once or spread over a time. They can evict, and stop at OOM.",
-        parse: parse_fill,
+        hint: "count [PREFIX prefix] [SIZE bytes] [TTL duration] [JITTER percent%] [OVER duration] [UPTO count] \
+               [INTO key] [TYPE SET|HASH|LIST|ZSET]",
+        summary: "Writes that many numbered keys, at once or spread over a time. They can evict, and stop at OOM. \
+                  With INTO, they are the members of one collection.",
+        parse: load::parse_fill,
     },
     Entry {
         name: "FIT",
         hint: "count",
         summary: "Sets maxmemory to hold about that many keys like the present ones.",
         parse: |args| Ok(LabCommand::Fit { keys: read_key_count(args)? }),
+    },
+    Entry {
+        name: "ORIGIN",
+        hint: "[LATENCY duration] [CAPACITY count]",
+        summary: "Sets the database behind cache-aside: a query's time (10ms), and how many run at once (100).",
+        parse: load::parse_origin,
+    },
+    Entry {
+        name: "STATS",
+        hint: "[RESET]",
+        summary: "Gives what Redis cannot tell: dead keys, and what the traffic has seen since the last reset.",
+        parse: |args| Ok(LabCommand::Stats { reset: args.take("reset") }),
+    },
+    Entry {
+        name: "TRAFFIC",
+        hint: "name [STOP] [RATE per-second] [KEYS count] [PATTERN UNIFORM|ZIPF|SCAN|HOTSPOT|FRESH] \
+               [OP GET|SET|CACHE-ASIDE|SESSION] [GUARD NONE|MUTEX|REFRESH] [TIMEOUT duration] [PIPELINE count] \
+               [RTT duration] [HOT count] [SHARE percent%] [MOVE duration] [LEASE duration] [RETRY duration] \
+               [AHEAD duration] [SKEW duration] [PREFIX prefix] [SIZE bytes] [TTL duration] [JITTER percent%] \
+               [OVER duration] [UPTO count]",
+        summary: "Starts, replaces or stops a stream of client requests, which arrive at that RATE as time passes.",
+        parse: load::parse_traffic,
     },
 ];
 
@@ -123,11 +177,15 @@ fn read_key_count(args: &mut Args) -> Result<u64, Problem> {
     Ok(count as u64)
 }
 
-fn parse_client(args: &mut Args) -> Result<LabCommand, Problem> {
-    let name = read(args, "a name of up to 64 bytes, without spaces", |word| {
+fn read_name(args: &mut Args) -> Result<String, Problem> {
+    read(args, "a name of up to 64 bytes, without spaces", |word| {
         let name = str::from_utf8(word).ok().filter(|name| (1..=NAME_MAX_BYTES).contains(&name.len()))?;
         (!name.contains(|ch: char| ch == ' ' || ch.is_control())).then(|| name.to_owned())
-    })?;
+    })
+}
+
+fn parse_client(args: &mut Args) -> Result<LabCommand, Problem> {
+    let name = read_name(args)?;
     Ok(if args.take("close") {
         LabCommand::CloseClient { name }
     } else {
@@ -139,54 +197,4 @@ fn parse_expiry(args: &mut Args) -> Result<LabCommand, Problem> {
     let algorithms = [("modern", Algorithm::Modern), ("classic", Algorithm::Classic)];
     let named = |word: &Bytes| algorithms.into_iter().find(|(name, _)| word.is(name));
     Ok(LabCommand::Expiry(read(args, "modern or classic", named)?.1))
-}
-
-fn parse_fill(args: &mut Args) -> Result<LabCommand, Problem> {
-    let count = read_key_count(args)?;
-    let mut spec = FillSpec {
-        count,
-        prefix: "key:".into(),
-        size: 16,
-        ttl_ms: None,
-        jitter: Jitter::default(),
-        over_us: None,
-        up_to: None,
-    };
-    while let Some(option) = args.optional() {
-        match &option.to_ascii_lowercase()[..] {
-            b"prefix" => spec.prefix = read(args, "a prefix", |word| Some(word.clone()))?,
-            b"size" => spec.size = read_size(args)?,
-            b"ttl" => spec.ttl_ms = Some(read_duration(args)? / MS),
-            b"jitter" => {
-                spec.jitter = read(args, "a percentage such as 20%, -20% or +-20%", |word| parse_jitter(word))?
-            }
-            b"over" => spec.over_us = Some(read_duration(args)?),
-            b"upto" => spec.up_to = Some(read_key_count(args)?),
-            _ => return Err(Problem::Expected("one of FILL's options", Some(option.clone()))),
-        }
-    }
-    match spec.ttl_ms {
-        Some(0) => Err(Problem::Expected("a TTL of at least 1ms", None)),
-        None if spec.jitter != Jitter::default() => Err(Problem::Expected("a TTL for the jitter to vary", None)),
-        _ => Ok(LabCommand::Fill(spec)),
-    }
-}
-
-fn read_size(args: &mut Args) -> Result<usize, Problem> {
-    let size = read(args, "a size such as 100 or 4kb", |word| {
-        parse_memory(word).filter(|_| word.first().is_some_and(u8::is_ascii_digit))
-    })?;
-    Limit::StringBytes.check(size)?;
-    Ok(size as usize)
-}
-
-fn parse_jitter(word: &[u8]) -> Option<Jitter> {
-    let (below, above, number) = match word.strip_suffix(b"%")? {
-        [b'+', b'-', number @ ..] | [0xc2, 0xb1, number @ ..] => (1, 1, number),
-        [b'-', number @ ..] => (1, 0, number),
-        [b'+', number @ ..] | number => (0, 1, number),
-    };
-    let most = if below == 1 { WHOLE } else { 1000 * WHOLE };
-    let millionths = duration::parse_scaled(number, WHOLE / 100).filter(|&share| share <= most)?;
-    Some(Jitter { below: below * millionths, above: above * millionths })
 }

@@ -184,6 +184,21 @@ impl Job {
                 }
                 (Reply::OK, 1)
             }
+            Some(LabCommand::Origin { latency_us, capacity }) => {
+                world.set_origin(*latency_us, *capacity);
+                (Reply::OK, 1)
+            }
+            Some(LabCommand::Stats { reset: true }) => {
+                world.reset_stats();
+                (Reply::OK, 1)
+            }
+            Some(LabCommand::Stats { reset: false }) => (Reply::Text(world.stats_text()), 1),
+            Some(LabCommand::StopTraffic { name }) => {
+                (world.stop_stream(name).map_or_else(Reply::from, |()| Reply::OK), 1)
+            }
+            Some(LabCommand::Traffic { name, spec }) => {
+                (world.start_stream(name, spec).map_or_else(Reply::from, |()| Reply::OK), 1)
+            }
             Some(LabCommand::Fill(spec)) => match resume_fill(&mut self.fill, spec, world, pause_at_work) {
                 Some(reply) => (reply, 1),
                 None => return,
@@ -211,16 +226,17 @@ fn check_limits(line: &Line, world: &World) -> Result<(), Limit> {
         Some(LabCommand::Fill(spec)) => {
             // Keys that are already there, or that eviction will remove, need no room.
             let may_replace = server.config().maxmemory > 0
-                || server.peek(world.db_index(), &Bytes::numbered(&spec.prefix, 0)).is_some();
+                || spec.into.is_some()
+                || server.peek(world.db_index(), &spec.values.name(0)).is_some();
             let new_keys = if may_replace { 0 } else { spec.up_to.unwrap_or(spec.count).min(spec.count) };
-            server.ensure_room(new_keys, new_keys * spec.prefix.len() as u64)?;
+            server.ensure_room(new_keys, new_keys * spec.values.prefix.len() as u64)?;
             spec.over_us.unwrap_or(0)
         }
         _ => return Ok(()),
     };
     let until_us = us.saturating_mul(times(line) as i64).saturating_add(world.now_us());
     Limit::Clock.check((until_us / MS) as u64)?;
-    Limit::Work.check(server.least_work_until(until_us))
+    Limit::Work.check(server.least_work_until(until_us) + world.least_traffic_work_until(until_us))
 }
 
 /// The reply, once the fill is over.

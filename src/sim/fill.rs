@@ -1,26 +1,26 @@
-//! `LAB FILL`: many SETs, at once or spread over time, in slices.
+//! `LAB FILL`: many keys, or one collection's members, at once or spread over time, in slices.
 
-use super::World;
+use super::{Values, World};
 use crate::engine::commands::{self, Command};
 use crate::engine::{Bytes, Error};
 
 /// The last keys' eviction passes are traced in full, so that the figure shows how the fill ended.
 const TRACED_LAST_KEYS: u64 = 4;
 
-/// How far a TTL may fall short of, and exceed, the stated one, in millionths of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Jitter {
-    pub below: i64,
-    pub above: i64,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Collection {
+    Set,
+    Hash,
+    List,
+    SortedSet,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FillSpec {
     pub count: u64,
-    pub prefix: Bytes,
-    pub size: usize,
-    pub ttl_ms: Option<i64>,
-    pub jitter: Jitter,
+    pub values: Values,
+    /// The one key whose members are written, in place of many keys.
+    pub into: Option<(Bytes, Collection)>,
     pub over_us: Option<i64>,
     /// Stop right after this many keys, at the pace of the whole `count`.
     pub up_to: Option<u64>,
@@ -29,9 +29,8 @@ pub struct FillSpec {
 #[derive(Clone, Debug)]
 pub struct Fill {
     spec: FillSpec,
-    set: &'static Command,
-    /// SET's arguments, reused for every key.
-    args: [Bytes; 5],
+    command: &'static Command,
+    name: Bytes,
     start_us: i64,
     written: u64,
     last_write_us: i64,
@@ -40,9 +39,15 @@ pub struct Fill {
 
 impl Fill {
     pub fn new(spec: FillSpec, world: &World) -> Result<Self, Error> {
-        let args = ["SET".into(), Bytes::default(), Bytes::filler(spec.size), "PX".into(), Bytes::default()];
-        let (set, start_us) = (commands::identify(&args)?, world.now_us());
-        Ok(Self { spec, set, args, start_us, written: 0, last_write_us: start_us, waited_since_write: false })
+        let name = Bytes::from(match spec.into {
+            None => "SET",
+            Some((_, Collection::Set)) => "SADD",
+            Some((_, Collection::Hash)) => "HSET",
+            Some((_, Collection::List)) => "RPUSH",
+            Some((_, Collection::SortedSet)) => "ZADD",
+        });
+        let (command, start_us) = (commands::identify(std::slice::from_ref(&name))?, world.now_us());
+        Ok(Self { spec, command, name, start_us, written: 0, last_write_us: start_us, waited_since_write: false })
     }
 
     pub fn spec(&self) -> &FillSpec {
@@ -80,19 +85,32 @@ impl Fill {
     }
 
     fn write_next(&mut self, world: &mut World) -> Result<(), Error> {
-        self.args[1] = Bytes::numbered(&self.spec.prefix, self.written as i64);
-        if let Some(ttl_ms) = self.spec.ttl_ms {
-            let share = |millionths| (i128::from(ttl_ms) * i128::from(millionths) / 1_000_000) as i64;
-            let (below, above) = (share(self.spec.jitter.below), share(self.spec.jitter.above));
-            let jitter_ms = if below + above > 0 { world.jitter.between(-below, above) } else { 0 };
-            self.args[4] = (ttl_ms + jitter_ms).max(1).into();
-        }
         if self.spec.count - self.written <= TRACED_LAST_KEYS {
             world.server_mut().trace.watch_from(self.last_write_us);
         }
-        let words = if self.spec.ttl_ms.is_some() { 5 } else { 3 };
-        if let Some(error) = world.execute_uncharged(self.set, &self.args[..words]).error() {
+        let (values, number) = (&self.spec.values, self.written as i64);
+        let name = values.name(number);
+        // A collection gets its TTL with its first member.
+        let needs_ttl = self.spec.into.is_none() || number == 0;
+        let ttl = if needs_ttl { values.draw_ttl_ms(&mut world.jitter).map(Bytes::from) } else { None };
+        let mut args = [self.name.clone(), name.clone(), values.value(&name), "PX".into(), Bytes::default()];
+        let mut words = 3;
+        if let Some((key, kind)) = &self.spec.into {
+            args[1] = key.clone();
+            (words, args[2], args[3]) = match kind {
+                Collection::Hash => (4, name, args[2].clone()),
+                Collection::SortedSet => (4, number.into(), name),
+                _ => (3, name, Bytes::default()),
+            };
+        } else if let Some(ttl) = &ttl {
+            (words, args[4]) = (5, ttl.clone());
+        }
+        if let Some(error) = world.execute_uncharged(self.command, &args[..words]).error() {
             return Err(error.clone());
+        }
+        if let (Some((key, _)), Some(ttl)) = (&self.spec.into, ttl) {
+            let args = ["PEXPIRE".into(), key.clone(), ttl];
+            world.execute_uncharged(commands::identify(&args)?, &args);
         }
         (self.written, self.last_write_us, self.waited_since_write) = (self.written + 1, world.now_us(), false);
         Ok(())

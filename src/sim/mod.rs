@@ -3,9 +3,13 @@
 mod connections;
 mod fill;
 mod mail;
+pub mod traffic;
+mod values;
 mod world;
 
 pub use connections::CONSOLE;
-pub use fill::{Fill, FillSpec, Jitter};
+pub use fill::{Collection, Fill, FillSpec};
 pub use mail::Push;
+pub use traffic::{Histogram, Totals};
+pub use values::{Jitter, Values};
 pub use world::World;

@@ -2,6 +2,7 @@
 
 use super::CONSOLE;
 use super::mail::Mail;
+use super::traffic::Traffic;
 use crate::engine::clients::ClientId;
 use crate::engine::commands::Command;
 use crate::engine::db::Db;
@@ -23,6 +24,7 @@ pub struct World {
     pub(super) client: ClientId,
     pub(crate) mail: Mail,
     pub(super) jitter: Random,
+    pub(super) traffic: Traffic,
     recent: VecDeque<Change>,
     change_count: u64,
 }
@@ -39,6 +41,7 @@ impl World {
             client,
             mail: Mail::default(),
             jitter: seed.generator("fill jitter"),
+            traffic: Traffic::new(seed.child("traffic")),
             recent: VecDeque::new(),
             change_count: 0,
         }
@@ -75,7 +78,7 @@ impl World {
 
     /// About what the data takes in this process.
     pub fn real_bytes(&self) -> u64 {
-        self.servers.iter().map(Server::real_bytes).sum()
+        self.servers.iter().map(Server::real_bytes).sum::<u64>() + self.traffic.real_bytes()
     }
 
     /// How many changes there have ever been.
@@ -113,22 +116,31 @@ impl World {
         done
     }
 
-    /// Runs every timer due up to and including `until_us`, and returns true. If `work` reaches `pause_at_work` first,
-    /// it returns false at the next gap between timers, in the state that a shorter advance would have left.
+    /// Runs every timer and request due up to and including `until_us`, and returns true. If `work` reaches `pause_at_work` first,
+    /// it returns false at the next gap between them, in the state that a shorter advance would have left.
     pub fn advance(&mut self, until_us: i64, pause_at_work: u64) -> bool {
         loop {
             let next = self.servers.iter().map(Server::next_timer_us).zip(0..).min();
-            let Some((due_us, node)) = next.filter(|&(due_us, _)| due_us <= until_us) else {
+            let (timer_us, node) = next.unwrap_or((i64::MAX, 0));
+            let (event_us, event) = self.traffic.next_event(&self.servers[0]);
+            let due_us = timer_us.min(event_us).max(self.now_us);
+            if due_us > until_us {
                 self.set_clock(until_us);
                 return true;
-            };
+            }
             if due_us > self.now_us && self.work() >= pause_at_work {
                 self.set_clock(self.now_us);
                 return false;
             }
             self.now_us = due_us;
-            self.servers[node].run_timer(until_us);
-            self.collect_changes(node);
+            if event_us < timer_us || (event_us == timer_us && self.traffic.has_the_turn()) {
+                self.run_traffic(event_us, event);
+                self.collect_changes(0);
+            } else {
+                self.servers[node].run_timer(until_us.min(event_us - 1).max(due_us));
+                self.traffic.after_timer(&self.servers[0]);
+                self.collect_changes(node);
+            }
         }
     }
 

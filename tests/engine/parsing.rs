@@ -4,7 +4,7 @@ use crate::harness::seeded;
 use keyspace_lab::engine::Bytes;
 use keyspace_lab::lab::command::{self, LabCommand};
 use keyspace_lab::lab::{assist, cli, duration};
-use keyspace_lab::sim::{FillSpec, Jitter};
+use keyspace_lab::sim::{FillSpec, Jitter, Values};
 use keyspace_lab::{Lab, engine::Error};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -46,7 +46,7 @@ proptest! {
         let words: Vec<_> = name.split_whitespace().map(Bytes::from).chain(words.into_iter().map(Bytes::from)).collect();
         match command::parse(&words) {
             Ok(LabCommand::Advance { us }) => prop_assert!(us >= 0),
-            Ok(LabCommand::Fill(spec)) => prop_assert!(spec.ttl_ms.is_none_or(|ms| ms > 0) && spec.jitter.below <= 1_000_000),
+            Ok(LabCommand::Fill(spec)) => prop_assert!(spec.values.ttl_ms.is_none_or(|(ms, _)| ms > 0) && spec.values.jitter.below <= 1_000_000),
             Ok(_) => {}
             Err(error) => prop_assert!(matches!(error, Error::Limit(_)) || error.to_string().contains("Usage: LAB ")),
         }
@@ -74,10 +74,13 @@ fn durations_need_a_unit_and_round_down_to_microseconds() {
 fn fill_takes_its_options_in_any_order_and_case() {
     let spec = FillSpec {
         count: 7,
-        prefix: "a b".into(),
-        size: 4096,
-        ttl_ms: Some(1500),
-        jitter: Jitter { below: 125_000, above: 125_000 },
+        into: None,
+        values: Values {
+            prefix: "a b".into(),
+            size: (4096, 4096),
+            ttl_ms: Some((1500, 1500)),
+            jitter: Jitter { below: 125_000, above: 125_000 },
+        },
         over_us: Some(60_000_000),
         up_to: None,
     };

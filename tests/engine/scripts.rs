@@ -59,6 +59,25 @@ const SETTINGS: &[&str] = &[
     "DEBUG SET-ACTIVE-EXPIRE 1",
 ];
 
+/// Streams end by themselves, since a script may go on for many minutes.
+const LOAD: &[&str] = &[
+    "LAB TRAFFIC t RATE $t UPTO 300 PREFIX a: KEYS $n",
+    "LAB TRAFFIC t RATE 0.$n OP set PATTERN fresh PREFIX b: SIZE 1..$t TTL 1s..9s SKEW -2s",
+    "LAB TRAFFIC u RATE 900000 UPTO 900 OP set TIMEOUT $nms PIPELINE $n PATTERN scan",
+    "LAB TRAFFIC u RATE $t OVER 200ms OP session TTL $nms PATTERN hotspot MOVE $nms RTT $tus",
+    "LAB TRAFFIC v RATE $t UPTO 200 OP cache-aside GUARD mutex KEYS 3 TTL $nms LEASE $nms TIMEOUT 90ms",
+    "LAB TRAFFIC v RATE $t UPTO 200 OP cache-aside GUARD refresh PATTERN zipf PREFIX a: TTL $nms JITTER 50%",
+    "LAB TRAFFIC t STOP",
+    "LAB TRAFFIC v STOP",
+    "LAB EACH a:* NOTTL PIPELINE $n RTT $tus DO PEXPIRE {key} $t",
+    "LAB EACH b:1* DO UNLINK {key}",
+    "LAB ORIGIN LATENCY $nms CAPACITY $n",
+    "LAB ORIGIN CAPACITY 1",
+    "LAB STATS",
+    "LAB STATS RESET",
+    "LAB FILL 200 INTO $k TYPE hash TTL $tms",
+];
+
 #[derive(Clone, Debug)]
 pub struct Case {
     pub options: Options,
@@ -104,6 +123,7 @@ fn line() -> impl Strategy<Value = String> {
     prop_oneof![
         8 => from_templates(COMMANDS),
         3 => from_templates(SETTINGS),
+        5 => from_templates(LOAD),
         5 => fill(),
         5 => us.prop_map(advance_line),
         1 => "[2-9] LAB ADVANCE [0-9]{1,2}ms",

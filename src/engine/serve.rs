@@ -1,0 +1,36 @@
+//! Commands from live clients, which wait for the thread and pay for their own trip through the network stack.
+
+use super::clients::ClientId;
+use super::commands::{self, flag};
+use super::cost::at_pipeline_depth;
+use super::{Bytes, Reply, Server};
+
+impl Server {
+    /// A connection for one of the world's streams, which MONITOR shows by name.
+    pub fn connect_stream(&mut self, name: &str, db: usize) -> ClientId {
+        let id = self.connect();
+        if let Some(client) = self.clients.get_mut(id) {
+            (client.name, client.db, client.is_stream) = (name.into(), db, true);
+        }
+        id
+    }
+
+    /// Runs a command that has waited since `ready_us` in a pipeline of that depth, and keeps the thread for its price.
+    pub fn serve(&mut self, client: ClientId, args: &[Bytes], depth: u64, ready_us: i64) -> Reply {
+        let executed = self.execute(client, args);
+        // Nobody prints a stream's values, so filler is no work however long it is.
+        if let Reply::Bulk(value) = &executed.reply
+            && value.is_filler()
+        {
+            self.meter.discount(value.len() as u64 / 16);
+        }
+        let is_write = commands::find(&args[0]).is_some_and(|command| command.has(flag::WRITE));
+        self.occupy_since(ready_us, at_pipeline_depth(executed.cost_ns, is_write, depth));
+        executed.reply
+    }
+
+    /// For work that the world does on a server's behalf.
+    pub fn count_work(&mut self, steps: u64) {
+        self.meter.count(steps);
+    }
+}

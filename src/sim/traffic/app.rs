@@ -1,0 +1,175 @@
+//! The application's code: the commands that one request sends, and what it does with their replies.
+
+use super::request::{Request, Step};
+use super::{Guard, Op, Stream, Traffic};
+use crate::engine::{Bytes, Error, Reply, Server};
+
+/// One visit to the server, with as many commands as need no answer in between.
+pub(super) struct Visit<'a> {
+    pub server: &'a mut Server,
+    pub stream: &'a mut Stream,
+    pub ready_us: i64,
+    pub has_failed: bool,
+}
+
+impl Visit<'_> {
+    pub fn call(&mut self, args: &[Bytes]) -> Reply {
+        let reply = self.server.serve(self.stream.client, args, self.stream.spec.pipeline as u64, self.ready_us);
+        self.has_failed |= reply.error().is_some();
+        if let Some(Error::Limit(limit)) = reply.error() {
+            self.stream.halt(*limit);
+        }
+        reply
+    }
+
+    /// When the last reply reaches the client.
+    pub fn answered_us(&self) -> i64 {
+        self.server.free_at_us() + self.stream.spec.rtt_us - self.stream.spec.rtt_us / 2
+    }
+
+    /// The deadline as a client with a wrong clock works it out, if this is one.
+    fn deadline_ms(&self, request: &Request) -> Option<Bytes> {
+        let spec = &self.stream.spec;
+        Some(((self.ready_us - spec.rtt_us / 2 + spec.skew_us?) / 1000 + request.ttl_ms).max(1).into())
+    }
+
+    fn read(&mut self, key: Bytes, request: &Request) -> Reply {
+        if self.stream.spec.op != Op::Session {
+            return self.call(&["GET".into(), key]);
+        }
+        let (form, time) = self.deadline_ms(request).map_or(("PX", request.ttl_ms.into()), |time| ("PXAT", time));
+        self.call(&["GETEX".into(), key, form.into(), time])
+    }
+
+    fn write(&mut self, key: Bytes, request: &Request) {
+        let (value, deadline_ms) = (self.stream.spec.values.value(&key), self.deadline_ms(request));
+        let args = ["SET".into(), key.clone(), value, "PX".into(), request.ttl_ms.into()];
+        self.call(&args[..if request.ttl_ms > 0 && deadline_ms.is_none() { 5 } else { 3 }]);
+        if let Some(deadline_ms) = deadline_ms {
+            self.call(&["PEXPIREAT".into(), key, deadline_ms]);
+        }
+    }
+
+    fn is_near_its_end(&mut self, key: Bytes, origin_us: i64) -> bool {
+        let spec = &self.stream.spec;
+        let fifth_us = spec.values.ttl_ms.map_or(0, |(least_ms, _)| least_ms * 1000 / 5);
+        let ahead_ms = spec.ahead_us.unwrap_or(fifth_us + origin_us) / 1000;
+        matches!(self.call(&["PTTL".into(), key]), Reply::Integer(left_ms) if (0..=ahead_ms).contains(&left_ms))
+    }
+
+    fn lock(&mut self, lock: Bytes, token: Bytes) -> Reply {
+        let lease_ms = self.stream.spec.lease_us / 1000;
+        self.call(&["SET".into(), lock, token, "NX".into(), "PX".into(), lease_ms.into()])
+    }
+
+    /// The lease may have run out and the lock passed to another. Nothing comes between these two, as in a script.
+    fn unlock(&mut self, lock: Bytes, token: Bytes) {
+        if matches!(self.call(&["GET".into(), lock.clone()]), Reply::Bulk(holder) if holder == token) {
+            self.call(&["DEL".into(), lock]);
+        }
+    }
+}
+
+enum Next {
+    Send(Step),
+    Wait,
+    AskOrigin,
+    /// The client has its answer, and a refresh goes on without it.
+    Refresh,
+    Done,
+}
+
+impl Traffic {
+    /// Runs the step of a request whose turn on the main thread has come.
+    pub(super) fn serve(&mut self, mut request: Request, server: &mut Server) {
+        let index = self.index_of(request.client);
+        let (stream, totals) = (&mut self.streams[index], &mut self.totals);
+        let (op, guard, retry_us) = (stream.spec.op, stream.spec.guard, stream.spec.retry_us);
+        let is_about_lock = matches!(request.step, Step::Lock | Step::Unlock);
+        let key =
+            Bytes::numbered(if is_about_lock { &stream.lock_prefix } else { &stream.spec.values.prefix }, request.key);
+        let mut visit = Visit { server, stream, ready_us: request.at_us, has_failed: false };
+        let next = match request.step {
+            Step::Read | Step::ReadAgain => {
+                let (reply, is_first) = (visit.read(key.clone(), &request), request.step == Step::Read);
+                let is_miss = matches!(reply, Reply::Nil);
+                totals.misses += u64::from(is_first && is_miss);
+                totals.hits += u64::from(is_first && !is_miss && !visit.has_failed);
+                match (is_miss, op, guard) {
+                    (true, Op::Session, _) => Next::Send(Step::Write),
+                    (true, Op::CacheAside, Guard::Mutex) => Next::Send(Step::Lock),
+                    (true, Op::CacheAside, _) => Next::AskOrigin,
+                    (false, _, Guard::Refresh) if visit.is_near_its_end(key, self.origin.latency_us) => Next::Refresh,
+                    _ => Next::Done,
+                }
+            }
+            Step::Lock => {
+                let is_taken = matches!(visit.lock(key, request.serial.into()), Reply::Nil);
+                request.holds_lock = !is_taken && !visit.has_failed;
+                match (request.is_awaited, is_taken) {
+                    (true, true) => Next::Wait,
+                    (false, _) if !request.holds_lock => Next::Done,
+                    // A client that is refused a lock for lack of memory still needs its answer.
+                    _ => Next::AskOrigin,
+                }
+            }
+            Step::Write => {
+                visit.write(key, &request);
+                Next::Done
+            }
+            Step::Unlock => {
+                visit.unlock(key, request.serial.into());
+                request.holds_lock = false;
+                Next::Done
+            }
+        };
+        let at_us = visit.answered_us();
+        totals.errors += u64::from(visit.has_failed && !request.has_failed);
+        request.has_failed |= visit.has_failed;
+        match next {
+            Next::Send(step) => self.send(request, step, at_us),
+            Next::Wait => self.send(request, Step::ReadAgain, self.deadline_us(&request).min(at_us + retry_us)),
+            Next::AskOrigin => self.ask_origin(request, at_us),
+            Next::Refresh => {
+                self.answer(&mut request, at_us);
+                self.send(request, Step::Lock, at_us);
+            }
+            Next::Done => {
+                self.answer(&mut request, at_us);
+                self.release(request, at_us);
+            }
+        }
+    }
+
+    pub(super) fn deadline_us(&self, request: &Request) -> i64 {
+        request.sent_us + self.streams[self.index_of(request.client)].spec.timeout_us
+    }
+
+    pub(super) fn send(&mut self, request: Request, step: Step, at_us: i64) {
+        let one_way_us = self.streams[self.index_of(request.client)].spec.rtt_us / 2;
+        self.commands.push(Request { at_us: at_us + one_way_us, step, ..request });
+    }
+
+    fn answer(&mut self, request: &mut Request, at_us: i64) {
+        if std::mem::take(&mut request.is_awaited) {
+            let deadline_us = self.deadline_us(request);
+            let latency_us = (at_us.min(deadline_us) - request.sent_us) as u64;
+            self.totals.timeouts += u64::from(at_us > deadline_us);
+            self.totals.latency.record(latency_us);
+            self.slowest_since_reset_us = self.slowest_since_reset_us.max(latency_us);
+        }
+    }
+
+    pub(super) fn time_out(&mut self, request: &mut Request) {
+        self.answer(request, super::NEVER);
+    }
+
+    /// Ends a request, once it has given back any lock.
+    pub(super) fn release(&mut self, request: Request, at_us: i64) {
+        if request.holds_lock {
+            return self.send(request, Step::Unlock, at_us);
+        }
+        let index = self.index_of(request.client);
+        self.streams[index].in_flight -= 1;
+    }
+}

@@ -1,0 +1,79 @@
+//! When a stream's requests leave, and for which keys. Nothing that a server does reaches this.
+//!
+//! A request is made only when its turn comes, so a backlog of any length takes no memory.
+
+use super::{NEVER, Pattern, StreamSpec};
+use crate::engine::random::Random;
+
+/// The microseconds in which `milli_rate` requests leave.
+const RATE_SPAN_US: i64 = 1_000_000_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Arrivals {
+    start_us: i64,
+    next_us: i64,
+    /// What rounding `next_us` down left over.
+    carry: i64,
+    /// No request leaves after this.
+    pub end_us: i64,
+    left: u64,
+    taken: i64,
+    random: Random,
+}
+
+impl Arrivals {
+    /// Requests are evenly spaced. The first leaves after half a gap, so that each second holds exactly its share.
+    pub fn new(spec: &StreamSpec, start_us: i64, random: Random) -> Self {
+        let (end_us, left) = (spec.over_us.map_or(NEVER, |us| start_us + us), spec.up_to.unwrap_or(u64::MAX));
+        let mut arrivals = Self { start_us, next_us: start_us, carry: 0, end_us, left, taken: 0, random };
+        arrivals.step(spec, RATE_SPAN_US / 2 + spec.milli_rate / 2);
+        arrivals
+    }
+
+    fn step(&mut self, spec: &StreamSpec, by: i64) {
+        self.carry += by;
+        self.next_us += self.carry / spec.milli_rate;
+        self.carry %= spec.milli_rate;
+    }
+
+    pub fn next_us(&self) -> i64 {
+        if self.next_us > self.end_us || self.left == 0 { NEVER } else { self.next_us }
+    }
+
+    /// At least this many more leave by `until_us`.
+    pub fn count_until(&self, spec: &StreamSpec, until_us: i64) -> u64 {
+        let span_ms = (until_us.min(self.end_us) - self.next_us).max(0) as u64 / 1000;
+        (span_ms.saturating_mul(spec.milli_rate as u64) / 1_000_000).min(self.left)
+    }
+
+    /// The number of the next request's key.
+    pub fn take(&mut self, spec: &StreamSpec) -> i64 {
+        let (keys, random) = (spec.keys, &mut self.random);
+        let hot = spec.hot_keys.unwrap_or(keys / 10).max(1).min(keys);
+        let rank = match spec.pattern {
+            Pattern::Scan | Pattern::Fresh => self.taken,
+            Pattern::Uniform => random.between(0, keys - 1),
+            Pattern::Zipf => zipf(keys as u32, random).into(),
+            Pattern::Hotspot if random.between(0, 999_999) < spec.hot_share || hot == keys => {
+                random.between(0, hot - 1)
+            }
+            Pattern::Hotspot => random.between(hot, keys - 1),
+        };
+        let moves = spec.move_us.map_or(0, |us| (self.next_us - self.start_us) / us % keys);
+        (self.taken, self.left) = (self.taken + 1, self.left - 1);
+        self.step(spec, RATE_SPAN_US);
+        if spec.pattern == Pattern::Fresh { rank } else { (rank + moves * hot) % keys }
+    }
+}
+
+/// Exact, and in whole numbers. Picking a doubling and then a rank within it gives the rank a weight of 1/first, and
+/// keeping it with a chance of first/rank makes that 1/rank.
+fn zipf(keys: u32, random: &mut Random) -> u32 {
+    loop {
+        let first = 1 << random.below(keys.ilog2() + 1);
+        let rank = first + random.below(first);
+        if rank <= keys && random.below(rank) < first {
+            return rank - 1;
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! The world's side of traffic: starting it, stopping it and asking about it.
+
+use super::arrivals::Arrivals;
+use super::each::Walk;
+use super::{Event, NEVER, Op, Pattern, REQUEST_WORK, Stream, StreamSpec, Totals};
+use crate::engine::Error;
+use crate::engine::limits::Limit;
+use crate::engine::random::Seed;
+use crate::sim::{CONSOLE, World};
+
+/// No key takes less of `maxmemory`.
+const SMALLEST_KEY_BYTES: u64 = 40;
+
+impl World {
+    /// Since the run began. `LAB STATS RESET` does not touch them.
+    pub fn totals(&self) -> &Totals {
+        &self.traffic.totals
+    }
+
+    /// The queries that wait for the origin to have room.
+    pub fn origin_queue(&self) -> u64 {
+        let origin = &self.traffic.origin;
+        (origin.running.len() + origin.waiting.len()).saturating_sub(origin.capacity).min(origin.waiting.len())
+    }
+
+    /// The time that a query takes, and how many run at once.
+    pub fn origin(&self) -> (i64, u64) {
+        (self.traffic.origin.latency_us, self.traffic.origin.capacity)
+    }
+
+    /// Oldest first, with those that have been stopped but still have requests under way.
+    pub fn streams(&self) -> &[Stream] {
+        &self.traffic.streams
+    }
+
+    pub(crate) fn set_origin(&mut self, latency_us: Option<i64>, capacity: Option<u64>) {
+        let origin = &mut self.traffic.origin;
+        origin.latency_us = latency_us.unwrap_or(origin.latency_us);
+        origin.capacity = capacity.unwrap_or(origin.capacity);
+        self.traffic.start_queries(self.now_us());
+    }
+
+    /// Starts a stream in the console's database, in place of any of that name. An EACH replaces none.
+    pub(crate) fn start_stream(&mut self, name: &str, spec: &StreamSpec) -> Result<(), Error> {
+        let (mut name, now_us, db) = (name.to_owned(), self.now_us(), self.db_index());
+        let is_taken = self.streams().iter().any(|stream| stream.name == name && stream.is_running());
+        if spec.each.is_some() && is_taken {
+            name = format!("{name}-{}", self.server().clients().last_id() + 1);
+        } else if is_taken {
+            self.stop_stream(&name)?;
+        }
+        Limit::Streams.check(self.streams().len() as u64 + 1)?;
+        // The time is part of the seed, or a replaced stream would ask for the same keys all over again.
+        let seed = Seed(self.traffic.seed.0 ^ now_us as u64).child(&name);
+        let mut walk = Walk::default();
+        walk.ready_us = now_us + spec.rtt_us / 2;
+        let stream = Stream {
+            client: self.server_mut().connect_stream(&name, db),
+            name,
+            spec: spec.clone(),
+            lock_prefix: [b"lock:", &spec.values.prefix[..]].concat().into(),
+            arrivals: Arrivals::new(spec, now_us, seed.generator("keys")),
+            ttls: seed.generator("ttls"),
+            walk,
+            in_flight: 0,
+            is_stopped: false,
+            halted_at: None,
+            has_complained: false,
+        };
+        self.traffic.streams.push(stream);
+        self.retire_streams();
+        Ok(())
+    }
+
+    pub(crate) fn stop_stream(&mut self, name: &str) -> Result<(), Error> {
+        let now_us = self.now_us();
+        let stream = self.traffic.streams.iter_mut().find(|stream| stream.name == name && stream.is_running());
+        stream.ok_or_else(|| Error::Said(format!("no running traffic is named '{name}'")))?.stop(now_us);
+        self.retire_streams();
+        Ok(())
+    }
+
+    pub(in crate::sim) fn run_traffic(&mut self, at_us: i64, event: Event) {
+        let now_us = self.now_us();
+        self.servers[0].set_clock(now_us);
+        self.traffic.run(at_us, event, &mut self.servers[0]);
+        self.retire_streams();
+    }
+
+    /// Disconnects the streams that have nothing left to do.
+    fn retire_streams(&mut self) {
+        let is_over = |stream: &Stream| stream.in_flight == 0 && stream.ready_us() >= NEVER;
+        for stream in &mut self.traffic.streams {
+            if let Some(limit) = stream.halted_at.filter(|_| !stream.has_complained) {
+                let text = format!("traffic '{}' stopped at Keyspace Lab's limit of {limit}", stream.name);
+                self.mail.show(CONSOLE, Error::Said(text).into());
+                stream.has_complained = true;
+            }
+        }
+        while let Some(index) = self.streams().iter().position(is_over) {
+            let client = self.traffic.streams.remove(index).client;
+            self.servers[0].disconnect(client);
+            self.collect_deliveries(0);
+        }
+    }
+
+    pub(crate) fn reset_stats(&mut self) {
+        (self.traffic.at_reset, self.traffic.slowest_since_reset_us) = (self.totals().clone(), 0);
+    }
+
+    /// `LAB STATS`.
+    pub fn stats_text(&self) -> String {
+        let (now, then, slowest_us) = (self.totals(), &self.traffic.at_reset, self.traffic.slowest_since_reset_us);
+        let mut dead_keys = 0;
+        for db in self.server().dbs() {
+            dead_keys += u64::from(db.dead_keys(self.now_ms()));
+        }
+        let mut text = String::new();
+        for (name, value) in &[
+            ("dead_keys", dead_keys),
+            ("requests", now.requests - then.requests),
+            ("hits", now.hits - then.hits),
+            ("misses", now.misses - then.misses),
+            ("errors", now.errors - then.errors),
+            ("timeouts", now.timeouts - then.timeouts),
+            ("origin_queries", now.origin_queries - then.origin_queries),
+            ("latency_p99_us", now.latency.since(&then.latency).percentile_us(99).min(slowest_us)),
+            ("latency_max_us", slowest_us),
+            ("origin_queue", self.origin_queue()),
+        ] {
+            text += &format!("{name}:{value}\n");
+        }
+        text.pop();
+        text
+    }
+
+    /// A lower bound on the work that the streams bring before `until_us`.
+    pub(crate) fn least_traffic_work_until(&self, until_us: i64) -> u64 {
+        let (mut reads, mut writes, mut new_keys, mut new_bytes) = (0u64, 0u64, 0, 0);
+        for Stream { spec, arrivals, .. } in self.streams() {
+            let count = arrivals.count_until(spec, until_us - spec.timeout_us - spec.rtt_us).min(Limit::Work.max());
+            if spec.each.is_some() {
+                continue;
+            } else if spec.op == Op::Get {
+                reads += count;
+                continue;
+            }
+            writes += count;
+            let keys = match (spec.pattern, spec.values.ttl_ms) {
+                // Twice the living, to allow for jitter and for the dead.
+                (Pattern::Fresh, Some((_, ms))) => (ms as u64).saturating_mul(spec.milli_rate as u64) / 500_000,
+                (Pattern::Fresh, None) => count,
+                _ => spec.keys as u64,
+            };
+            new_keys += keys.min(count);
+            new_bytes += keys.min(count) * spec.values.prefix.len() as u64;
+        }
+        // Writers that may be stopped by a limit are not certain to go on.
+        let is_capped = (1..Limit::Keys.max() * SMALLEST_KEY_BYTES).contains(&self.server().config().maxmemory);
+        let goes_on = is_capped || self.server().ensure_room(new_keys, new_bytes).is_ok();
+        (reads + if goes_on { writes } else { 0 }) * REQUEST_WORK
+    }
+
+    /// The next `count` keys that the streams will ask for, or as many as there are, numbered from 0 in order of first
+    /// appearance. Looking changes nothing.
+    pub fn stream_keys(&self, count: usize) -> Vec<u32> {
+        let (streams, mut sources, mut keys) = (self.streams(), Vec::new(), Vec::new());
+        for stream in streams {
+            sources.push(stream.arrivals.clone());
+        }
+        // An open hash table: a name's hash, and in the slot after it, its number plus one.
+        let (mut table, mut distinct) = (vec![0u64; 4 * count], 0);
+        while keys.len() < count {
+            let mut next = (NEVER, 0);
+            for (index, source) in sources.iter().enumerate() {
+                if streams[index].spec.each.is_none() && source.next_us() < next.0 {
+                    next = (source.next_us(), index);
+                }
+            }
+            let (..NEVER, index) = next else { break };
+            let spec = &streams[index].spec;
+            let name = spec.values.name(sources[index].take(spec));
+            let hash = Seed(0).hash(&name);
+            let mut slot = 2 * (hash % (2 * count as u64)) as usize;
+            while table[slot + 1] != 0 && table[slot] != hash {
+                slot = (slot + 2) % table.len();
+            }
+            if table[slot + 1] == 0 {
+                distinct += 1;
+                (table[slot], table[slot + 1]) = (hash, distinct);
+            }
+            keys.push(table[slot + 1] as u32 - 1);
+        }
+        keys
+    }
+}

@@ -1,0 +1,48 @@
+//! What FILL and the streams write: names, sizes and TTLs.
+
+use crate::engine::Bytes;
+use crate::engine::random::{Random, Seed};
+
+/// How far a TTL may fall short of, and exceed, the stated one, in millionths of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Jitter {
+    pub below: i64,
+    pub above: i64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Values {
+    pub prefix: Bytes,
+    /// The least and the most, in bytes.
+    pub size: (i64, i64),
+    pub ttl_ms: Option<(i64, i64)>,
+    pub jitter: Jitter,
+}
+
+impl Default for Values {
+    fn default() -> Self {
+        Self { prefix: "key:".into(), size: (16, 16), ttl_ms: None, jitter: Jitter::default() }
+    }
+}
+
+impl Values {
+    pub fn name(&self, number: i64) -> Bytes {
+        Bytes::numbered(&self.prefix, number)
+    }
+
+    /// A key's size follows from its name, so it is the same whoever writes it.
+    pub(super) fn value(&self, name: &[u8]) -> Bytes {
+        let (least, most) = self.size;
+        let extra = if most > least { Seed(0).hash(name) % (most - least + 1) as u64 } else { 0 };
+        Bytes::filler(least as usize + extra as usize)
+    }
+
+    pub(super) fn draw_ttl_ms(&self, random: &mut Random) -> Option<i64> {
+        let (least, most) = self.ttl_ms?;
+        let ttl_ms = if most > least { random.between(least, most) } else { least };
+        let share = |millionths| ttl_ms / 1_000_000 * millionths + ttl_ms % 1_000_000 * millionths / 1_000_000;
+        let (below, above) = (share(self.jitter.below), share(self.jitter.above));
+        let jitter_ms = if below + above > 0 { random.between(-below, above) } else { 0 };
+        Some((ttl_ms + jitter_ms).max(1))
+    }
+}
