@@ -75,8 +75,8 @@ impl Server {
     }
 }
 
-/// Which arguments MONITOR hides: a login's, as far as the command got in reading them.
-fn secrets(command: &Command, args: &[Bytes]) -> Vec<bool> {
+/// Which arguments MONITOR and SLOWLOG hide: a login's, as far as the command got in reading them.
+pub(super) fn secrets(command: &Command, args: &[Bytes]) -> Vec<bool> {
     let mut hidden = vec![false; args.len()];
     if command.name == "auth" && args.len() <= 3 {
         hidden[1..].fill(true);

@@ -5,6 +5,9 @@
 /// A read, or a write, from a client that pipelines 64 requests, networking included.
 pub const READ_COMMAND_NS: u64 = 2061;
 pub const WRITE_COMMAND_NS: u64 = 2357;
+/// The part of that which is the command itself, and so all that SLOWLOG sees.
+pub const READ_EXEC_NS: u64 = 1119;
+pub const WRITE_EXEC_NS: u64 = 1459;
 pub const CHECK_LIVE_KEY_NS: u64 = 956;
 pub const EXPIRE_KEY_NS: u64 = 1737;
 /// The straight line through the two measurements: 1948 ns a victim at 5 samples, 2827 ns at 10.
@@ -48,6 +51,11 @@ impl Meter {
     pub fn charge(&mut self, ns: u64) {
         self.spent_ns += ns;
         self.work += 1;
+    }
+
+    /// Visiting a collection's elements, priced as KEYS visiting keys. The caller counts the steps.
+    pub fn charge_elements(&mut self, elements: usize) {
+        self.spent_ns += elements as u64 * LIST_KEY_NS;
     }
 
     /// Work too cheap for the model to price.

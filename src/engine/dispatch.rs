@@ -2,7 +2,7 @@
 
 use super::clients::{Client, ClientId, closed};
 use super::commands::{self, Args, Call, Command, flag};
-use super::cost::{READ_COMMAND_NS, WRITE_COMMAND_NS};
+use super::cost::{READ_COMMAND_NS, READ_EXEC_NS, WRITE_COMMAND_NS, WRITE_EXEC_NS};
 use super::evict::Outcome;
 use super::journal::Cause;
 use super::limits::Limit;
@@ -107,9 +107,21 @@ impl Server {
         self.meter.charge(if command.has(flag::WRITE) { WRITE_COMMAND_NS } else { READ_COMMAND_NS });
         self.clients.no_touch =
             self.clients.get(client).is_some_and(|client| client.no_touch) && command.name != "touch";
+        let (spent_ns, sleep_us) = (self.meter.spent_ns(), self.clients.sleep_us);
         let result =
             (command.handler)(&mut Call { server: self, client, db, args: Args::after_name(command, args), command });
         self.clients.no_touch = false;
+        // What a command reads out of keys, it has walked.
+        if let Ok(reply @ Reply::Array(_)) = &result
+            && (command.keys.0 > 0 || command.has(flag::MOVABLEKEYS))
+        {
+            self.meter.charge_elements(reply.elements());
+        }
+        if client != NOBODY {
+            let own_ns = self.meter.spent_ns() - spent_ns + (self.clients.sleep_us - sleep_us) as u64 * 1000;
+            let exec_ns = if command.has(flag::WRITE) { WRITE_EXEC_NS } else { READ_EXEC_NS };
+            self.time_command(client, command, args, exec_ns + own_ns);
+        }
         self.stats.commands += 1;
         self.peak_memory = self.peak_memory.max(self.used_memory());
         if !self.clients.monitors.is_empty() && !command.has(flag::ADMIN) {

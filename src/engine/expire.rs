@@ -15,6 +15,7 @@ use super::Server;
 use super::cost::{CHECK_LIVE_KEY_NS, EXPIRE_KEY_NS};
 use super::db::DATABASES;
 use super::journal::{Cause, What};
+use super::latency::Event;
 use super::storage::Id;
 
 const KEYS_PER_ROUND: u32 = 20;
@@ -114,8 +115,10 @@ impl Server {
         self.dbs[db].expires.step_before_search(&mut self.meter);
         let entry = self.dbs[db].entry(id);
         let Some(deadline_ms) = entry.deadline_ms().filter(|_| entry.is_dead(self.now_ms())) else { return false };
+        let before_ns = self.meter.spent_ns();
         let entry = self.remove(db, id, self.config.lazyfree_lazy_expire);
         self.meter.charge(EXPIRE_KEY_NS);
+        self.time_event(Event::ExpireDel, self.meter.spent_ns() - before_ns);
         self.stats.expired_keys += 1;
         self.record(db, &entry.name, What::Expired { deadline_ms });
         true
@@ -171,6 +174,7 @@ impl Server {
             }
         }
         self.update_cycle_stats(cycle.total);
+        self.time_event(Event::ExpireCycle, self.meter.spent_ns());
         self.trace_cycle_end();
     }
 

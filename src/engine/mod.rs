@@ -20,6 +20,7 @@ pub mod inspect;
 mod interests;
 pub mod journal;
 mod keyspace;
+mod latency;
 mod lazyfree;
 pub mod lfu;
 pub mod limits;

@@ -38,6 +38,10 @@ impl Reply {
         if let Self::Error(error) = self { Some(error) } else { None }
     }
 
+    pub(super) fn elements(&self) -> usize {
+        if let Self::Array(items) = self { items.iter().map(Self::elements).sum() } else { 1 }
+    }
+
     /// Roughly how many bytes this takes to deliver.
     pub fn weight(&self) -> u64 {
         ELEMENT_OVERHEAD_BYTES

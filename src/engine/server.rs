@@ -8,6 +8,7 @@ use super::db::Db;
 use super::evict::{Eviction, Outcome};
 use super::expire::Expiry;
 use super::journal::{Cause, Change};
+use super::latency::Latency;
 use super::lazyfree::LazyFree;
 use super::memory::EMPTY_SERVER_BYTES;
 use super::random::{Random, Seed};
@@ -26,6 +27,7 @@ pub struct Server {
     pub(super) expiry: Expiry,
     pub(super) eviction: Eviction,
     pub(super) lazyfree: LazyFree,
+    pub(super) latency: Latency,
     /// The 24 bits of each shared integer.
     pub(super) shared_bits: Paged<u32>,
 
@@ -96,6 +98,7 @@ impl Server {
             expiry: Expiry::default(),
             eviction: Eviction::default(),
             lazyfree: LazyFree::default(),
+            latency: Latency::default(),
             shared_bits: Paged::filled(0, SHARED_INTEGERS as usize),
             now_us,
             started_us: now_us,

@@ -15,9 +15,9 @@ pub const COMMANDS: Names = &[
          client|tracking client|trackinginfo client|unblock client|unpause cluster command|docs \
          command|getkeysandflags config|rewrite dump eval eval_ro evalsha evalsha_ro failover fcall fcall_ro function \
          geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch \
-         geosearchstore lastsave latency lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \
+         geosearchstore lastsave latency|graph latency|histogram lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \
          migrate module pfadd pfcount pfdebug pfmerge pfselftest psync pubsub|shardchannels pubsub|shardnumsub \
-         readonly readwrite replconf replicaof restore restore-asking role save script shutdown slaveof slowlog sort \
+         readonly readwrite replconf replicaof restore restore-asking role save script shutdown slaveof sort \
          sort_ro spublish ssubscribe sunsubscribe sync wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo \
          xlen xpending xrange xread xreadgroup xrevrange xsetid xtrim",
     ),

@@ -14,6 +14,7 @@ mod golden;
 mod harness;
 mod import;
 mod import_capture;
+mod latency;
 mod limits;
 mod parsing;
 mod places;

@@ -4,6 +4,7 @@
 
 mod duel;
 mod generate;
+mod latency;
 mod redis;
 mod regressions;
 mod rules;

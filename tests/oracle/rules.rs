@@ -97,6 +97,8 @@ pub fn rule(request: &Words, place: Option<(&Model, usize, usize)>) -> Rule {
         "object|idletime" => Rule::Shape,
         // The host's microseconds, Redis's numbering of connections, and its larger table.
         "time" | "client|id" | "command|count" => Rule::Shape,
+        // A busy host makes any command slow, and the doctor speaks in this project's words.
+        "slowlog|len" | "latency|doctor" => Rule::Shape,
         // The help texts are this project's own.
         _ if name.ends_with("|help") || (name == "debug" && has(request, "help")) => Rule::Shape,
         // Chains depend on the hash seed, and table sizes on when Redis's cron last ran.

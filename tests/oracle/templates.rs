@@ -149,6 +149,12 @@ pub const SERVER: &str = "
     1 config set maxmemory-samples 0|1|5|64|2147483648
     3 config get $threshold|$switch|maxmemory|maxmemory*|notify-keyspace-events|hz|other
     1 config resetstat
+    1 slowlog get 0|-2|x
+    1 slowlog reset|help
+    1 slowlog len [ extra ]
+    1 latency latest|reset|help
+    1 latency history|reset command|other
+    1 latency doctor [ extra ]
     4 info [ stats|keyspace|memory|server|other ]
     1 debug set-active-expire|sleep 0
     1 debug populate 0|3|-1 [ s [ 0|5|50 ] ]

@@ -86,6 +86,9 @@ fn afford(call: &mut Call, sources: &[Source], operation: Operation) -> Result<(
         return Err(Limit::CommandWork);
     }
     call.server.meter.count(work);
+    for source in if matches!(operation, Union) { sources } else { &sources[..1] } {
+        call.server.meter.charge_elements(source.members.len());
+    }
     Ok(())
 }
 

@@ -28,6 +28,6 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "Time of collection commands",
-        "Each is charged as one plain read or write, plus any rehashing and the freeing of a whole value.",
+        "Each is one plain read or write, plus rehashing and the freeing of a whole value. Each element that it returns, searches, combines, copies or removes by score, rank or name adds the 0.35 µs that KEYS takes for a key, which is an estimate.",
     ),
 ];

@@ -83,6 +83,7 @@ fn set(call: &mut Call) -> Result<Reply, Error> {
     server.eviction.timer_running |= config.maxmemory != 0 && config.maxmemory != server.config.maxmemory;
     server.config = config;
     server.update_hz();
+    server.trim_slow_log();
     Ok(Reply::OK)
 }
 

@@ -115,6 +115,9 @@ fn copy(call: &mut Call) -> Result<Reply, Error> {
     let (value, deadline_ms) = (call.entry(id).value().duplicate(), call.entry(id).deadline_ms());
     call.server.meter.count(value.real_bytes() / 64);
     call.server.ensure_room(1, value.real_bytes())?;
+    if value.as_string().is_none() {
+        call.server.meter.charge_elements(value.length());
+    }
     let copies = make_way(call, db, to, replace);
     if copies {
         place(call, db, to, value, deadline_ms);

@@ -196,12 +196,13 @@ fn lpos(call: &mut Call) -> Result<Reply, Error> {
             return Err(Error::Syntax);
         }
     }
-    let mut found = Vec::new();
+    let (mut found, mut searched) = (Vec::new(), 0);
     if let Some((id, len)) = lookup(call, key, Lookup::Read)? {
         let (mut elements, mut matches) = (walk_elements(call, id)?.iter(), 0);
         for step in 0..if reach == 0 { len } else { reach.min(len) } {
             let (other, index) =
                 if rank > 0 { (elements.next(), step) } else { (elements.next_back(), len - 1 - step) };
+            searched += 1;
             matches += usize::from(other == Some(element));
             if other == Some(element) && matches >= saturate(rank) {
                 found.push(index.into());
@@ -211,6 +212,7 @@ fn lpos(call: &mut Call) -> Result<Reply, Error> {
             }
         }
     }
+    call.server.meter.charge_elements(searched);
     Ok(if count.is_some() { Reply::Array(found) } else { found.pop().unwrap_or(Reply::Nil) })
 }
 
@@ -232,9 +234,9 @@ fn linsert(call: &mut Call) -> Result<Reply, Error> {
     let (pivot, element) = (call.args.word()?, call.args.word()?);
     let Some((id, len)) = lookup(call, key, Lookup::Write)? else { return Ok(Reply::Integer(0)) };
     edit(call, id, &|list, config| list.expect(slice::from_ref(element), config));
-    let Some(index) = walk_elements(call, id)?.iter().position(|other| other == pivot) else {
-        return Ok(Reply::Integer(-1));
-    };
+    let found = walk_elements(call, id)?.iter().position(|other| other == pivot);
+    call.server.meter.charge_elements(found.unwrap_or(len));
+    let Some(index) = found else { return Ok(Reply::Integer(-1)) };
     edit(call, id, &|list, _| list.insert(index, side, element));
     call.changed(key, id, b'l', "linsert");
     Ok((len + 1).into())
@@ -245,6 +247,7 @@ fn lrem(call: &mut Call) -> Result<Reply, Error> {
     let Some((id, len)) = lookup(call, key, Lookup::Write)? else { return Ok(Reply::Integer(0)) };
     let matches = walk_elements(call, id)?.iter().filter(|&other| other == element).count();
     let removed = if count == 0 { matches } else { matches.min(saturate(count)) };
+    call.server.meter.charge_elements(len);
     if removed > 0 {
         call.server.meter.count(len as u64);
         edit(call, id, &|list, _| {

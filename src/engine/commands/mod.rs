@@ -14,6 +14,7 @@ mod hashes;
 mod info;
 mod introspection;
 mod keys;
+mod latency;
 mod lists;
 mod object;
 mod pubsub;
@@ -51,7 +52,17 @@ pub static GROUPS: &[(&str, &[&[Command]])] = &[
     ("transactions", &[transactions::COMMANDS]),
     ("pubsub", &[pubsub::COMMANDS]),
     ("connection", &[connection::COMMANDS, client::COMMANDS]),
-    ("server", &[databases::COMMANDS, config::COMMANDS, info::COMMANDS, introspection::COMMANDS, debug::COMMANDS]),
+    (
+        "server",
+        &[
+            databases::COMMANDS,
+            config::COMMANDS,
+            info::COMMANDS,
+            introspection::COMMANDS,
+            latency::COMMANDS,
+            debug::COMMANDS,
+        ],
+    ),
 ];
 
 /// Redis's command flags.

@@ -142,6 +142,7 @@ fn zrange(call: &mut Call, fixed: Option<(By, bool)>, destination: Option<&Bytes
         ids.reverse();
     }
     let Some(destination) = destination else { return Ok(listing(&members, &ids, with_scores)) };
+    call.server.meter.charge_elements(ids.len());
     let result = call.build(SortedSet, Encoding::Listpack, &mut |result, tools| {
         // Only a range of ranks has a length that Redis knows in advance.
         result.expect(if by == By::Rank { ids.len() } else { 0 }, 0, tools);
@@ -163,6 +164,7 @@ fn remove(call: &mut Call, by: By) -> Result<Reply, Error> {
     let selected = select(call, key, Lookup::Write, by, ends)?;
     let Some((id, ranks)) = selected.filter(|(_, ranks)| !ranks.is_empty()) else { return Ok(Reply::Integer(0)) };
     call.edit_members(id, &mut |members, tools| members.remove(&members.slice(ranks.clone()), tools.meter));
+    call.server.meter.charge_elements(ranks.len());
     call.changed(key, id, b'z', call.command.name);
     Ok(ranks.len().into())
 }

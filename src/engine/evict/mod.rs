@@ -16,6 +16,7 @@ use super::cost::{EVICT_KEY_NS, EVICTION_SAMPLE_NS};
 use super::db::{DATABASES, Db, Entry};
 use super::dict::Dict;
 use super::journal::{Cause, What};
+use super::latency::Event;
 use super::storage::Id;
 use super::{Server, lfu, lru};
 use pool::Pool;
@@ -62,7 +63,11 @@ impl Server {
         self.trace_pass_start();
         let outcome = match self.config.maxmemory_policy {
             Policy::NoEviction => Outcome::NothingToEvict,
-            _ => self.evict_until_freed(bytes_to_free),
+            _ => {
+                let outcome = self.evict_until_freed(bytes_to_free);
+                self.time_event(Event::EvictionCycle, self.meter.spent_ns());
+                outcome
+            }
         };
         self.eviction.timer_running |= outcome == Outcome::OutOfTime;
         self.trace_pass_end(outcome);
@@ -79,7 +84,12 @@ impl Server {
                 Some(ranking) => self.best_sampled_victim(ranking),
                 None => self.random_victim(),
             };
-            let Some((db, id)) = victim else { return self.wait_for_background_frees(time_limit_ns) };
+            let Some((db, id)) = victim else {
+                let before_ns = self.meter.spent_ns();
+                let outcome = self.wait_for_background_frees(time_limit_ns);
+                self.time_event(Event::EvictionLazyfree, self.meter.spent_ns() - before_ns);
+                return outcome;
+            };
             freed += self.evict(db, id);
             victims += 1;
 
@@ -154,9 +164,10 @@ impl Server {
     /// Returns the bytes freed. Nobody checks the deadline, so even a dead key counts as evicted.
     fn evict(&mut self, db: usize, id: Id) -> u64 {
         self.trace_victim(db, id);
-        let used_before = self.used_memory();
+        let (used_before, before_ns) = (self.used_memory(), self.meter.spent_ns());
         let entry = self.remove(db, id, self.config.lazyfree_lazy_eviction);
         self.meter.charge(EVICT_KEY_NS);
+        self.time_event(Event::EvictionDel, self.meter.spent_ns() - before_ns);
         self.stats.evicted_keys += 1;
         self.record(db, &entry.name, What::Evicted { deadline_ms: entry.deadline_ms() });
         let freed = used_before - self.used_memory();

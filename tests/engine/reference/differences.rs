@@ -34,7 +34,11 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "INFO",
         "Fields and sections that nothing here models are left out, among them RSS, fragmentation, network traffic, CPU and command statistics. `eventloop_cycles` counts one turn for each request, pipelined or not.",
     ),
-    ("`slowlog-*`, `latency-monitor-threshold`, `replica-*`", "They are checked and stored, but nothing acts on them."),
+    (
+        "SLOWLOG, LATENCY",
+        "Their times are modelled, and LAB FILL is in neither. The slow log keeps at most 1,024 entries. LATENCY has the events for commands, expiry and eviction, in a fixed order, and DOCTOR's text is Keyspace Lab's own.",
+    ),
+    ("`replica-*`", "They are checked and stored, but nothing acts on them."),
     ("CONFIG GET", "A pattern finds only the settings above. `save` is empty, where Redis's default takes snapshots."),
     (
         "Commands that are not modelled",
