@@ -22,9 +22,9 @@ const LARGEST_QR_VERSION: u8 = 25;
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 /** Without a script, a run opens on the example of its first figure. */
-export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; autoplay?: boolean }
-export interface Moment { seed: number; startMs: number; script: string; figure: string; key?: string; isOwn: boolean; isBusy: boolean }
-export interface Card { figure: string; key?: string; buttons?: { label: string; lines: string }[] }
+export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; series?: string; autoplay?: boolean }
+export interface Moment { seed: number; startMs: number; script: string; figure: string; key?: string; series?: string; isOwn: boolean; isBusy: boolean }
+export interface Card { figure: string; key?: string; series?: string; buttons?: { label: string; lines: string }[] }
 "#;
 
 // Read through getters, because serde's messages for a wrong type would bring in all of Rust's float printing.
@@ -39,6 +39,8 @@ extern "C" {
     fn figure(this: &Given) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn key(this: &Given) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn series(this: &Given) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn autoplay(this: &Given) -> Option<bool>;
     #[wasm_bindgen(method, getter)]
@@ -59,6 +61,7 @@ struct Moment {
     script: String,
     figure: &'static str,
     key: Option<String>,
+    series: Option<String>,
     is_own: bool,
     is_busy: bool,
 }
@@ -144,6 +147,7 @@ impl Stage {
             is_example: script.is_none(),
             figure: first.unwrap_or(Figure::Dicts),
             key: opening.key().map(Into::into),
+            series: opening.series().unwrap_or_default().into(),
         }));
         if opening.autoplay() == Some(true) {
             self.0.dispatch(Action::Play(true));
@@ -166,6 +170,7 @@ impl Stage {
             script: script.to_string(),
             figure: scene.figure.name(),
             key: scene.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).map(str::to_owned),
+            series: (!scene.series.is_empty()).then(|| (*scene.series).to_owned()),
             is_own: scene.is_own,
             is_busy: session.is_busy(),
         };
@@ -211,6 +216,9 @@ impl Stage {
         let buttons = card.buttons().unwrap_or_default().into_iter().map(button).collect();
         if let Some(key) = card.key() {
             self.0.dispatch(Action::Select(Some(key.into())));
+        }
+        if let Some(names) = card.series() {
+            self.0.dispatch(Action::SetSeries(names.into()));
         }
         let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, buttons };
         Ok(Mounted(Some(Renderer::<Card>::with_root_and_props(root, props).render())))

@@ -66,6 +66,7 @@ impl Server {
 
     /// Keeps the thread busy for `ns` more, after which the loop comes round again.
     pub fn occupy(&mut self, ns: u64) {
+        self.lifetime.occupied(ns);
         if ns > 0 {
             self.timers.busy_until_ns = self.timers.busy_until_ns.max(self.now_us * 1000).saturating_add_unsigned(ns);
         }
@@ -74,6 +75,7 @@ impl Server {
 
     /// The same for a command that has waited since `ready_us`, and so begins the very nanosecond the thread is free.
     pub(super) fn occupy_since(&mut self, ready_us: i64, ns: u64) {
+        self.lifetime.occupied(ns);
         let start_ns = self.timers.busy_until_ns.max(ready_us * 1000).max(self.now_us * 1000 - 999);
         self.timers.busy_until_ns = start_ns.saturating_add_unsigned(ns);
         self.timers.awake = self.wants_fast_cycle();
@@ -96,6 +98,7 @@ impl Server {
         self.meter.count(TICK_WORK);
         let (awake, tick_due) = (self.timers.awake, self.timers.next_tick_us <= self.now_us);
         self.stats.loop_cycles += u64::from(!awake);
+        self.lifetime.pass_ns = 0;
         if awake {
             self.offer_fast_cycle();
         } else if tick_due {
@@ -128,8 +131,10 @@ impl Server {
             return;
         }
         self.run_expire_cycle(Pace::Slow);
+        let cycle_ns = self.meter.spent_ns();
         self.shrink_sparse_dicts();
         self.rehash_for_a_millisecond();
+        self.lifetime.upkeep_ns += self.meter.spent_ns() - cycle_ns;
         // The next tick is timed from the end of this one, so a busy server ticks a little less than `hz` times a second.
         self.timers.next_tick_us = self.now_us + self.meter.spent_ns().div_ceil(1000) as i64 + period_us;
     }

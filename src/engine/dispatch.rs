@@ -57,6 +57,7 @@ impl Server {
         let client = self.clients.get(id);
         if outcome == Outcome::NothingToEvict && needs_memory(client, command) {
             self.trace.refused();
+            self.lifetime.refused += 1;
             return Err(Error::OutOfMemory);
         }
         if id == NOBODY {
@@ -123,7 +124,9 @@ impl Server {
             self.time_command(client, command, args, exec_ns + own_ns);
         }
         self.stats.commands += 1;
-        self.peak_memory = self.peak_memory.max(self.used_memory());
+        let used = self.used_memory();
+        self.peak_memory = self.peak_memory.max(used);
+        self.pages.note(used);
         if !self.clients.monitors.is_empty() && !command.has(flag::ADMIN) {
             self.tell_monitors(client, db, command, args);
         }
@@ -151,6 +154,7 @@ impl Server {
         self.stats.error_replies += u64::from(result.is_err());
         if self.clients.sleep_us > 0 {
             let woken_us = self.now_us + std::mem::take(&mut self.clients.sleep_us);
+            self.lifetime.busy_ns += (woken_us - self.now_us) as u64 * 1000;
             self.set_clock(woken_us);
         }
         Executed { reply: result.unwrap_or_else(Reply::from), cost_ns: self.meter.take_spent_ns() }

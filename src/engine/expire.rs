@@ -277,6 +277,7 @@ impl Server {
         let estimate = 0.05 * dead_share + 0.95 * self.stats.expired_stale_share;
         self.stats.expired_stale_share = if estimate < NEGLIGIBLE_STALE_SHARE { 0.0 } else { estimate };
         self.stats.expire_cycle_ns += self.meter.spent_ns();
+        self.lifetime.expiry_ns += self.meter.spent_ns();
     }
 
     /// Whether a cycle would change nothing at all.

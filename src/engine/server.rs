@@ -10,8 +10,10 @@ use super::expire::Expiry;
 use super::journal::{Cause, Change};
 use super::latency::Latency;
 use super::lazyfree::LazyFree;
+use super::lifetime::Lifetime;
 use super::memory::EMPTY_SERVER_BYTES;
 use super::random::{Random, Seed};
+use super::rss::Pages;
 use super::storage::{Id, Paged};
 use super::trace::Trace;
 use super::value::SHARED_INTEGERS;
@@ -35,6 +37,8 @@ pub struct Server {
     pub(super) now_us: i64,
     pub(super) started_us: i64,
     pub(super) peak_memory: u64,
+    pub(super) pages: Pages,
+    pub(super) lifetime: Lifetime,
     pub(super) hash_seed: Seed,
     pub(super) random: Generators,
     pub(super) meter: Meter,
@@ -103,6 +107,8 @@ impl Server {
             now_us,
             started_us: now_us,
             peak_memory: EMPTY_SERVER_BYTES,
+            pages: Pages::default(),
+            lifetime: Lifetime::default(),
             hash_seed: seed.child("hash"),
             random: Generators {
                 expiry: seed.generator("expiry"),

@@ -3,6 +3,7 @@
 mod connections;
 mod fill;
 mod mail;
+mod metrics;
 pub mod traffic;
 mod values;
 mod world;
@@ -10,6 +11,7 @@ mod world;
 pub use connections::CONSOLE;
 pub use fill::{Collection, Fill, FillSpec};
 pub use mail::Push;
+pub use metrics::{DEADLINE_BINS, GRAIN_US, Metrics, Outlook, Series, Window};
 pub use traffic::{Histogram, Totals};
 pub use values::{Jitter, Values};
 pub use world::World;

@@ -2,6 +2,7 @@
 
 use super::CONSOLE;
 use super::mail::Mail;
+use super::metrics::Metrics;
 use super::traffic::Traffic;
 use crate::engine::clients::ClientId;
 use crate::engine::commands::Command;
@@ -25,6 +26,7 @@ pub struct World {
     pub(crate) mail: Mail,
     pub(super) jitter: Random,
     pub(super) traffic: Traffic,
+    pub(super) metrics: Metrics,
     recent: VecDeque<Change>,
     change_count: u64,
 }
@@ -42,6 +44,7 @@ impl World {
             mail: Mail::default(),
             jitter: seed.generator("fill jitter"),
             traffic: Traffic::new(seed.child("traffic")),
+            metrics: Metrics::new(now_us),
             recent: VecDeque::new(),
             change_count: 0,
         }
@@ -132,6 +135,7 @@ impl World {
                 self.set_clock(self.now_us);
                 return false;
             }
+            self.take_readings(due_us);
             self.now_us = due_us;
             if event_us < timer_us || (event_us == timer_us && self.traffic.has_the_turn()) {
                 self.run_traffic(event_us, event);
@@ -145,6 +149,7 @@ impl World {
     }
 
     fn set_clock(&mut self, now_us: i64) {
+        self.take_readings(now_us);
         self.now_us = now_us;
         self.servers.iter_mut().for_each(|server| server.set_clock(now_us));
     }

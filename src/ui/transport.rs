@@ -79,29 +79,44 @@ impl Cx<'_> {
     pub fn clock(self) -> Html {
         let elapsed = self.words.elapsed(self.session.elapsed_ms());
         let state = if self.session.player.is_playing() { "transport.running" } else { "transport.paused" };
-        div("clock", [span("time", elapsed), span("muted", text!(self.words, state))])
+        div(
+            "clock",
+            [span("time", elapsed), self.real_speed().unwrap_or_else(|| span("muted", text!(self.words, state)))],
+        )
+    }
+
+    /// Shown while the browser cannot keep up.
+    fn real_speed(self) -> Option<Html> {
+        Some(span("behind", text!(self.words, "transport.behind", n = brief(self.session.player.real_speed?))))
     }
 
     /// Shown while long work runs.
     pub fn progress(self) -> Option<Html> {
         let value = decimal(self.session.progress()?, 3);
         let bar = html!(<progress {value} aria-label={text!(self.words, "transport.working")} />);
-        Some(div("clock working", [bar, self.button("", text!(self.words, "transport.stop"), Some(Action::Stop))]))
+        Some(div(
+            "clock working",
+            [
+                bar,
+                self.real_speed().unwrap_or_default(),
+                self.button("", text!(self.words, "transport.stop"), Some(Action::Stop)),
+            ],
+        ))
     }
 }
 
 #[derive(PartialEq, Properties)]
-struct ScrubberProps {
-    stop: usize,
-    last: usize,
-    label: String,
-    time: String,
-    oninput: Callback<InputEvent>,
+pub struct ScrubberProps {
+    pub stop: usize,
+    pub last: usize,
+    pub label: String,
+    pub time: String,
+    pub oninput: Callback<InputEvent>,
 }
 
 /// A range clamps its value to its maximum, so the value is set only once the new maximum is in place.
 #[component]
-fn Scrubber(props: &ScrubberProps) -> Html {
+pub fn Scrubber(props: &ScrubberProps) -> Html {
     let (node, stop) = (use_node_ref(), props.stop);
     let range = node.clone();
     use_effect(move || {

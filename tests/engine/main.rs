@@ -16,6 +16,7 @@ mod import;
 mod import_capture;
 mod latency;
 mod limits;
+mod metrics;
 mod parsing;
 mod places;
 mod pubsub;

@@ -4,7 +4,6 @@ use super::{Call, NO_KEYS, help, table};
 use crate::engine::config::{Kind, SETTINGS, Setting};
 use crate::engine::error::echo;
 use crate::engine::limits::Limit;
-use crate::engine::server::Stats;
 use crate::engine::{Bytes, Error, Reply, glob, unmodelled};
 
 table! {
@@ -99,6 +98,6 @@ fn check_unmodelled(typed: &Bytes, value: &Bytes) -> Result<(), Error> {
 }
 
 fn resetstat(call: &mut Call) -> Result<Reply, Error> {
-    call.server.stats = Stats::default();
+    call.server.reset_stats();
     Ok(Reply::OK)
 }

@@ -102,6 +102,7 @@ fn memory(server: &Server, report: &mut Report) {
     let overhead = STARTUP_BYTES + server.dbs.iter().map(|db| db.table_bytes()).sum::<u64>();
     let dataset = used.saturating_sub(overhead);
     report.bytes("used_memory", used);
+    report.bytes("used_memory_rss", server.rss_bytes());
     report.bytes("used_memory_peak", peak);
     report.percent("used_memory_peak_perc", used, peak);
     report.field("used_memory_overhead", &overhead);
@@ -110,6 +111,7 @@ fn memory(server: &Server, report: &mut Report) {
     report.percent("used_memory_dataset_perc", dataset, used - STARTUP_BYTES);
     report.bytes("maxmemory", server.config.maxmemory);
     report.field("maxmemory_policy", &server.config.maxmemory_policy.name());
+    report.field("mem_fragmentation_ratio", &two_decimals(server.rss_bytes(), used));
     report.zeros("mem_not_counted_for_evict mem_replication_backlog mem_total_replication_buffers mem_aof_buffer");
     report.field("mem_allocator", &"jemalloc-5.3.0");
     report.zeros("active_defrag_running");

@@ -57,6 +57,7 @@ impl Server {
     /// One eviction pass.
     pub(super) fn make_room(&mut self) -> Outcome {
         let bytes_to_free = self.bytes_over_limit();
+        self.lifetime.pass_ns = 0;
         if bytes_to_free == 0 {
             return Outcome::Fits;
         }
@@ -70,6 +71,7 @@ impl Server {
             }
         };
         self.eviction.timer_running |= outcome == Outcome::OutOfTime;
+        self.lifetime.pass_ns = self.meter.spent_ns();
         self.trace_pass_end(outcome);
         outcome
     }

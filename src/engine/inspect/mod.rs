@@ -3,7 +3,9 @@
 mod band;
 mod lineup;
 mod table;
+mod usage;
 
 pub use band::{Band, Level};
 pub use lineup::{Lineup, Standing};
 pub use table::{ArrayView, Cell, Detail, KeyView, Order, TableView};
+pub use usage::Usage;

@@ -4,10 +4,13 @@ mod bits;
 mod dicts;
 mod eviction;
 mod inspector;
+mod memory;
 mod morris;
 mod sampling;
+mod series;
 mod svg;
 mod table;
+mod timeline;
 
 use super::controls::{div, group};
 use super::{Action, Cx};
@@ -19,6 +22,8 @@ pub enum Figure {
     Sampling,
     Eviction,
     Morris,
+    Timeline,
+    Memory,
 }
 
 pub(super) struct Drawing {
@@ -32,15 +37,17 @@ pub(super) struct Drawing {
 }
 
 impl Figure {
-    pub const ALL: [Self; 4] = [Self::Dicts, Self::Sampling, Self::Eviction, Self::Morris];
+    pub const ALL: [Self; 6] =
+        [Self::Dicts, Self::Sampling, Self::Eviction, Self::Morris, Self::Timeline, Self::Memory];
 
     pub fn name(self) -> &'static str {
-        ["dicts", "sampling", "eviction", "morris"][self as usize]
+        ["dicts", "sampling", "eviction", "morris", "timeline", "memory"][self as usize]
     }
 
     /// The script that it opens on.
     pub fn example(self) -> &'static str {
-        [dicts::EXAMPLE, sampling::EXAMPLE, eviction::EXAMPLE, morris::EXAMPLE][self as usize]
+        [dicts::EXAMPLE, sampling::EXAMPLE, eviction::EXAMPLE, morris::EXAMPLE, timeline::EXAMPLE, memory::EXAMPLE]
+            [self as usize]
     }
 
     pub(super) fn text_key(self, part: &str) -> String {
@@ -48,7 +55,7 @@ impl Figure {
     }
 
     pub(super) fn draw(self, cx: Cx) -> Drawing {
-        [dicts::draw, sampling::draw, eviction::draw, morris::draw][self as usize](cx)
+        [dicts::draw, sampling::draw, eviction::draw, morris::draw, timeline::draw, memory::draw][self as usize](cx)
     }
 }
 

@@ -35,6 +35,12 @@ pub enum Action {
     Select(Option<Bytes>),
     /// Moves a figure's view through the cycle or pass that it shows, or with None, to the present.
     View(Figure, Option<usize>),
+    /// The names of the series to chart. With none, a figure picks its own.
+    SetSeries(Rc<str>),
+    /// One of the timeline's choices of how far back to show.
+    SetSpan(usize),
+    /// The bucket of the timeline to read out, or with None, the latest.
+    Point(Option<usize>),
     Play(bool),
     SetSpeed(usize),
     SetVisible(bool),
@@ -64,6 +70,7 @@ pub struct Scene {
     is_fresh: bool,
     pub figure: Figure,
     pub selected: Option<Bytes>,
+    pub series: Rc<str>,
     pub log: Log,
     pub views: Views,
     /// What was wrong with the opening's lines.
@@ -79,6 +86,7 @@ impl Scene {
             is_fresh: true,
             figure: opening.figure,
             selected: opening.key.clone(),
+            series: opening.series.clone(),
             opening,
             log: Log::default(),
             views: Views::default(),
@@ -93,6 +101,8 @@ pub struct Session {
     pub scene: Scene,
     pub player: Player,
     pub is_presenting: bool,
+    pub span: usize,
+    pub pointer: Option<usize>,
     undo: Vec<(Script, Scene)>,
     /// Set while the learner looks at an earlier moment.
     future: Option<Future>,
@@ -108,6 +118,8 @@ impl Default for Session {
             scene: Scene::new(Opening::empty(Figure::Dicts)),
             player: Player::default(),
             is_presenting: false,
+            span: 0,
+            pointer: None,
             undo: Vec::new(),
             future: None,
             destination: None,
@@ -158,12 +170,15 @@ impl Session {
             Action::Show(figure) => self.open(Opening::example(figure)),
             Action::Select(key) => self.scene.selected = key,
             Action::View(figure, step) => self.scene.views.go_to(figure, step, real_ms),
+            Action::SetSeries(names) => self.scene.series = names,
+            Action::SetSpan(span) => self.span = span,
+            Action::Point(bucket) => self.pointer = bucket,
             Action::Play(true) => {
                 self.begin_action();
                 self.player.play(real_ms);
             }
             Action::Play(false) => self.pause(),
-            Action::SetSpeed(speed) => self.player.speed = speed,
+            Action::SetSpeed(speed) => self.player.set_speed(speed),
             Action::SetVisible(is_visible) => self.player.is_visible = is_visible,
             Action::Stop => {
                 self.keep_destination();

@@ -17,11 +17,19 @@ pub struct Opening {
     pub is_example: bool,
     pub figure: Figure,
     pub key: Option<Bytes>,
+    pub series: Rc<str>,
 }
 
 impl Opening {
     pub fn empty(figure: Figure) -> Self {
-        Self { start: Lab::default().script().clone(), text: Rc::default(), is_example: false, figure, key: None }
+        Self {
+            start: Lab::default().script().clone(),
+            text: Rc::default(),
+            is_example: false,
+            figure,
+            key: None,
+            series: Rc::default(),
+        }
     }
 
     pub fn example(figure: Figure) -> Self {

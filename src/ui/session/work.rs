@@ -52,6 +52,7 @@ impl Session {
     /// Lets play move on by the real time since the last frame.
     pub fn frame(&mut self, real_ms: f64) {
         self.note_real_time(real_ms);
+        self.player.measure(real_ms, self.world().now_us());
         if let Some(us) = self.player.due_us(real_ms).filter(|_| !self.is_busy()) {
             self.enqueue(advance_line(us), Source::Play);
         }
@@ -68,7 +69,7 @@ impl Session {
     pub(super) fn begin_action(&mut self) {
         self.end_played_stretch();
         self.branch_or_remember();
-        self.scene.is_fresh = false;
+        (self.scene.is_fresh, self.pointer) = (false, None);
         self.scene.views.begin_action(self.run.lab().world());
     }
 

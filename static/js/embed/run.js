@@ -55,12 +55,12 @@ export class Run {
       .map((element) => ({ element, ...readElement(element).spec }));
     const source = members.find(({ script }) => script !== undefined) ?? members[0];
     /**
-     * @template {"seed" | "startMs" | "key"} Name
+     * @template {"seed" | "startMs" | "key" | "series"} Name
      * @param {Name} name
      */
     const first = (name) => [source, ...members].find((member) => member[name] !== undefined)?.[name];
     const autoplay = members.some((member) => member.autoplay) && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const opening = { seed: first("seed"), startMs: first("startMs"), key: first("key"), script: source.script, autoplay };
+    const opening = { seed: first("seed"), startMs: first("startMs"), key: first("key"), series: first("series"), script: source.script, autoplay };
 
     // A drawing's example is better than a console's, and one element's unknown figure must not stop the others.
     const figures = members.map(({ figure }) => figure).sort((a, b) => Number(a === "console") - Number(b === "console"));

@@ -84,9 +84,9 @@ export class Keeper {
   }
 
   /** @param {storage.SavedRun} run */
-  restore({ id, origin, isWork, seed, startMs, figure, key, script }) {
-    const saved = { origin, isWork, seed, startMs, figure, key, script };
-    this.#open({ seed, startMs, figure, key, script }, { id, origin, isWork, isInAddress: false, saved, longest: saved });
+  restore({ id, origin, isWork, seed, startMs, figure, key, series, script }) {
+    const saved = { origin, isWork, seed, startMs, figure, key, series, script };
+    this.#open({ seed, startMs, figure, key, series, script }, { id, origin, isWork, isInAddress: false, saved, longest: saved });
   }
 
   /**
@@ -193,12 +193,12 @@ export class Keeper {
     this.#savedAtMs = performance.now();
     if (this.#chars > MAX_SAVED_CHARS) return this.#report("too_big");
 
-    const { seed, startMs, figure, key, isOwn, isBusy } = this.stage.moment();
+    const { seed, startMs, figure, key, series, isOwn, isBusy } = this.stage.moment();
     if (isBusy) return;
     const script = this.#lines.join("\n");
     const isAsOpened = script === opened.script;
     if (isAsOpened && figure === opened.figure && isInAddress && !saved) return;
-    const run = { origin, isWork: isOwn && script !== "" && (isWork || !isAsOpened), seed, startMs, figure, key };
+    const run = { origin, isWork: isOwn && script !== "" && (isWork || !isAsOpened), seed, startMs, figure, key, series };
     this.#write({ ...run, script: isAsOpened && !isOwn ? undefined : script });
     if (ownsEntry) this.#claimEntry();
   }
@@ -209,7 +209,7 @@ export class Keeper {
     const script = this.#lines.join("\n");
     if (this.#hasTrapped || !opened || script === opened.script || this.#chars > MAX_SAVED_CHARS) return;
     const { seed, startMs, figure } = saved ?? opened;
-    this.#write({ origin, isWork: saved?.isWork || isWork || opened.isOwn, seed, startMs, figure, key: saved?.key, script });
+    this.#write({ origin, isWork: saved?.isWork || isWork || opened.isOwn, seed, startMs, figure, key: saved?.key, series: saved?.series, script });
   }
 
   /** @param {storage.Run} run */

@@ -8,6 +8,7 @@
  * @property {number} startMs
  * @property {string} figure
  * @property {string} [key]
+ * @property {string} [series]
  * @property {string} [script] An untouched example has none.
  */
 /** @typedef {Run & { id: string, savedAt: number }} SavedRun */
@@ -76,7 +77,7 @@ function write(key, data) {
 const isRun = (run) =>
   ["own", "link"].includes(run.origin) &&
   [run.savedAt, run.seed, run.startMs].every(Number.isFinite) &&
-  [run.figure, run.key ?? "", run.script ?? ""].every((part) => typeof part === "string");
+  [run.figure, run.key ?? "", run.series ?? "", run.script ?? ""].every((part) => typeof part === "string");
 
 /**
  * @param {string} id

@@ -1,0 +1,172 @@
+//! Where the memory goes, against `maxmemory` and against what the operating system sees.
+
+use super::series::{self, Axes};
+use super::{Drawing, svg};
+use crate::engine::rss::PROCESS_BYTES;
+use crate::lab::advance_line;
+use crate::sim::Series;
+use crate::ui::controls::{div, element, group, span};
+use crate::ui::units::{self, decimal};
+use crate::ui::{Action, Cx};
+use yew::prelude::*;
+
+pub const EXAMPLE: &str = "\
+CONFIG SET maxmemory 14mb
+LAB FILL 1200 PREFIX user: SIZE 600
+LAB FILL 1800 PREFIX cart: SIZE 600 TTL 20s JITTER 50%
+LAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 100%
+LAB ADVANCE 9s";
+
+/// The class and the name of each of `Server::memory_parts`.
+const PARTS: [(&str, &str); 6] = [
+    ("permanent", "memory.startup"),
+    ("alive", "memory.keys"),
+    ("pale", "memory.expires"),
+    ("ink", "memory.tables"),
+    ("evicted", "memory.pending"),
+    ("amber", "memory.buffers"),
+];
+const PREFIXES_LISTED: usize = 4;
+const BAR_HEIGHT: f64 = 20.0;
+const HISTORY_HEIGHT: f64 = 64.0;
+const HISTORY_US: i64 = 60_000_000;
+
+pub fn draw(cx: Cx) -> Drawing {
+    let (world, words) = (cx.session.world(), cx.words);
+    let (server, usage) = (world.server(), world.server().usage());
+    let (used, rss, limit) = (server.used_memory(), server.rss_bytes(), server.config().maxmemory);
+    let (parts, returning) = (server.memory_parts(), server.returning_bytes());
+    let holes = rss - PROCESS_BYTES - used - returning;
+
+    let share = |bytes: u64| bytes as f64 / rss.max(limit) as f64;
+    let row = |class, label, bytes, whole, is_sample| {
+        cx.share_row(class, label, bytes, bytes as f64 / whole as f64, is_sample)
+    };
+    let (mut used_bar, mut so_far) = (vec![svg::rect("track", (0.0, 1.0), 0.0, BAR_HEIGHT)], 0);
+    let mut rss_bar = used_bar.clone();
+    let mut by_part = vec![element("b", "", text!(words, "memory.by_part").into())];
+    for (index, (class, key)) in PARTS.into_iter().enumerate() {
+        used_bar.push(svg::rect(class, (share(so_far), share(so_far + parts[index])), 0.0, BAR_HEIGHT));
+        so_far += parts[index];
+        by_part.push(row(class, text!(words, key), parts[index], used, false));
+    }
+    if limit > 0 {
+        used_bar.push(svg::line("mark", (share(limit), -4.0), (share(limit), BAR_HEIGHT + 4.0)));
+        let text = text!(words, "memory.limit", size = words.size(limit));
+        used_bar.push(svg::label("strong", (share(limit), BAR_HEIGHT + 17.0), text));
+    }
+    so_far = 0;
+    for (class, bytes) in [("in-use", used), ("holes", holes), ("returning", returning), ("process", PROCESS_BYTES)] {
+        rss_bar.push(svg::rect(class, (share(so_far), share(so_far + bytes)), 0.0, BAR_HEIGHT));
+        so_far += bytes;
+    }
+
+    let mut by_prefix = vec![element("b", "", text!(words, "memory.by_prefix").into())];
+    let (mut left, mut largest) = (usage.prefix_bytes.clone(), (String::new(), 0));
+    let seen = usage.by_ttl[0] + usage.by_ttl[1] + usage.by_ttl[2];
+    let mut others = seen;
+    for _ in 0..PREFIXES_LISTED.min(left.len()) {
+        let mut at = 0;
+        for index in 0..left.len() {
+            at = if left[index] > left[at] { index } else { at };
+        }
+        let (name, bytes) = (units::name(&usage.prefixes[at]), std::mem::take(&mut left[at]));
+        by_prefix.push(row("alive", name.clone(), bytes, usage.total, usage.is_sample));
+        others = others.saturating_sub(bytes);
+        if bytes > largest.1 {
+            largest = (name, bytes);
+        }
+    }
+    if left.len() > PREFIXES_LISTED {
+        by_prefix.push(row("permanent", text!(words, "memory.others"), others, usage.total, usage.is_sample));
+    }
+    if seen < usage.total - usage.total / 20 {
+        by_prefix.push(row("amber", text!(words, "memory.unsampled"), usage.total - seen, usage.total, true));
+    }
+    if usage.total == 0 {
+        by_prefix.push(span("muted", text!(words, "memory.no_keys")));
+    }
+    let mut by_ttl = vec![element("b", "", text!(words, "memory.by_ttl").into())];
+    let kinds = [("alive", "memory.with_ttl"), ("of-dead", "memory.dead"), ("permanent", "memory.without_ttl")];
+    for (index, (class, key)) in kinds.into_iter().enumerate() {
+        by_ttl.push(row(class, text!(words, key), usage.by_ttl[index], usage.total, usage.is_sample));
+    }
+
+    let key = match () {
+        _ if parts[4] > 0 => "memory.say_pending",
+        _ if parts[5] * 4 > used => "memory.say_buffers",
+        _ if returning * 10 > used && returning > holes => "memory.say_returning",
+        _ if holes * 10 > used => "memory.say_holes",
+        _ if usage.total == 0 => "memory.say_empty",
+        _ if usage.is_sample => "memory.say_about",
+        _ => "memory.say_largest",
+    };
+    let (used_text, rss_text) = (words.size(used), words.size(rss));
+    let sentence = say!(words, key, used = used_text, rss = rss_text, prefix = largest.0, size = words.size(largest.1));
+
+    let ratio = decimal(rss as f64 / used as f64, 2);
+    let bar = |title, note: String, height, shapes| {
+        div("", [div("row", [title, span("muted", note.clone())]), svg::chart("", height, note, shapes)])
+    };
+    let unlimited = if limit == 0 { text!(words, "memory.no_limit") } else { String::new() };
+    let body = div(
+        "usage column",
+        [
+            bar(say!(words, "memory.used", size = used_text), unlimited, BAR_HEIGHT + 20.0, used_bar),
+            bar(
+                say!(words, "memory.rss", size = rss_text),
+                text!(words, "memory.ratio", n = ratio),
+                BAR_HEIGHT,
+                rss_bar,
+            ),
+            cx.legend(&[
+                ("glyph in-use", "memory.in_use"),
+                ("glyph holes", "memory.holes"),
+                ("glyph returning", "memory.returning"),
+                ("glyph process", "memory.process"),
+            ]),
+            div(
+                "shares",
+                [
+                    group("div", "", by_part),
+                    group("div", "", by_prefix),
+                    div("column", [group("div", "", by_ttl), history(cx)]),
+                ],
+            ),
+        ],
+    );
+
+    let wait = (text!(words, "memory.wait"), Action::line(advance_line(5_000_000)));
+    let change = match usage.total {
+        0 => (text!(words, "memory.fill"), Action::line("LAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 100%")),
+        _ => (text!(words, "memory.flush"), Action::line("FLUSHALL")),
+    };
+    let step = Some(Action::line(advance_line(1_000_000)));
+    let actions = if key == "memory.say_empty" { vec![change] } else { vec![wait, change] };
+    Drawing { sentence, body, actions, settings: vec![cx.setting("maxmemory"), cx.setting("maxmemory-policy")], step }
+}
+
+/// Used memory under RSS, over the last minute.
+fn history(cx: Cx) -> Html {
+    let world = cx.session.world();
+    let top = series::top(Series::Rss, series::peak(world, Series::Rss, HISTORY_US));
+    let axes = Axes { from_us: world.window(HISTORY_US).from_us, to_us: world.now_us(), top, height: HISTORY_HEIGHT };
+    let title = text!(cx.words, "memory.history");
+    let shapes = vec![
+        svg::rect("track", (0.0, 1.0), 0.0, HISTORY_HEIGHT),
+        series::draw("series", world, Series::Rss, axes),
+        series::draw("series of-alive", world, Series::Memory, axes),
+    ];
+    div("", [span("muted", say!(cx.words, "memory.history")), svg::chart("", HISTORY_HEIGHT, title, shapes)])
+}
+
+impl Cx<'_> {
+    #[inline(never)]
+    fn share_row(self, class: &'static str, label: String, bytes: u64, share: f64, is_sample: bool) -> Html {
+        let size = self.words.size(bytes);
+        let size = if is_sample { text!(self.words, "memory.about", size = size) } else { size };
+        let share = if bytes == 0 { 0.0 } else { share.max(0.01) };
+        let shapes = vec![svg::rect("track", (0.0, 1.0), 0.0, 5.0), svg::rect(class, (0.0, share), 0.0, 5.0)];
+        div("share", [div("row", [span("", label), span("muted", size.clone())]), svg::chart("", 5.0, size, shapes)])
+    }
+}

@@ -1,0 +1,153 @@
+//! The run against time: a few series on one axis, with the deadlines still to come at its end.
+
+mod export;
+mod lanes;
+
+use super::{Drawing, series};
+use crate::lab::advance_line;
+use crate::sim::{Outlook, Series, World};
+use crate::ui::controls::{div, element, group, span};
+use crate::ui::units::count;
+use crate::ui::{Action, Cx};
+use yew::prelude::*;
+
+pub const EXAMPLE: &str = "\
+LAB ORIGIN LATENCY 20ms CAPACITY 20
+LAB FILL 5000 PREFIX page: TTL 12s
+LAB TRAFFIC web RATE 2000 KEYS 5200 PREFIX page: OP cache-aside TTL 12s
+LAB ADVANCE 10s";
+
+const SECOND_US: i64 = 1_000_000;
+const WHOLE_RUN_US: i64 = i64::MAX / 2;
+/// How far back the axis can be set to reach. The first choice follows the action.
+const SPANS_US: [i64; 6] = [0, 10 * SECOND_US, 60 * SECOND_US, 600 * SECOND_US, 3600 * SECOND_US, WHOLE_RUN_US];
+/// In the order of `World::health_flags`.
+const FLAGS: [&str; 5] = ["flag.memory", "flag.hit_ratio", "flag.evictions", "flag.expiry", "flag.throughput"];
+
+pub fn draw(cx: Cx) -> Drawing {
+    let (world, words) = (cx.session.world(), cx.words);
+    let span_us = if cx.session.span == 0 { eventful_span_us(world) } else { SPANS_US[cx.session.span] };
+    let window = world.window(span_us);
+    let outlook = world.outlook(((window.to_us - window.from_us) / 3).max(3 * SECOND_US));
+    let mut shown = series::named(&cx.session.scene.series);
+    if shown.is_empty() {
+        shown.extend_from_slice(&what_matters(world, span_us));
+    }
+
+    let mut actions = Vec::new();
+    if outlook.has_spike() {
+        let wait_us = (outlook.fullest.0 - world.now_us()) / 1000 * 1000 + 2 * SECOND_US;
+        actions.push((text!(words, "timeline.let_expire"), Action::line(advance_line(wait_us))));
+    } else if world.server().key_count() == 0 && world.totals().requests == 0 {
+        actions.push((text!(words, "timeline.start"), Action::RunText(EXAMPLE.into())));
+    }
+    actions.push((text!(words, "timeline.wait"), Action::line(advance_line(5 * SECOND_US))));
+
+    let mut spans = Vec::new();
+    for (index, us) in SPANS_US.into_iter().enumerate() {
+        let key = match us {
+            0 => "timeline.span_auto",
+            WHOLE_RUN_US => "timeline.span_all",
+            _ => "timeline.span_last",
+        };
+        spans.push((text!(words, key, span = words.span(us / 1000)), Action::SetSpan(index)));
+    }
+    Drawing {
+        sentence: sentence(cx, span_us, &outlook),
+        body: div("column", [flags(cx), lanes::draw(cx, &shown, &window, &outlook), picker(cx, &shown)]),
+        actions,
+        settings: vec![
+            cx.select(span("", text!(words, "timeline.span")), cx.session.span, spans),
+            export::link(cx, span_us),
+        ],
+        step: Some(Action::line(advance_line(window.bucket_us))),
+    }
+}
+
+/// Leaves out a quiet start, so that a mass expiry after an idle hour is not one thin line.
+fn eventful_span_us(world: &World) -> i64 {
+    let mut span_us = WHOLE_RUN_US;
+    loop {
+        let window = world.window(span_us);
+        let mut first = window.buckets;
+        for series in [Series::Dead, Series::Expired, Series::Evicted, Series::OnCommands] {
+            // The first bucket of the run holds its set-up.
+            let values = world.series(series, &window);
+            let mut bucket = usize::from(window.from_us == world.metrics().start_us());
+            while bucket < first && values[bucket] == 0.0 {
+                bucket += 1;
+            }
+            first = first.min(bucket);
+        }
+        let closer_us = ((window.to_us - window.edge_us(first)) / 4 * 5).max(10 * SECOND_US);
+        if first == window.buckets || closer_us * 2 > span_us.min(window.to_us - window.from_us) {
+            return span_us;
+        }
+        span_us = closer_us;
+    }
+}
+
+fn what_matters(world: &World, span_us: i64) -> [Series; 3] {
+    let happened = |series| world.mean(series, span_us) > 0.0;
+    match () {
+        _ if happened(Series::Refused) => [Series::Memory, Series::Refused, Series::Keys],
+        _ if happened(Series::Evicted) && happened(Series::HitRatio) => {
+            [Series::Memory, Series::Evicted, Series::HitRatio]
+        }
+        _ if happened(Series::Evicted) => [Series::Memory, Series::Evicted, Series::Keys],
+        _ if happened(Series::Origin) => [Series::HitRatio, Series::Origin, Series::Latency],
+        _ if happened(Series::Throughput) => [Series::Keys, Series::Expired, Series::Worst],
+        _ => [Series::Keys, Series::Dead, Series::Expired],
+    }
+}
+
+fn sentence(cx: Cx, span_us: i64, outlook: &Outlook) -> Html {
+    let (world, words) = (cx.session.world(), cx.words);
+    let (now, peak) = (|series| world.mean(series, SECOND_US), |series| series::peak(world, series, span_us));
+    let (key, series, value) = match () {
+        _ if now(Series::Refused) > 0.0 => ("timeline.refusing", Series::Refused, now(Series::Refused)),
+        _ if world.origin_queue() >= 20 => ("timeline.stampede", Series::Queue, now(Series::Queue)),
+        _ if now(Series::OnExpiry) > 0.1 => ("timeline.stalling", Series::OnExpiry, now(Series::OnExpiry)),
+        _ if outlook.has_spike() => ("timeline.spike", Series::Keys, outlook.fullest.1 as f64),
+        _ if now(Series::Evicted) > 0.0 => ("timeline.evicting", Series::Evicted, now(Series::Evicted)),
+        _ if peak(Series::Queue) >= 20.0 => ("timeline.was_stampede", Series::Queue, peak(Series::Queue)),
+        _ if peak(Series::Dead) > 0.0 => ("timeline.was_dead", Series::Dead, peak(Series::Dead)),
+        _ if now(Series::Throughput) > 0.0 => ("timeline.steady", Series::Throughput, now(Series::Throughput)),
+        _ if world.now_us() == world.metrics().start_us() => ("timeline.no_time", Series::Keys, 0.0),
+        _ => ("timeline.quiet", Series::Keys, 0.0),
+    };
+    let wait = words.span((outlook.fullest.0 - world.now_us()) / 1000);
+    say!(words, key, n = words.series_value(series, value), wait = wait, keys = count(world.server().key_count()))
+}
+
+fn flags(cx: Cx) -> Html {
+    let mut flags = vec![span("muted", text!(cx.words, "flag.title"))];
+    for (index, is_raised) in cx.session.world().health_flags().into_iter().enumerate() {
+        if is_raised {
+            flags.push(span("flag", text!(cx.words, FLAGS[index])));
+        }
+    }
+    if flags.len() == 1 {
+        flags.push(span("muted", text!(cx.words, "flag.none")));
+    }
+    group("div", "flags", flags)
+}
+
+/// A switch for each series.
+fn picker(cx: Cx, shown: &[Series]) -> Html {
+    let mut switches = Vec::new();
+    for (series, name) in series::ALL {
+        let (is_shown, mut names) = (shown.contains(&series), String::new());
+        for &other in shown {
+            if other != series {
+                names += series::name(other);
+                names.push(' ');
+            }
+        }
+        names += if is_shown { "" } else { name };
+        let toggle = Action::SetSeries(names.trim_ascii_end().into());
+        switches.push(cx.switch(span("", cx.words.series_title(series)), is_shown, toggle));
+    }
+    let summary = element("summary", "", text!(cx.words, "timeline.choose").into());
+    group("details", "picker", vec![summary, group("div", "controls settings", switches)])
+}
