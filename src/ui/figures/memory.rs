@@ -14,7 +14,7 @@ pub const EXAMPLE: &str = "\
 CONFIG SET maxmemory 14mb
 LAB FILL 1200 PREFIX user: SIZE 600
 LAB FILL 1800 PREFIX cart: SIZE 600 TTL 20s JITTER 50%
-LAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 100%
+LAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 50%
 LAB ADVANCE 9s";
 
 /// The class and the name of each of `Server::memory_parts`.
@@ -105,8 +105,8 @@ pub fn draw(cx: Cx) -> Drawing {
     let sentence = say!(words, key, used = used_text, rss = rss_text, prefix = largest.0, size = words.size(largest.1));
 
     let ratio = decimal(rss as f64 / used as f64, 2);
-    let bar = |title, note: String, height, shapes| {
-        div("", [div("row", [title, span("muted", note.clone())]), svg::chart("", height, note, shapes)])
+    let bar = |title: Html, note: String, height, shapes| {
+        div("", [div("row", [span("", title), span("muted", note.clone())]), svg::chart("", height, note, shapes)])
     };
     let unlimited = if limit == 0 { text!(words, "memory.no_limit") } else { String::new() };
     let body = div(
@@ -138,7 +138,7 @@ pub fn draw(cx: Cx) -> Drawing {
 
     let wait = (text!(words, "memory.wait"), Action::line(advance_line(5_000_000)));
     let change = match usage.total {
-        0 => (text!(words, "memory.fill"), Action::line("LAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 100%")),
+        0 => (text!(words, "memory.fill"), Action::line("LAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 50%")),
         _ => (text!(words, "memory.flush"), Action::line("FLUSHALL")),
     };
     let step = Some(Action::line(advance_line(1_000_000)));
@@ -167,6 +167,6 @@ impl Cx<'_> {
         let size = if is_sample { text!(self.words, "memory.about", size = size) } else { size };
         let share = if bytes == 0 { 0.0 } else { share.max(0.01) };
         let shapes = vec![svg::rect("track", (0.0, 1.0), 0.0, 5.0), svg::rect(class, (0.0, share), 0.0, 5.0)];
-        div("share", [div("row", [span("", label), span("muted", size.clone())]), svg::chart("", 5.0, size, shapes)])
+        div("portion", [div("row", [span("", label), span("muted", size.clone())]), svg::chart("", 5.0, size, shapes)])
     }
 }

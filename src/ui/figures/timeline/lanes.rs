@@ -67,7 +67,7 @@ pub fn draw(cx: Cx, shown: &[Series], window: &Window, outlook: &Outlook) -> Htm
     }
     let ago = text!(words, "timeline.ago", span = words.span((window.to_us - window.from_us) / 1000));
     axis.push(anchored_label("", "start", (0.0, 24.0), ago.clone()));
-    axis.push(anchored_label("strong", "end", (1.0, 24.0), text!(words, "timeline.now")));
+    axis.push(anchored_label("strong", "end", (0.99, 24.0), text!(words, "timeline.now")));
     lanes.push(chart("", AXIS_HEIGHT, ago, axis));
     readout += &acts;
 
@@ -112,7 +112,10 @@ fn strip(cx: Cx, window: &Window, axes: Axes, at: usize, pointer: Html) -> Html 
     }
     layers.insert(0, rect("track", (0.0, 1.0), 0.0, STRIP_HEIGHT));
     layers.push(pointer);
-    div("lane", [group("div", "kinds", legend), chart("", STRIP_HEIGHT, text!(cx.words, "timeline.thread"), layers)])
+    div(
+        "lane",
+        [group("div", "thread-kinds", legend), chart("", STRIP_HEIGHT, text!(cx.words, "timeline.thread"), layers)],
+    )
 }
 
 fn deadlines(cx: Cx, outlook: &Outlook) -> Html {

@@ -12,10 +12,11 @@ use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
 pub const EXAMPLE: &str = "\
-LAB ORIGIN LATENCY 20ms CAPACITY 20
-LAB FILL 5000 PREFIX page: TTL 12s
-LAB TRAFFIC web RATE 2000 KEYS 5200 PREFIX page: OP cache-aside TTL 12s
-LAB ADVANCE 10s";
+LAB ORIGIN LATENCY 20ms CAPACITY 10
+LAB FILL 3000 PREFIX page: TTL 8s
+LAB TRAFFIC web RATE 1000 KEYS 3000 PREFIX page: OP cache-aside TTL 30s
+LAB TRAFFIC news RATE 50 PATTERN fresh PREFIX post: OP cache-aside TTL 1m
+LAB ADVANCE 6s";
 
 const SECOND_US: i64 = 1_000_000;
 const WHOLE_RUN_US: i64 = i64::MAX / 2;
@@ -34,14 +35,15 @@ pub fn draw(cx: Cx) -> Drawing {
         shown.extend_from_slice(&what_matters(world, span_us));
     }
 
-    let mut actions = Vec::new();
+    let (key, sentence) = sentence(cx, span_us, &outlook);
+    let mut actions = vec![(text!(words, "timeline.wait"), Action::line(advance_line(5 * SECOND_US)))];
     if outlook.has_spike() {
-        let wait_us = (outlook.fullest.0 - world.now_us()) / 1000 * 1000 + 2 * SECOND_US;
-        actions.push((text!(words, "timeline.let_expire"), Action::line(advance_line(wait_us))));
+        let wait = Action::line(advance_line((outlook.fullest.0 - world.now_us()) / 1000 * 1000 + 2 * SECOND_US));
+        let (at, label) = if key == "timeline.spike" { (0, "timeline.let_expire") } else { (1, "timeline.next_spike") };
+        actions.insert(at, (text!(words, label), wait));
     } else if world.server().key_count() == 0 && world.totals().requests == 0 {
-        actions.push((text!(words, "timeline.start"), Action::RunText(EXAMPLE.into())));
+        actions.insert(0, (text!(words, "timeline.start"), Action::RunText(EXAMPLE.into())));
     }
-    actions.push((text!(words, "timeline.wait"), Action::line(advance_line(5 * SECOND_US))));
 
     let mut spans = Vec::new();
     for (index, us) in SPANS_US.into_iter().enumerate() {
@@ -53,7 +55,7 @@ pub fn draw(cx: Cx) -> Drawing {
         spans.push((text!(words, key, span = words.span(us / 1000)), Action::SetSpan(index)));
     }
     Drawing {
-        sentence: sentence(cx, span_us, &outlook),
+        sentence,
         body: div("column", [flags(cx), lanes::draw(cx, &shown, &window, &outlook), picker(cx, &shown)]),
         actions,
         settings: vec![
@@ -101,7 +103,8 @@ fn what_matters(world: &World, span_us: i64) -> [Series; 3] {
     }
 }
 
-fn sentence(cx: Cx, span_us: i64, outlook: &Outlook) -> Html {
+/// With the key of its text.
+fn sentence(cx: Cx, span_us: i64, outlook: &Outlook) -> (&'static str, Html) {
     let (world, words) = (cx.session.world(), cx.words);
     let (now, peak) = (|series| world.mean(series, SECOND_US), |series| series::peak(world, series, span_us));
     let (key, series, value) = match () {
@@ -117,7 +120,8 @@ fn sentence(cx: Cx, span_us: i64, outlook: &Outlook) -> Html {
         _ => ("timeline.quiet", Series::Keys, 0.0),
     };
     let wait = words.span((outlook.fullest.0 - world.now_us()) / 1000);
-    say!(words, key, n = words.series_value(series, value), wait = wait, keys = count(world.server().key_count()))
+    let keys = count(world.server().key_count());
+    (key, say!(words, key, n = words.series_value(series, value), wait = wait, keys = keys))
 }
 
 fn flags(cx: Cx) -> Html {
@@ -149,5 +153,5 @@ fn picker(cx: Cx, shown: &[Series]) -> Html {
         switches.push(cx.switch(span("", cx.words.series_title(series)), is_shown, toggle));
     }
     let summary = element("summary", "", text!(cx.words, "timeline.choose").into());
-    group("details", "picker", vec![summary, group("div", "controls settings", switches)])
+    group("details", "series-picker", vec![summary, group("div", "controls settings", switches)])
 }

@@ -1,0 +1,96 @@
+// The timeline and memory figures, and the real speed.
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import * as hooks from "node:test";
+import { eventually, learner, site } from "./harness.js";
+
+const { test } = hooks;
+const open = site(hooks);
+const linkTo = (script, rest = "figure=timeline") => `index.html#/playground?${rest}&script=${encodeURIComponent(script)}`;
+const lanes = (page, pattern) => eventually(async () => assert.match((await page.locator(".lane .row").allInnerTexts()).join("|"), pattern));
+
+async function download(page) {
+  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: "Download CSV" }).click()]);
+  return readFile(await file.path(), "utf8");
+}
+
+test("a spike is announced, lands as a stampede, and raises flags", async (t) => {
+  const { page, says, press, shows } = await open(t, "index.html#?figure=timeline");
+  await says(/^3,000 keys reach their deadline at about the same time, in 2 s/);
+  await lanes(page, /^Hit ratio.*\|Origin queries.*\|p99 latency/s);
+  await press("Let them expire");
+  await says(/^A stampede/);
+  await shows(".flags", /rule of thumb.*hit ratio under 90%/s);
+});
+
+test("the mouse, the keyboard and a finger read earlier values and marks", async (t) => {
+  const script = "LAB FILL 10\nLAB ADVANCE 5s\nLAB FILL 70 PREFIX b\nLAB ADVANCE 5s";
+  const { page, shows } = await open(t, linkTo(script, "figure=timeline&series=keys"), { hasTouch: true });
+  await lanes(page, /^Keys 80/);
+  const slider = page.getByRole("slider", { name: /Read the charts/ });
+  const { width } = await slider.boundingBox();
+  await slider.hover({ position: { x: width * 0.255, y: 30 } });
+  await lanes(page, /^Keys 10/);
+  await shows(".readout", /^Values at \+00:00:02.600\s*$/);
+  await page.mouse.move(0, 0);
+  await lanes(page, /^Keys 80/);
+  await slider.press("Home");
+  await slider.press("ArrowRight");
+  await eventually(async () => assert.equal(await slider.getAttribute("aria-valuetext"), "+00:00:00.200, Keys 10"));
+  await slider.tap({ position: { x: width * 0.505, y: 30 } });
+  await shows(".readout", /00:00:05.*LAB FILL 70 PREFIX b/s);
+});
+
+test("chosen series survive a reload, and a quiet start is left out", async (t) => {
+  const { page, type, shows } = await open(t, linkTo("LAB FILL 50 TTL 1h\nLAB ADVANCE 3604s", "figure=timeline&series=dead,nonsense,keys"));
+  await lanes(page, /^Dead keys[^|]*\|Keys[^|]*$/);
+  await shows(".lanes", /10 s ago/);
+  await page.getByText("Choose series").click();
+  await page.getByRole("switch", { name: "Used memory" }).click();
+  await page.getByRole("switch", { name: "Dead keys" }).click();
+  await type("PING");
+  await page.reload();
+  await lanes(page, /^Keys[^|]*\|Used memory[^|]*$/);
+  await page.getByRole("combobox", { name: "Show" }).selectOption("the whole run");
+  await shows(".lanes", /60 min ago/);
+});
+
+test("the CSV has a row for each bucket, and no typed line opens a formula", async (t) => {
+  const { page, type } = await open(t, linkTo("LAB FILL 3"));
+  await type("=1+1", "LAB ADVANCE 100ms", 'SET 열쇠 "a,b;@c"', "-2", "LAB ADVANCE 200ms");
+  const rows = (await download(page)).split("\r\n");
+  assert.match(rows[0], /^\ufeffseconds,keys,memory \(bytes\),.*,lines$/);
+  assert.equal(rows.length, 5);
+  assert.match(rows[1], /^0\.100,3,.*,"'=1\+1"$/);
+  assert.match(rows[2], /^0\.200,4,.*,"SET 열쇠 ""a,b;'@c""\n'-2"$/);
+  assert.equal(rows[3].split(",").length, rows[0].split(",").length);
+});
+
+test("a card takes its series, and exports", async (t) => {
+  const { page } = await open(t, "embed.html#?figure=timeline&series=throughput");
+  await lanes(page, /^Requests answered[^|]*$/);
+  assert.match(await download(page), /\r\n6\.000,3\d{3},/);
+  await learner(page).counts("[style]:is(.figure *)", 0);
+});
+
+test("RSS stays up after keys go, and comes down some time after all have", async (t) => {
+  const { says, press, shows, type } = await open(t, "index.html#?figure=memory");
+  await says(/keys that start with page: take [\d.]+ MB/);
+  await press("Wait 5 s");
+  await says(/left holes/);
+  await press("Delete every key");
+  await says(/down to 0\.905 MB.*about ten seconds/);
+  await type("LAB ADVANCE 1m");
+  await says(/^With no keys.*10\.9 MB/);
+  await type("LAB FILL 20000 PREFIX <b>:");
+  await shows(".shares", /<b>:\s+about/);
+});
+
+test("the transport owns up to a speed that it cannot reach", async (t) => {
+  const { page, press, shows, counts } = await open(t, linkTo("LAB TRAFFIC web RATE 100000"));
+  await page.getByRole("combobox", { name: "Speed" }).selectOption("600×");
+  await press("Play");
+  await shows(".transport", /really [\d.]+×/);
+  await press("Pause");
+  await counts(".behind", 0);
+});
