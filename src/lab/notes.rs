@@ -54,13 +54,21 @@ pub(super) struct Mark {
     changes: u64,
     expired: u64,
     evicted: u64,
+    requests: u64,
 }
 
 impl Mark {
     pub fn of(world: &World) -> Self {
         let stats = world.server().stats();
         let (now_us, work, changes) = (world.now_us(), world.work(), world.change_count());
-        Self { now_us, work, changes, expired: stats.expired_keys, evicted: stats.evicted_keys }
+        Self {
+            now_us,
+            work,
+            changes,
+            expired: stats.expired_keys,
+            evicted: stats.evicted_keys,
+            requests: world.totals().requests,
+        }
     }
 }
 
@@ -82,7 +90,9 @@ impl Note {
             let last = changes.clone().find(|change| matches!(change.what, What::Evicted { .. }));
             notes.push(Self::Evicted { last: last.map(|change| change.key.clone()), others, policy });
         }
-        if let Some(others) = server.stats().expired_keys.checked_sub(start.expired + 1) {
+        // Under traffic both reads and cycles delete dead keys, and neither note would be true of them all.
+        let is_alone = world.totals().requests == start.requests;
+        if let Some(others) = server.stats().expired_keys.checked_sub(start.expired + 1).filter(|_| is_alone) {
             notes.extend(changes.clone().find_map(|change| Self::about_expiry(change, others)));
         }
         notes.extend(changes.clone().find_map(Self::about_deadline));

@@ -142,3 +142,10 @@ fn memory_is_shared_out_exactly_up_to_ten_thousand_keys_and_closely_beyond() {
         assert!(server.memory_parts()[4] > 0 && server.memory_parts().iter().sum::<u64>() == server.used_memory());
     }
 }
+
+#[test]
+fn a_wait_under_traffic_is_not_said_to_be_a_get() {
+    let mut lab = lab_after("LAB FILL 1000 TTL 10ms; LAB TRAFFIC web RATE 1000");
+    assert_eq!(lab.perform("LAB ADVANCE 50ms").notes, []);
+    assert!(lab.world().server().stats().expired_keys > 0);
+}

@@ -18,7 +18,7 @@ pub fn link(cx: Cx, span_us: i64) -> Html {
         let address = "data:text/csv;charset=utf-8,%EF%BB%BF".to_owned() + &address;
         let _ = event.target_unchecked_into::<Element>().set_attribute("href", &address);
     });
-    html!(<a class="export" href="data:," download="timeline.csv" {onclick}>{text!(cx.words, "timeline.export")}</a>)
+    html!(<a class="export" href="data:," download="keyspace-lab.csv" {onclick}>{text!(cx.words, "timeline.export")}</a>)
 }
 
 fn csv(session: &Session, span_us: i64) -> String {
