@@ -75,7 +75,8 @@ impl Server {
         usage
     }
 
-    /// Start-up, keys, the expires dicts' entries, bucket arrays, pending frees and clients' buffers.
+    /// Start-up, keys, the expires dicts' entries, bucket arrays, and pending frees, which add up to `used_memory`;
+    /// then clients' buffers.
     pub fn memory_parts(&self) -> [u64; 6] {
         let mut parts = [crate::engine::memory::EMPTY_SERVER_BYTES, 0, 0, 0, self.lazyfree.pending_bytes(), 0];
         for db in &self.dbs {

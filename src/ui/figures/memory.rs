@@ -46,7 +46,8 @@ pub fn draw(cx: Cx) -> Drawing {
     let mut rss_bar = used_bar.clone();
     let mut by_part = vec![element("b", "", text!(words, "memory.by_part").into())];
     for (index, (class, key)) in PARTS.into_iter().enumerate() {
-        used_bar.push(svg::rect(class, (share(so_far), share(so_far + parts[index])), 0.0, BAR_HEIGHT));
+        // Buffers come last, and are not in `used`.
+        used_bar.push(svg::rect(class, (share(so_far), share((so_far + parts[index]).min(used))), 0.0, BAR_HEIGHT));
         so_far += parts[index];
         by_part.push(row(class, text!(words, key), parts[index], used, false));
     }
