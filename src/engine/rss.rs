@@ -33,16 +33,20 @@ impl Pages {
         }
     }
 
-    /// A tenth of a second passes. Returns whether another would change nothing.
-    pub(super) fn age(&mut self, used: u64) -> bool {
-        self.note(used);
+    fn pinned_by_survivors(&self) -> u64 {
         // The start-up allocations have pages of their own.
-        let data = |bytes: u64| bytes - super::memory::EMPTY_SERVER_BYTES;
-        let mut empty_share = (self.packed - self.lowest) as f64 / data(self.packed).max(1) as f64;
+        let data = self.packed.saturating_sub(super::memory::EMPTY_SERVER_BYTES);
+        let mut empty_share = (self.packed - self.lowest) as f64 / data.max(1) as f64;
         for _ in 0..VALUES_PER_PAGE_LOG2 {
             empty_share *= empty_share;
         }
-        self.pinned = self.packed - (data(self.packed) as f64 * empty_share) as u64;
+        self.packed - (data as f64 * empty_share) as u64
+    }
+
+    /// A tenth of a second passes. Returns whether another would change nothing.
+    pub(super) fn age(&mut self, used: u64) -> bool {
+        self.note(used);
+        self.pinned = self.pinned_by_survivors();
         self.note(used);
         let empty = self.held - self.pinned;
         self.held -= (empty / RETURN_ONE_IN).max(PAGE_BYTES).min(empty);
@@ -57,6 +61,6 @@ impl Server {
 
     /// The part of RSS that is empty pages, on their way back to the operating system.
     pub fn returning_bytes(&self) -> u64 {
-        self.pages.held.saturating_sub(self.pages.pinned.max(self.used_memory()))
+        self.pages.held.saturating_sub(self.pages.pinned_by_survivors().max(self.used_memory()))
     }
 }

@@ -115,6 +115,7 @@ fn rss_stays_up_after_scattered_deletes_and_falls_slowly_after_a_flush() {
     assert!(used(&lab) < full * 3 / 4);
     assert_eq!(rss(&lab), full_rss);
     play(&mut lab, "FLUSHALL");
+    assert_eq!(lab.world().server().returning_bytes(), full - used(&lab));
     assert!(lab.exec("INFO memory").contains(&format!("used_memory_rss:{full_rss}\r\n")));
     play(&mut lab, "LAB ADVANCE 2s");
     assert!((full / 3..full * 2 / 3).contains(&lab.world().server().returning_bytes()));

@@ -73,7 +73,8 @@ pub fn peak(world: &World, series: Series, span_us: i64) -> f64 {
 
 /// A round number to put at the top of an axis that must reach `peak`.
 pub fn top(series: Series, peak: f64) -> f64 {
-    let mut unit = 1.0;
+    // A level line at the very top would look like a border.
+    let (peak, mut unit) = (peak * 1.05, 1.0);
     while unit * 10.0 < peak {
         unit *= 10.0;
     }
