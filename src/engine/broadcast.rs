@@ -60,7 +60,9 @@ impl Server {
     pub(super) fn tell_monitors(&mut self, sender: ClientId, db: usize, command: &Command, args: &[Bytes]) {
         let db = self.clients.get(sender).map_or(db, |client| client.db);
         let (seconds, micros) = (self.now_us / 1_000_000, self.now_us % 1_000_000);
-        let mut line = format!("{seconds}.{micros:06} [{db} {}]", address(sender));
+        let stream = self.clients.get(sender).filter(|client| client.is_stream);
+        let source = stream.map_or_else(|| address(sender), |client| client.name.text());
+        let mut line = format!("{seconds}.{micros:06} [{db} {source}]");
         let secrets = secrets(command, args);
         for (index, arg) in args.iter().enumerate() {
             line.push(' ');
@@ -73,8 +75,8 @@ impl Server {
     }
 }
 
-/// Which arguments MONITOR hides: a login's, as far as the command got in reading them.
-fn secrets(command: &Command, args: &[Bytes]) -> Vec<bool> {
+/// Which arguments MONITOR and SLOWLOG hide: a login's, as far as the command got in reading them.
+pub(super) fn secrets(command: &Command, args: &[Bytes]) -> Vec<bool> {
     let mut hidden = vec![false; args.len()];
     if command.name == "auth" && args.len() <= 3 {
         hidden[1..].fill(true);

@@ -2,7 +2,7 @@
 
 use super::clients::{Client, ClientId, closed};
 use super::commands::{self, Args, Call, Command, flag};
-use super::cost::{READ_COMMAND_NS, WRITE_COMMAND_NS};
+use super::cost::{READ_COMMAND_NS, READ_EXEC_NS, WRITE_COMMAND_NS, WRITE_EXEC_NS};
 use super::evict::Outcome;
 use super::journal::Cause;
 use super::limits::Limit;
@@ -28,7 +28,8 @@ impl Server {
         let (command, now_us) = (commands::resolve(args), self.now_us);
         self.stats.loop_cycles += 1;
         // Whatever becomes of a request, something may read or quote all of it.
-        self.meter.count(args.iter().map(|arg| 1 + arg.len() as u64 / REQUEST_BYTES_PER_STEP).sum());
+        let steps = |arg: &Bytes| if arg.is_filler() { 1 } else { 1 + arg.len() as u64 / REQUEST_BYTES_PER_STEP };
+        self.meter.count(args.iter().map(steps).sum());
         let db = self.clients.get_mut(client).map_or(0, |client| {
             (client.last_request_us, client.last_command) = (now_us, command.as_ref().ok().map(|found| found.name));
             client.db
@@ -56,6 +57,7 @@ impl Server {
         let client = self.clients.get(id);
         if outcome == Outcome::NothingToEvict && needs_memory(client, command) {
             self.trace.refused();
+            self.lifetime.refused += 1;
             return Err(Error::OutOfMemory);
         }
         if id == NOBODY {
@@ -106,11 +108,25 @@ impl Server {
         self.meter.charge(if command.has(flag::WRITE) { WRITE_COMMAND_NS } else { READ_COMMAND_NS });
         self.clients.no_touch =
             self.clients.get(client).is_some_and(|client| client.no_touch) && command.name != "touch";
+        let (spent_ns, sleep_us) = (self.meter.spent_ns(), self.clients.sleep_us);
         let result =
             (command.handler)(&mut Call { server: self, client, db, args: Args::after_name(command, args), command });
         self.clients.no_touch = false;
+        // What a command reads out of keys, it has walked.
+        if let Ok(reply @ Reply::Array(_)) = &result
+            && (command.keys.0 > 0 || command.has(flag::MOVABLEKEYS))
+        {
+            self.meter.charge_elements(reply.elements());
+        }
+        if client != NOBODY {
+            let own_ns = self.meter.spent_ns() - spent_ns + (self.clients.sleep_us - sleep_us) as u64 * 1000;
+            let exec_ns = if command.has(flag::WRITE) { WRITE_EXEC_NS } else { READ_EXEC_NS };
+            self.time_command(client, command, args, exec_ns + own_ns);
+        }
         self.stats.commands += 1;
-        self.peak_memory = self.peak_memory.max(self.used_memory());
+        let used = self.used_memory();
+        self.peak_memory = self.peak_memory.max(used);
+        self.pages.note(used);
         if !self.clients.monitors.is_empty() && !command.has(flag::ADMIN) {
             self.tell_monitors(client, db, command, args);
         }
@@ -138,6 +154,7 @@ impl Server {
         self.stats.error_replies += u64::from(result.is_err());
         if self.clients.sleep_us > 0 {
             let woken_us = self.now_us + std::mem::take(&mut self.clients.sleep_us);
+            self.lifetime.busy_ns += (woken_us - self.now_us) as u64 * 1000;
             self.set_clock(woken_us);
         }
         Executed { reply: result.unwrap_or_else(Reply::from), cost_ns: self.meter.take_spent_ns() }

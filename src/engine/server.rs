@@ -8,9 +8,12 @@ use super::db::Db;
 use super::evict::{Eviction, Outcome};
 use super::expire::Expiry;
 use super::journal::{Cause, Change};
+use super::latency::Latency;
 use super::lazyfree::LazyFree;
+use super::lifetime::Lifetime;
 use super::memory::EMPTY_SERVER_BYTES;
 use super::random::{Random, Seed};
+use super::rss::Pages;
 use super::storage::{Id, Paged};
 use super::trace::Trace;
 use super::value::SHARED_INTEGERS;
@@ -26,6 +29,7 @@ pub struct Server {
     pub(super) expiry: Expiry,
     pub(super) eviction: Eviction,
     pub(super) lazyfree: LazyFree,
+    pub(super) latency: Latency,
     /// The 24 bits of each shared integer.
     pub(super) shared_bits: Paged<u32>,
 
@@ -33,6 +37,8 @@ pub struct Server {
     pub(super) now_us: i64,
     pub(super) started_us: i64,
     pub(super) peak_memory: u64,
+    pub(super) pages: Pages,
+    pub(super) lifetime: Lifetime,
     pub(super) hash_seed: Seed,
     pub(super) random: Generators,
     pub(super) meter: Meter,
@@ -96,10 +102,13 @@ impl Server {
             expiry: Expiry::default(),
             eviction: Eviction::default(),
             lazyfree: LazyFree::default(),
+            latency: Latency::default(),
             shared_bits: Paged::filled(0, SHARED_INTEGERS as usize),
             now_us,
             started_us: now_us,
             peak_memory: EMPTY_SERVER_BYTES,
+            pages: Pages::default(),
+            lifetime: Lifetime::default(),
             hash_seed: seed.child("hash"),
             random: Generators {
                 expiry: seed.generator("expiry"),

@@ -3,9 +3,15 @@
 mod connections;
 mod fill;
 mod mail;
+mod metrics;
+pub mod traffic;
+mod values;
 mod world;
 
 pub use connections::CONSOLE;
-pub use fill::{Fill, FillSpec, Jitter};
+pub use fill::{Collection, Fill, FillSpec};
 pub use mail::Push;
+pub use metrics::{DEADLINE_BINS, GRAIN_US, Metrics, Outlook, Series, Window};
+pub use traffic::{Histogram, Totals};
+pub use values::{Jitter, Values};
 pub use world::World;
