@@ -47,3 +47,8 @@ pub fn key_names(lab: &Lab) -> Vec<String> {
     names.sort();
     names
 }
+
+/// One figure of `LAB STATS`.
+pub fn stat(lab: &Lab, name: &str) -> u64 {
+    lab.world().stats_text().lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.parse().ok()).unwrap()
+}

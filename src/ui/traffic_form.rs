@@ -1,0 +1,93 @@
+//! A form that writes a `LAB TRAFFIC` line, and the streams that are running.
+
+use super::controls::{div, element, group, span};
+use super::units::brief;
+use super::{Action, Cx};
+use crate::engine::Bytes;
+use crate::lab::{cli, command};
+use yew::prelude::*;
+
+/// Each option, its first value and its choices. An empty value leaves the option out.
+const OPTIONS: [(&str, &str, &[&str]); 15] = [
+    ("TRAFFIC", "app", &[]),
+    ("RATE", "1000", &[]),
+    ("KEYS", "1000", &[]),
+    ("PATTERN", "zipf", &["uniform", "zipf", "scan", "hotspot", "fresh"]),
+    ("OP", "cache-aside", &["get", "set", "cache-aside", "session"]),
+    ("TTL", "10s", &[]),
+    ("JITTER", "", &[]),
+    ("GUARD", "", &["", "mutex", "refresh"]),
+    ("PREFIX", "", &[]),
+    ("SIZE", "", &[]),
+    ("MOVE", "", &[]),
+    ("TIMEOUT", "", &[]),
+    ("RTT", "", &[]),
+    ("PIPELINE", "", &[]),
+    ("SKEW", "", &[]),
+];
+/// The rest are folded away.
+const COMMON_OPTIONS: usize = 8;
+
+/// What has been entered. It is no part of the run until its line is.
+#[derive(Default)]
+pub struct Draft([Option<String>; OPTIONS.len()]);
+
+impl Draft {
+    pub fn set(&mut self, option: usize, value: String) {
+        self.0[option] = Some(value);
+    }
+}
+
+fn enter(name: &str, value: &str) -> Action {
+    let option = OPTIONS.iter().position(|option| option.0 == name).unwrap_or(0);
+    Action::DraftTraffic(option, value.trim_ascii().to_owned())
+}
+
+impl Cx<'_> {
+    pub(super) fn traffic_form(self) -> Html {
+        let (words, mut line, mut common, mut rare) = (self.words, vec![Bytes::from("LAB")], Vec::new(), Vec::new());
+        for (index, &(name, first, choices)) in OPTIONS.iter().enumerate() {
+            let value = self.session.traffic_draft.0[index].as_deref().unwrap_or(first);
+            if index == 0 || !value.is_empty() {
+                line.push(name.into());
+                line.push(value.into());
+            }
+            let key = format!("traffic.{}", name.to_ascii_lowercase());
+            let (label, mut chosen, mut options) = (span("", say!(words, &key)), 0, Vec::new());
+            for &choice in choices {
+                chosen = if choice == value { options.len() } else { chosen };
+                options.push((text!(words, &format!("{key}.{choice}")), enter(name, choice)));
+            }
+            if index < COMMON_OPTIONS { &mut common } else { &mut rare }.push(match choices {
+                [] => self.field(label, "text", value.to_owned(), enter, name),
+                _ => self.select(label, chosen, options),
+            });
+        }
+        // The usage that follows the reason is for the console.
+        let problem = command::parse(&line[1..]).err().map(|error| error.to_string());
+        let reason = problem.as_deref().map_or("", |text| text[4..].split(". Usage").next().unwrap_or(""));
+
+        let (mut running, mut replaces) = (Vec::new(), false);
+        for stream in self.session.world().streams() {
+            if stream.is_running() {
+                let (key, name) = (if stream.spec.each.is_some() { "traffic.walking" } else { "traffic.sending" }, &stream.name);
+                let about = say!(words, key, name = name, n = brief(stream.spec.milli_rate as f64 / 1000.0));
+                let stop = format!("LAB TRAFFIC {} STOP", cli::word(name.as_bytes()));
+                running.push(div("controls", [span("", about), self.command_button("", text!(words, "traffic.stop", name = name), stop)]));
+                replaces |= *line[2] == *name.as_bytes();
+            }
+        }
+        let (line, title) = (cli::join(&line), text!(words, "traffic.title", n = running.len()));
+        let label = text!(words, if replaces { "traffic.replace" } else { "traffic.start" });
+        let start = self.button("", label, problem.is_none().then(|| Action::line(line.clone())));
+        let folded = |class, title: String, content| group("details", class, vec![element("summary", "", title.into()), content]);
+        let content = [
+            group("div", "streams", running),
+            group("div", "options", common),
+            folded("", text!(words, "traffic.more"), group("div", "options", rare)),
+            div("controls", [start, element("code", "", line.into())]),
+            span("objection", reason.to_owned()),
+        ];
+        folded("traffic", title, div("form", content))
+    }
+}
