@@ -10,6 +10,7 @@ mod figures;
 mod playground;
 mod session;
 mod store;
+mod traffic_form;
 mod transport;
 mod units;
 

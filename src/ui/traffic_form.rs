@@ -70,17 +70,23 @@ impl Cx<'_> {
         let (mut running, mut replaces) = (Vec::new(), false);
         for stream in self.session.world().streams() {
             if stream.is_running() {
-                let (key, name) = (if stream.spec.each.is_some() { "traffic.walking" } else { "traffic.sending" }, &stream.name);
+                let (key, name) =
+                    (if stream.spec.each.is_some() { "traffic.walking" } else { "traffic.sending" }, &stream.name);
                 let about = say!(words, key, name = name, n = brief(stream.spec.milli_rate as f64 / 1000.0));
                 let stop = format!("LAB TRAFFIC {} STOP", cli::word(name.as_bytes()));
-                running.push(div("controls", [span("", about), self.command_button("", text!(words, "traffic.stop", name = name), stop)]));
+                running.push(div(
+                    "controls",
+                    [span("", about), self.command_button("", text!(words, "traffic.stop", name = name), stop)],
+                ));
                 replaces |= *line[2] == *name.as_bytes();
             }
         }
         let (line, title) = (cli::join(&line), text!(words, "traffic.title", n = running.len()));
         let label = text!(words, if replaces { "traffic.replace" } else { "traffic.start" });
         let start = self.button("", label, problem.is_none().then(|| Action::line(line.clone())));
-        let folded = |class, title: String, content| group("details", class, vec![element("summary", "", title.into()), content]);
+        let folded = |class, title: String, content| {
+            group("details", class, vec![element("summary", "", title.into()), content])
+        };
         let content = [
             group("div", "streams", running),
             group("div", "options", common),

@@ -97,7 +97,9 @@ fn a_sleeping_server_times_its_clients_out() {
 }
 
 fn cache(policy: &str, traffic: &str) -> String {
-    format!("CONFIG SET maxmemory-policy allkeys-{policy}; LAB FILL 500; LAB FIT 500; LAB TRAFFIC web OP cache-aside {traffic}")
+    format!(
+        "CONFIG SET maxmemory-policy allkeys-{policy}; LAB FILL 500; LAB FIT 500; LAB TRAFFIC web OP cache-aside {traffic}"
+    )
 }
 
 #[test]

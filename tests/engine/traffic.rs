@@ -19,7 +19,8 @@ fn share_below(keys: &[String], prefix: &str, range: std::ops::Range<i64>) -> f6
 
 #[test]
 fn a_stream_sends_its_rate_and_stats_count_from_the_reset() {
-    let mut lab = lab_after("LAB FILL 250; SET d v PXAT 1; DEBUG SET-ACTIVE-EXPIRE 0; LAB TRAFFIC t RATE 500 PATTERN scan");
+    let mut lab =
+        lab_after("LAB FILL 250; SET d v PXAT 1; DEBUG SET-ACTIVE-EXPIRE 0; LAB TRAFFIC t RATE 500 PATTERN scan");
     play(&mut lab, "LAB ADVANCE 1s; LAB STATS RESET; LAB ADVANCE 4s");
     let expected = "dead_keys:1\nrequests:2000\nhits:500\nmisses:1500\nerrors:0\ntimeouts:0\norigin_queries:0\n\
                     latency_p99_us:23\nlatency_max_us:23\norigin_queue:0";
@@ -29,10 +30,14 @@ fn a_stream_sends_its_rate_and_stats_count_from_the_reset() {
 
 #[test]
 fn a_stream_is_a_named_client_in_the_consoles_database_until_it_ends() {
-    let mut lab = lab_after("SELECT 2; LAB TRAFFIC web RATE 9; LAB TRAFFIC web RATE 2 OP set PATTERN fresh SIZE 1 TTL 1m");
+    let mut lab =
+        lab_after("SELECT 2; LAB TRAFFIC web RATE 9; LAB TRAFFIC web RATE 2 OP set PATTERN fresh SIZE 1 TTL 1m");
     assert_eq!(lab.exec("CLIENT LIST").matches("name=web ").count(), 1);
     assert_eq!(monitored(&mut lab, "LAB ADVANCE 1s"), ["2 web SET key:0 x PX 60000", "2 web SET key:1 x PX 60000"]);
-    play(&mut lab, "LAB TRAFFIC web STOP; LAB TRAFFIC a RATE 10 OVER 1s; LAB TRAFFIC b RATE 0.5 UPTO 3; LAB ADVANCE 1d");
+    play(
+        &mut lab,
+        "LAB TRAFFIC web STOP; LAB TRAFFIC a RATE 10 OVER 1s; LAB TRAFFIC b RATE 0.5 UPTO 3; LAB ADVANCE 1d",
+    );
     assert_eq!((stat(&lab, "requests"), lab.world().server().clients().count()), (15, 1));
     assert_eq!(lab.exec("LAB TRAFFIC web STOP"), "(error) ERR no running traffic is named 'web'");
 }
@@ -61,12 +66,16 @@ fn a_hot_spot_takes_its_share_and_moves() {
 #[test]
 fn neither_the_policy_nor_jitter_nor_another_stream_changes_the_requests() {
     let reads = |setup: &str, options: &str| {
-        let mut lab = lab_after(&format!("{setup}; LAB TRAFFIC t RATE 200 PATTERN zipf OP cache-aside TTL 1s {options}"));
+        let mut lab =
+            lab_after(&format!("{setup}; LAB TRAFFIC t RATE 200 PATTERN zipf OP cache-aside TTL 1s {options}"));
         monitored(&mut lab, "LAB ADVANCE 1s").into_iter().filter(|line| line.starts_with("0 t GET")).collect::<Vec<_>>()
     };
     let plain = reads("PING", "");
     assert_eq!(plain.len(), 200);
-    assert_eq!(plain, reads("CONFIG SET maxmemory-policy allkeys-lfu; LAB FIT 20; LAB TRAFFIC u RATE 70", "JITTER 50%"));
+    assert_eq!(
+        plain,
+        reads("CONFIG SET maxmemory-policy allkeys-lfu; LAB FIT 20; LAB TRAFFIC u RATE 70", "JITTER 50%")
+    );
 }
 
 #[test]
@@ -127,7 +136,8 @@ fn an_overloaded_server_serves_what_the_costs_allow_and_sheds_the_rest() {
 
 #[test]
 fn a_full_origin_queues_and_gives_up_at_the_timeout() {
-    let mut lab = lab_after("LAB ORIGIN LATENCY 100ms CAPACITY 10; LAB TRAFFIC t RATE 1000 OP cache-aside PATTERN fresh");
+    let mut lab =
+        lab_after("LAB ORIGIN LATENCY 100ms CAPACITY 10; LAB TRAFFIC t RATE 1000 OP cache-aside PATTERN fresh");
     play(&mut lab, "LAB ADVANCE 10s");
     assert!((980..=1000).contains(&lab.world().origin_queue()) && key_count(&lab) == 990);
     assert!(stat(&lab, "timeouts") > 8000);
@@ -139,7 +149,8 @@ fn a_full_origin_queues_and_gives_up_at_the_timeout() {
 fn the_mutex_is_real_commands_and_a_late_holder_leaves_anothers_lock_alone() {
     let mut lab = lab_after("LAB ORIGIN LATENCY 80ms");
     let lines = "LAB TRAFFIC t RATE 20 UPTO 2 KEYS 1 SIZE 1 OP cache-aside GUARD mutex LEASE 40ms; LAB ADVANCE 110ms";
-    let expected = "GET key:0, SET lock:key:0 1 NX PX 40, GET key:0, SET lock:key:0 2 NX PX 40, SET key:0 x, GET lock:key:0";
+    let expected =
+        "GET key:0, SET lock:key:0 1 NX PX 40, GET key:0, SET lock:key:0 2 NX PX 40, SET key:0 x, GET lock:key:0";
     assert_eq!(monitored(&mut lab, lines).join(", ").replace("0 t ", ""), expected);
 }
 
@@ -222,7 +233,9 @@ fn the_longest_durations_overflow_nothing() {
     let options = ["TIMEOUT", "RTT", "LEASE", "RETRY", "AHEAD", "MOVE", "OVER", "SKEW", "TTL"];
     for option in options {
         for guard in ["mutex", "refresh"] {
-            let line = format!("LAB TRAFFIC t RATE 50 KEYS 2 OP cache-aside GUARD {guard} TTL 1s JITTER 99999% {option} 84000d");
+            let line = format!(
+                "LAB TRAFFIC t RATE 50 KEYS 2 OP cache-aside GUARD {guard} TTL 1s JITTER 99999% {option} 84000d"
+            );
             play(&mut lab_after(&line), "LAB ADVANCE 1s; LAB ORIGIN LATENCY 84000d; FLUSHALL; LAB ADVANCE 2s");
         }
     }
@@ -238,9 +251,12 @@ fn streams_are_limited_but_one_can_still_be_replaced() {
 
 #[test]
 fn the_least_work_is_never_more_than_the_work() {
-    for options in ["RATE 3000", "RATE 200000 TIMEOUT 1ms", "RATE 3000 OP set SIZE 1mb", "RATE 3000 SIZE 1mb OP cache-aside"] {
+    for options in
+        ["RATE 3000", "RATE 200000 TIMEOUT 1ms", "RATE 3000 OP set SIZE 1mb", "RATE 3000 SIZE 1mb OP cache-aside"]
+    {
         let mut lab = lab_after(&format!("LAB TRAFFIC t {options} KEYS 5"));
-        let (before, least) = (lab.world().work(), lab.world().least_traffic_work_until(lab.world().now_us() + 2_000_000));
+        let (before, least) =
+            (lab.world().work(), lab.world().least_traffic_work_until(lab.world().now_us() + 2_000_000));
         play(&mut lab, "LAB ADVANCE 2s");
         assert!((least..4 * least).contains(&(lab.world().work() - before)), "{options}");
     }

@@ -46,10 +46,15 @@ impl World {
         let is_taken = self.streams().iter().any(|stream| stream.name == name && stream.is_running());
         if spec.each.is_some() && is_taken {
             name = format!("{name}-{}", self.server().clients().last_id() + 1);
-        } else if is_taken {
+        }
+        // A stream that is replaced gives up its place at once, unless it has requests under way.
+        let makes_way = |stream: &Stream| {
+            stream.name == name && stream.in_flight == 0 && stream.ready_us() > now_us + stream.spec.rtt_us / 2
+        };
+        Limit::Streams.check(self.streams().len() as u64 + u64::from(!self.streams().iter().any(makes_way)))?;
+        if is_taken && spec.each.is_none() {
             self.stop_stream(&name)?;
         }
-        Limit::Streams.check(self.streams().len() as u64 + 1)?;
         // The time is part of the seed, or a replaced stream would ask for the same keys all over again.
         let seed = Seed(self.traffic.seed.0 ^ now_us as u64).child(&name);
         let mut walk = Walk::default();
@@ -135,7 +140,7 @@ impl World {
     }
 
     /// A lower bound on the work that the streams bring before `until_us`.
-    pub(crate) fn least_traffic_work_until(&self, until_us: i64) -> u64 {
+    pub fn least_traffic_work_until(&self, until_us: i64) -> u64 {
         let (mut reads, mut writes, mut new_keys, mut new_bytes) = (0u64, 0u64, 0, 0);
         for Stream { spec, arrivals, .. } in self.streams() {
             let count = arrivals.count_until(spec, until_us - spec.timeout_us - spec.rtt_us).min(Limit::Work.max());

@@ -12,6 +12,7 @@ pub use travel::{Opening, Reload};
 pub use views::{Replay, Views};
 
 use super::Figure;
+use super::traffic_form::Draft;
 use crate::engine::Bytes;
 use crate::lab::{Lab, Run, Script};
 use crate::sim::World;
@@ -38,6 +39,8 @@ pub enum Action {
     Play(bool),
     SetSpeed(usize),
     SetVisible(bool),
+    /// Changes one option in the traffic form.
+    DraftTraffic(usize, String),
     Stop,
     Undo,
     Reset,
@@ -93,6 +96,7 @@ pub struct Session {
     pub scene: Scene,
     pub player: Player,
     pub is_presenting: bool,
+    pub traffic_draft: Draft,
     undo: Vec<(Script, Scene)>,
     /// Set while the learner looks at an earlier moment.
     future: Option<Future>,
@@ -108,6 +112,7 @@ impl Default for Session {
             scene: Scene::new(Opening::empty(Figure::Dicts)),
             player: Player::default(),
             is_presenting: false,
+            traffic_draft: Draft::default(),
             undo: Vec::new(),
             future: None,
             destination: None,
@@ -170,6 +175,7 @@ impl Session {
                 self.stop();
                 self.pause();
             }
+            Action::DraftTraffic(option, value) => self.traffic_draft.set(option, value),
             Action::Undo => self.undo(),
             Action::Scrub(stop) => self.scrub(stop),
             Action::SetPresenting(is_presenting) => self.set_presenting(is_presenting),

@@ -56,7 +56,10 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "Slow listeners",
         "The 32 MiB hard limit applies to monitors as well as subscribers, and there is no soft limit. A client that is closed for it gets an error that says why.",
     ),
-    ("MONITOR", "A second MONITOR replies OK, where Redis says nothing. LAB FILL's writes are shown too."),
+    (
+        "MONITOR",
+        "A second MONITOR replies OK, where Redis says nothing. LAB FILL's writes are shown too. A stream of traffic has its name in place of an address.",
+    ),
     (
         "CLIENT LIST, CLIENT INFO",
         "Addresses are made up, and the fields about sockets and buffers are left out. Clients are never evicted, so NO-EVICT only sets its flag.",
