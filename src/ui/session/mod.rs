@@ -12,6 +12,7 @@ pub use travel::{Opening, Reload};
 pub use views::{Replay, Views};
 
 use super::Figure;
+use super::traffic_form::Draft;
 use crate::engine::Bytes;
 use crate::lab::{Lab, Run, Script};
 use crate::sim::World;
@@ -44,6 +45,8 @@ pub enum Action {
     Play(bool),
     SetSpeed(usize),
     SetVisible(bool),
+    /// Changes one option in the traffic form.
+    DraftTraffic(usize, String),
     Stop,
     Undo,
     Reset,
@@ -103,6 +106,7 @@ pub struct Session {
     pub is_presenting: bool,
     pub span: usize,
     pub pointer: Option<usize>,
+    pub traffic_draft: Draft,
     undo: Vec<(Script, Scene)>,
     /// Set while the learner looks at an earlier moment.
     future: Option<Future>,
@@ -120,6 +124,7 @@ impl Default for Session {
             is_presenting: false,
             span: 0,
             pointer: None,
+            traffic_draft: Draft::default(),
             undo: Vec::new(),
             future: None,
             destination: None,
@@ -185,6 +190,7 @@ impl Session {
                 self.stop();
                 self.pause();
             }
+            Action::DraftTraffic(option, value) => self.traffic_draft.set(option, value),
             Action::Undo => self.undo(),
             Action::Scrub(stop) => self.scrub(stop),
             Action::SetPresenting(is_presenting) => self.set_presenting(is_presenting),
