@@ -12,6 +12,8 @@ const HEIGHTS = {
   sampling: [980, 920, 625, 600, 430],
   eviction: [740, 695, 555, 525, 495],
   morris: [965, 885, 565, 555, 555],
+  compare: [700, 650, 520, 520, 500],
+  race: [700, 650, 560, 540, 520],
   console: [235, 235, 235, 235, 235],
 };
 
@@ -111,7 +113,7 @@ export class KeyspaceLab extends HTMLElement {
     // A copy of a drawn element comes with its `ready`.
     this.#show("waiting");
     this.#update();
-    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay data-run".split(" ");
+    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay data-run data-variant".split(" ");
     this.#changes.observe(this, { attributeFilter, childList: true, characterData: true, subtree: true });
     this.#nearness.observe(this.#frame);
   }

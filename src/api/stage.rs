@@ -5,7 +5,7 @@ use crate::engine::limits::Limit;
 use crate::lab::{Lab, import};
 use crate::ui::{
     Action, CONSOLE_EXAMPLE, Card, CardProps, Figure, Opening, Part, Playground, PlaygroundProps, Recorder, Store,
-    Words,
+    TrialAction, Words,
 };
 use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
 use serde::Serialize;
@@ -22,8 +22,9 @@ const LARGEST_QR_VERSION: u8 = 25;
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 /** Without a script, a run opens on the example of its first figure. */
-export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; series?: string; autoplay?: boolean }
-export interface Moment { seed: number; startMs: number; script: string; figure: string; key?: string; series?: string; isOwn: boolean; isBusy: boolean }
+export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; series?: string; autoplay?: boolean; variants?: Variant[] }
+export interface Moment { seed: number; startMs: number; script: string; figure: string; key?: string; series?: string; isOwn: boolean; isBusy: boolean; variants?: Variant[] }
+export interface Variant { label: string; lines: string }
 export interface Card { figure: string; key?: string; series?: string; buttons?: { label: string; lines: string }[] }
 "#;
 
@@ -45,7 +46,10 @@ extern "C" {
     fn autoplay(this: &Given) -> Option<bool>;
     #[wasm_bindgen(method, getter)]
     fn buttons(this: &Given) -> Option<Vec<GivenButton>>;
+    #[wasm_bindgen(method, getter)]
+    fn variants(this: &Given) -> Option<Vec<GivenButton>>;
 
+    /// A button or a variant.
     type GivenButton;
     #[wasm_bindgen(method, getter)]
     fn label(this: &GivenButton) -> String;
@@ -64,6 +68,13 @@ struct Moment {
     series: Option<String>,
     is_own: bool,
     is_busy: bool,
+    variants: Option<[Variant; 2]>,
+}
+
+#[derive(Serialize)]
+struct Variant {
+    label: String,
+    lines: String,
 }
 
 fn refusal(reason: impl Display) -> JsError {
@@ -141,7 +152,16 @@ impl Stage {
         let options = import::check(text).map_err(refusal)?.map_or_else(|| opening.read(), Ok)?;
         let start =
             Lab::new(options).map_err(|limit| refusal(format!("the start time is past the limit of {limit}")))?;
+        let mut variants = Vec::new();
+        for variant in opening.variants().unwrap_or_default() {
+            variants.push(variant.label());
+            variants.push(variant.lines());
+        }
+        if !matches!(variants.len(), 0 | 4) {
+            return Err(refusal(format!("a comparison needs two variants, not {}", variants.len() / 2)));
+        }
         self.0.dispatch(Action::Open(Opening {
+            variants,
             start: start.script().clone(),
             text: text.into(),
             is_example: script.is_none(),
@@ -164,7 +184,12 @@ impl Stage {
     pub fn moment(&self) -> JsValue {
         let session = self.0.session();
         let (script, scene) = (session.lab().script(), &session.scene);
+        let texts = &scene.variants.texts;
+        let variant = |at: usize| Variant { label: texts[at].clone(), lines: texts[at + 1].clone() };
+        let has_variants =
+            scene.figure == Figure::Compare || scene.variants.pair > 0 || !scene.variants.is_ready_made();
         let moment = Moment {
+            variants: has_variants.then(|| [variant(0), variant(2)]),
             seed: script.options().seed as i64 as f64,
             start_ms: script.options().start_ms as f64,
             script: script.to_string(),
@@ -219,6 +244,11 @@ impl Stage {
         }
         if let Some(names) = card.series() {
             self.0.dispatch(Action::SetSeries(names.into()));
+        }
+        for part in &parts {
+            if let Part::Figure(figure @ (Figure::Compare | Figure::Race)) = *part {
+                self.0.dispatch(Action::Trial(TrialAction::Pin(figure)));
+            }
         }
         let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, buttons };
         Ok(Mounted(Some(Renderer::<Card>::with_root_and_props(root, props).render())))

@@ -56,7 +56,7 @@ impl Cx<'_> {
         html!(<label class="setting"><input type="checkbox" role="switch" {checked} {onclick} />{label}</label>)
     }
 
-    /// A text or number field that acts when its value is committed.
+    /// A field of the kind "text", "number" or "lines", that acts when its value is committed.
     #[inline(never)]
     pub fn field(
         self,
@@ -127,5 +127,6 @@ fn Field(props: &FieldProps) -> Html {
         oncommit.emit(read(&event));
     };
     let value = draft.borrow().clone().unwrap_or_else(|| props.shown.clone());
-    html!(<input type={props.kind} {value} autocapitalize="off" autocomplete="off" spellcheck="false" {oninput} {onchange} />)
+    let (tag, kind) = if props.kind == "lines" { ("textarea", None) } else { ("input", Some(props.kind)) };
+    html!(<@{tag} type={kind} {value} autocapitalize="off" autocomplete="off" spellcheck="false" {oninput} {onchange} />)
 }

@@ -98,11 +98,12 @@ impl Store {
             }
         }
         self.record(&session);
-        if (session.is_busy() || session.player.wants_frames()) && !self.is_scheduled.replace(true) {
+        while real_ms() - started_ms < SLICE_MS && session.resume_trials(WORK_BETWEEN_CLOCK_READS) {}
+        if (session.has_work() || session.player.wants_frames()) && !self.is_scheduled.replace(true) {
             let store = Rc::downgrade(self);
             let wake = move || store.upgrade().into_iter().for_each(|store| store.wake());
             // A hidden tab gets no animation frames, so it stops playing but finishes its work.
-            if session.is_busy() {
+            if session.has_work() {
                 Timeout::new(0, wake).forget();
             } else {
                 request_animation_frame(Closure::once_into_js(wake));
@@ -114,7 +115,7 @@ impl Store {
         self.is_scheduled.set(false);
         self.session.borrow_mut().frame(real_ms());
         self.work();
-        if !self.session().is_busy() || real_ms() - self.drawn_at_ms.get() > BUSY_REDRAW_MS {
+        if !self.session().has_work() || real_ms() - self.drawn_at_ms.get() > BUSY_REDRAW_MS {
             self.redraw();
         }
     }

@@ -90,10 +90,13 @@ impl Cx<'_> {
         Some(span("behind", text!(self.words, "transport.behind", n = brief(self.session.player.real_speed?))))
     }
 
+    pub fn progress_bar(self, progress: f64) -> Html {
+        html!(<progress value={decimal(progress, 3)} aria-label={text!(self.words, "transport.working")} />)
+    }
+
     /// Shown while long work runs.
     pub fn progress(self) -> Option<Html> {
-        let value = decimal(self.session.progress()?, 3);
-        let bar = html!(<progress {value} aria-label={text!(self.words, "transport.working")} />);
+        let bar = self.progress_bar(self.session.progress()?);
         Some(div(
             "clock working",
             [

@@ -14,6 +14,7 @@
  * @property {string} [series]
  * @property {string} [lesson]
  * @property {{ label: string, lines: string }[]} [buttons]
+ * @property {{ label: string, lines: string }[]} [variants]
  */
 
 const VERSION = 1;
@@ -25,6 +26,7 @@ const COMPRESS_FROM_CHARS = 600;
 /** Deflate expands about a thousandfold at most, so one slice cannot overshoot the cap by much. */
 const SLICE_BYTES = 1024;
 const TEXT_PARTS = /** @type {const} */ (["figure", "key", "node", "series", "lesson", "lang", "theme"]);
+const LABELLED_PARTS = /** @type {const} */ (["button", "variant"]);
 const FLAGS = ["autoplay", "sealed", "end"];
 
 export class LinkError extends Error {
@@ -121,7 +123,7 @@ export async function writeQuery(spec, isCompact = false) {
   const parts = [`v=${VERSION}`];
   if (spec.seed !== undefined) parts.push(`seed=${spec.seed}`);
   // `sealed` promises an `end`. That shows a lost tail, and unlike a length or checksum it survives editing by hand.
-  const isSealed = Boolean(spec.script || spec.buttons?.length);
+  const isSealed = Boolean(spec.script || spec.buttons?.length || spec.variants?.length);
   if (isSealed) parts.push("sealed=1");
   if (spec.startMs !== undefined) parts.push(`start=${spec.startMs}`);
   for (const name of TEXT_PARTS) {
@@ -129,7 +131,9 @@ export async function writeQuery(spec, isCompact = false) {
     if (typeof value === "string") parts.push(`${name}=${encode(value)}`);
   }
   if (spec.autoplay) parts.push("autoplay=1");
-  for (const { label, lines } of spec.buttons ?? []) parts.push(`button=${encode(`${label.replaceAll("\n", " ")}\n${lines}`)}`);
+  for (const name of LABELLED_PARTS) {
+    for (const { label, lines } of spec[`${name}s`] ?? []) parts.push(`${name}=${encode(`${label.replaceAll("\n", " ")}\n${lines}`)}`);
+  }
   if (spec.script !== undefined) parts.push(await scriptPart(spec.script, isCompact));
   if (isSealed) parts.push("end=1");
   const query = parts.join("&");
@@ -168,7 +172,7 @@ export async function readQuery(query) {
   if (find("script") && find("z")) throw new LinkError("link.two_scripts");
 
   // A "+" is itself, as in `JITTER +-20%25`. But lines with pluses and no space at all were written by URLSearchParams or the like.
-  const isFormEncoded = !/%20| /.test(query) && parts.some(({ name, value }) => (name === "script" || name === "button") && value?.includes("+"));
+  const isFormEncoded = !/%20| /.test(query) && parts.some(({ name, value }) => ["script", ...LABELLED_PARTS].includes(name) && value?.includes("+"));
   /** @type {Spec} */
   const spec = {};
   for (const { name, value = "" } of parts) {
@@ -179,10 +183,10 @@ export async function readQuery(query) {
     else if (name === "start") spec.startMs = wholeNumber(name, value);
     else if (name === "autoplay") spec.autoplay = value !== "0" && value !== "false";
     else if (name === "script") spec.script = text();
-    else if (name === "button") {
+    else if (name === "button" || name === "variant") {
       const [label, ...lines] = text().split("\n");
-      if (lines.length === 0) throw new LinkError("link.bare_button", { label: excerpt(label) });
-      (spec.buttons ??= []).push({ label, lines: lines.join("\n") });
+      if (lines.length === 0) throw new LinkError(name === "button" ? "link.bare_button" : "link.bare_variant", { label: excerpt(label) });
+      (spec[`${name}s`] ??= []).push({ label, lines: lines.join("\n") });
     }
   }
   const packed = find("z")?.value;

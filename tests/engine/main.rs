@@ -20,6 +20,7 @@ mod metrics;
 mod parsing;
 mod places;
 mod pubsub;
+mod race;
 mod reference;
 mod resp;
 mod scripts;

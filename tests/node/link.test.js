@@ -27,6 +27,7 @@ test("a link carries whatever an element can, and only characters that are safe 
     seed: Number.MAX_SAFE_INTEGER, startMs: 0, figure: "sampling console", key: "a+b &c", node: "master", series: "keys", lesson: "ttl", lang: "ko", theme: "dark", autoplay: true,
     script: `SET "<b>&end=1#?" '100% (한글) 😀'\r\nLAB FILL 9 TTL 1s JITTER +-20%`,
     buttons: [{ label: "+1 s", lines: "LAB ADVANCE 1s\nDBSIZE" }, { label: "Ping", lines: "PING" }],
+    variants: [{ label: "30% & more", lines: "LAB FILL 9 TTL 1s JITTER 30%\nLAB ADVANCE 2s" }, { label: "as it is", lines: "" }],
   };
   const query = await writeQuery(spec);
   assert.match(query, /^[\w%&=:.-]+$/);

@@ -7,6 +7,7 @@ mod morris;
 mod needle;
 mod staleness;
 mod table;
+mod zipf;
 
 use std::{env, fs};
 
@@ -17,7 +18,8 @@ fn the_fidelity_page_is_up_to_date() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/fidelity.md");
     let page = fs::read_to_string(path).unwrap();
     let (prose, _) = page.split_once(TABLES_START).unwrap();
-    let experiments = [&memory::TABLES, &morris::TABLES, &lru::TABLES, &staleness::TABLES, &needle::TABLES];
+    let experiments =
+        [&memory::TABLES, &morris::TABLES, &lru::TABLES, &staleness::TABLES, &needle::TABLES, &zipf::TABLES];
     let tables: String = experiments.iter().flat_map(|tables| tables.iter()).map(table::Table::markdown).collect();
     let fresh = format!("{prose}{TABLES_START}{tables}");
     if env::var_os("REGENERATE").is_some() {

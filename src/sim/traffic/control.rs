@@ -161,36 +161,33 @@ impl World {
         (reads + if goes_on { writes } else { 0 }) * REQUEST_WORK
     }
 
-    /// The next `count` keys that the streams will ask for, or as many as there are, numbered from 0 in order of first
-    /// appearance. Looking changes nothing.
-    pub fn stream_keys(&self, count: usize) -> Vec<u32> {
-        let (streams, mut sources, mut keys) = (self.streams(), Vec::new(), Vec::new());
+    /// Shows `visit` the next `count` reads that the streams will send, or as many as there are: the stream, the key
+    /// and the time. Looking changes nothing.
+    pub fn stream_reads(&self, count: usize, visit: &mut dyn FnMut(&Stream, &[u8], i64)) {
+        let (streams, mut sources) = (self.streams(), Vec::new());
         for stream in streams {
             sources.push(stream.arrivals.clone());
         }
-        // An open hash table: a name's hash, and in the slot after it, its number plus one.
-        let (mut table, mut distinct) = (vec![0u64; 4 * count], 0);
-        while keys.len() < count {
+        for _ in 0..count {
             let mut next = (NEVER, 0);
             for (index, source) in sources.iter().enumerate() {
-                if streams[index].spec.each.is_none() && source.next_us() < next.0 {
+                if streams[index].reads() && source.next_us() < next.0 {
                     next = (source.next_us(), index);
                 }
             }
-            let (..NEVER, index) = next else { break };
+            let (at_us @ ..NEVER, index) = next else { break };
             let spec = &streams[index].spec;
-            let name = spec.values.name(sources[index].take(spec));
-            let hash = Seed(0).hash(&name);
-            let mut slot = 2 * (hash % (2 * count as u64)) as usize;
-            while table[slot + 1] != 0 && table[slot] != hash {
-                slot = (slot + 2) % table.len();
-            }
-            if table[slot + 1] == 0 {
-                distinct += 1;
-                (table[slot], table[slot + 1]) = (hash, distinct);
-            }
-            keys.push(table[slot + 1] as u32 - 1);
+            visit(&streams[index], &spec.values.name(sources[index].take(spec)), at_us);
         }
+    }
+
+    /// The keys of those reads, numbered from 0 in order of first appearance.
+    pub fn stream_keys(&self, count: usize) -> Vec<u32> {
+        let (mut numbers, mut keys) = (std::collections::BTreeMap::new(), Vec::new());
+        self.stream_reads(count, &mut |_, name, _| {
+            let unused = numbers.len() as u32;
+            keys.push(*numbers.entry(name.to_vec()).or_insert(unused));
+        });
         keys
     }
 }

@@ -54,6 +54,11 @@ impl Stream {
         !self.is_stopped && self.ready_us() < NEVER
     }
 
+    /// Whether it has reads still to send.
+    pub fn reads(&self) -> bool {
+        self.is_running() && self.spec.each.is_none() && self.spec.op != Op::Set
+    }
+
     /// When its next new request reaches the server.
     fn ready_us(&self) -> i64 {
         if self.spec.each.is_some() { self.walk.ready_us } else { self.arrivals.next_us() + self.spec.rtt_us / 2 }

@@ -1,11 +1,14 @@
 //! The figures. Each draws the engine's own state and traces, and says in one sentence what just happened.
 
 mod bits;
+mod compare;
 mod dicts;
 mod eviction;
 mod inspector;
 mod memory;
 mod morris;
+pub(super) mod pairs;
+mod race;
 mod sampling;
 mod series;
 mod svg;
@@ -24,6 +27,8 @@ pub enum Figure {
     Morris,
     Timeline,
     Memory,
+    Compare,
+    Race,
 }
 
 pub(super) struct Drawing {
@@ -37,17 +42,33 @@ pub(super) struct Drawing {
 }
 
 impl Figure {
-    pub const ALL: [Self; 6] =
-        [Self::Dicts, Self::Sampling, Self::Eviction, Self::Morris, Self::Timeline, Self::Memory];
+    pub const ALL: [Self; 8] = [
+        Self::Dicts,
+        Self::Sampling,
+        Self::Eviction,
+        Self::Morris,
+        Self::Timeline,
+        Self::Memory,
+        Self::Compare,
+        Self::Race,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["dicts", "sampling", "eviction", "morris", "timeline", "memory"][self as usize]
+        ["dicts", "sampling", "eviction", "morris", "timeline", "memory", "compare", "race"][self as usize]
     }
 
     /// The script that it opens on.
     pub fn example(self) -> &'static str {
-        [dicts::EXAMPLE, sampling::EXAMPLE, eviction::EXAMPLE, morris::EXAMPLE, timeline::EXAMPLE, memory::EXAMPLE]
-            [self as usize]
+        [
+            dicts::EXAMPLE,
+            sampling::EXAMPLE,
+            eviction::EXAMPLE,
+            morris::EXAMPLE,
+            timeline::EXAMPLE,
+            memory::EXAMPLE,
+            compare::EXAMPLE,
+            race::EXAMPLE,
+        ][self as usize]
     }
 
     pub(super) fn text_key(self, part: &str) -> String {
@@ -55,7 +76,16 @@ impl Figure {
     }
 
     pub(super) fn draw(self, cx: Cx) -> Drawing {
-        [dicts::draw, sampling::draw, eviction::draw, morris::draw, timeline::draw, memory::draw][self as usize](cx)
+        [
+            dicts::draw,
+            sampling::draw,
+            eviction::draw,
+            morris::draw,
+            timeline::draw,
+            memory::draw,
+            compare::draw,
+            race::draw,
+        ][self as usize](cx)
     }
 }
 

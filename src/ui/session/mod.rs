@@ -3,12 +3,14 @@
 mod log;
 mod player;
 mod travel;
+mod trials;
 mod views;
 mod work;
 
 pub use log::{Entry, Log, Source};
 pub use player::{Player, SPEEDS};
 pub use travel::{Opening, Reload};
+pub use trials::{FEW_READS, Stage, TrialAction, Trials, Variants};
 pub use views::{Replay, Views};
 
 use super::Figure;
@@ -41,6 +43,7 @@ pub enum Action {
     SetSpan(usize),
     /// The bucket of the timeline to read out, or with None, the latest.
     Point(Option<usize>),
+    Trial(TrialAction),
     Play(bool),
     SetSpeed(usize),
     SetVisible(bool),
@@ -73,6 +76,7 @@ pub struct Scene {
     pub series: Rc<str>,
     pub log: Log,
     pub views: Views,
+    pub variants: Variants,
     /// What was wrong with the opening's lines.
     pub problems: Rc<[(usize, String, String)]>,
     /// A presenter's lines that an improvised command has cut off from the run, last first.
@@ -87,6 +91,7 @@ impl Scene {
             figure: opening.figure,
             selected: opening.key.clone(),
             series: opening.series.clone(),
+            variants: Variants::new(&opening.variants),
             opening,
             log: Log::default(),
             views: Views::default(),
@@ -100,6 +105,7 @@ pub struct Session {
     run: Run,
     pub scene: Scene,
     pub player: Player,
+    pub trials: Trials,
     pub is_presenting: bool,
     pub span: usize,
     pub pointer: Option<usize>,
@@ -117,6 +123,7 @@ impl Default for Session {
             run: Run::new(Lab::default()),
             scene: Scene::new(Opening::empty(Figure::Dicts)),
             player: Player::default(),
+            trials: Trials::default(),
             is_presenting: false,
             span: 0,
             pointer: None,
@@ -173,6 +180,7 @@ impl Session {
             Action::SetSeries(names) => self.scene.series = names,
             Action::SetSpan(span) => self.span = span,
             Action::Point(bucket) => self.pointer = bucket,
+            Action::Trial(action) => self.apply_to_trials(action),
             Action::Play(true) => {
                 self.begin_action();
                 self.player.play(real_ms);

@@ -18,6 +18,8 @@ pub struct Opening {
     pub figure: Figure,
     pub key: Option<Bytes>,
     pub series: Rc<str>,
+    /// None, or two labels, each followed by its lines.
+    pub variants: Vec<String>,
 }
 
 impl Opening {
@@ -29,6 +31,7 @@ impl Opening {
             figure,
             key: None,
             series: Rc::default(),
+            variants: Vec::new(),
         }
     }
 
@@ -117,6 +120,7 @@ impl Session {
         self.future = None;
         self.travel_to(&opening.start);
         self.scene = Scene::new(opening.clone());
+        self.forget_race_source();
         if !opening.text.is_empty() {
             self.load(opening.text, Source::Setup);
         }

@@ -3,11 +3,14 @@ import "../../embed.js";
 import { LinkError, readQuery } from "../link.js";
 
 /** @param {import("../link.js").Spec} spec */
-function elementFor({ script, buttons = [], startMs, autoplay, ...named }) {
+function elementFor({ script, buttons = [], variants = [], startMs, autoplay, ...named }) {
   const element = document.createElement("keyspace-lab");
   for (const [name, value] of Object.entries({ ...named, start: startMs })) if (value !== undefined) element.setAttribute(name, String(value));
   element.toggleAttribute("autoplay", Boolean(autoplay));
   if (script !== undefined) element.append(Object.assign(document.createElement("pre"), { textContent: script }));
+  for (const { label, lines } of variants) {
+    element.appendChild(Object.assign(document.createElement("pre"), { textContent: lines })).dataset.variant = label;
+  }
   for (const { label, lines } of buttons) {
     const button = Object.assign(document.createElement("button"), { textContent: label });
     button.dataset.run = lines;

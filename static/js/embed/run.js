@@ -8,8 +8,8 @@ import { readElement } from "./spec.js";
  * @param {Element} element
  */
 function setupOf(element) {
-  const { seed, startMs, script, figure, autoplay } = readElement(element).spec;
-  return JSON.stringify([seed, startMs, script ?? [figure], autoplay]);
+  const { seed, startMs, script, figure, autoplay, variants } = readElement(element).spec;
+  return JSON.stringify([seed, startMs, script ?? [figure], autoplay, variants]);
 }
 
 export class Run {
@@ -55,12 +55,15 @@ export class Run {
       .map((element) => ({ element, ...readElement(element).spec }));
     const source = members.find(({ script }) => script !== undefined) ?? members[0];
     /**
-     * @template {"seed" | "startMs" | "key" | "series"} Name
+     * @template {"seed" | "startMs" | "key" | "series" | "variants"} Name
      * @param {Name} name
      */
     const first = (name) => [source, ...members].find((member) => member[name] !== undefined)?.[name];
     const autoplay = members.some((member) => member.autoplay) && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const opening = { seed: first("seed"), startMs: first("startMs"), key: first("key"), series: first("series"), script: source.script, autoplay };
+    const opening = { seed: first("seed"), startMs: first("startMs"), key: first("key"), series: first("series"), variants: first("variants"), script: source.script, autoplay };
+
+    // An author's variants must not follow a set-up that the author never wrote.
+    if (opening.variants) opening.script ??= "";
 
     // A drawing's example is better than a console's, and one element's unknown figure must not stop the others.
     const figures = members.map(({ figure }) => figure).sort((a, b) => Number(a === "console") - Number(b === "console"));

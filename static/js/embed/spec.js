@@ -48,6 +48,10 @@ export function readElement(element) {
     if (!lines) problems.push({ key: "embed.empty_button", values: { label } });
     return { label, lines };
   });
+  const variants = Array.from(element.querySelectorAll("pre[data-variant]"), (pre, index) => ({
+    label: pre.getAttribute("data-variant")?.trim() || String(index + 1),
+    lines: textOf(pre).trimEnd(),
+  }));
   const pre = element.querySelector("pre:not([data-variant])");
   const spec = {
     figure: text("figure")?.toLowerCase().match(/[^\s,]+/g)?.join(" ") ?? "dicts",
@@ -63,6 +67,7 @@ export function readElement(element) {
     lesson: text("lesson"),
     lang: text("lang"),
     buttons,
+    variants: variants.length > 0 ? variants : undefined,
   };
   return { spec, problems };
 }

@@ -28,7 +28,7 @@ const lineCount = (run) => run?.script?.split("\n").length ?? 0;
  * @param {storage.Run} a
  * @param {storage.Run | storage.BadRun} [b]
  */
-const isSame = (a, b) => Object.entries(a).every(([name, value]) => value === /** @type {any} */ (b)?.[name]);
+const isSame = (a, b) => Object.entries(a).every(([name, value]) => storage.isEqual(value, /** @type {any} */ (b)?.[name]));
 
 /**
  * @param {storage.Run["origin"]} origin
@@ -84,9 +84,9 @@ export class Keeper {
   }
 
   /** @param {storage.SavedRun} run */
-  restore({ id, origin, isWork, seed, startMs, figure, key, series, script }) {
-    const saved = { origin, isWork, seed, startMs, figure, key, series, script };
-    this.#open({ seed, startMs, figure, key, series, script }, { id, origin, isWork, isInAddress: false, saved, longest: saved });
+  restore({ id, origin, isWork, seed, startMs, figure, key, series, variants, script }) {
+    const saved = { origin, isWork, seed, startMs, figure, key, series, variants, script };
+    this.#open({ seed, startMs, figure, key, series, variants, script }, { id, origin, isWork, isInAddress: false, saved, longest: saved });
   }
 
   /**
@@ -193,12 +193,12 @@ export class Keeper {
     this.#savedAtMs = performance.now();
     if (this.#chars > MAX_SAVED_CHARS) return this.#report("too_big");
 
-    const { seed, startMs, figure, key, series, isOwn, isBusy } = this.stage.moment();
+    const { seed, startMs, figure, key, series, variants, isOwn, isBusy } = this.stage.moment();
     if (isBusy) return;
     const script = this.#lines.join("\n");
     const isAsOpened = script === opened.script;
-    if (isAsOpened && figure === opened.figure && isInAddress && !saved) return;
-    const run = { origin, isWork: isOwn && script !== "" && (isWork || !isAsOpened), seed, startMs, figure, key, series };
+    if (isAsOpened && figure === opened.figure && storage.isEqual(variants, opened.variants) && isInAddress && !saved) return;
+    const run = { origin, isWork: isOwn && script !== "" && (isWork || !isAsOpened), seed, startMs, figure, key, series, variants };
     this.#write({ ...run, script: isAsOpened && !isOwn ? undefined : script });
     if (ownsEntry) this.#claimEntry();
   }
@@ -208,8 +208,8 @@ export class Keeper {
     const { saved, opened, origin, isWork } = this.#slot;
     const script = this.#lines.join("\n");
     if (this.#hasTrapped || !opened || script === opened.script || this.#chars > MAX_SAVED_CHARS) return;
-    const { seed, startMs, figure } = saved ?? opened;
-    this.#write({ origin, isWork: saved?.isWork || isWork || opened.isOwn, seed, startMs, figure, key: saved?.key, series: saved?.series, script });
+    const { seed, startMs, figure, variants } = saved ?? opened;
+    this.#write({ origin, isWork: saved?.isWork || isWork || opened.isOwn, seed, startMs, figure, key: saved?.key, series: saved?.series, variants, script });
   }
 
   /** @param {storage.Run} run */

@@ -49,8 +49,8 @@ export class Router {
       if (run) this.#keeper.restore(run);
       else if (!link) throw new Error(this.#text(path.startsWith("learn") ? "route.no_lessons" : "route.unknown", { route: `#/${path.slice(0, 60)}` }));
       else {
-        const { seed, startMs, figure, key, series, autoplay, script = path === "" ? undefined : "" } = link;
-        this.#keeper.openAddress({ seed, startMs, figure, key, series, autoplay, script }, link.script ? "link" : "own");
+        const { seed, startMs, figure, key, series, autoplay, variants, script = path === "" ? undefined : "" } = link;
+        this.#keeper.openAddress({ seed, startMs, figure, key, series, autoplay, variants, script }, link.script ? "link" : "own");
         if (link.lesson) this.#notices.show("route", "status", this.#text("route.no_lessons"));
       }
       this.#hasRun = true;

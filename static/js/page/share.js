@@ -19,9 +19,9 @@ const MAX_SNIPPET_CHARS = 500_000;
  * @returns {import("../link.js").Spec}
  */
 export function presentSpec({ keeper, router }) {
-  const { seed, startMs, script, figure, key, series } = keeper.stage.moment();
+  const { seed, startMs, script, figure, key, series, variants } = keeper.stage.moment();
   const { lang, theme, node, buttons } = router.link;
-  return { seed, startMs, script, figure, key, lang, theme, node, series, buttons };
+  return { seed, startMs, script, figure, key, lang, theme, node, series, buttons, variants };
 }
 
 /**

@@ -28,11 +28,12 @@ export const linkTo = async (page, spec, isCompact = false) => `${page}#/playgro
  * @param {URL} page
  * @param {Spec} spec
  */
-export function elementFor(page, { figure, seed, startMs, key, node, series, lang, theme, script = "", buttons = [] }) {
+export function elementFor(page, { figure, seed, startMs, key, node, series, lang, theme, script = "", buttons = [], variants = [] }) {
   return [
     `<script type="module"${attributes({ src: new URL("embed.js", page).href })}></script>`,
     `<keyspace-lab${attributes({ figure, seed, start: startMs, key, node, series, lang, theme })}>`,
     `<pre>\n${escapeText(script)}${script && "\n"}</pre>`,
+    ...variants.map(({ label, lines }) => `<pre${attributes({ "data-variant": label })}>\n${escapeText(lines)}${lines && "\n"}</pre>`),
     ...buttons.map(({ label, lines }) => `<button${attributes({ "data-run": lines })}>${escapeText(label)}</button>`),
     "</keyspace-lab>",
   ].join("\n");

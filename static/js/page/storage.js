@@ -9,6 +9,7 @@
  * @property {string} figure
  * @property {string} [key]
  * @property {string} [series]
+ * @property {{ label: string, lines: string }[]} [variants]
  * @property {string} [script] An untouched example has none.
  */
 /** @typedef {Run & { id: string, savedAt: number }} SavedRun */
@@ -20,6 +21,13 @@ const BUSY = "keyspace-lab.busy.";
 const SETTINGS = "keyspace-lab.settings";
 /** Of each kind, so that no number of links or examples can push out the reader's own work. */
 const RUNS_KEPT = 20;
+
+/**
+ * For plain data whose properties come in one order.
+ * @param {unknown} a
+ * @param {unknown} b
+ */
+export const isEqual = (a, b) => a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
 
 /** Ids sort by age. */
 export const newId = () => `${Date.now().toString(36)}-${Math.random().toString(36).slice(2, 8)}`;
@@ -77,7 +85,8 @@ function write(key, data) {
 const isRun = (run) =>
   ["own", "link"].includes(run.origin) &&
   [run.savedAt, run.seed, run.startMs].every(Number.isFinite) &&
-  [run.figure, run.key ?? "", run.series ?? "", run.script ?? ""].every((part) => typeof part === "string");
+  [run.figure, run.key ?? "", run.series ?? "", run.script ?? ""].every((part) => typeof part === "string") &&
+  (run.variants ?? []).every((/** @type {any} */ variant) => typeof variant.label === "string" && typeof variant.lines === "string");
 
 /**
  * @param {string} id
@@ -105,7 +114,7 @@ function readRuns() {
 export function savedRuns() {
   const { runs, bad } = readRuns();
   const work = runs.filter((run) => run.isWork);
-  return { runs: work.filter((run) => run === work.find((other) => startAlike(run, other) && other.script === run.script)), bad };
+  return { runs: work.filter((run) => run === work.find((other) => startAlike(run, other) && other.script === run.script && isEqual(other.variants, run.variants))), bad };
 }
 
 /**

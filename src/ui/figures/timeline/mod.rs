@@ -134,7 +134,7 @@ fn flags(cx: Cx) -> Html {
 }
 
 /// A switch for each series.
-fn picker(cx: Cx, shown: &[Series]) -> Html {
+pub(super) fn picker(cx: Cx, shown: &[Series]) -> Html {
     let mut switches = Vec::new();
     for (series, name) in series::ALL {
         let (is_shown, mut names) = (shown.contains(&series), String::new());

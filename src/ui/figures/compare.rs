@@ -1,0 +1,170 @@
+//! Side by side: the present run, carried on in two ways, on shared axes.
+
+use super::series::{self, Axes};
+use super::svg::{chart, label, line};
+use super::{Drawing, Figure, pairs, timeline};
+use crate::lab::compare::Comparison;
+use crate::sim::Series;
+use crate::ui::controls::{div, element, group, span};
+use crate::ui::session::{Stage, TrialAction};
+use crate::ui::{Action, Cx};
+use yew::prelude::*;
+
+pub const EXAMPLE: &str = "LAB ORIGIN LATENCY 20ms CAPACITY 5";
+
+const HEIGHT: f64 = 64.0;
+const SIDES: [&str; 2] = ["side first", "side second"];
+const DIFFERENCES_SHOWN: usize = 3;
+
+pub(super) fn draw(cx: Cx) -> Drawing {
+    let (words, variants, stage) = (cx.words, &cx.session.scene.variants, cx.session.trial_stage(Figure::Compare));
+    let (texts, pair, is_ready_made) = (&variants.texts, &pairs::ALL[variants.pair], variants.is_ready_made());
+    let mut shown = series::named(&cx.session.scene.series);
+    if shown.is_empty() {
+        shown = series::named(pair.series);
+    }
+    let mut body = vec![div("sides", [heading(cx, 0), heading(cx, 1)])];
+    let mut sentence = say!(words, "compare.working");
+    if let Some(both) = &cx.session.trials.comparison {
+        let span_us = both.end_us() - both.common().world().now_us();
+        for &series in &shown {
+            body.push(row(cx, both, series, span_us));
+        }
+        let times =
+            || div("row muted", [span("", text!(words, "compare.start")), span("", words.span(span_us / 1000))]);
+        body.push(div("sides", [times(), times()]));
+        if stage == Stage::Over {
+            sentence = verdict(cx, both, shown[0], span_us);
+        }
+    }
+    let note = if is_ready_made { pair.words[1] } else { "compare.own_why" };
+    body.push(span("muted caption", say!(words, note)));
+    body.push(group(
+        "details",
+        "",
+        vec![element("summary", "", say!(words, "compare.edit")), div("sides", [editor(cx, 0), editor(cx, 1)])],
+    ));
+    body.push(timeline::picker(cx, &shown));
+
+    let mut choices = Vec::new();
+    for (index, pair) in pairs::ALL.iter().enumerate() {
+        choices.push((text!(words, pair.words[0]), Action::Trial(TrialAction::Pair(index))));
+    }
+    let next = &choices[(variants.pair + 1) % choices.len()];
+    let action = match stage {
+        Stage::Over if is_ready_made => (text!(words, "compare.next", pair = next.0), next.1.clone()),
+        _ => cx.trial_action(Figure::Compare, "compare.run"),
+    };
+    if !variants.own.is_empty() {
+        let own = &variants.own;
+        choices.push((
+            text!(words, "compare.own", first = own[0], second = own[2]),
+            Action::Trial(TrialAction::Pair(choices.len())),
+        ));
+    }
+    let chosen = if *texts == variants.own { pairs::ALL.len() } else { variants.pair };
+    let progress = cx.session.trials.comparison.as_ref().map_or(0.0, |both| both.progress());
+    Drawing {
+        sentence: cx.trial_sentence(Figure::Compare, sentence),
+        body: group("div", "compare", body),
+        actions: vec![action],
+        settings: vec![
+            cx.trial_progress(Figure::Compare, progress),
+            cx.select(say!(words, "compare.pair"), chosen, choices),
+        ],
+        step: None,
+    }
+}
+
+/// A side's label, the lines that only it has, and what was wrong with its lines.
+fn heading(cx: Cx, side: usize) -> Html {
+    let texts = &cx.session.scene.variants.texts;
+    let mut parts = vec![element("b", "", (&texts[2 * side]).into())];
+    for line in texts[2 * side + 1].split('\n') {
+        if parts.len() <= DIFFERENCES_SHOWN && !texts[3 - 2 * side].split('\n').any(|other| other == line) {
+            parts.push(element("code", "muted", line.into()));
+        }
+    }
+    if let Some(both) = &cx.session.trials.comparison {
+        for (number, line, why) in &both.problems[side] {
+            let key = if *number == 0 { "compare.refused" } else { "compare.problem" };
+            parts.push(div("problems", [say!(cx.words, key, number = number, line = line, why = why)]));
+        }
+    }
+    group("div", SIDES[side], parts)
+}
+
+fn editor(cx: Cx, side: usize) -> Html {
+    let field = |key, kind, index: usize| {
+        let edit = |index: &str, text: &str| Action::Trial(TrialAction::Edit(index.len(), text.to_owned()));
+        // A field's subject is a text, so the index travels as its length.
+        cx.field(say!(cx.words, key), kind, cx.session.scene.variants.texts[index].clone(), edit, &"..."[..index])
+    };
+    div("column", [field("compare.label", "text", 2 * side), field("compare.lines", "lines", 2 * side + 1)])
+}
+
+/// A ratio is summed up by its mean, and anything else by its peak.
+fn summary(cx: Cx, both: &Comparison, side: usize, series: Series, span_us: i64) -> String {
+    let world = both.world(side);
+    let span_us = span_us - (both.end_us() - world.now_us());
+    let value =
+        if series == Series::HitRatio { world.mean(series, span_us) } else { series::peak(world, series, span_us) };
+    cx.words.series_value(series, value)
+}
+
+fn row(cx: Cx, both: &Comparison, series: Series, span_us: i64) -> Html {
+    let (words, to_us) = (cx.words, both.end_us());
+    let peak = series::peak(both.world(0), series, span_us).max(series::peak(both.world(1), series, span_us));
+    let axes = Axes { from_us: to_us - span_us, to_us, top: series::top(series, peak), height: HEIGHT };
+    let cell = |side: usize| {
+        let key = if series == Series::HitRatio { "compare.mean" } else { "compare.peak" };
+        let (title, value) =
+            (words.series_title(series), text!(words, key, value = summary(cx, both, side, series, span_us)));
+        let shapes = vec![
+            line("rule top", (0.0, 0.0), (1.0, 0.0)),
+            line("rule", (0.0, HEIGHT), (1.0, HEIGHT)),
+            label("", (0.0, 13.0), words.series_value(series, axes.top)),
+            series::draw("trace", both.world(side), series, axes),
+        ];
+        let head = div("row", [span("", title.clone()), element("b", "", (&value).into())]);
+        div(SIDES[side], [head, chart("", HEIGHT, title + ": " + &value, shapes)])
+    };
+    div("sides", [cell(0), cell(1)])
+}
+
+fn verdict(cx: Cx, both: &Comparison, series: Series, span_us: i64) -> Html {
+    let texts = &cx.session.scene.variants.texts;
+    let key = match series {
+        _ if !both.problems[0].is_empty() || !both.problems[1].is_empty() => "compare.has_problems",
+        Series::HitRatio => "compare.means",
+        _ => "compare.peaks",
+    };
+    let (a, b) = (summary(cx, both, 0, series, span_us), summary(cx, both, 1, series, span_us));
+    say!(cx.words, key, series = cx.words.series_title(series), a = a, b = b, first = texts[0], second = texts[2])
+}
+
+impl Cx<'_> {
+    pub(super) fn trial_action(self, figure: Figure, run_key: &str) -> (String, Action) {
+        let (key, action) = match self.session.trial_stage(figure) {
+            Stage::Working => ("transport.stop", TrialAction::Stop(figure)),
+            Stage::Stopped => ("compare.carry_on", TrialAction::Restart(figure)),
+            _ => (run_key, TrialAction::Restart(figure)),
+        };
+        (text!(self.words, key), Action::Trial(action))
+    }
+
+    pub(super) fn trial_sentence(self, figure: Figure, otherwise: Html) -> Html {
+        match self.session.trial_stage(figure) {
+            Stage::Stopped => say!(self.words, "compare.stopped"),
+            Stage::Outdated if self.session.player.is_playing() => say!(self.words, "compare.playing"),
+            _ => otherwise,
+        }
+    }
+
+    pub(super) fn trial_progress(self, figure: Figure, progress: f64) -> Html {
+        match self.session.trial_stage(figure) {
+            Stage::Working | Stage::Stopped => self.progress_bar(progress),
+            _ => Html::default(),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The policy race: hit ratio against memory, with a line for each policy.
+
+use super::svg::{anchored_label, chart, dot, label, line};
+use super::{Drawing, Figure};
+use crate::engine::evict::Policy;
+use crate::lab::race::{BELADY, MOST_READS, RUNNERS, Race, SIZES, Source};
+use crate::ui::controls::{div, group, span};
+use crate::ui::session::{FEW_READS, Stage, TrialAction};
+use crate::ui::units::{count, decimal};
+use crate::ui::{Action, Cx, Words};
+use yew::prelude::*;
+
+pub const EXAMPLE: &str = "\
+LAB TRAFFIC shop RATE 400 KEYS 3000 PATTERN zipf OP cache-aside SIZE 2kb TTL 1h
+LAB TRAFFIC crawler RATE 100 KEYS 2000 PATTERN scan PREFIX page: OP cache-aside SIZE 2kb TTL 1h
+LAB ADVANCE 1s";
+
+/// The height of a runner's label, which compare.css repeats.
+const ROW: f64 = 26.0;
+const BASELINE: f64 = ROW * RUNNERS as f64;
+const HEIGHT: f64 = BASELINE + 20.0;
+/// Where the lines end. From there on, each is led to its label.
+const RIGHT: f64 = 0.86;
+/// A colour for each way of ranking keys, and a dash for each family.
+const CLASSES: [&str; RUNNERS] = [
+    "runner lru volatile",
+    "runner lfu volatile",
+    "runner random volatile",
+    "runner ttl volatile",
+    "runner lru",
+    "runner lfu",
+    "runner random",
+    "runner refusing",
+    "runner lru exact",
+    "runner lfu exact",
+    "runner exact",
+];
+
+fn name(words: &Words, runner: usize) -> String {
+    match Policy::NAMES.get(runner) {
+        Some(&name) => name.to_owned(),
+        None => text!(words, ["race.exact_lru", "race.exact_lfu", "race.belady"][runner - Policy::NAMES.len()]),
+    }
+}
+
+fn share(race: &Race, hits: u64) -> f64 {
+    hits as f64 / race.trace.reads.len() as f64
+}
+
+fn ratio(race: &Race, hits: u64) -> String {
+    decimal(100.0 * share(race, hits), 0) + "%"
+}
+
+pub(super) fn draw(cx: Cx) -> Drawing {
+    let (words, race, source) = (cx.words, cx.session.trials.race.as_deref(), cx.session.race_source());
+    let is_over = cx.session.trial_stage(Figure::Race) == Stage::Over;
+    let mut action = cx.trial_action(Figure::Race, "race.run");
+    let (sentence, body) = match race {
+        Some(race) if race.possible_hits() > 0 => {
+            let sentence = if is_over { verdict(cx, race) } else { say!(words, "race.working") };
+            (
+                sentence,
+                div(
+                    "race",
+                    [div("row muted", [span("", say!(words, "race.title"))]), lines(cx, race), assumptions(cx, race)],
+                ),
+            )
+        }
+        _ => {
+            if is_over && source == Source::Script {
+                action = (text!(words, "race.add_traffic"), Action::RunText(EXAMPLE.into()));
+            }
+            (
+                say!(words, if is_over { "race.no_reads" } else { "race.working" }),
+                div("placeholder", [say!(words, "race.empty")]),
+            )
+        }
+    };
+    let (mut choices, mut chosen) = (Vec::new(), 0);
+    for choice in [Source::Streams(FEW_READS), Source::Streams(MOST_READS), Source::Script] {
+        chosen = if choice == source { choices.len() } else { chosen };
+        let name = match choice {
+            Source::Streams(reads) => text!(words, "race.streams", reads = count(reads as u64)),
+            Source::Script => text!(words, "race.script"),
+        };
+        choices.push((name, Action::Trial(TrialAction::Source(choice))));
+    }
+    Drawing {
+        sentence: cx.trial_sentence(Figure::Race, sentence),
+        body,
+        actions: vec![action],
+        settings: vec![
+            cx.trial_progress(Figure::Race, race.map_or(0.0, Race::progress)),
+            cx.select(say!(words, "race.source"), chosen, choices),
+            cx.setting("maxmemory-samples"),
+        ],
+        step: None,
+    }
+}
+
+fn verdict(cx: Cx, race: &Race) -> Html {
+    let (words, (enough, policy)) = (cx.words, race.advice());
+    let size = enough.unwrap_or(SIZES.len() - 1);
+    say!(
+        words,
+        if enough.is_some() { "race.enough" } else { "race.needs_more" },
+        policy = policy.name(),
+        memory = words.size(race.maxmemory(SIZES[size])),
+        ratio = ratio(race, race.scores()[size][policy as usize].hits),
+        all = words.size(race.maxmemory(100)),
+        most = ratio(race, race.possible_hits()),
+    )
+}
+
+fn lines(cx: Cx, race: &Race) -> Html {
+    let (words, scores, picked) = (cx.words, race.scores(), cx.session.trials.picked);
+    let x = |size: usize| RIGHT * SIZES[size] as f64 / SIZES[SIZES.len() - 1] as f64;
+    let y = |hits: u64| BASELINE - (BASELINE - ROW / 2.0) * hits as f64 / race.possible_hits() as f64;
+    let (mut shapes, most) = (Vec::new(), race.possible_hits());
+    for hits in [0, most / 2, most] {
+        shapes.push(line("rule", (0.0, y(hits)), (RIGHT, y(hits))));
+    }
+    shapes.push(label("", (0.0, y(most) - 4.0), text!(words, "race.ceiling", most = ratio(race, most))));
+    shapes.push(anchored_label("", "end", (RIGHT, y(most / 2) - 4.0), ratio(race, most / 2)));
+    shapes.push(anchored_label("", "end", (RIGHT, y(0) - 4.0), ratio(race, 0)));
+    for (size, &percent) in SIZES.iter().enumerate() {
+        shapes.push(line("rule", (x(size), y(most)), (x(size), BASELINE + 4.0)));
+        let class = if size == 0 || size + 1 == SIZES.len() {
+            ""
+        } else if size == 1 {
+            "unsaid"
+        } else {
+            "minor"
+        };
+        shapes.push(label(class, (x(size), HEIGHT - 3.0), words.size(race.maxmemory(percent))));
+    }
+
+    let mut labels = vec![Html::default(); RUNNERS];
+    for runner in 0..RUNNERS {
+        let Some(last) = scores.last() else { break };
+        // Of equals, the later comes first, which puts Belady at the top.
+        let mut place = 0;
+        for other in 0..RUNNERS {
+            place += usize::from((last[other].hits, other) > (last[runner].hits, runner));
+        }
+        let (mut parts, mut from, is_picked) = (Vec::new(), None, picked == Some(runner));
+        for (size, scores) in scores.iter().enumerate() {
+            let to = (x(size), y(scores[runner].hits));
+            parts.push(line("", from.replace(to).unwrap_or(to), to));
+            if is_picked {
+                parts.push(dot("", to, 3.5));
+                parts.push(anchored_label(
+                    "strong",
+                    "start",
+                    (to.0 + 0.01, to.1 + 16.0),
+                    ratio(race, scores[runner].hits),
+                ));
+            }
+        }
+        parts.push(line("leader", from.unwrap_or_default(), (1.0, ROW * (place as f64 + 0.5))));
+        let state = if picked.is_none() || is_picked { "" } else { "faded" };
+        shapes.push(group("g", state, vec![group("g", CLASSES[runner], parts)]));
+        let text = ratio(race, last[runner].hits) + " " + &name(words, runner);
+        let pick = Action::Trial(TrialAction::Pick((!is_picked).then_some(runner)));
+        labels[place] = div(if is_picked { "picked" } else { state }, [cx.button(CLASSES[runner], text, Some(pick))]);
+    }
+    div("track", [chart("", HEIGHT, text!(words, "race.title"), shapes), group("div", "runners", labels)])
+}
+
+fn assumptions(cx: Cx, race: &Race) -> Html {
+    let (words, trace) = (cx.words, &race.trace);
+    let about = match (cx.session.trials.picked, race.scores().last()) {
+        (Some(runner), Some(scores)) => {
+            let key = match runner {
+                BELADY => "race.about_belady",
+                _ if runner >= Policy::ALL.len() => "race.about_exact",
+                _ => "race.about_redis",
+            };
+            let score = scores[runner];
+            say!(words, key, name = name(words, runner), keys = count(score.keys), refused = count(score.refused))
+        }
+        _ => say!(words, "race.pick"),
+    };
+    let rules = say!(
+        words,
+        "race.rules",
+        reads = count(trace.reads.len() as u64),
+        cap = text!(words, if trace.is_full() { "race.capped" } else { "race.reads" }),
+        keys = count(trace.key_count() as u64),
+        span = words.span(trace.span_us() / 1000),
+        size = words.size(race.value_bytes as u64),
+        with_ttl = count(race.keys_with_ttl),
+    );
+    div("column", [span("about", about), span("muted", rules)])
+}
