@@ -14,6 +14,8 @@ const HEIGHTS = {
   morris: [965, 885, 565, 555, 555],
   timeline: [565, 585, 510, 495, 480],
   memory: [875, 770, 515, 455, 455],
+  compare: [700, 650, 520, 520, 500],
+  race: [700, 650, 560, 540, 520],
   console: [235, 235, 235, 235, 235],
 };
 
@@ -113,7 +115,7 @@ export class KeyspaceLab extends HTMLElement {
     // A copy of a drawn element comes with its `ready`.
     this.#show("waiting");
     this.#update();
-    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay data-run".split(" ");
+    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay data-run data-variant".split(" ");
     this.#changes.observe(this, { attributeFilter, childList: true, characterData: true, subtree: true });
     this.#nearness.observe(this.#frame);
   }
