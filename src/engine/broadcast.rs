@@ -13,7 +13,7 @@ const COMPARISONS_PER_STEP: u64 = 4;
 
 impl Server {
     /// Returns the number of subscriptions that it reached.
-    pub(super) fn publish(&mut self, channel: &Bytes, message: &Bytes) -> usize {
+    pub(super) fn publish(&mut self, channel: &Bytes, message: &Bytes, change: Option<(&Bytes, What)>) -> usize {
         let channels = &self.clients.channels;
         let mut receivers: Vec<_> = channels.0[channels.range(channel)].iter().map(|to| (to.client, None)).collect();
         let mut too_slow = Vec::new();
@@ -33,6 +33,9 @@ impl Server {
         }
         let reached = receivers.len();
         for (client, pattern) in receivers {
+            if self.clients.get(client).is_some_and(|client| client.is_modelled) {
+                continue;
+            }
             let kind = if pattern.is_some() { "pmessage" } else { "message" };
             let parts = [Some(kind.into()), pattern, Some(channel.clone()), Some(message.clone())];
             self.deliver(client, Reply::bulks(parts.into_iter().flatten()));
@@ -40,6 +43,7 @@ impl Server {
         for client in too_slow {
             self.close(client, Delivery::CutOff(Limit::Comparisons));
         }
+        self.tell_subscribers(channel, message, change);
         reached
     }
 
@@ -51,7 +55,7 @@ impl Server {
             if flags.has(letter) {
                 let channel = [format!("__key{kind}@{db}__:").as_bytes(), subject].concat();
                 self.meter.count(8 + channel.len() as u64 / 64);
-                self.publish(&channel.into(), message);
+                self.publish(&channel.into(), message, Some((key, what)));
             }
         }
     }

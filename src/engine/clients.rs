@@ -23,6 +23,8 @@ pub struct Client {
     pub is_monitor: bool,
     /// One of the world's streams of traffic.
     pub is_stream: bool,
+    /// One of `LAB SUBSCRIBER`'s, whose messages are counted instead of delivered.
+    pub(super) is_modelled: bool,
     pub channels: u32,
     pub patterns: u32,
     pub(super) transaction: Option<Transaction>,
@@ -143,6 +145,7 @@ impl Server {
 
     pub(super) fn close(&mut self, id: ClientId, farewell: Delivery) {
         let Some(index) = self.clients.index(id) else { return };
+        self.lose_backlog(id);
         self.reset_client(id);
         self.clients.open.remove(index);
         self.clients.outbox.push((id, farewell));

@@ -127,6 +127,7 @@ impl Server {
             self.timers.next_tick_us = self.now_us + period_us * (1 + skipped);
             return;
         }
+        self.check_subscribers();
         self.run_expire_cycle(Pace::Slow);
         self.shrink_sparse_dicts();
         self.rehash_for_a_millisecond();
@@ -146,6 +147,7 @@ impl Server {
         let settled = |dict: &Dict| !(dict.should_shrink() || (dict.is_rehashing() && self.config.active_rehashing));
         self.expire_cycle_is_idle()
             && !self.eviction.timer_running
+            && self.subscribers_are_idle()
             && self.dbs.iter().all(|db| settled(&db.main) && settled(&db.expires))
     }
 

@@ -103,7 +103,7 @@ impl Server {
         if command.has(flag::DENYOOM) {
             self.check_own_limits(db, command, args)?;
         }
-        self.cause = Cause::Command(command.name);
+        (self.cause, self.sender) = (Cause::Command(command.name), client);
         self.meter.charge(if command.has(flag::WRITE) { WRITE_COMMAND_NS } else { READ_COMMAND_NS });
         self.clients.no_touch =
             self.clients.get(client).is_some_and(|client| client.no_touch) && command.name != "touch";

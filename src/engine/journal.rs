@@ -1,8 +1,10 @@
 //! The journal: every change to the keyspace, with its cause. It is always on.
 
+use super::clients::ClientId;
+use super::evict::Policy;
 use super::{Bytes, Server};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Change {
     pub at_us: i64,
     pub db: usize,
@@ -10,10 +12,15 @@ pub struct Change {
     pub key: Bytes,
     pub what: What,
     pub cause: Cause,
+    /// Who sent the command, if the cause is one.
+    pub client: ClientId,
+    /// Its place in a history, once it is in one.
+    pub serial: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum What {
+    #[default]
     Created,
     /// The value changed. This holds the keyspace event's class letter and name.
     Written(u8, &'static str),
@@ -32,17 +39,32 @@ pub enum What {
     },
     Evicted {
         deadline_ms: Option<i64>,
+        policy: Policy,
+        /// Idle seconds under LRU, and the counter under LFU.
+        score: u32,
     },
     /// RENAME or MOVE took the key away. This holds the keyspace event's name.
     Left(&'static str),
     /// RENAME, MOVE or COPY put it here.
     Arrived(&'static str),
     Flushed,
+    /// SWAPDB with this other database.
+    Swapped(usize),
+    /// DEBUG POPULATE created keys that have no change of their own. The key is their prefix.
+    Populated,
     /// A read found nothing. It changes nothing either, but Redis has an event for it.
     Missed,
 }
 
 impl What {
+    pub fn is_about_database(self) -> bool {
+        matches!(self, Self::Flushed | Self::Swapped(_) | Self::Populated)
+    }
+
+    pub fn ends_key(self) -> bool {
+        matches!(self, Self::Deleted | Self::Expired { .. } | Self::Evicted { .. } | Self::Left(_) | Self::Flushed)
+    }
+
     /// The class letter and the name of the keyspace event that announces it.
     pub fn event(self) -> Option<(u8, &'static str)> {
         Some(match self {
@@ -55,27 +77,34 @@ impl What {
             Self::Evicted { .. } => (b'e', "evicted"),
             Self::Left(name) | Self::Arrived(name) => (b'g', name),
             Self::Missed => (b'm', "keymiss"),
-            Self::TtlLost { .. } | Self::Flushed => return None,
+            Self::TtlLost { .. } | Self::Flushed | Self::Swapped(_) | Self::Populated => return None,
         })
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Cause {
     Command(&'static str),
+    #[default]
     ExpireCycle,
     Eviction,
 }
 
 impl Server {
     pub(super) fn record(&mut self, db: usize, key: &Bytes, what: What) {
-        self.journal.push(Change { at_us: self.now_us, db, key: key.clone(), what, cause: self.cause });
+        let (at_us, cause, client) = (self.now_us, self.cause, self.sender);
+        self.journal.push(Change { at_us, db, key: key.clone(), what, cause, client, serial: 0 });
         if !self.clients.watches.is_empty() {
             self.tell_watchers(db, key, what);
         }
-        if !(self.clients.channels.is_empty() && self.clients.patterns.is_empty()) {
+        if !(self.clients.channels.is_empty() && self.clients.patterns.is_empty() && self.subscribers.is_empty()) {
             self.notify(db, key, what);
         }
+    }
+
+    /// What `drain_journal` would give.
+    pub fn journal(&self) -> &[Change] {
+        &self.journal
     }
 
     /// The changes since this was last called, oldest first.

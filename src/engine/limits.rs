@@ -22,6 +22,7 @@ pub enum Limit {
     QueuedBytes,
     Watches,
     Subscriptions,
+    Subscribers,
     Comparisons,
     RequestBytes,
     ListenerBytes,
@@ -50,6 +51,7 @@ impl Limit {
         Self::QueuedBytes,
         Self::Watches,
         Self::Subscriptions,
+        Self::Subscribers,
         Self::Comparisons,
         Self::RequestBytes,
         Self::ListenerBytes,
@@ -81,6 +83,7 @@ impl Limit {
             Self::QueuedBytes => 64 * MIB,
             Self::Watches => 20_000,
             Self::Subscriptions => 20_000,
+            Self::Subscribers => 8,
             Self::Comparisons => 100_000_000,
             Self::RequestBytes => 16 * MIB,
             Self::ListenerBytes => 32 * MIB,
@@ -117,6 +120,7 @@ impl fmt::Display for Limit {
             Self::QueuedBytes => write!(f, "{mib} MiB queued by MULTI on a server"),
             Self::Watches => write!(f, "{max} watched keys on a server"),
             Self::Subscriptions => write!(f, "{max} subscriptions on a server"),
+            Self::Subscribers => write!(f, "{max} subscribers of LAB SUBSCRIBER"),
             Self::Comparisons => {
                 write!(f, "{} million comparisons with subscribed patterns in one command or cycle", max / 1_000_000)
             }

@@ -33,6 +33,7 @@ pub mod reply;
 mod serve;
 mod server;
 pub mod storage;
+pub mod subscribers;
 pub mod trace;
 mod transaction;
 pub mod unmodelled;

@@ -1,6 +1,6 @@
 //! A server's whole state. It is plain data: a clone is a checkpoint.
 
-use super::clients::Clients;
+use super::clients::{ClientId, Clients};
 use super::config::Config;
 use super::cost::Meter;
 use super::cron::Timers;
@@ -13,6 +13,7 @@ use super::lazyfree::LazyFree;
 use super::memory::EMPTY_SERVER_BYTES;
 use super::random::{Random, Seed};
 use super::storage::{Id, Paged};
+use super::subscribers::Subscriber;
 use super::trace::Trace;
 use super::value::SHARED_INTEGERS;
 
@@ -28,6 +29,7 @@ pub struct Server {
     pub(super) eviction: Eviction,
     pub(super) lazyfree: LazyFree,
     pub(super) latency: Latency,
+    pub(super) subscribers: Vec<Subscriber>,
     /// The 24 bits of each shared integer.
     pub(super) shared_bits: Paged<u32>,
 
@@ -40,6 +42,7 @@ pub struct Server {
     pub(super) meter: Meter,
     /// Who is at work, for the journal.
     pub(super) cause: Cause,
+    pub(super) sender: ClientId,
     pub(super) journal: Vec<Change>,
     /// Reused by the samplers, and empty between them.
     pub(super) scratch: Vec<Id>,
@@ -112,6 +115,8 @@ impl Server {
             },
             meter: Meter::default(),
             cause: Cause::ExpireCycle,
+            sender: 0,
+            subscribers: Vec::new(),
             journal: Vec::new(),
             scratch: Vec::new(),
             trace: Trace::default(),

@@ -76,7 +76,7 @@ impl Server {
 
     pub(super) fn tell_watchers(&mut self, db: usize, key: &Bytes, what: What) {
         let is_gone = match what {
-            What::Missed | What::Flushed => return,
+            What::Missed | What::Flushed | What::Swapped(_) | What::Populated => return,
             What::Expired { .. } | What::Evicted { .. } | What::Deleted => true,
             _ => false,
         };

@@ -47,7 +47,7 @@ pub const SETTINGS: Names = &[
          active-defrag-threshold-upper activedefrag always-show-logo aof-disable-auto-gc aof-load-truncated \
          aof-rewrite-incremental-fsync aof-timestamp-enabled aof-use-rdb-preamble aof_rewrite_cpulist appenddirname \
          appendfilename appendfsync auto-aof-rewrite-min-size auto-aof-rewrite-percentage bgsave_cpulist bind \
-         bind-source-addr bio_cpulist busy-reply-threshold client-output-buffer-limit client-query-buffer-limit \
+         bind-source-addr bio_cpulist busy-reply-threshold client-query-buffer-limit \
          cluster-allow-pubsubshard-when-down cluster-allow-reads-when-down cluster-allow-replica-migration \
          cluster-announce-bus-port cluster-announce-hostname cluster-announce-human-nodename cluster-announce-ip \
          cluster-announce-port cluster-announce-tls-port cluster-config-file cluster-enabled \

@@ -7,6 +7,8 @@ use crate::engine::commands::Args;
 use crate::engine::error::echo;
 use crate::engine::expire::Algorithm;
 use crate::engine::limits::Limit;
+use crate::engine::number::parse_integer;
+use crate::engine::subscribers::{KEEPS_UP, SubscriberSpec};
 use crate::engine::{Bytes, Error};
 use crate::sim::FillSpec;
 use crate::sim::traffic::StreamSpec;
@@ -45,6 +47,10 @@ pub enum LabCommand {
     Traffic {
         name: String,
         spec: Box<StreamSpec>,
+    },
+    Subscriber(SubscriberSpec),
+    Why {
+        key: Bytes,
     },
 }
 
@@ -115,6 +121,18 @@ pub static COMMANDS: &[Entry] = &[
                [OVER duration] [UPTO count]",
         summary: "Starts, replaces or stops a stream of client requests, which arrive at that RATE as time passes.",
         parse: load::parse_traffic,
+    },
+    Entry {
+        name: "SUBSCRIBER",
+        hint: "name [PATTERN channels] [RATE per-second|MAX] [UP|DOWN|STOP]",
+        summary: "Starts or changes a modelled subscriber, at first to every keyspace notification. At RATE 0 it never reads.",
+        parse: parse_subscriber,
+    },
+    Entry {
+        name: "WHY",
+        hint: "key",
+        summary: "Tells a key's history. The first word is alive, dead, expired, evicted, deleted, renamed, flushed or unknown.",
+        parse: |args| Ok(LabCommand::Why { key: read(args, "a key", |word| Some(word.clone()))? }),
     },
 ];
 
@@ -191,6 +209,31 @@ fn parse_client(args: &mut Args) -> Result<LabCommand, Problem> {
     } else {
         LabCommand::Client { name, is_resp: args.take("resp") }
     })
+}
+
+fn parse_subscriber(args: &mut Args) -> Result<LabCommand, Problem> {
+    let short = |word: &Bytes| {
+        ((1..=NAME_MAX_BYTES).contains(&word.len()) && word.iter().all(u8::is_ascii_graphic)).then(|| word.clone())
+    };
+    let name = read(args, "a name of up to 64 ASCII characters, without spaces", short)?;
+    let mut spec = SubscriberSpec { name, ..SubscriberSpec::default() };
+    while let Some(option) = args.optional() {
+        if option.is("pattern") {
+            let pattern = |word: &Bytes| (word.len() <= NAME_MAX_BYTES).then(|| word.clone());
+            spec.pattern = Some(read(args, "a pattern of up to 64 bytes", pattern)?);
+        } else if option.is("rate") {
+            spec.rate = Some(read(args, "a whole number of messages a second, or MAX", |word| {
+                if word.is("max") { Some(KEEPS_UP) } else { parse_integer(word)?.try_into().ok() }
+            })?);
+        } else if option.is("up") || option.is("down") {
+            spec.is_up = Some(option.is("up"));
+        } else if option.is("stop") {
+            spec.stops = true;
+        } else {
+            return Err(Problem::Expected("one of SUBSCRIBER's options", Some(option.clone())));
+        }
+    }
+    Ok(LabCommand::Subscriber(spec))
 }
 
 fn parse_expiry(args: &mut Args) -> Result<LabCommand, Problem> {

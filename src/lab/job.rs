@@ -117,6 +117,7 @@ impl Job {
                 Some(LabCommand::Advance { .. }) => {
                     script.push_advance(world.now_us() - self.start.now_us, world.work() - self.start.work);
                 }
+                Some(LabCommand::Why { .. }) => {}
                 _ if self.done > 0 => script.push(&line.recorded(self.done)),
                 _ => {}
             }
@@ -172,6 +173,14 @@ impl Job {
             }
             Some(LabCommand::CloseClient { name }) => {
                 (world.close_client(name).map_or_else(Reply::from, |()| Reply::OK), 1)
+            }
+            Some(LabCommand::Subscriber(spec)) => {
+                (world.set_subscriber(spec).map_or_else(Reply::from, |()| Reply::OK), 1)
+            }
+            Some(LabCommand::Why { key }) => {
+                let searched = world.history().remembered() + 1024;
+                world.server_mut().count_work(searched / 8);
+                (Reply::Text(super::why::text(world, key)), 1)
             }
             Some(LabCommand::Expiry(algorithm)) => {
                 world.server_mut().set_expiry_algorithm(*algorithm);

@@ -13,6 +13,8 @@ pub mod notes;
 pub mod resp;
 mod run;
 mod script;
+pub mod template;
+pub mod why;
 mod wire;
 
 pub use job::Outcome;

@@ -5,6 +5,7 @@ use super::mail::cut_off;
 use crate::engine::Error;
 use crate::engine::clients::{Client, ClientId, Delivery};
 use crate::engine::limits::Limit;
+use crate::engine::subscribers::SubscriberSpec;
 
 /// The connection that a run starts on. There is always one of this name.
 pub const CONSOLE: &str = "console";
@@ -73,6 +74,12 @@ impl World {
         Ok(())
     }
 
+    pub(crate) fn set_subscriber(&mut self, spec: &SubscriberSpec) -> Result<(), Error> {
+        self.server_mut().set_subscriber(spec)?;
+        self.collect_deliveries(self.node);
+        Ok(())
+    }
+
     pub(super) fn collect_deliveries(&mut self, node: usize) {
         for (client, delivery) in self.servers[node].take_deliveries() {
             let Some(index) = self.connection_index(client) else { continue };
@@ -96,6 +103,7 @@ impl World {
 
     fn forget(&mut self, index: usize) {
         let (client, name) = self.connections.remove(index);
+        self.history.remember_client(client, &name);
         if name == CONSOLE {
             self.open(name, false);
         }

@@ -2,6 +2,7 @@
 
 mod connections;
 mod fill;
+pub mod history;
 mod mail;
 pub mod traffic;
 mod values;

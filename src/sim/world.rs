@@ -1,17 +1,19 @@
 //! The servers, the clock, and the connection that the console speaks through.
 
 use super::CONSOLE;
+use super::history::History;
 use super::mail::Mail;
 use super::traffic::Traffic;
 use crate::engine::clients::ClientId;
 use crate::engine::commands::Command;
 use crate::engine::db::Db;
-use crate::engine::journal::{Change, What};
+use crate::engine::journal::{Cause, Change, What};
 use crate::engine::random::{Random, Seed};
 use crate::engine::{Bytes, Executed, Reply, Server};
 use std::collections::VecDeque;
 
 const RECENT_CHANGES: usize = 64;
+const REAL_BYTES_PER_CHANGE: u64 = 80;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct World {
@@ -25,6 +27,7 @@ pub struct World {
     pub(crate) mail: Mail,
     pub(super) jitter: Random,
     pub(super) traffic: Traffic,
+    pub(super) history: History,
     recent: VecDeque<Change>,
     change_count: u64,
 }
@@ -42,6 +45,7 @@ impl World {
             mail: Mail::default(),
             jitter: seed.generator("fill jitter"),
             traffic: Traffic::new(seed.child("traffic")),
+            history: History::default(),
             recent: VecDeque::new(),
             change_count: 0,
         }
@@ -78,7 +82,28 @@ impl World {
 
     /// About what the data takes in this process.
     pub fn real_bytes(&self) -> u64 {
-        self.servers.iter().map(Server::real_bytes).sum::<u64>() + self.traffic.real_bytes()
+        self.servers.iter().map(Server::real_bytes).sum::<u64>()
+            + self.traffic.real_bytes()
+            + self.history.remembered() * REAL_BYTES_PER_CHANGE
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The keys that a command has just written or missed, but not those that it merely came across.
+    fn pin_named_keys(&mut self) {
+        let by_console = self.client_name() == CONSOLE;
+        let server = &mut self.servers[self.node];
+        let mut searched = 0;
+        for change in server.journal() {
+            if matches!(change.cause, Cause::Command(_))
+                && !(matches!(change.what, What::Created | What::Expired { .. }) || change.what.is_about_database())
+            {
+                searched += self.history.pin(&change.key, by_console);
+            }
+        }
+        server.count_work(searched / 8);
     }
 
     /// How many changes there have ever been.
@@ -95,6 +120,7 @@ impl World {
     /// Runs a console command at once, whatever the server is busy with.
     pub fn execute(&mut self, args: &[Bytes]) -> Executed {
         let executed = self.servers[self.node].execute(self.client, args);
+        self.pin_named_keys();
         self.collect_changes(self.node);
         // DEBUG SLEEP is the one command that moves the clock.
         self.set_clock(self.server().now_us());
@@ -151,6 +177,10 @@ impl World {
 
     fn collect_changes(&mut self, node: usize) {
         for change in self.servers[node].drain_journal().filter(|change| change.what != What::Missed) {
+            self.history.record(&change);
+            if matches!(change.what, What::Swapped(_) | What::Populated) {
+                continue;
+            }
             if self.recent.len() == RECENT_CHANGES {
                 self.recent.pop_front();
             }

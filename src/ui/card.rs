@@ -44,7 +44,9 @@ pub fn Card(props: &CardProps) -> Html {
     let problems: Html = session.scene.problems.iter().map(problem).collect();
     let part = |part: &Part| match *part {
         Part::Figure(figure) => cx.figure(figure, figure.draw(cx)),
-        Part::Console => html!(<Console store={props.store.clone()} words={props.words.clone()} />),
+        Part::Console => {
+            html!(<Console store={props.store.clone()} words={props.words.clone()} lacks_why={!props.parts.contains(&Part::Figure(Figure::Why))} />)
+        }
     };
     let mut children = vec![html!(<div class="problems" role="alert">{problems}</div>)];
     children.extend(props.parts.iter().map(part));

@@ -83,6 +83,7 @@ impl Cx<'_> {
                 let chosen = names.iter().position(|&choice| choice == value).unwrap_or(0);
                 self.select(label, chosen, names.iter().map(|&choice| (choice.to_owned(), set(name, choice))).collect())
             }
+            Kind::Events => self.field(label, "text", value, set, name),
             _ => self.field(label, "number", value, set, name),
         }
     }

@@ -1,6 +1,6 @@
 //! Interface text, from a file of `key = template` lines. `static/text/en.txt` explains the templates.
 
-use std::fmt::Display;
+use crate::lab::template::{Values, fill};
 use yew::{Html, html};
 
 /// A template filled in as plain text: `text!(words, "key", name = value)`.
@@ -16,8 +16,6 @@ macro_rules! say {
         $words.html($key, &[$((stringify!($name), &$value)),*])
     };
 }
-
-type Values<'a> = &'a [(&'a str, &'a dyn Display)];
 
 pub struct Words {
     templates: Vec<(String, String)>,
@@ -38,8 +36,12 @@ impl Words {
         }
     }
 
+    pub(super) fn find(&self, key: &str) -> Option<&str> {
+        self.templates.iter().find(|(name, _)| name == key).map(|(_, template)| template.as_str())
+    }
+
     fn template<'a>(&'a self, key: &'a str) -> &'a str {
-        self.templates.iter().find(|(name, _)| name == key).map_or(key, |(_, template)| template)
+        self.find(key).unwrap_or(key)
     }
 
     #[inline(never)]
@@ -62,20 +64,4 @@ impl Words {
 fn phrases(template: &str) -> impl Iterator<Item = (Option<&str>, &str)> {
     let parts = template.split(['[', ']']).filter(|part| !part.is_empty());
     parts.map(|part| part.split_once('|').map_or((None, part), |(class, phrase)| (Some(class), phrase)))
-}
-
-/// Replaces `{name}` with its value, and `{name:one/many}` with the word that suits it.
-fn fill(phrase: &str, values: Values) -> String {
-    let mut filled = String::new();
-    for (index, part) in phrase.split(['{', '}']).enumerate() {
-        let (name, forms) = part.split_once(':').unwrap_or((part, ""));
-        let value =
-            values.iter().find(|(known, _)| index % 2 == 1 && *known == name).map(|(_, value)| value.to_string());
-        match (value, forms.split_once('/')) {
-            (Some(value), Some((one, many))) => filled += if value == "1" { one } else { many },
-            (Some(value), None) => filled += &value,
-            (None, _) => filled += part,
-        }
-    }
-    filled
 }

@@ -22,6 +22,8 @@ mod pubsub;
 mod reference;
 mod resp;
 mod scripts;
+mod subscribers;
 mod transactions;
 mod transcripts;
 mod views;
+mod why;

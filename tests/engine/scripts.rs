@@ -43,6 +43,11 @@ const COMMANDS: &[&str] = &[
     "UNLINK $k",
     "DEBUG SLEEP 0.$n",
     "DEBUG POPULATE $n a",
+    "LAB WHY $k",
+    "SLOWLOG GET",
+    "LATENCY LATEST",
+    "LAB SUBSCRIBER s RATE $n UP",
+    "LAB SUBSCRIBER s DOWN",
 ];
 
 const SETTINGS: &[&str] = &[
@@ -55,6 +60,8 @@ const SETTINGS: &[&str] = &[
     "CONFIG SET maxmemory-eviction-tenacity 0",
     "CONFIG SET lfu-log-factor 1",
     "CONFIG RESETSTAT",
+    "CONFIG SET slowlog-log-slower-than $n latency-monitor-threshold 1",
+    "CONFIG SET notify-keyspace-events KEA client-output-buffer-limit 'pubsub $t000 $t 1'",
     "DEBUG SET-ACTIVE-EXPIRE 0",
     "DEBUG SET-ACTIVE-EXPIRE 1",
 ];

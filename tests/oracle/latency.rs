@@ -1,4 +1,4 @@
-//! SLOWLOG's and LATENCY's replies, apart from the times, which are the host's.
+//! SLOWLOG's and LATENCY's replies, apart from the times, which are the host's. And the buffer limits' setting.
 
 use crate::redis::{Frame, Redis, is_installed, words};
 use crate::sides::{Model, Side};
@@ -38,6 +38,23 @@ fn the_slow_log_has_the_entries_of_redis() {
             keys(31),
             keys(32),
         ));
+    }
+}
+
+#[test]
+fn buffer_limits_are_read_and_refused_as_in_redis() {
+    if !is_installed("the check of client-output-buffer-limit") {
+        return;
+    }
+    let (redis, mut model) = (Redis::start(), Model::new(1_800_000_000_000));
+    let mut connection = redis.connect();
+    let values = "|pubsub 1 2|master 1 2 3|pubsub x 2 3|pubsub 1 2 -3|pubsub  1 2 3|PUBSUB 1mb 2k 3 replica 1 2 3|pubsub 5 5 5 x 1 1 1";
+    for value in values.split('|') {
+        let set = [words("config set client-output-buffer-limit"), vec![value.into()]].concat();
+        for request in [set, words("config get client-output-buffer-limit")] {
+            model.send(0, std::slice::from_ref(&request));
+            assert_eq!(model.read(0), Some(connection.ask(request)), "{value}");
+        }
     }
 }
 

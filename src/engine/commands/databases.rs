@@ -48,6 +48,7 @@ fn swapdb(call: &mut Call) -> Result<Reply, Error> {
     if first != second {
         call.server.tell_watchers_of_database(first, Some(second));
         call.server.tell_watchers_of_database(second, Some(first));
+        call.server.record(first, &Bytes::default(), What::Swapped(second));
     }
     call.server.dbs.swap(first, second);
     Ok(Reply::OK)

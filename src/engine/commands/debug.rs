@@ -4,6 +4,7 @@ use super::args::integer;
 use super::{Call, NO_KEYS, bad_subcommand, table};
 use crate::engine::db::{DATABASES, Db};
 use crate::engine::dict::{Bucket, Dict};
+use crate::engine::journal::What;
 use crate::engine::keyspace::Lookup;
 use crate::engine::limits::Limit;
 use crate::engine::number::{parse_bound, parse_integer, two_decimals};
@@ -100,6 +101,9 @@ fn populate(call: &mut Call, count: &Bytes, options: &[Bytes]) -> Result<Reply, 
         if count - number > POPULATED_KEYS_JOURNALED {
             server.journal.pop();
         }
+    }
+    if count > POPULATED_KEYS_JOURNALED {
+        server.record(db, &Bytes::new(&prefix), What::Populated);
     }
     Ok(Reply::OK)
 }

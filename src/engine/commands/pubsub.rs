@@ -73,7 +73,7 @@ fn confirmation(call: &mut Call, name: Reply) -> Result<Reply, Error> {
 }
 
 fn publish(call: &mut Call) -> Result<Reply, Error> {
-    Ok(call.server.publish(call.args.word()?, call.args.word()?).into())
+    Ok(call.server.publish(call.args.word()?, call.args.word()?, None).into())
 }
 
 fn channels(call: &mut Call) -> Result<Reply, Error> {

@@ -13,6 +13,8 @@ pub enum Kind {
     Memory(u64),
     Choice(&'static [&'static str]),
     Events,
+    /// Too many numbers for this table: see `BufferLimits`.
+    BufferLimits,
     /// Set at start-up only.
     Immutable,
 }
@@ -50,7 +52,7 @@ impl Kind {
             Self::Events => EventFlags::parse(text)
                 .map(Stored::pack)
                 .ok_or_else(|| "Invalid event class character. Use 'Ag$lshzxeKEtmdn'.".into()),
-            Self::Immutable => Err("can't set immutable config".into()),
+            Self::Immutable | Self::BufferLimits => Err("can't set immutable config".into()),
         }
     }
 
@@ -59,7 +61,7 @@ impl Kind {
             Self::Switch | Self::Choice(_) => self.choices()[value as usize].into(),
             Self::Memory(_) => u64::unpack(value).to_string(),
             Self::Events => EventFlags::unpack(value).letters(),
-            Self::Integer(..) | Self::Clamped(..) | Self::Immutable => value.to_string(),
+            Self::Integer(..) | Self::Clamped(..) | Self::Immutable | Self::BufferLimits => value.to_string(),
         }
     }
 }

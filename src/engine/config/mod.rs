@@ -1,8 +1,10 @@
 //! The table of settings. CONFIG, completion, the page's controls and the reference all read it.
 
+mod buffer_limits;
 mod event_flags;
 mod kind;
 
+pub use buffer_limits::BufferLimits;
 pub use event_flags::EventFlags;
 pub use kind::Kind;
 
@@ -23,11 +25,12 @@ macro_rules! settings {
         #[derive(Clone, Debug, PartialEq)]
         pub struct Config {
             $(pub $field: $type,)*
+            pub buffer_limits: BufferLimits,
         }
 
         impl Default for Config {
             fn default() -> Self {
-                Self { $($field: $default,)* }
+                Self { $($field: $default,)* buffer_limits: BufferLimits::DEFAULT }
             }
         }
 
@@ -37,7 +40,13 @@ macro_rules! settings {
             kind: $kind,
             read: |config| config.$field.pack(),
             write: |config, value| config.$field = Stored::unpack(value),
-        },)*];
+        },)* Setting {
+            name: "client-output-buffer-limit",
+            alias: None,
+            kind: Kind::BufferLimits,
+            read: |_| 0,
+            write: |_, _| (),
+        }];
     };
 }
 
@@ -95,11 +104,19 @@ impl Setting {
 
     /// The value as CONFIG GET shows it.
     pub fn get(&self, config: &Config) -> String {
-        self.kind.show((self.read)(config))
+        match self.kind {
+            Kind::BufferLimits => config.buffer_limits.show(),
+            kind => kind.show((self.read)(config)),
+        }
     }
 
     /// On failure, the reason as CONFIG SET words it.
     pub fn set(&self, config: &mut Config, text: &[u8]) -> Result<(), String> {
+        if matches!(self.kind, Kind::BufferLimits) {
+            let changed = config.buffer_limits.changed_by(text);
+            config.buffer_limits = changed.map_err(|why| why.to_owned() + " in buffer limit configuration.")?;
+            return Ok(());
+        }
         (self.write)(config, self.kind.parse(text)?);
         Ok(())
     }

@@ -164,12 +164,18 @@ impl Server {
     /// Returns the bytes freed. Nobody checks the deadline, so even a dead key counts as evicted.
     fn evict(&mut self, db: usize, id: Id) -> u64 {
         self.trace_victim(db, id);
+        let policy = self.config.maxmemory_policy;
+        let score = match policy.ranking() {
+            Some(ranking @ Ranking::LongestIdle) => self.score(self.dbs[db].entry(id), ranking) / 1000,
+            Some(ranking @ Ranking::LowestCounter) => u64::from(u8::MAX) - self.score(self.dbs[db].entry(id), ranking),
+            _ => 0,
+        } as u32;
         let (used_before, before_ns) = (self.used_memory(), self.meter.spent_ns());
         let entry = self.remove(db, id, self.config.lazyfree_lazy_eviction);
         self.meter.charge(EVICT_KEY_NS);
         self.time_event(Event::EvictionDel, self.meter.spent_ns() - before_ns);
         self.stats.evicted_keys += 1;
-        self.record(db, &entry.name, What::Evicted { deadline_ms: entry.deadline_ms() });
+        self.record(db, &entry.name, What::Evicted { deadline_ms: entry.deadline_ms(), policy, score });
         let freed = used_before - self.used_memory();
         self.trace.freed(freed);
         freed

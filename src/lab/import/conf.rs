@@ -34,7 +34,10 @@ impl Conf {
                 false => report.problem(line, "Redis 7.2 has no such directive"),
             };
         };
-        let Some(values) = cli::split(rest.as_bytes()) else { return report.problem(line, BAD_QUOTING) };
+        let Some(mut values) = cli::split(rest.as_bytes()) else { return report.problem(line, BAD_QUOTING) };
+        if matches!(setting.kind, Kind::BufferLimits) && values.len() > 1 {
+            values = vec![cli::join(&values).into()];
+        }
         let [value] = &values[..] else { return report.problem(line, "this directive takes one value") };
         let command = format!("CONFIG SET {} {}", setting.name, cli::word(value));
         let mut trial = Config::default();

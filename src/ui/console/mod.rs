@@ -26,6 +26,9 @@ pub struct ConsoleProps {
     /// The figure's sentence, repeated on a phone, where the keyboard hides the figure.
     #[prop_or_default]
     pub sentence: Html,
+    /// In a card without the why figure, a nil's link runs LAB WHY instead.
+    #[prop_or_default]
+    pub lacks_why: bool,
 }
 
 /// What the event handlers share.
@@ -136,7 +139,7 @@ pub fn Console(props: &ConsoleProps) -> Html {
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
     html! {
         <section class="console" aria-label={text!(words, "console.label")}>
-            <Output store={props.store.clone()} words={props.words.clone()} log={session.scene.log.clone()} />
+            <Output store={props.store.clone()} words={props.words.clone()} log={session.scene.log.clone()} lacks_why={props.lacks_why} />
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
             <form class="entry" onsubmit={submit}>
                 {span("prompt", session.world().prompt())}

@@ -17,6 +17,7 @@ pub struct OutputProps {
     pub store: Rc<Store>,
     pub words: Rc<Words>,
     pub log: Log,
+    pub lacks_why: bool,
 }
 
 #[component]
@@ -27,12 +28,12 @@ pub fn Output(props: &OutputProps) -> Html {
     let entries: Html = props
         .log
         .entries()
-        .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, words, &props.store)}</div>))
+        .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, words, &props.store, props.lacks_why)}</div>))
         .collect();
     html!(<div ref={node} class="log" role="log" tabindex="0" aria-label={text!(words, "console.output")}>{div("", [entries])}</div>)
 }
 
-fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>) -> Html {
+fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>, lacks_why: bool) -> Html {
     let class = if entry.source == Source::Typed { "line" } else { "line emitted" };
     let badge = entry.is_lab.then(|| span("badge", text!(words, "console.not_redis")));
     let line = match entry.source {
@@ -47,9 +48,17 @@ fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>) -> Html {
     }
     parts.extend(entry.is_cut.then(|| span("note", text!(words, "console.cut"))));
     parts.extend(entry.notes.iter().map(|note| span("note", explain(note, words))));
-    parts.extend(entry.offer.clone().map(|reload| {
-        html!(<button type="button" class="offer" onclick={store.sender(Action::Reload(reload))}>{text!(words, "console.add_waits")}</button>)
-    }));
+    let mut button = |class: &'static str, label: String, action| {
+        parts.push(html!(<button type="button" {class} onclick={store.sender(action)}>{label}</button>));
+    };
+    for key in &entry.missing {
+        let label = text!(words, if entry.missing.len() == 1 { "why.link" } else { "why.link_to" }, key = name(key));
+        let line = || Action::line(format!("LAB WHY {}", crate::lab::cli::word(key)));
+        button("why-link", label, if lacks_why { line() } else { Action::Why(key.clone()) });
+    }
+    if let Some(reload) = &entry.offer {
+        button("offer", text!(words, "console.add_waits"), Action::Reload(reload.clone()));
+    }
     let class = match entry.source {
         Source::Setup => "setup",
         Source::Report => "report",

@@ -2,12 +2,14 @@
 
 mod bits;
 mod dicts;
+mod events;
 mod eviction;
 mod inspector;
 mod morris;
 mod sampling;
 mod svg;
 mod table;
+mod why;
 
 use super::controls::{div, group};
 use super::{Action, Cx};
@@ -19,6 +21,8 @@ pub enum Figure {
     Sampling,
     Eviction,
     Morris,
+    Why,
+    Events,
 }
 
 pub(super) struct Drawing {
@@ -32,15 +36,16 @@ pub(super) struct Drawing {
 }
 
 impl Figure {
-    pub const ALL: [Self; 4] = [Self::Dicts, Self::Sampling, Self::Eviction, Self::Morris];
+    pub const ALL: [Self; 6] = [Self::Dicts, Self::Sampling, Self::Eviction, Self::Morris, Self::Why, Self::Events];
 
     pub fn name(self) -> &'static str {
-        ["dicts", "sampling", "eviction", "morris"][self as usize]
+        ["dicts", "sampling", "eviction", "morris", "why", "events"][self as usize]
     }
 
     /// The script that it opens on.
     pub fn example(self) -> &'static str {
-        [dicts::EXAMPLE, sampling::EXAMPLE, eviction::EXAMPLE, morris::EXAMPLE][self as usize]
+        [dicts::EXAMPLE, sampling::EXAMPLE, eviction::EXAMPLE, morris::EXAMPLE, why::EXAMPLE, events::EXAMPLE]
+            [self as usize]
     }
 
     pub(super) fn text_key(self, part: &str) -> String {
@@ -48,7 +53,7 @@ impl Figure {
     }
 
     pub(super) fn draw(self, cx: Cx) -> Drawing {
-        [dicts::draw, sampling::draw, eviction::draw, morris::draw][self as usize](cx)
+        [dicts::draw, sampling::draw, eviction::draw, morris::draw, why::draw, events::draw][self as usize](cx)
     }
 }
 

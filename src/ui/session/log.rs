@@ -42,6 +42,8 @@ pub struct Entry {
     pub replies: Vec<Printed>,
     pub is_cut: bool,
     pub notes: Vec<Note>,
+    /// The keys behind its nil replies.
+    pub missing: Vec<Bytes>,
     /// A report's offer to run the text again with its waits.
     pub offer: Option<Rc<Reload>>,
     /// How things stood afterwards.
@@ -73,6 +75,7 @@ impl Entry {
             replies,
             is_cut: room.is_cut,
             notes: outcome.notes.iter().filter(is_news).cloned().collect(),
+            missing: Vec::new(),
             offer: None,
             place: Place::default(),
             now_us: 0,

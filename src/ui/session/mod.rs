@@ -33,6 +33,8 @@ pub enum Action {
     Open(Opening),
     Show(Figure),
     Select(Option<Bytes>),
+    /// Shows a key's story. Unlike `Show`, it keeps even an example's run, which becomes the learner's own.
+    Why(Bytes),
     /// Moves a figure's view through the cycle or pass that it shows, or with None, to the present.
     View(Figure, Option<usize>),
     Play(bool),
@@ -156,6 +158,9 @@ impl Session {
             Action::Reset => self.reset(),
             Action::Show(figure) if self.scene.is_own || self.scene.figure == figure => self.scene.figure = figure,
             Action::Show(figure) => self.open(Opening::example(figure)),
+            Action::Why(key) => {
+                (self.scene.figure, self.scene.selected, self.scene.is_own) = (Figure::Why, Some(key), true)
+            }
             Action::Select(key) => self.scene.selected = key,
             Action::View(figure, step) => self.scene.views.go_to(figure, step, real_ms),
             Action::Play(true) => {

@@ -84,7 +84,7 @@ impl Views {
             Figure::Eviction => {
                 self.pass = self.pass.take().zip(step).map(|(view, step)| Replay { step, shown_at_ms, ..view })
             }
-            Figure::Dicts | Figure::Morris => {}
+            _ => {}
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::travel::Reload;
 use super::{Entry, Log, Session, Source};
-use crate::engine::{Bytes, commands};
+use crate::engine::{Bytes, Reply, commands};
 use crate::lab::notes::Note;
 use crate::lab::{Outcome, Status, advance_line, cli};
 use std::collections::VecDeque;
@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 /// Work that is over sooner needs no progress bar.
 const PROGRESS_AFTER_MS: f64 = 150.0;
+const NILS_LINKED: usize = 8;
 
 /// Something queued in the run. Replayed lines are not among these.
 struct Request {
@@ -133,7 +134,8 @@ impl Session {
         } else if line.eq_ignore_ascii_case("clear") {
             self.scene.log = Log::default();
         } else {
-            self.push_entry(Entry::new(&self.work.prompt, line, outcome, source, self.player.is_playing()));
+            let entry = Entry::new(&self.work.prompt, line, outcome, source, self.player.is_playing());
+            self.push_entry(Entry { missing: self.keys_behind_nils(line, outcome), ..entry });
         }
         Entry::messages(outcome).into_iter().for_each(|entry| self.push_entry(entry));
         match source {
@@ -141,6 +143,34 @@ impl Session {
             Source::Typed | Source::Control => self.follow_key_of(line),
             _ => {}
         }
+    }
+
+    fn keys_behind_nils(&self, line: &str, outcome: &Outcome) -> Vec<Bytes> {
+        let (mut keys, mut words) = (Vec::new(), None);
+        for (reply, _) in &outcome.replies {
+            let items = if let Reply::Array(items) = reply { &items[..] } else { std::slice::from_ref(reply) };
+            for (index, item) in items.iter().enumerate() {
+                if !matches!(item, Reply::Nil | Reply::NilArray) || outcome.is_lab {
+                    continue;
+                }
+                let words = words.get_or_insert_with(|| cli::split(line.as_bytes()).unwrap_or_default());
+                let key = match words.first() {
+                    Some(name) if name.is("mget") => words.get(index + 1).cloned(),
+                    // The queued line that was answered with nil is as many lines back as its reply is from the end.
+                    Some(name) if name.is("exec") => {
+                        let back = self.scene.log.lines().count().checked_sub(items.len() - index);
+                        let queued = back.and_then(|back| self.scene.log.lines().nth(back));
+                        queued.and_then(|entry| first_key(&cli::split(entry.line.as_bytes())?))
+                    }
+                    _ => first_key(words),
+                };
+                keys.extend(key.filter(|key| !keys.contains(key)));
+                if keys.len() == NILS_LINKED || items.len() == 1 {
+                    return keys;
+                }
+            }
+        }
+        keys
     }
 
     fn push_entry(&mut self, mut entry: Entry) {

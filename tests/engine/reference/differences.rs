@@ -54,7 +54,11 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "Slow listeners",
-        "The 32 MiB hard limit applies to monitors as well as subscribers, and there is no soft limit. A client that is closed for it gets an error that says why.",
+        "A RESP subscriber or monitor has a fixed hard limit of 32 MiB and no soft limit. One that is closed for it gets an error that says why.",
+    ),
+    (
+        "`client-output-buffer-limit`",
+        "Only the pubsub class acts, and only on `LAB SUBSCRIBER`'s clients. Their buffers count the bytes of unread messages. Redis counts whole blocks, and only what the operating system's buffers could not take, so it drops a client later.",
     ),
     ("MONITOR", "A second MONITOR replies OK, where Redis says nothing. LAB FILL's writes are shown too."),
     (

@@ -43,6 +43,7 @@ fn settings() -> String {
             Kind::Clamped(min, max) => format!("moved into {min} to {max}"),
             Kind::Memory(_) => "bytes, or a size such as `100mb`".into(),
             Kind::Events => "letters of `Ag$lshzxeKEtmdn`".into(),
+            Kind::BufferLimits => "`class hard soft seconds`, for any classes".into(),
             Kind::Immutable => "fixed".into(),
         };
         [setting.names().map(code).collect::<Vec<_>>().join(" or "), code(&setting.get(&Config::default())), values]

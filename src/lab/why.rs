@@ -1,0 +1,150 @@
+//! A key's story in words, for `LAB WHY` and for the figure.
+//!
+//! The English is in `why.txt`, because `exec` needs it without a page. A language's text file may override its lines.
+
+use super::template::{Values, fill};
+use super::{cli, duration};
+use crate::engine::Bytes;
+use crate::engine::commands::title;
+use crate::engine::evict::Ranking;
+use crate::engine::journal::{Cause, Change, What};
+use crate::sim::World;
+
+pub struct Account {
+    /// The one word for the key's present state.
+    pub state: &'static str,
+    pub summary: String,
+    /// Each of `steps` in words.
+    pub lines: Vec<String>,
+    pub steps: Vec<Change>,
+    /// These two may be empty.
+    pub caveat: String,
+    pub evidence: String,
+}
+
+pub struct Teller<'a> {
+    pub world: &'a World,
+    /// A template in another language, or nothing.
+    pub translate: &'a dyn Fn(&str) -> Option<String>,
+}
+
+/// What `LAB WHY` prints.
+pub(super) fn text(world: &World, key: &Bytes) -> String {
+    let account = Teller { world, translate: &|_| None }.account(key);
+    let mut text = format!("{} - {}\n", account.state, account.summary);
+    for (index, step) in account.steps.iter().enumerate() {
+        text += &format!("  {} ago: {}\n", span((world.now_us() - step.at_us) / 1000), account.lines[index]);
+    }
+    for line in [&account.caveat, &account.evidence] {
+        if !line.is_empty() {
+            text += line;
+            text.push('\n');
+        }
+    }
+    text.pop();
+    text
+}
+
+/// To the millisecond, or to the second or the minute once those digits would be noise.
+fn span(ms: i64) -> String {
+    let unit_ms = match ms {
+        ..60_000 => 1,
+        60_000..3_600_000 => 1000,
+        _ => 60_000,
+    };
+    duration::format((ms.min(i64::MAX / 1000) / unit_ms * unit_ms) * 1000)
+}
+
+impl Teller<'_> {
+    fn say(&self, name: &str, values: Values) -> String {
+        let english = || {
+            include_str!("why.txt").lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(" = ")).unwrap_or("")
+        };
+        fill((self.translate)(name).as_deref().unwrap_or_else(|| english()), values)
+    }
+
+    pub fn account(&self, key: &Bytes) -> Account {
+        let (world, now_ms) = (self.world, self.world.now_ms());
+        let entry = world.server().peek(world.db_index(), key).map(|id| world.db().entry(id));
+        let story = world.history().story(world.db_index(), key, entry.is_some());
+        let mut lines = Vec::new();
+        for step in &story.steps {
+            lines.push(self.line(key, step));
+        }
+        let deadline_ms = entry.and_then(|entry| entry.deadline_ms());
+        let (state, summary, evidence) = match (entry, story.steps.last().map(|step| step.what)) {
+            (Some(entry), _) if entry.is_dead(now_ms) => ("dead", "story.dead", "story.saw_dead"),
+            (Some(_), _) => ("alive", if deadline_ms.is_some() { "story.alive_ttl" } else { "story.alive" }, "-"),
+            (_, None) => ("unknown", if story.is_partial { "story.unknown" } else { "story.never" }, "-"),
+            (_, Some(What::Expired { .. })) => ("expired", "story.expired", "story.saw_expired"),
+            (_, Some(What::Evicted { .. })) => ("evicted", "story.gone", "story.saw_evicted"),
+            (_, Some(What::Left(_))) => ("renamed", "story.gone", "story.saw_command"),
+            (_, Some(What::Flushed)) => ("flushed", "story.gone", "story.saw_command"),
+            _ => ("deleted", "story.gone", "story.saw_command"),
+        };
+        let (span, ending) = (span((deadline_ms.unwrap_or(0) - now_ms).abs()), lines.last().map_or("", String::as_str));
+        let key = cli::word(&key[..key.len().min(300)]);
+        Account {
+            state,
+            summary: self.say(summary, &[("key", &key), ("span", &span), ("ending", &ending)]),
+            caveat: self.say(if story.is_partial && state != "unknown" { "story.partial" } else { "-" }, &[]),
+            evidence: self.say(evidence, &[]),
+            lines,
+            steps: story.steps,
+        }
+    }
+
+    fn line(&self, key: &Bytes, step: &Change) -> String {
+        let command = if let Cause::Command(command) = step.cause { command } else { "" };
+        let (at_ms, is_move) = (step.at_us / 1000, matches!(command, "move" | "swapdb"));
+        let (name, deadline_ms) = match step.what {
+            What::TtlSet { deadline_ms } if deadline_ms < at_ms => ("story.stored_dead", at_ms),
+            What::TtlSet { deadline_ms } => ("story.ttl_set", deadline_ms),
+            What::TtlRemoved => ("story.persisted", at_ms),
+            What::TtlLost { deadline_ms } => ("story.ttl_lost", deadline_ms),
+            What::Expired { deadline_ms } => {
+                (if command.is_empty() { "story.cycle" } else { "story.lazy" }, deadline_ms)
+            }
+            What::Evicted { deadline_ms, policy, score } => {
+                let score_name = match policy.ranking() {
+                    Some(Ranking::LongestIdle) => "story.idle",
+                    Some(Ranking::LowestCounter) => "story.counter",
+                    _ => "-",
+                };
+                let left = match deadline_ms {
+                    None => self.say("story.no_ttl", &[]),
+                    Some(deadline_ms) if deadline_ms < at_ms => self.say("story.overdue", &[]),
+                    Some(deadline_ms) => self.say("story.left", &[("span", &span(deadline_ms - at_ms))]),
+                };
+                let score = self.say(score_name, &[("n", &score)]);
+                return self.say("story.evicted", &[("policy", &policy.name()), ("score", &score), ("left", &left)]);
+            }
+            What::Deleted => match command {
+                "del" | "unlink" | "getdel" => ("story.deleted", at_ms),
+                "expire" | "pexpire" | "expireat" | "pexpireat" | "getex" => ("story.past", at_ms),
+                _ => ("story.emptied", at_ms),
+            },
+            What::Flushed => ("story.flushed", at_ms),
+            What::Left(_) => (if is_move { "story.moved" } else { "story.renamed" }, at_ms),
+            What::Arrived(_) if command == "copy" => ("story.copied", at_ms),
+            What::Arrived(_) => (if is_move { "story.moved_from" } else { "story.renamed_from" }, at_ms),
+            _ => ("story.written", at_ms),
+        };
+        let who = self.say("story.who", &[("command", &title(command)), ("client", &self.client(step))]);
+        let other = if step.key == *key { self.say("story.long_name", &[]) } else { cli::word(&step.key) };
+        self.say(
+            name,
+            &[("who", &who), ("span", &span((deadline_ms - at_ms).abs())), ("other", &other), ("n", &step.db)],
+        )
+    }
+
+    fn client(&self, step: &Change) -> String {
+        let (world, id) = (self.world, step.client);
+        match (world.name_of(id).or(world.history().closed_client(id)), world.server().clients().get(id)) {
+            (Some(name), _) => name.to_owned(),
+            (_, Some(client)) if !client.name.is_empty() => client.name.text(),
+            _ if id == 0 => "LAB FILL".to_owned(),
+            _ => format!("id={id}"),
+        }
+    }
+}

@@ -1,0 +1,32 @@
+// A key's story, the way to it from a nil, and a subscriber's feed.
+import * as hooks from "node:test";
+import { site } from "./harness.js";
+
+const { test } = hooks;
+const open = site(hooks);
+
+test("a nil leads to its key's story, and keeps an example's run", async (t) => {
+  const { press, says, shows, type, counts } = await open(t, "index.html");
+  await press("GET otp:7");
+  await press("Why?");
+  await says(/^otp:7 expired 3s after its deadline, when GET from console found it/);
+  await shows(".evidence", /expired_keys:1\s+\+1 for this key/);
+  await type("DEL theme", "MGET logo theme nothing");
+  await press("Why theme?");
+  await says(/^theme was deleted by DEL from console/);
+  await type("MULTI", "GET otp:7", "GET logo", "EXEC");
+  await counts(".why-link", 4);
+});
+
+test("the feed shows what a subscriber missed, and an overflow drops it", async (t) => {
+  const { press, says, show, counts } = await open(t, "index.html");
+  await show("Events");
+  await says(/^worker is down/);
+  await press("Bring it back");
+  await says(/^worker is back/);
+  await press("Let 3 keys expire");
+  await says(/after its deadline/);
+  await press("Overflow its buffer");
+  await says(/reached the hard limit/);
+  await counts(".feed .lost", 9);
+});
