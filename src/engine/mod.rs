@@ -35,6 +35,7 @@ pub mod rss;
 mod serve;
 mod server;
 pub mod storage;
+pub mod subscribers;
 pub mod trace;
 mod transaction;
 pub mod unmodelled;

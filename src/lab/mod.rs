@@ -15,6 +15,8 @@ pub mod race;
 pub mod resp;
 mod run;
 mod script;
+pub mod template;
+pub mod why;
 mod wire;
 
 pub use job::Outcome;

@@ -2,6 +2,7 @@
 
 mod connections;
 mod fill;
+pub mod history;
 mod mail;
 mod metrics;
 pub mod traffic;

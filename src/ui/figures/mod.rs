@@ -3,6 +3,7 @@
 mod bits;
 mod compare;
 mod dicts;
+mod events;
 mod eviction;
 mod inspector;
 mod memory;
@@ -14,6 +15,7 @@ mod series;
 mod svg;
 mod table;
 mod timeline;
+mod why;
 
 use super::controls::{div, group};
 use super::{Action, Cx};
@@ -27,6 +29,8 @@ pub enum Figure {
     Morris,
     Timeline,
     Memory,
+    Events,
+    Why,
     Compare,
     Race,
 }
@@ -42,19 +46,22 @@ pub(super) struct Drawing {
 }
 
 impl Figure {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Dicts,
         Self::Sampling,
         Self::Eviction,
         Self::Morris,
         Self::Timeline,
         Self::Memory,
+        Self::Events,
+        Self::Why,
         Self::Compare,
         Self::Race,
     ];
 
     pub fn name(self) -> &'static str {
-        ["dicts", "sampling", "eviction", "morris", "timeline", "memory", "compare", "race"][self as usize]
+        ["dicts", "sampling", "eviction", "morris", "timeline", "memory", "events", "why", "compare", "race"]
+            [self as usize]
     }
 
     /// The script that it opens on.
@@ -66,6 +73,8 @@ impl Figure {
             morris::EXAMPLE,
             timeline::EXAMPLE,
             memory::EXAMPLE,
+            events::EXAMPLE,
+            why::EXAMPLE,
             compare::EXAMPLE,
             race::EXAMPLE,
         ][self as usize]
@@ -83,6 +92,8 @@ impl Figure {
             morris::draw,
             timeline::draw,
             memory::draw,
+            events::draw,
+            why::draw,
             compare::draw,
             race::draw,
         ][self as usize](cx)
