@@ -75,7 +75,7 @@ fn the_causes_add_up_to_the_counters_when_expiry_and_eviction_mix() {
         let (stats, world) = (lab.world().server().stats(), lab.world());
         assert!(count("expired") > 0 && count("evicted") > 0);
         assert_eq!((count("expired"), count("evicted")), (stats.expired_keys, stats.evicted_keys));
-        assert_eq!(count("dead"), world.db().dead_keys(world.now_ms()).into());
+        assert_eq!(count("dead"), u64::from(world.db().dead_keys(world.now_ms())));
         assert_eq!(count("alive") + count("dead"), world.server().key_count());
     }
 }
