@@ -134,6 +134,7 @@ pub fn draw(cx: Cx) -> Drawing {
                     div("column", [group("div", "", by_ttl), history(cx)]),
                 ],
             ),
+            div("folds", [cx.traffic_form()]),
         ],
     );
 

@@ -87,7 +87,7 @@ pub(super) fn draw(cx: Cx) -> Drawing {
     }
     Drawing {
         sentence: cx.trial_sentence(Figure::Race, sentence),
-        body,
+        body: div("column", [body, div("folds", [cx.traffic_form()])]),
         actions: vec![action],
         settings: vec![
             cx.trial_progress(Figure::Race, race.map_or(0.0, Race::progress)),

@@ -56,7 +56,14 @@ pub fn draw(cx: Cx) -> Drawing {
     }
     Drawing {
         sentence,
-        body: div("column", [flags(cx), lanes::draw(cx, &shown, &window, &outlook), picker(cx, &shown)]),
+        body: div(
+            "column",
+            [
+                flags(cx),
+                lanes::draw(cx, &shown, &window, &outlook),
+                div("folds", [cx.traffic_form(), picker(cx, &shown)]),
+            ],
+        ),
         actions,
         settings: vec![
             cx.select(span("", text!(words, "timeline.span")), cx.session.span, spans),
