@@ -109,9 +109,13 @@ impl Server {
         self.clients.no_touch =
             self.clients.get(client).is_some_and(|client| client.no_touch) && command.name != "touch";
         let (spent_ns, sleep_us) = (self.meter.spent_ns(), self.clients.sleep_us);
+        let first_change = self.journal.len();
         let result =
             (command.handler)(&mut Call { server: self, client, db, args: Args::after_name(command, args), command });
         self.clients.no_touch = false;
+        if self.is_streaming() {
+            self.propagate(db, command, args, result.as_ref().ok(), first_change);
+        }
         // What a command reads out of keys, it has walked.
         if let Ok(reply @ Reply::Array(_)) = &result
             && (command.keys.0 > 0 || command.has(flag::MOVABLEKEYS))

@@ -114,13 +114,15 @@ impl Server {
     pub(super) fn expire_if_dead(&mut self, db: usize, id: Id) -> bool {
         self.dbs[db].expires.step_before_search(&mut self.meter);
         let entry = self.dbs[db].entry(id);
-        let Some(deadline_ms) = entry.deadline_ms().filter(|_| entry.is_dead(self.now_ms())) else { return false };
+        let is_dead = entry.is_dead(self.now_ms()) && !self.is_replaying;
+        let Some(deadline_ms) = entry.deadline_ms().filter(|_| is_dead) else { return false };
         let before_ns = self.meter.spent_ns();
         let entry = self.remove(db, id, self.config.lazyfree_lazy_expire);
         self.meter.charge(EXPIRE_KEY_NS);
         self.time_event(Event::ExpireDel, self.meter.spent_ns() - before_ns);
         self.stats.expired_keys += 1;
         self.record(db, &entry.name, What::Expired { deadline_ms });
+        self.propagate_deletion(db, &entry.name, self.config.lazyfree_lazy_expire);
         true
     }
 

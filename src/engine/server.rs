@@ -12,6 +12,7 @@ use super::latency::Latency;
 use super::lazyfree::LazyFree;
 use super::lifetime::Lifetime;
 use super::memory::EMPTY_SERVER_BYTES;
+use super::propagate::Stream;
 use super::random::{Random, Seed};
 use super::rss::Pages;
 use super::storage::{Id, Paged};
@@ -48,6 +49,9 @@ pub struct Server {
     pub(super) cause: Cause,
     pub(super) sender: ClientId,
     pub(super) journal: Vec<Change>,
+    pub(super) stream: Stream,
+    /// The running command comes from a master or from the AOF.
+    pub(super) is_replaying: bool,
     /// Reused by the samplers, and empty between them.
     pub(super) scratch: Vec<Id>,
     pub trace: Trace,
@@ -124,6 +128,8 @@ impl Server {
             sender: 0,
             subscribers: Vec::new(),
             journal: Vec::new(),
+            stream: Stream::default(),
+            is_replaying: false,
             scratch: Vec::new(),
             trace: Trace::default(),
         }

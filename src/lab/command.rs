@@ -37,6 +37,9 @@ pub enum LabCommand {
         latency_us: Option<i64>,
         capacity: Option<u64>,
     },
+    Propagate {
+        is_relative: bool,
+    },
     Stats {
         reset: bool,
     },
@@ -105,6 +108,15 @@ pub static COMMANDS: &[Entry] = &[
         hint: "[LATENCY duration] [CAPACITY count]",
         summary: "Sets the database behind cache-aside: a query's time (10ms), and how many run at once (100).",
         parse: load::parse_origin,
+    },
+    Entry {
+        name: "PROPAGATE",
+        hint: "ABSOLUTE|RELATIVE",
+        summary: "Chooses how TTLs reach replicas: as deadlines, as in 7.2, or as they were given, as in 6.2.",
+        parse: |args| {
+            let choice = |word: &Bytes| (word.is("relative") || word.is("absolute")).then(|| word.is("relative"));
+            Ok(LabCommand::Propagate { is_relative: read(args, "absolute or relative", choice)? })
+        },
     },
     Entry {
         name: "STATS",

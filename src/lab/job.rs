@@ -197,6 +197,10 @@ impl Job {
                 world.set_origin(*latency_us, *capacity);
                 (Reply::OK, 1)
             }
+            Some(LabCommand::Propagate { is_relative }) => {
+                world.server_mut().send_relative_ttls(*is_relative);
+                (Reply::OK, 1)
+            }
             Some(LabCommand::Stats { reset: true }) => {
                 world.reset_stats();
                 (Reply::OK, 1)

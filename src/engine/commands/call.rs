@@ -2,7 +2,7 @@
 
 use super::{Args, Command};
 use crate::engine::clients::ClientId;
-use crate::engine::db::{DATABASES, Db, Entry};
+use crate::engine::db::{DATABASES, Entry};
 use crate::engine::journal::What;
 use crate::engine::keyspace::Lookup;
 use crate::engine::storage::Id;
@@ -64,9 +64,7 @@ impl Call<'_> {
     pub(super) fn database(&mut self, number: i64) -> Result<usize, Error> {
         let db = usize::try_from(number).ok().filter(|&db| db < DATABASES);
         let db = db.ok_or_else(|| Error::said("DB index is out of range"))?;
-        if db >= self.server.dbs.len() {
-            self.server.dbs.resize_with(db + 1, Db::default);
-        }
+        self.server.reach_db(db);
         Ok(db)
     }
 

@@ -48,6 +48,7 @@ fn exec(call: &mut Call) -> Result<Reply, Error> {
     let short = Reply::Nil.weight();
     let mut spare_bytes = Limit::ReplyBytes.max() - short * (queue.len() as u64 + 1);
     let mut replies = Vec::with_capacity(queue.len());
+    server.hold_stream(true);
     for (command, args) in queue {
         db = server.clients.get(call.client).map_or(db, |client| client.db);
         server.meter.count(COMMAND_WORK);
@@ -63,6 +64,7 @@ fn exec(call: &mut Call) -> Result<Reply, Error> {
         server.stats.error_replies += u64::from(result.is_err());
         replies.push(result.unwrap_or_else(Reply::from));
     }
+    server.hold_stream(false);
     server.clients.get_mut(call.client).into_iter().for_each(|client| client.executing = None);
     Ok(Reply::Array(replies))
 }

@@ -178,6 +178,7 @@ impl Server {
         self.time_event(Event::EvictionDel, self.meter.spent_ns() - before_ns);
         self.stats.evicted_keys += 1;
         self.record(db, &entry.name, What::Evicted { deadline_ms: entry.deadline_ms(), policy, score });
+        self.propagate_deletion(db, &entry.name, self.config.lazyfree_lazy_eviction);
         let freed = used_before - self.used_memory();
         self.trace.freed(freed);
         freed
