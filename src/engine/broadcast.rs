@@ -63,7 +63,7 @@ impl Server {
     /// Call it after the command has run: that is why an EXEC is shown after its commands.
     pub(super) fn tell_monitors(&mut self, sender: ClientId, db: usize, command: &Command, args: &[Bytes]) {
         let db = self.clients.get(sender).map_or(db, |client| client.db);
-        let (seconds, micros) = (self.now_us / 1_000_000, self.now_us % 1_000_000);
+        let (seconds, micros) = (self.wall_us(self.now_us) / 1_000_000, self.wall_us(self.now_us) % 1_000_000);
         let stream = self.clients.get(sender).filter(|client| client.is_stream);
         let source = stream.map_or_else(|| address(sender), |client| client.name.text());
         let mut line = format!("{seconds}.{micros:06} [{db} {source}]");

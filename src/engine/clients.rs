@@ -34,6 +34,8 @@ pub struct Client {
     pub(super) watched_key_changed: bool,
     pub(super) no_touch: bool,
     pub(super) no_evict: bool,
+    /// It has sent READONLY, so a replica in a cluster serves its reads.
+    pub(super) reads_replicas: bool,
     pub(super) library_name: Bytes,
     pub(super) library_version: Bytes,
     pub(super) connected_us: i64,
@@ -121,17 +123,26 @@ impl Clients {
 impl Server {
     /// The caller keeps to `Limit::Clients`.
     pub fn connect(&mut self) -> ClientId {
-        self.stats.connections += 1;
-        self.clients.last_id += 1;
-        let (id, now_us) = (self.clients.last_id, self.now_us);
-        self.clients.open.push(Client { id, connected_us: now_us, last_request_us: now_us, ..Client::default() });
-        id
+        self.connect_as(self.clients.last_id + 1, false)
     }
 
     pub fn connect_console(&mut self) -> ClientId {
-        let id = self.connect();
-        self.clients.open.last_mut().into_iter().for_each(|client| client.is_console = true);
+        self.connect_as(self.clients.last_id + 1, true)
+    }
+
+    /// The same, with an id that no open connection has.
+    pub fn connect_as(&mut self, id: ClientId, is_console: bool) -> ClientId {
+        self.stats.connections += 1;
+        self.skip_client_ids(id);
+        let (open, now_us) = (&mut self.clients.open, self.now_us);
+        let client = Client { id, is_console, connected_us: now_us, last_request_us: now_us, ..Client::default() };
+        open.insert(open.partition_point(|other| other.id < id), client);
         id
+    }
+
+    /// Later connections get higher ids than this.
+    pub fn skip_client_ids(&mut self, id: ClientId) {
+        self.clients.last_id = self.clients.last_id.max(id);
     }
 
     /// For the world, when it has looked through all connections.
@@ -152,12 +163,12 @@ impl Server {
     }
 
     /// Ends everything that a client has begun, as RESET does.
-    pub(super) fn reset_client(&mut self, id: ClientId) {
+    pub fn reset_client(&mut self, id: ClientId) {
         self.end_transaction(id);
         let Some(client) = self.clients.get_mut(id) else { return };
         let (was_subscribed, was_monitor) = (client.is_subscribed(), client.is_monitor);
         (client.db, client.name, client.channels, client.patterns) = (0, Bytes::default(), 0, 0);
-        (client.is_monitor, client.no_touch, client.no_evict) = (false, false, false);
+        (client.is_monitor, client.no_touch, client.no_evict, client.reads_replicas) = (false, false, false, false);
         if was_monitor {
             self.clients.monitors.retain(|&monitor| monitor != id);
         }

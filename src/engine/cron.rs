@@ -58,6 +58,9 @@ impl Server {
 
     /// When `run_timer` next has something to do.
     pub fn next_timer_us(&self) -> i64 {
+        if self.role.own.is_down {
+            return i64::MAX;
+        }
         if self.timers.awake || self.eviction.timer_running {
             return self.timers.free_at_us().max(self.now_us);
         }
@@ -148,7 +151,8 @@ impl Server {
         self.timers.hz = hz;
     }
 
-    fn is_idle(&self) -> bool {
+    /// Whether a tick would find nothing to do.
+    pub fn is_idle(&self) -> bool {
         let settled = |dict: &Dict| !(dict.should_shrink() || (dict.is_rehashing() && self.config.active_rehashing));
         self.expire_cycle_is_idle()
             && !self.eviction.timer_running
@@ -185,11 +189,12 @@ impl Server {
 
     /// A lower bound on the work of reaching `until_us`: every tick must run while any key still has a deadline ahead.
     pub fn least_work_until(&self, until_us: i64) -> u64 {
-        if self.expiry.switched_off || self.eviction.timer_running {
+        if self.expiry.switched_off || self.eviction.timer_running || self.role.own.is_down {
             return 0;
         }
         let last_deadline_ms = self.dbs.iter().filter_map(Db::latest_deadline_ms).max().unwrap_or(0);
-        let busy_us = until_us.min(last_deadline_ms.saturating_mul(1000)) - self.next_tick_us();
+        let busy_us =
+            until_us.min(last_deadline_ms.saturating_mul(1000).saturating_sub(self.role.skew_us)) - self.next_tick_us();
         (busy_us.max(0) / period_us(self.config.hz)) as u64 * TICK_WORK
     }
 }

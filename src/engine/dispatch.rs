@@ -49,6 +49,7 @@ impl Server {
     }
 
     fn admit(&mut self, id: ClientId, command: &'static Command, args: &[Bytes]) -> Result<Admitted, Error> {
+        self.check_address(id, command, args)?;
         self.cause = Cause::Command(command.name);
         let outcome = self.make_room();
         if self.config.maxmemory > 0 {
@@ -60,6 +61,7 @@ impl Server {
             self.lifetime.refused += 1;
             return Err(Error::OutOfMemory);
         }
+        self.check_writable(id, command)?;
         if id == NOBODY {
             return Ok(Admitted::Now(command));
         }
@@ -82,6 +84,9 @@ impl Server {
             // Monitors have seen the MULTI, so they are shown its end.
             if let (Ok(exec), Some(client)) = (commands::identify(args), self.clients.get(id)) {
                 self.tell_monitors(id, client.db, exec, args);
+            }
+            if matches!(error, Error::CrossSlot | Error::Moved(..)) {
+                return error;
             }
             let reason = error.to_string();
             let reason = reason.strip_prefix("ERR ").unwrap_or(&reason);

@@ -10,6 +10,9 @@ pub enum Error {
     WrongType,
     NoSuchKey,
     OutOfMemory,
+    CrossSlot,
+    /// The slot, and the address of the server that has it.
+    Moved(u16, String),
     Arity(&'static str),
     InvalidExpireTime(&'static str),
     /// The name as typed, and the start of the arguments as Redis quotes them.
@@ -50,6 +53,8 @@ impl fmt::Display for Error {
             Self::WrongType => f.write_str("WRONGTYPE Operation against a key holding the wrong kind of value"),
             Self::NoSuchKey => f.write_str("ERR no such key"),
             Self::OutOfMemory => f.write_str("OOM command not allowed when used memory > 'maxmemory'."),
+            Self::CrossSlot => f.write_str("CROSSSLOT Keys in request don't hash to the same slot"),
+            Self::Moved(slot, address) => write!(f, "MOVED {slot} {address}"),
             Self::Arity(name) => write!(f, "ERR wrong number of arguments for '{name}' command"),
             Self::InvalidExpireTime(name) => write!(f, "ERR invalid expire time in '{name}' command"),
             Self::UnknownCommand(name, args) => {

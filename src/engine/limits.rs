@@ -33,6 +33,7 @@ pub enum Limit {
     Rate,
     Pipeline,
     InFlight,
+    Nodes,
 }
 
 impl Limit {
@@ -62,6 +63,7 @@ impl Limit {
         Self::Rate,
         Self::Pipeline,
         Self::InFlight,
+        Self::Nodes,
     ];
 
     pub const fn max(self) -> u64 {
@@ -94,6 +96,7 @@ impl Limit {
             Self::Rate => 1_000_000,
             Self::Pipeline => 10_000,
             Self::InFlight => 1_000_000,
+            Self::Nodes => 16,
         }
     }
 
@@ -111,7 +114,7 @@ impl fmt::Display for Limit {
             Self::Repeat => write!(f, "{max} repeats of one command"),
             Self::StringBytes => write!(f, "{mib} MiB in one string"),
             Self::ReplyBytes => write!(f, "{mib} MiB of replies to one line"),
-            Self::RealMemory => write!(f, "{mib} MiB of real memory for the data"),
+            Self::RealMemory => write!(f, "{mib} MiB of real memory for the data, in equal shares for the servers"),
             Self::Work => write!(f, "{} million steps of work for one line", max / 1_000_000),
             Self::CommandWork => write!(f, "{} million steps of work for one command", max / 1_000_000),
             Self::Clock => write!(f, "a clock between the years 1970 and 2200"),
@@ -133,6 +136,7 @@ impl fmt::Display for Limit {
             Self::Rate => write!(f, "{max} requests a second in one stream"),
             Self::Pipeline => write!(f, "{max} commands in one pipeline"),
             Self::InFlight => write!(f, "{max} requests under way at once"),
+            Self::Nodes => write!(f, "{max} servers, replicas included"),
         }
     }
 }

@@ -14,6 +14,7 @@ use super::lifetime::Lifetime;
 use super::memory::EMPTY_SERVER_BYTES;
 use super::propagate::Stream;
 use super::random::{Random, Seed};
+use super::role::Role;
 use super::rss::Pages;
 use super::storage::{Id, Paged};
 use super::subscribers::Subscriber;
@@ -54,6 +55,7 @@ pub struct Server {
     pub(super) is_replaying: bool,
     /// Reused by the samplers, and empty between them.
     pub(super) scratch: Vec<Id>,
+    pub role: Role,
     pub trace: Trace,
 }
 
@@ -131,6 +133,7 @@ impl Server {
             stream: Stream::default(),
             is_replaying: false,
             scratch: Vec::new(),
+            role: Role::default(),
             trace: Trace::default(),
         }
     }
@@ -139,8 +142,9 @@ impl Server {
         self.now_us
     }
 
+    /// By this server's own wall clock, which deadlines are judged by.
     pub fn now_ms(&self) -> i64 {
-        self.now_us / 1000
+        self.wall_ms(self.now_us)
     }
 
     /// Moves the clock without running any timer.

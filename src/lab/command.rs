@@ -1,6 +1,7 @@
 //! The table of LAB commands, which act on the world around Redis, and their parser.
 
 mod load;
+mod nodes;
 
 use super::duration::{self, MS};
 use crate::engine::commands::Args;
@@ -26,6 +27,16 @@ pub enum LabCommand {
         is_resp: bool,
     },
     CloseClient {
+        name: String,
+    },
+    Cluster {
+        masters: usize,
+    },
+    Follow(bool),
+    Mget {
+        keys: Vec<Bytes>,
+    },
+    Node {
         name: String,
     },
     Expiry(Algorithm),
@@ -78,6 +89,12 @@ pub static COMMANDS: &[Entry] = &[
         parse: parse_client,
     },
     Entry {
+        name: "CLUSTER",
+        hint: "count",
+        summary: "Replaces the world with that many empty masters, node1 and so on, which share the slots evenly.",
+        parse: nodes::parse_cluster,
+    },
+    Entry {
         name: "EACH",
         hint: "pattern [NOTTL] [PIPELINE count] [RTT duration] DO command [argument ...]",
         summary: "Starts a client that SCANs as time passes and runs the command for each match, written as {key}.",
@@ -102,6 +119,24 @@ pub static COMMANDS: &[Entry] = &[
         hint: "count",
         summary: "Sets maxmemory to hold about that many keys like the present ones.",
         parse: |args| Ok(LabCommand::Fit { keys: read_key_count(args)? }),
+    },
+    Entry {
+        name: "FOLLOW",
+        hint: "ON|OFF",
+        summary: "Makes the console follow a cluster's MOVED replies, as redis-cli -c does. At first it is off.",
+        parse: nodes::parse_follow,
+    },
+    Entry {
+        name: "MGET",
+        hint: "key [key ...]",
+        summary: "Reads keys as a cluster's client library does: one MGET for each slot, with the values put back in order.",
+        parse: nodes::parse_mget,
+    },
+    Entry {
+        name: "NODE",
+        hint: "name",
+        summary: "Moves the console and the figures to that server. The first is named master.",
+        parse: |args| Ok(LabCommand::Node { name: nodes::read_node(args)? }),
     },
     Entry {
         name: "ORIGIN",

@@ -127,6 +127,7 @@ impl Job {
                 fill.waited_us(world).into_iter().for_each(|us| script.push_advance(us, work_at_most));
             }
         }
+        self.start.move_to(world);
         let words = self.line.as_ref().map_or(&[][..], |line| &line.words);
         let notes = Note::about_outcome(words, self.outcome.replies.last().map(|(reply, _)| reply), world, &self.start);
         self.outcome.notes.extend(notes);
@@ -146,34 +147,50 @@ impl Job {
         let Some(line) = &self.line else { return };
         let (times, now_us, db) = (times(line), world.now_us(), world.db_index());
         let two_ticks_us = 2 * world.server().tick_period_us();
-        let trace = &mut world.server_mut().trace;
-        (trace.db, trace.follows_rolls) = (db, line.lab_command.is_none());
-        trace.stop_watching();
+        world.steer_traces(&|server| {
+            (server.trace.db, server.trace.follows_rolls) = (db, line.lab_command.is_none());
+            server.trace.stop_watching();
+        });
 
         let (reply, runs) = match &line.lab_command {
             None => {
                 if self.done + 1 == times {
-                    trace.watch_from(now_us);
+                    world.steer_traces(&|server| server.trace.watch_from(now_us));
                 }
-                let executed = world.execute(&line.words);
+                let mut executed = world.execute(&line.words);
+                if let Some(redirect) = world.follow(&executed.reply) {
+                    self.outcome.replies.push((redirect, 1));
+                    self.start.move_to(world);
+                    executed = world.execute(&line.words);
+                }
                 world.server_mut().occupy(executed.cost_ns.saturating_sub(self.dearest_ns));
                 self.dearest_ns = self.dearest_ns.max(executed.cost_ns);
                 (executed.reply, 1)
             }
             Some(LabCommand::Advance { us }) => {
                 let until_us = self.start.now_us + us * times as i64;
-                trace.watch_from(until_us - two_ticks_us);
+                world.steer_traces(&|server| server.trace.watch_from(until_us - two_ticks_us));
                 if !world.advance(until_us, pause_at_work) {
                     return;
                 }
                 (Reply::OK, times)
             }
             Some(LabCommand::Client { name, is_resp }) => {
-                (world.use_client(name, *is_resp).map_or_else(|limit| Error::from(limit).into(), |_| Reply::OK), 1)
+                (world.use_client(name, *is_resp).map_or_else(Reply::from, |_| Reply::OK), 1)
             }
             Some(LabCommand::CloseClient { name }) => {
                 (world.close_client(name).map_or_else(Reply::from, |()| Reply::OK), 1)
             }
+            Some(LabCommand::Node { name }) => (world.use_node(name).map_or_else(Reply::from, |()| Reply::OK), 1),
+            Some(LabCommand::Cluster { masters }) => {
+                world.become_cluster(*masters);
+                (Reply::OK, 1)
+            }
+            Some(LabCommand::Follow(follows)) => {
+                world.set_following(*follows);
+                (Reply::OK, 1)
+            }
+            Some(LabCommand::Mget { keys }) => (world.split_mget(keys), 1),
             Some(LabCommand::Subscriber(spec)) => {
                 (world.set_subscriber(spec).map_or_else(Reply::from, |()| Reply::OK), 1)
             }

@@ -98,7 +98,7 @@ impl Lab {
     }
 
     pub fn now_ms(&self) -> i64 {
-        self.world.now_ms()
+        self.world.now_us() / 1000
     }
 
     /// The run so far. Its lines give a new `Lab` with the same options the same state.
@@ -112,6 +112,6 @@ impl Lab {
 
     /// Tracing is off at first. It changes no outcome.
     pub fn set_tracing(&mut self, enabled: bool) {
-        self.world.server_mut().trace.enabled = enabled;
+        self.world.steer_traces(&|server| server.trace.enabled = enabled);
     }
 }

@@ -51,6 +51,7 @@ pub enum Note {
 pub(super) struct Mark {
     pub now_us: i64,
     pub work: u64,
+    node: usize,
     changes: u64,
     expired: u64,
     evicted: u64,
@@ -64,10 +65,18 @@ impl Mark {
         Self {
             now_us,
             work,
+            node: world.node_index(),
             changes,
             expired: stats.expired_keys,
             evicted: stats.evicted_keys,
             requests: world.totals().requests,
+        }
+    }
+
+    /// If the console has changed node, counts from now on that one.
+    pub fn move_to(&mut self, world: &World) {
+        if self.node != world.node_index() {
+            *self = Self { now_us: self.now_us, work: self.work, ..Self::of(world) };
         }
     }
 }
@@ -93,9 +102,11 @@ impl Note {
         // Under traffic both reads and cycles delete dead keys, and neither note would be true of them all.
         let is_alone = world.totals().requests == start.requests;
         if let Some(others) = server.stats().expired_keys.checked_sub(start.expired + 1).filter(|_| is_alone) {
-            notes.extend(changes.clone().find_map(|change| Self::about_expiry(change, others)));
+            notes.extend(
+                changes.clone().find_map(|change| Self::about_expiry(change, others, server.wall_ms(change.at_us))),
+            );
         }
-        notes.extend(changes.clone().find_map(Self::about_deadline));
+        notes.extend(changes.clone().find_map(|change| Self::about_deadline(change, server.wall_ms(change.at_us))));
 
         let dead_keys = || world.db().dead_keys(world.now_ms());
         match last_reply {
@@ -109,21 +120,18 @@ impl Note {
         notes
     }
 
-    fn about_expiry(change: &Change, others: u64) -> Option<Self> {
+    fn about_expiry(change: &Change, others: u64, now_ms: i64) -> Option<Self> {
         let What::Expired { deadline_ms } = change.what else { return None };
         Some(match change.cause {
-            Cause::Command(command) => Self::LazilyExpired {
-                key: change.key.clone(),
-                dead_for_ms: change.at_us / 1000 - deadline_ms,
-                command,
-                others,
-            },
+            Cause::Command(command) => {
+                Self::LazilyExpired { key: change.key.clone(), dead_for_ms: now_ms - deadline_ms, command, others }
+            }
             _ => Self::CycleExpired { keys: others + 1 },
         })
     }
 
-    fn about_deadline(change: &Change) -> Option<Self> {
-        let (key, now_ms) = (change.key.clone(), change.at_us / 1000);
+    fn about_deadline(change: &Change, now_ms: i64) -> Option<Self> {
+        let key = change.key.clone();
         match (change.what, change.cause) {
             (What::TtlSet { deadline_ms }, _) if deadline_ms < now_ms => Some(Self::StoredDead { key }),
             (What::TtlSet { .. }, _) => Some(Self::TtlSet),

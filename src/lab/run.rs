@@ -97,8 +97,7 @@ impl Run {
     fn push(&mut self, waiting: Waiting) {
         if !self.is_busy() {
             self.finished = 0;
-            let work = self.lab.world.server().work();
-            self.lab.world.server_mut().trace.begin_action(work);
+            self.lab.world.steer_traces(&|server| server.trace.begin_action(server.work()));
         }
         self.queue.push_back(waiting);
     }
@@ -110,7 +109,8 @@ impl Run {
             return self.read_on();
         }
         let has_far_to_go = matches!(&waiting.load, Some(Load::Begun(import)) if !import.is_near_end());
-        self.lab.world.server_mut().trace.is_hurried = has_far_to_go || self.queue.len() > LAST_LINES_TRACED;
+        let is_hurried = has_far_to_go || self.queue.len() > LAST_LINES_TRACED;
+        self.lab.world.steer_traces(&|server| server.trace.is_hurried = is_hurried);
         let job = self.job.get_or_insert_with(|| Job::new(&waiting.line, &self.lab));
         if job.resume(&mut self.lab, work) { self.finish_line() } else { Status::Working }
     }

@@ -96,7 +96,7 @@ impl Teller<'_> {
 
     fn line(&self, key: &Bytes, step: &Change) -> String {
         let command = if let Cause::Command(command) = step.cause { command } else { "" };
-        let (at_ms, is_move) = (step.at_us / 1000, matches!(command, "move" | "swapdb"));
+        let (at_ms, is_move) = (self.world.server().wall_ms(step.at_us), matches!(command, "move" | "swapdb"));
         let (name, deadline_ms) = match step.what {
             What::TtlSet { deadline_ms } if deadline_ms < at_ms => ("story.stored_dead", at_ms),
             What::TtlSet { deadline_ms } => ("story.ttl_set", deadline_ms),

@@ -47,13 +47,16 @@ impl Lab {
         self.wires.last_id += 1;
         let id = self.wires.last_id;
         // A replayed script may have left connections with such names.
-        let mut names = (self.world.server().clients().last_id() + 1..).map(|number| format!("resp-{number}"));
+        let mut names = (self.world.newest_client() + 1..).map(|number| format!("resp-{number}"));
         let name = names.find(|name| self.world.client_named(name).is_none()).unwrap_or_default();
-        let home = self.world.client_name().to_owned();
+        let home = self.home();
         let client = self.world.use_client(&name, true).ok();
         if let Some(client) = client {
             self.world.mail.attach(client);
-            self.take_back_return();
+            // A new connection opens on the node that the script is on.
+            if self.wires.last_return.is_some_and(|(_, from)| self.world.node_of(from) == Some(home.1)) {
+                self.take_back_return();
+            }
             self.script.push(&client_line(&name, " RESP"));
             self.return_to(&home);
         }
@@ -132,9 +135,9 @@ impl Lab {
     }
 
     fn run_as(&mut self, client: ClientId, words: &[Bytes]) -> Reply {
-        let home = self.world.client_name().to_owned();
+        let home = self.home();
         let name = self.world.name_of(client).unwrap_or_default().to_owned();
-        if name != home && self.world.use_client(&name, true).is_ok() && self.take_back_return() != Some(client) {
+        if name != home.0 && self.world.use_client(&name, true).is_ok() && self.take_back_return() != Some(client) {
             self.script.push(&client_line(&name, ""));
         }
         // A number would be taken for a repeat count, unless it follows one.
@@ -146,12 +149,21 @@ impl Lab {
         reply
     }
 
-    fn return_to(&mut self, home: &str) {
+    /// The console's client and node.
+    fn home(&self) -> (String, usize) {
+        (self.world.client_name().to_owned(), self.world.node_index())
+    }
+
+    fn return_to(&mut self, (home, node): &(String, usize)) {
         let home = if self.world.client_named(home).is_some() { home } else { CONSOLE };
         let from = self.world.client().map_or(0, |client| client.id);
         if self.world.client_name() != home && self.world.use_client(home, false).is_ok() {
             self.script.push(&client_line(home, ""));
             self.wires.last_return = Some((self.script.len(), from));
+        }
+        if home == CONSOLE && *node != self.world.node_index() && *node < self.world.servers().len() {
+            self.world.use_console(*node);
+            self.script.push(&format!("LAB NODE {}", self.world.node_name(*node)));
         }
     }
 

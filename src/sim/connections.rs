@@ -1,4 +1,6 @@
 //! The world's named connections, and which of them the next line comes from.
+//!
+//! Ids are unique across all servers, so that a connection can keep its id when it moves to another.
 
 use super::World;
 use super::mail::cut_off;
@@ -7,74 +9,176 @@ use crate::engine::clients::{Client, ClientId, Delivery};
 use crate::engine::limits::Limit;
 use crate::engine::subscribers::SubscriberSpec;
 
-/// The connection that a run starts on. There is always one of this name.
+/// The connection that a run starts on. Every node always has one of this name, and all other names are unique.
 pub const CONSOLE: &str = "console";
 
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Connection {
+    id: ClientId,
+    name: String,
+    node: usize,
+}
+
 impl World {
-    /// The connection that the next line comes from.
+    /// The connection that the next line comes from, or the console of another node that is on show.
     pub fn client(&self) -> Option<&Client> {
-        self.server().clients().get(self.client)
+        self.server().clients().get(self.client_id())
+    }
+
+    fn client_id(&self) -> ClientId {
+        if self.node_index() == self.node { self.client } else { self.console_of(self.node_index()) }
     }
 
     pub fn client_name(&self) -> &str {
-        self.name_of(self.client).unwrap_or(CONSOLE)
+        self.name_of(self.client_id()).unwrap_or(CONSOLE)
     }
 
-    /// Oldest first.
+    /// Oldest first, with only this node's console.
     pub fn client_names(&self) -> impl Iterator<Item = &str> {
-        self.connections.iter().map(|(_, name)| name.as_str())
+        self.connections.iter().filter(|open| open.name != CONSOLE || open.node == self.node).map(|open| &*open.name)
     }
 
     fn connection_index(&self, client: ClientId) -> Option<usize> {
-        self.connections.binary_search_by_key(&client, |&(id, _)| id).ok()
+        self.connections.binary_search_by_key(&client, |open| open.id).ok()
     }
 
     pub fn name_of(&self, client: ClientId) -> Option<&str> {
-        self.connection_index(client).map(|index| self.connections[index].1.as_str())
+        self.connection_index(client).map(|index| self.connections[index].name.as_str())
+    }
+
+    pub fn node_of(&self, client: ClientId) -> Option<usize> {
+        self.connection_index(client).map(|index| self.connections[index].node)
     }
 
     pub fn client_named(&self, name: &str) -> Option<ClientId> {
-        self.connections.iter().find(|(_, other)| other == name).map(|&(id, _)| id)
+        self.find_client(name, self.node)
     }
 
-    /// As redis-cli's, with a name in place of the address.
+    fn find_client(&self, name: &str, node: usize) -> Option<ClientId> {
+        self.connections
+            .iter()
+            .find(|open| open.name == name && (open.node == node || name != CONSOLE))
+            .map(|open| open.id)
+    }
+
+    pub(super) fn console_of(&self, node: usize) -> ClientId {
+        self.find_client(CONSOLE, node).unwrap_or_default()
+    }
+
+    /// As redis-cli's, with names in place of the address. The node's shows once there are several.
     pub fn prompt(&self) -> String {
-        let mut prompt = String::from(Some(self.client_name()).filter(|&name| name != CONSOLE).unwrap_or("redis"));
+        let node = self.node_name(self.node_index());
+        let mut prompt = match (self.client_name(), self.servers.len()) {
+            (CONSOLE, 1) => "redis".to_owned(),
+            (CONSOLE, _) => node.to_owned(),
+            (client, 1) => client.to_owned(),
+            (client, _) => format!("{client}@{node}"),
+        };
         if self.db_index() != 0 {
             prompt += &format!("[{}]", self.db_index());
         }
         prompt + if self.client().is_some_and(Client::is_in_transaction) { "(TX)> " } else { "> " }
     }
 
-    /// Moves to the connection of this name. If there is none it is opened, under RESP's rules if `is_resp`.
-    pub(crate) fn use_client(&mut self, name: &str, is_resp: bool) -> Result<ClientId, Limit> {
+    /// Moves to the connection of this name, and so to its node. If there is none it is opened on the present node,
+    /// under RESP's rules if `is_resp`.
+    pub(crate) fn use_client(&mut self, name: &str, is_resp: bool) -> Result<ClientId, Error> {
         self.server_mut().count_search_of_clients();
         self.client = match self.client_named(name) {
             Some(client) => client,
+            None if self.server().role.own.is_down => return Err(self.server().down_error()),
             None => {
                 Limit::Clients.check(self.connections.len() as u64 + 1)?;
-                self.open(name.to_owned(), is_resp)
+                self.open(name.to_owned(), self.node, is_resp)
             }
         };
+        self.node = self.node_of(self.client).unwrap_or(self.node);
         Ok(self.client)
     }
 
-    pub(super) fn open(&mut self, name: String, is_resp: bool) -> ClientId {
-        let server = self.server_mut();
-        let client = if is_resp { server.connect() } else { server.connect_console() };
-        self.connections.push((client, name));
-        client
+    /// `LAB NODE`. A program has only its one connection, so that moves. Anyone else goes to the node's console.
+    pub(crate) fn use_node(&mut self, name: &str) -> Result<(), Error> {
+        let node = self.node_named(name)?;
+        if self.client().is_none_or(|client| client.is_console) {
+            self.use_console(node);
+        } else if self.servers[node].role.own.is_down {
+            return Err(self.servers[node].down_error());
+        } else if node != self.node {
+            self.reconnect(node);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn use_console(&mut self, node: usize) {
+        self.server_mut().count_search_of_clients();
+        (self.node, self.client) = (node, self.console_of(node));
+    }
+
+    /// Takes the present client to another node. As with any new connection, what it had begun is over.
+    pub(super) fn reconnect(&mut self, node: usize) {
+        let (id, old) = (self.client, self.node);
+        let is_console = self.client().is_some_and(|client| client.is_console);
+        match self.connection_index(id) {
+            Some(index) if self.connections[index].name != CONSOLE && !self.servers[node].role.own.is_down => {
+                (self.connections[index].node, self.node) = (node, node);
+                self.servers[old].disconnect(id);
+                self.servers[node].connect_as(id, is_console);
+                self.collect_deliveries(old);
+            }
+            _ => {
+                self.servers[old].reset_client(id);
+                self.use_console(node);
+            }
+        }
+    }
+
+    /// No server has given out a higher id.
+    pub fn newest_client(&self) -> ClientId {
+        self.servers.iter().fold(self.last_client, |newest, server| newest.max(server.clients().last_id()))
+    }
+
+    pub(super) fn open(&mut self, name: String, node: usize, is_resp: bool) -> ClientId {
+        let id = self.newest_client() + 1;
+        self.servers[node].connect_as(id, !is_resp);
+        self.connections.push(Connection { id, name, node });
+        id
+    }
+
+    /// Connects the programs of a world that is being replaced to this one's first node.
+    pub(super) fn inherit_programs(&mut self, old: &mut Self) {
+        let consoles = std::mem::take(&mut self.connections);
+        for open in std::mem::take(&mut old.connections) {
+            if old.servers[open.node].clients().get(open.id).is_some_and(|client| !client.is_console) {
+                self.servers[0].connect_as(open.id, false);
+                self.client = if open.id == old.client { open.id } else { self.client };
+                self.connections.push(Connection { node: 0, ..open });
+            }
+        }
+        self.connections.extend(consoles);
+        self.mail = std::mem::take(&mut old.mail);
     }
 
     pub(crate) fn close_client(&mut self, name: &str) -> Result<(), Error> {
         self.server_mut().count_search_of_clients();
         let client = self.client_named(name).ok_or_else(|| Error::Said(format!("no client is named '{name}'")))?;
-        self.server_mut().disconnect(client);
-        self.collect_deliveries(self.node);
+        let node = self.node_of(client).unwrap_or(self.node);
+        self.servers[node].disconnect(client);
+        self.collect_deliveries(node);
         Ok(())
     }
 
+    pub(super) fn close_connections(&mut self, node: usize) {
+        for open in &self.connections {
+            if open.node == node {
+                self.servers[node].disconnect(open.id);
+            }
+        }
+        self.collect_deliveries(node);
+    }
+
     pub(crate) fn set_subscriber(&mut self, spec: &SubscriberSpec) -> Result<(), Error> {
+        let newest = self.newest_client();
+        self.server_mut().skip_client_ids(newest);
         self.server_mut().set_subscriber(spec)?;
         self.collect_deliveries(self.node);
         Ok(())
@@ -82,10 +186,14 @@ impl World {
 
     pub(super) fn collect_deliveries(&mut self, node: usize) {
         for (client, delivery) in self.servers[node].take_deliveries() {
-            let Some(index) = self.connection_index(client) else { continue };
-            let (name, has_socket) = (&self.connections[index].1, self.mail.has_socket(client));
+            let index = self.connection_index(client).filter(|&index| self.connections[index].node == node);
+            let Some(index) = index else { continue };
+            let (name, has_socket) = (&self.connections[index].name, self.mail.has_socket(client));
             match delivery {
                 Delivery::Message(message) if has_socket => self.mail.write_message(client, &message),
+                Delivery::Message(message) if name == CONSOLE && node != self.node => {
+                    self.mail.show(&self.servers[node].role.own.name, message);
+                }
                 Delivery::Message(message) => self.mail.show(name, message),
                 Delivery::Closed => self.forget(index),
                 Delivery::CutOff(limit) => {
@@ -102,13 +210,13 @@ impl World {
     }
 
     fn forget(&mut self, index: usize) {
-        let (client, name) = self.connections.remove(index);
-        self.history.remember_client(client, &name);
+        let Connection { id, name, node } = self.connections.remove(index);
+        self.nodes[node].history.remember_client(id, &name);
         if name == CONSOLE {
-            self.open(name, false);
+            self.open(name, node, false);
         }
-        if client == self.client {
-            self.client = self.client_named(CONSOLE).unwrap_or(client);
+        if id == self.client {
+            self.client = self.console_of(node);
         }
     }
 }

@@ -86,7 +86,7 @@ impl Fill {
 
     fn write_next(&mut self, world: &mut World) -> Result<(), Error> {
         if self.spec.count - self.written <= TRACED_LAST_KEYS {
-            world.server_mut().trace.watch_from(self.last_write_us);
+            world.steer_traces(&|server| server.trace.watch_from(self.last_write_us));
         }
         let (values, number) = (&self.spec.values, self.written as i64);
         let name = values.name(number);

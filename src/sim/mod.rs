@@ -1,10 +1,12 @@
 //! The world around the servers: one virtual clock, and the event loop that runs their timers.
 
+mod cluster;
 mod connections;
 mod fill;
 pub mod history;
 mod mail;
 mod metrics;
+mod nodes;
 pub mod traffic;
 mod values;
 mod world;

@@ -1,56 +1,74 @@
 //! The servers, the clock, and the connection that the console speaks through.
 
 use super::CONSOLE;
+use super::connections::Connection;
 use super::history::History;
 use super::mail::Mail;
 use super::metrics::Metrics;
+use super::nodes::{FIRST_NODE, Node};
 use super::traffic::Traffic;
 use crate::engine::clients::ClientId;
 use crate::engine::commands::Command;
+use crate::engine::cost::Meter;
 use crate::engine::db::Db;
 use crate::engine::journal::{Cause, Change, What};
 use crate::engine::random::{Random, Seed};
+use crate::engine::slots::slot_of;
 use crate::engine::{Bytes, Executed, Reply, Server};
-use std::collections::VecDeque;
+use std::cell::Cell;
 
 const RECENT_CHANGES: usize = 64;
 const REAL_BYTES_PER_CHANGE: u64 = 80;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct World {
+    pub(super) seed: Seed,
     now_us: i64,
     pub(super) servers: Vec<Server>,
-    /// The server that the console and the figures are on.
+    /// One for each server.
+    pub(super) nodes: Vec<Node>,
+    /// The server that the console is on.
     pub(super) node: usize,
-    /// Each connection's name, in order of id.
-    pub(super) connections: Vec<(ClientId, String)>,
+    /// Another server, for as long as somebody is looking at it.
+    pub(super) shown: Cell<Option<usize>>,
+    /// In order of id.
+    pub(super) connections: Vec<Connection>,
     pub(super) client: ClientId,
+    pub(super) follows_redirects: bool,
     pub(crate) mail: Mail,
     pub(super) jitter: Random,
     pub(super) traffic: Traffic,
-    pub(super) metrics: Metrics,
-    pub(super) history: History,
-    recent: VecDeque<Change>,
-    change_count: u64,
+    pub(super) change_count: u64,
+    /// What servers that have since been replaced had reached.
+    pub(super) earlier_work: Meter,
+    pub(super) last_client: ClientId,
 }
 
 impl World {
     pub fn new(seed: Seed, now_us: i64) -> Self {
-        let mut server = Server::new(seed.child("master"), now_us);
-        let client = server.connect_console();
+        let mut world = Self::without_nodes(seed, now_us);
+        world.add_node(FIRST_NODE, Metrics::new(now_us));
+        world.client = world.console_of(0);
+        world
+    }
+
+    pub(super) fn without_nodes(seed: Seed, now_us: i64) -> Self {
         Self {
+            seed,
             now_us,
-            servers: vec![server],
+            servers: Vec::new(),
+            nodes: Vec::new(),
             node: 0,
-            connections: vec![(client, CONSOLE.to_owned())],
-            client,
+            shown: Cell::new(None),
+            connections: Vec::new(),
+            client: 0,
+            follows_redirects: false,
             mail: Mail::default(),
             jitter: seed.generator("fill jitter"),
             traffic: Traffic::new(seed.child("traffic")),
-            metrics: Metrics::new(now_us),
-            history: History::default(),
-            recent: VecDeque::new(),
             change_count: 0,
+            earlier_work: Meter::default(),
+            last_client: 0,
         }
     }
 
@@ -58,12 +76,13 @@ impl World {
         self.now_us
     }
 
+    /// By the clock of the server on show, to compare with its deadlines.
     pub fn now_ms(&self) -> i64 {
-        self.now_us / 1000
+        self.server().wall_ms(self.now_us)
     }
 
     pub fn server(&self) -> &Server {
-        &self.servers[self.node]
+        &self.servers[self.node_index()]
     }
 
     pub(crate) fn server_mut(&mut self) -> &mut Server {
@@ -80,61 +99,68 @@ impl World {
     }
 
     pub fn work(&self) -> u64 {
-        self.servers.iter().map(Server::work).sum()
+        self.earlier_work.work() + self.servers.iter().map(Server::work).sum::<u64>()
     }
 
     /// About what the data takes in this process.
     pub fn real_bytes(&self) -> u64 {
         self.servers.iter().map(Server::real_bytes).sum::<u64>()
             + self.traffic.real_bytes()
-            + self.history.remembered() * REAL_BYTES_PER_CHANGE
+            + self.nodes.iter().map(|node| node.history.remembered()).sum::<u64>() * REAL_BYTES_PER_CHANGE
     }
 
     pub fn history(&self) -> &History {
-        &self.history
+        &self.shown_node().history
     }
 
     /// The keys that a command has just written or missed, but not those that it merely came across.
-    fn pin_named_keys(&mut self) {
+    fn pin_named_keys(&mut self, node: usize) {
         let by_console = self.client_name() == CONSOLE;
-        let server = &mut self.servers[self.node];
+        let server = &mut self.servers[node];
         let mut searched = 0;
         for change in server.journal() {
             if matches!(change.cause, Cause::Command(_))
                 && !(matches!(change.what, What::Created | What::Expired { .. }) || change.what.is_about_database())
             {
-                searched += self.history.pin(&change.key, by_console);
+                searched += self.nodes[node].history.pin(&change.key, by_console);
             }
         }
         server.count_work(searched / 8);
     }
 
-    /// How many changes there have ever been.
+    /// How many changes there have ever been, on all servers.
     pub fn change_count(&self) -> u64 {
         self.change_count
     }
 
-    /// The changes after the first `count`, as far as they are still remembered. Oldest first.
+    /// This server's changes after the first `count`, as far as they are still remembered. Oldest first.
     pub fn changes_since(&self, count: u64) -> impl DoubleEndedIterator<Item = &Change> + Clone {
-        let wanted = self.change_count.saturating_sub(count).min(self.recent.len() as u64) as usize;
-        self.recent.range(self.recent.len() - wanted..)
+        let recent = &self.shown_node().recent;
+        recent.range(recent.iter().take_while(|change| change.serial < count).count()..)
     }
 
     /// Runs a console command at once, whatever the server is busy with.
     pub fn execute(&mut self, args: &[Bytes]) -> Executed {
-        let executed = self.servers[self.node].execute(self.client, args);
-        self.pin_named_keys();
-        self.collect_changes(self.node);
+        self.execute_on(self.node, args)
+    }
+
+    /// On another node than the console's, it comes from that node's own console.
+    pub(super) fn execute_on(&mut self, node: usize, args: &[Bytes]) -> Executed {
+        let client = if node == self.node { self.client } else { self.console_of(node) };
+        let executed = self.servers[node].execute(client, args);
+        self.pin_named_keys(node);
+        self.collect_changes(node);
         // DEBUG SLEEP is the one command that moves the clock.
-        self.set_clock(self.server().now_us());
+        self.set_clock(self.servers[node].now_us());
         executed
     }
 
-    /// Runs a command that costs the server no time, in the console's database.
+    /// Runs a command that costs the server no time, in the console's database, or in a cluster on its key's master.
     pub(super) fn execute_uncharged(&mut self, command: &'static Command, args: &[Bytes]) -> Reply {
-        let db = self.db_index();
-        let executed = self.server_mut().execute_detached(db, command, args);
-        self.collect_changes(self.node);
+        let (db, role) = (self.db_index(), &self.server().role);
+        let node = if role.is_in_cluster { role.owner(slot_of(&args[1])).unwrap_or(self.node) } else { self.node };
+        let executed = self.servers[node].execute_detached(db, command, args);
+        self.collect_changes(node);
         executed.reply
     }
 
@@ -180,16 +206,17 @@ impl World {
         self.servers.iter_mut().for_each(|server| server.set_clock(now_us));
     }
 
-    fn collect_changes(&mut self, node: usize) {
+    pub(super) fn collect_changes(&mut self, node: usize) {
+        let Node { history, recent, .. } = &mut self.nodes[node];
         for change in self.servers[node].drain_journal().filter(|change| change.what != What::Missed) {
-            self.history.record(&change);
+            history.record(&change);
             if matches!(change.what, What::Swapped(_) | What::Populated) {
                 continue;
             }
-            if self.recent.len() == RECENT_CHANGES {
-                self.recent.pop_front();
+            if recent.len() == RECENT_CHANGES {
+                recent.pop_front();
             }
-            self.recent.push_back(change);
+            recent.push_back(Change { serial: self.change_count, ..change });
             self.change_count += 1;
         }
         self.collect_deliveries(node);

@@ -24,6 +24,12 @@ impl<'a> Args<'a> {
         self.optional().ok_or(Error::Syntax)
     }
 
+    /// Any number that Redis would go on to compare with its count of databases.
+    pub fn database_number(&mut self) -> Result<i64, Error> {
+        let number = Some(self.integer()?).filter(|&number| i32::try_from(number).is_ok());
+        number.ok_or_else(|| Error::said("value is out of range, value must between -2147483648 and 2147483647"))
+    }
+
     pub fn integer(&mut self) -> Result<i64, Error> {
         integer(self.word()?)
     }

@@ -69,10 +69,7 @@ impl Call<'_> {
     }
 
     pub(super) fn database_argument(&mut self) -> Result<usize, Error> {
-        let number = self.args.integer()?;
-        if i32::try_from(number).is_err() {
-            return Err(Error::said("value is out of range, value must between -2147483648 and 2147483647"));
-        }
+        let number = self.args.database_number()?;
         self.database(number)
     }
 

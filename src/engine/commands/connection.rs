@@ -35,7 +35,11 @@ fn ping(call: &mut Call) -> Result<Reply, Error> {
 }
 
 fn select(call: &mut Call) -> Result<Reply, Error> {
-    let db = call.database_argument()?;
+    let number = call.args.database_number()?;
+    if number != 0 {
+        call.server.refuse_in_cluster("SELECT")?;
+    }
+    let db = call.database(number)?;
     call.sender()?.db = db;
     Ok(Reply::OK)
 }

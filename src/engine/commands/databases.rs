@@ -39,6 +39,7 @@ fn flush(call: &mut Call, dbs: Range<usize>) -> Result<Reply, Error> {
 }
 
 fn swapdb(call: &mut Call) -> Result<Reply, Error> {
+    call.server.refuse_in_cluster("SWAPDB")?;
     let mut index = |which| {
         let number = call.args.integer().ok().filter(|&number| i32::try_from(number).is_ok());
         number.ok_or_else(|| Error::Said(format!("invalid {which} DB index")))

@@ -23,7 +23,7 @@ pub const SECTIONS: &[Section] = &[
     ("Persistence", |_, report| report.zeros("loading rdb_bgsave_in_progress aof_enabled")),
     ("Stats", stats),
     ("Replication", replication),
-    ("Cluster", |_, report| report.zeros("cluster_enabled")),
+    ("Cluster", |server, report| report.field("cluster_enabled", &u8::from(server.role.is_in_cluster))),
     ("Keyspace", keyspace),
 ];
 
@@ -60,7 +60,7 @@ fn human(bytes: u64) -> String {
 }
 
 fn time(call: &mut Call) -> Result<Reply, Error> {
-    let now_us = call.server.now_us;
+    let now_us = call.server.wall_us(call.server.now_us);
     Ok(Reply::bulks([now_us / 1_000_000, now_us % 1_000_000].map(Bytes::from)))
 }
 
@@ -80,10 +80,10 @@ fn info(call: &mut Call) -> Result<Reply, Error> {
 fn server(server: &Server, report: &mut Report) {
     let uptime_s = server.now_us / 1_000_000 - server.started_us / 1_000_000;
     report.field("redis_version", &VERSION);
-    report.field("redis_mode", &"standalone");
+    report.field("redis_mode", &if server.role.is_in_cluster { "cluster" } else { "standalone" });
     report.field("os", &"Keyspace Lab (a model of Redis)");
     report.field("arch_bits", &64);
-    report.field("server_time_usec", &server.now_us);
+    report.field("server_time_usec", &server.wall_us(server.now_us));
     report.field("uptime_in_seconds", &uptime_s);
     report.field("uptime_in_days", &(uptime_s / 86_400));
     report.field("hz", &server.effective_hz());

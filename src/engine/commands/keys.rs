@@ -85,6 +85,7 @@ fn same_object() -> Error {
 }
 
 fn move_key(call: &mut Call) -> Result<Reply, Error> {
+    call.server.refuse_in_cluster("MOVE")?;
     let (key, db) = (call.args.word()?, call.database_argument()?);
     if db == call.db {
         return Err(same_object());
@@ -107,6 +108,9 @@ fn copy(call: &mut Call) -> Result<Reply, Error> {
         } else {
             return Err(Error::Syntax);
         }
+    }
+    if db != 0 {
+        call.server.refuse_in_cluster("Copying to another database")?;
     }
     if db == call.db && from == to {
         return Err(same_object());

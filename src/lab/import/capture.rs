@@ -114,7 +114,7 @@ impl Capture {
         let is_usable =
             (1..=ADDRESS_MAX_BYTES).contains(&address.len()) && address.bytes().all(|b| b.is_ascii_graphic());
         let stem = if is_usable { &address } else { "client" };
-        let (mut name, mut number) = (stem.to_owned(), world.server().clients().last_id());
+        let (mut name, mut number) = (stem.to_owned(), world.newest_client());
         while world.client_named(&name).is_some() {
             number += 1;
             name = format!("{stem}-{number}");

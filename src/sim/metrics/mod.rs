@@ -75,6 +75,19 @@ impl Metrics {
         Self { start_us, grains: 0, levels: Vec::new() }
     }
 
+    /// For a server that joins now: the same past of traffic, and none of its own.
+    pub fn for_newcomer(&self) -> Self {
+        use Series::{Latency, Origin, Queue, Throughput, Timeouts, Worst};
+        let (mut metrics, shared) = (self.clone(), [Queue, Latency, Worst, Throughput, Timeouts, Origin]);
+        for level in &mut metrics.levels {
+            level.peaks[0] = 0;
+            for (at, value) in level.rows.iter_mut().enumerate() {
+                *value *= u64::from(shared.iter().any(|&series| series as usize == at % COLUMNS));
+            }
+        }
+        metrics
+    }
+
     pub fn start_us(&self) -> i64 {
         self.start_us
     }
@@ -99,30 +112,33 @@ fn set_latencies(row: &mut Row, now: &Histogram, earlier: &Histogram) {
 
 impl World {
     pub fn metrics(&self) -> &Metrics {
-        &self.metrics
+        &self.shown_node().metrics
     }
 
     /// Call it before the clock moves to `until_us`, with nothing due on the way.
     #[inline]
     pub(super) fn take_readings(&mut self, until_us: i64) {
-        if until_us - self.metrics.start_us >= (self.metrics.grains + 1) * GRAIN_US {
-            self.read_up_to((until_us - self.metrics.start_us) / GRAIN_US);
+        let Metrics { start_us, grains, .. } = self.nodes[0].metrics;
+        if until_us - start_us >= (grains + 1) * GRAIN_US {
+            for node in 0..self.nodes.len() {
+                self.read_up_to(node, (until_us - start_us) / GRAIN_US);
+            }
         }
     }
 
-    fn read_up_to(&mut self, last: i64) {
-        let (mut grain, mut readings) = (self.metrics.grains + 1, 0);
+    fn read_up_to(&mut self, node: usize, last: i64) {
+        let (mut grain, mut readings) = (self.nodes[node].metrics.grains + 1, 0);
         while grain <= last {
-            let at_us = self.metrics.start_us + grain * GRAIN_US;
-            let is_at_rest = self.server_mut().settle_memory(at_us);
-            self.keep(grain, self.reading(at_us));
+            let at_us = self.nodes[node].metrics.start_us + grain * GRAIN_US;
+            let is_at_rest = self.servers[node].settle_memory(at_us);
+            self.keep(node, grain, self.showing(node, || self.reading(at_us)));
             // Readings that no level would still have by `last` are left out.
             let level = if is_at_rest { ((last - grain) / (ROWS / 2 + 1)).max(1).ilog2() } else { 0 };
             grain = ((grain >> level) + 1) << level;
             readings += 1;
         }
-        self.metrics.grains = last;
-        self.server_mut().count_work(readings / READINGS_PER_STEP);
+        self.nodes[node].metrics.grains = last;
+        self.servers[node].count_work(readings / READINGS_PER_STEP);
     }
 
     /// In the order of `Series`.
@@ -153,8 +169,8 @@ impl World {
     }
 
     /// Ends a bucket at every level that has a boundary here, and passes the peaks up to the first that has not.
-    fn keep(&mut self, grain: i64, mut row: Row) {
-        let mut levels = std::mem::take(&mut self.metrics.levels);
+    fn keep(&mut self, node: usize, grain: i64, mut row: Row) {
+        let mut levels = std::mem::take(&mut self.nodes[node].metrics.levels);
         let answered = row[Series::Throughput as usize] + row[Series::Timeouts as usize];
         let highest = grain.trailing_zeros() as usize;
         while levels.len() < highest + 2 {
@@ -176,6 +192,6 @@ impl World {
             level.rows.resize(level.rows.len().max(at + COLUMNS), 0);
             level.rows[at..at + COLUMNS].copy_from_slice(&row);
         }
-        self.metrics.levels = levels;
+        self.nodes[node].metrics.levels = levels;
     }
 }

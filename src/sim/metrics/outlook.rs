@@ -30,7 +30,7 @@ impl World {
     pub fn deadlines_before(&self, at_us: i64) -> u64 {
         let mut keys = 0;
         for db in self.server().dbs() {
-            keys += u64::from(db.dead_keys(at_us / 1000));
+            keys += u64::from(db.dead_keys(self.server().wall_ms(at_us)));
         }
         keys
     }

@@ -52,7 +52,7 @@ fn between(series: Series, before: &Row, after: &Row, us: i64) -> f64 {
 impl World {
     /// The finest buckets that reach back `span_us`, or to the start of the run.
     pub fn window(&self, span_us: i64) -> Window {
-        let Metrics { start_us, grains, .. } = self.metrics;
+        let Metrics { start_us, grains, .. } = *self.metrics();
         let (mut first, mut last, mut level) = ((self.now_us() - start_us - span_us).max(0) / GRAIN_US, grains, 0);
         while last - first >= ROWS {
             (first, last, level) = (first / 2, last / 2, level + 1);
@@ -64,9 +64,9 @@ impl World {
 
     /// One value for each bucket of a window of this world.
     pub fn series(&self, series: Series, window: &Window) -> Vec<f64> {
-        let (mut values, mut before) = (Vec::new(), self.metrics.row(window.level, window.first));
+        let (mut values, mut before) = (Vec::new(), self.metrics().row(window.level, window.first));
         for bucket in 1..=window.buckets {
-            let mut after = self.metrics.row(window.level, (window.first + bucket as i64).min(self.last_row(window)));
+            let mut after = self.metrics().row(window.level, (window.first + bucket as i64).min(self.last_row(window)));
             if bucket == window.buckets {
                 after = self.stretched(after, window);
             }
@@ -79,17 +79,17 @@ impl World {
     /// A rate or a ratio over the last `span_us` as a whole.
     pub fn mean(&self, series: Series, span_us: i64) -> f64 {
         let window = self.window(span_us);
-        let before = self.metrics.row(window.level, window.first);
+        let before = self.metrics().row(window.level, window.first);
         between(series, &before, &self.reading(window.to_us), window.to_us - window.from_us)
     }
 
     fn last_row(&self, window: &Window) -> i64 {
-        self.metrics.grains >> window.level
+        self.metrics().grains >> window.level
     }
 
     /// A reading of the present, with the peaks of the `last` row and of all that came after it.
     fn stretched(&self, last: Row, window: &Window) -> Row {
-        let (mut row, levels) = (self.reading(window.to_us), &self.metrics.levels);
+        let (mut row, levels) = (self.reading(window.to_us), &self.metrics().levels);
         for level in levels.iter().take(window.level + 1) {
             level.raise_peaks(&mut row);
         }

@@ -59,6 +59,8 @@ impl World {
         let seed = Seed(self.traffic.seed.0 ^ now_us as u64).child(&name);
         let mut walk = Walk::default();
         walk.ready_us = now_us + spec.rtt_us / 2;
+        let newest = self.newest_client();
+        self.server_mut().skip_client_ids(newest);
         let stream = Stream {
             client: self.server_mut().connect_stream(&name, db),
             name,

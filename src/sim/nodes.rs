@@ -1,0 +1,96 @@
+//! The world's servers by name, which of them is on show, and what the world remembers about each.
+
+use super::history::History;
+use super::metrics::Metrics;
+use super::{CONSOLE, World};
+use crate::engine::journal::Change;
+use crate::engine::{Error, Server};
+use std::collections::VecDeque;
+
+pub const FIRST_NODE: &str = "master";
+
+/// Kept beside each server, and untouched by its restarts.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Node {
+    pub metrics: Metrics,
+    pub history: History,
+    /// Each one's `serial` is the world's count of changes before it.
+    pub recent: VecDeque<Change>,
+}
+
+impl World {
+    /// In order of creation. Each one's `role` has its name, its master, its slots and whether it is down.
+    pub fn servers(&self) -> &[Server] {
+        &self.servers
+    }
+
+    /// The server on show: the console's, except inside `showing`.
+    #[inline]
+    pub fn node_index(&self) -> usize {
+        self.shown.get().unwrap_or(self.node)
+    }
+
+    pub(super) fn shown_node(&self) -> &Node {
+        &self.nodes[self.node_index()]
+    }
+
+    pub fn node_name(&self, node: usize) -> &str {
+        &self.servers[node].role.own.name
+    }
+
+    pub fn node_named(&self, name: &str) -> Result<usize, Error> {
+        let mut names = String::new();
+        for (index, server) in self.servers.iter().enumerate() {
+            if server.role.own.name == name {
+                return Ok(index);
+            }
+            names += &format!(" {}", server.role.own.name);
+        }
+        Err(Error::Said(format!("no node is named '{name}'. The nodes are:{names}")))
+    }
+
+    /// While `look` runs, `server`, `db`, `history`, `series` and their like are about that node.
+    pub fn showing<R>(&self, node: usize, look: impl FnOnce() -> R) -> R {
+        let before = self.shown.replace(Some(node));
+        let seen = look();
+        self.shown.set(before);
+        seen
+    }
+
+    /// Adds an empty server with its own console. The caller keeps to `Limit::Nodes`.
+    pub(super) fn add_node(&mut self, name: &str, metrics: Metrics) -> usize {
+        let (index, mut server) = (self.servers.len(), Server::new(self.seed.child(name), self.now_us()));
+        (server.role.own.name, server.role.index) = (name.to_owned(), index);
+        server.trace.enabled = self.servers.first().is_some_and(|first| first.trace.enabled);
+        self.servers.push(server);
+        self.nodes.push(Node { metrics, history: History::default(), recent: VecDeque::new() });
+        self.open(CONSOLE.to_owned(), index, false);
+        self.brief_servers();
+        index
+    }
+
+    /// Tells every server what has become of the others. This stands in for gossip and acknowledgements.
+    pub(super) fn brief_servers(&mut self) {
+        let mut peers = Vec::new();
+        for server in &self.servers {
+            peers.push(server.role.own.clone());
+        }
+        for server in &mut self.servers {
+            server.role.peers.clone_from(&peers);
+        }
+    }
+
+    /// A server that is down has no connections but its console, runs no timers and refuses every command.
+    pub fn set_down(&mut self, node: usize, is_down: bool) {
+        self.servers[node].role.own.is_down = is_down;
+        if is_down {
+            self.close_connections(node);
+        }
+        self.brief_servers();
+    }
+
+    /// Traces are no part of the state, so every server's can be steered at once.
+    pub(crate) fn steer_traces(&mut self, steer: &dyn Fn(&mut Server)) {
+        self.servers.iter_mut().for_each(steer);
+    }
+}
