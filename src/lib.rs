@@ -9,12 +9,14 @@
 //!
 //! Imports point one way: `api` → `ui` → [`lab`] → [`sim`] → [`engine`].
 
-#[cfg(all(target_arch = "wasm32", feature = "web"))]
+#[cfg(all(target_arch = "wasm32", feature = "cards"))]
 mod api;
 pub mod engine;
 pub mod lab;
 pub mod sim;
-#[cfg(all(target_arch = "wasm32", feature = "web"))]
+#[cfg(all(target_arch = "wasm32", feature = "cards"))]
+// Without `web` nothing mounts the playground, and the linker drops it.
+#[cfg_attr(not(feature = "web"), allow(dead_code, unused_imports))]
 mod ui;
 
 pub use lab::{Lab, Options};

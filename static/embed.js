@@ -65,7 +65,7 @@ async function loadRest() {
   try {
     const [{ viewMaker }, loaded] = await Promise.all([
       import("./js/embed/view.js"),
-      import("./js/load.js").then(({ load }) => load(["en.txt", "en.embed.txt"])),
+      import("./js/embed/load.js").then(({ loadForFigures }) => loadForFigures(["en.txt", "en.embed.txt"])),
     ]);
     return viewMaker(loaded, placed);
   } catch (error) {

@@ -1,13 +1,8 @@
-//! What the page's own JavaScript sees. Programs want `Lab` instead.
+//! What the JavaScript of the page and of the element sees. Programs want `Lab` instead.
 
 use super::LabOptions;
-use crate::engine::limits::Limit;
 use crate::lab::{Lab, import};
-use crate::ui::{
-    Action, CONSOLE_EXAMPLE, Card, CardProps, Figure, Opening, Part, Playground, PlaygroundProps, Recorder, Store,
-    TrialAction, Words,
-};
-use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
+use crate::ui::{Action, CONSOLE_EXAMPLE, Card, CardProps, Figure, Opening, Part, Recorder, Store, TrialAction, Words};
 use serde::Serialize;
 use std::fmt::Display;
 use std::rc::Rc;
@@ -15,9 +10,6 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use web_sys::js_sys::{Array, Object};
 use yew::{AppHandle, Renderer};
-
-/// A bigger code than this cannot be read from the back of a room.
-const LARGEST_QR_VERSION: u8 = 25;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -98,7 +90,7 @@ impl Given {
 
 /// The interface text of one language.
 #[wasm_bindgen]
-pub struct Language(Rc<Words>);
+pub struct Language(pub(super) Rc<Words>);
 
 #[wasm_bindgen]
 impl Language {
@@ -132,7 +124,7 @@ impl Drop for Mounted {
 
 /// One run, on which the playground or any number of cards can be mounted.
 #[wasm_bindgen]
-pub struct Stage(Rc<Store>);
+pub struct Stage(pub(super) Rc<Store>);
 
 #[wasm_bindgen]
 impl Stage {
@@ -213,22 +205,6 @@ impl Stage {
         self.0.dispatch(Action::SetVisible(visible));
     }
 
-    #[wasm_bindgen(js_name = setPresenting)]
-    pub fn set_presenting(&self, on: bool) {
-        self.0.dispatch(Action::SetPresenting(on));
-    }
-
-    /// One line on, or one back.
-    pub fn present(&self, #[wasm_bindgen(unchecked_param_type = "1 | -1")] step: i32) {
-        self.0.dispatch(Action::Present(step > 0));
-    }
-
-    #[wasm_bindgen(js_name = mountPlayground)]
-    pub fn mount_playground(&self, root: Element, language: &Language) {
-        let props = PlaygroundProps { store: self.0.clone(), words: language.0.clone() };
-        Renderer::<Playground>::with_root_and_props(root, props).render();
-    }
-
     #[wasm_bindgen(js_name = mountCard)]
     pub fn mount_card(
         &self,
@@ -253,18 +229,4 @@ impl Stage {
         let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, buttons };
         Ok(Mounted(Some(Renderer::<Card>::with_root_and_props(root, props).render())))
     }
-}
-
-/// Rows of "0" and "1", without the quiet zone. Undefined if the text is too long.
-#[wasm_bindgen(js_name = qrCode)]
-pub fn qr_code(text: &str) -> Option<Vec<String>> {
-    let (segments, largest) = ([QrSegment::make_bytes(text.as_bytes())], Version::new(LARGEST_QR_VERSION));
-    let code = QrCode::encode_segments_advanced(&segments, QrCodeEcc::Low, Version::MIN, largest, None, true).ok()?;
-    let row = |y| (0..code.size()).map(|x| if code.get_module(x, y) { '1' } else { '0' }).collect();
-    Some((0..code.size()).map(row).collect())
-}
-
-#[wasm_bindgen(js_name = importLimitBytes)]
-pub fn import_limit_bytes() -> f64 {
-    Limit::ImportBytes.max() as f64
 }

@@ -13,15 +13,23 @@ async function fetchFile(path) {
 /** @param {string} path */
 const fetchText = async (path) => (await fetchFile(path)).text();
 
-async function loadWasm() {
-  const [wasm, response] = await Promise.all([import("../keyspace-lab.js"), fetchFile("keyspace-lab_bg.wasm")]);
+/**
+ * @param {Promise<typeof import("../keyspace-lab.js")>} glue
+ * @param {string} path
+ */
+async function loadWasm(glue, path) {
+  const [wasm, response] = await Promise.all([glue, fetchFile(path)]);
   await wasm.default({ module_or_path: response });
   return wasm;
 }
 
-/** @param {string[]} textFiles Names in text/. */
-export async function load(textFiles) {
-  const [wasm, css, ...texts] = await Promise.all([loadWasm(), fetchText("lab.css"), ...textFiles.map((name) => fetchText(`text/${name}`))]);
+/**
+ * @param {string[]} textFiles Names in text/.
+ * @param {Promise<typeof import("../keyspace-lab.js")>} glue The module of one of the two builds.
+ * @param {string} wasmPath Of the same build.
+ */
+export async function load(textFiles, glue, wasmPath) {
+  const [wasm, css, ...texts] = await Promise.all([loadWasm(glue, wasmPath), fetchText("lab.css"), ...textFiles.map((name) => fetchText(`text/${name}`))]);
   // Adopted rather than linked or inline, so that it suits a shadow root and any host's content security policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);

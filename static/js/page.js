@@ -28,7 +28,7 @@ function addActions(app) {
 }
 
 async function start() {
-  const { wasm, sheet, css, language } = await load(["en.txt", "en.page.txt", "en.link.txt"]);
+  const { wasm, sheet, css, language } = await load(["en.txt", "en.page.txt", "en.link.txt"], import("../keyspace-lab.js"), "keyspace-lab_bg.wasm");
   document.adoptedStyleSheets = [sheet];
   /** @type {App["text"]} */
   const text = (key, values) => language.text(key, values);

@@ -58,8 +58,8 @@ test("a failed load leaves the <pre> readable and says why", async (t) => {
 });
 
 test("a server that gives the wasm the wrong type still works", async (t) => {
-  const body = await readFile(`${dist}/keyspace-lab_bg.wasm`);
-  const server = await serve(dist, { "/lab/keyspace-lab_bg.wasm": { body, headers: { "content-type": "application/octet-stream" } } });
+  const body = await readFile(`${dist}/figure/keyspace-lab_bg.wasm`);
+  const server = await serve(dist, { "/lab/figure/keyspace-lab_bg.wasm": { body, headers: { "content-type": "application/octet-stream" } } });
   t.after(server.close);
   await (await (await post(t, lab(""), { lab: server })).figure().ready()).counts(".chip", 1);
 });

@@ -125,7 +125,7 @@ test("elements can be added, moved, rewritten and removed", async (t) => {
 
   // wasm-bindgen's classes are the only handles on what the wasm holds.
   await page.evaluate(async (url) => {
-    const wasm = await import(`${url}keyspace-lab.js`);
+    const wasm = await import(`${url}figure/keyspace-lab.js`);
     window.freed = [];
     for (const name of ["Stage", "Mounted"]) {
       const { free } = wasm[name].prototype;

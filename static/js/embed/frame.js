@@ -23,7 +23,7 @@ function elementFor({ script, buttons = [], variants = [], startMs, autoplay, ..
 async function messageFor(error) {
   let textContent = `This link cannot be read: ${error}`;
   if (error instanceof LinkError) {
-    const files = await import("../load.js").then(({ load }) => load(["en.link.txt"])).catch(() => {});
+    const files = await import("./load.js").then(({ loadForFigures }) => loadForFigures(["en.link.txt"])).catch(() => {});
     if (files) textContent = files.language.text(error.key, error.values);
   }
   return Object.assign(document.createElement("p"), { role: "alert", textContent });

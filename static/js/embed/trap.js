@@ -1,6 +1,6 @@
 // After a trap the wasm cannot be trusted, even for its words, and every figure in the page shares it.
 
-const OURS = new URL("../../keyspace-lab", import.meta.url).href;
+const OURS = new URL("../../figure/keyspace-lab", import.meta.url).href;
 
 /**
  * The host page may run WebAssembly of its own, so the stack decides.

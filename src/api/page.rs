@@ -1,0 +1,45 @@
+//! What only the playground's JavaScript needs, and so an embedded figure does not download.
+
+use super::stage::{Language, Stage};
+use crate::engine::limits::Limit;
+use crate::ui::{Action, Playground, PlaygroundProps};
+use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+use yew::Renderer;
+
+/// A bigger code than this cannot be read from the back of a room.
+const LARGEST_QR_VERSION: u8 = 25;
+
+#[wasm_bindgen]
+impl Stage {
+    #[wasm_bindgen(js_name = setPresenting)]
+    pub fn set_presenting(&self, on: bool) {
+        self.0.dispatch(Action::SetPresenting(on));
+    }
+
+    /// One line on, or one back.
+    pub fn present(&self, #[wasm_bindgen(unchecked_param_type = "1 | -1")] step: i32) {
+        self.0.dispatch(Action::Present(step > 0));
+    }
+
+    #[wasm_bindgen(js_name = mountPlayground)]
+    pub fn mount_playground(&self, root: Element, language: &Language) {
+        let props = PlaygroundProps { store: self.0.clone(), words: language.0.clone() };
+        Renderer::<Playground>::with_root_and_props(root, props).render();
+    }
+}
+
+/// Rows of "0" and "1", without the quiet zone. Undefined if the text is too long.
+#[wasm_bindgen(js_name = qrCode)]
+pub fn qr_code(text: &str) -> Option<Vec<String>> {
+    let (segments, largest) = ([QrSegment::make_bytes(text.as_bytes())], Version::new(LARGEST_QR_VERSION));
+    let code = QrCode::encode_segments_advanced(&segments, QrCodeEcc::Low, Version::MIN, largest, None, true).ok()?;
+    let row = |y| (0..code.size()).map(|x| if code.get_module(x, y) { '1' } else { '0' }).collect();
+    Some((0..code.size()).map(row).collect())
+}
+
+#[wasm_bindgen(js_name = importLimitBytes)]
+pub fn import_limit_bytes() -> f64 {
+    Limit::ImportBytes.max() as f64
+}
