@@ -38,6 +38,10 @@ impl Comparison {
         self.world(0).now_us().max(self.world(1).now_us())
     }
 
+    pub fn span_us(&self) -> i64 {
+        self.end_us() - self.common.world().now_us()
+    }
+
     pub fn is_over(&self) -> bool {
         !self.runs[0].is_busy() && !self.runs[1].is_busy()
     }

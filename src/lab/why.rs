@@ -49,7 +49,7 @@ pub(super) fn text(world: &World, key: &Bytes) -> String {
 fn span(ms: i64) -> String {
     let unit_ms = match ms {
         ..60_000 => 1,
-        60_000..3_600_000 => 1000,
+        60_000..600_000 => 1000,
         _ => 60_000,
     };
     duration::format((ms.min(i64::MAX / 1000) / unit_ms * unit_ms) * 1000)
@@ -67,9 +67,14 @@ impl Teller<'_> {
         let (world, now_ms) = (self.world, self.world.now_ms());
         let entry = world.server().peek(world.db_index(), key).map(|id| world.db().entry(id));
         let story = world.history().story(world.db_index(), key, entry.is_some());
-        let mut lines = Vec::new();
+        let (mut lines, mut steps, mut was_overwritten) = (Vec::new(), Vec::new(), false);
         for step in &story.steps {
-            lines.push(self.line(key, step));
+            // The line about a lost TTL already tells of the write that follows it.
+            if !(was_overwritten && matches!(step.what, What::Written(..))) {
+                lines.push(self.line(key, step));
+                steps.push(step.clone());
+            }
+            was_overwritten = matches!(step.what, What::TtlLost { .. });
         }
         let deadline_ms = entry.and_then(|entry| entry.deadline_ms());
         let (state, summary, evidence) = match (entry, story.steps.last().map(|step| step.what)) {
@@ -90,7 +95,7 @@ impl Teller<'_> {
             caveat: self.say(if story.is_partial && state != "unknown" { "story.partial" } else { "-" }, &[]),
             evidence: self.say(evidence, &[]),
             lines,
-            steps: story.steps,
+            steps,
         }
     }
 

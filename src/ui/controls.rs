@@ -26,6 +26,12 @@ pub fn element(tag: &'static str, class: &'static str, content: Html) -> Html {
     html!(<@{tag} {class}>{content}</@>)
 }
 
+/// Content that is folded away under its title.
+#[inline(never)]
+pub fn fold(class: &'static str, title: String, content: Html) -> Html {
+    group("details", class, vec![element("summary", "", title.into()), content])
+}
+
 impl Cx<'_> {
     /// Without an action it is shown as unavailable, but keeps the keyboard's focus.
     #[inline(never)]

@@ -1,6 +1,6 @@
 //! A form that writes a `LAB TRAFFIC` line, and the streams that are running.
 
-use super::controls::{div, element, group, span};
+use super::controls::{div, element, fold, group, span};
 use super::units::brief;
 use super::{Action, Cx};
 use crate::engine::Bytes;
@@ -84,16 +84,15 @@ impl Cx<'_> {
         let (line, title) = (cli::join(&line), text!(words, "traffic.title", n = running.len()));
         let label = text!(words, if replaces { "traffic.replace" } else { "traffic.start" });
         let start = self.button("", label, problem.is_none().then(|| Action::line(line.clone())));
-        let folded = |class, title: String, content| {
-            group("details", class, vec![element("summary", "", title.into()), content])
-        };
+        if !running.is_empty() && !self.session.player.is_playing() {
+            running.push(span("muted", text!(words, "traffic.paused")));
+        }
         let content = [
             group("div", "streams", running),
             group("div", "options", common),
-            folded("", text!(words, "traffic.more"), group("div", "options", rare)),
-            div("controls", [start, element("code", "", line.into())]),
-            span("objection", reason.to_owned()),
+            fold("", text!(words, "traffic.more"), group("div", "options", rare)),
+            div("controls launch", [start, element("code", "", line.into()), span("objection", reason.to_owned())]),
         ];
-        folded("traffic", title, div("form", content))
+        fold("traffic", title, div("form", content))
     }
 }

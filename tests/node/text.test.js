@@ -17,7 +17,8 @@ test("every text that the code names exists, once", () => {
 });
 
 test("every text is used", () => {
-  // Some keys are put together from a figure's, a table's or a ranking's name.
-  const isUsed = (key) => code.includes(`"${key}"`) || code.includes(`"${key.split(".").at(-1).replace(/_unused$/, "")}"`);
+  // Some keys are put together from a figure's, a table's, a ranking's or an option's name.
+  const lowered = code.toLowerCase();
+  const isUsed = (key) => code.includes(`"${key}"`) || lowered.includes(`"${key.split(".").at(-1).replace(/_unused$/, "")}"`);
   assert.deepEqual(keys.filter((key) => !isUsed(key)), []);
 });

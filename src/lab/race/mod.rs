@@ -141,9 +141,13 @@ impl Race {
         (self.trace.reads.len() - self.trace.key_count()) as u64
     }
 
-    /// The limit that leaves room for `percent` of the data.
+    /// The bytes that `percent` of the data take.
+    pub fn room(&self, percent: u64) -> u64 {
+        self.data_bytes * percent / 100
+    }
+
     pub fn maxmemory(&self, percent: u64) -> u64 {
-        EMPTY_SERVER_BYTES + self.data_bytes * percent / 100
+        EMPTY_SERVER_BYTES + self.room(percent)
     }
 
     /// The index of the smallest size that is enough, if any is, and the best policy at that size or else the largest.

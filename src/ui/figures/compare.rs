@@ -5,7 +5,7 @@ use super::svg::{chart, label, line};
 use super::{Drawing, Figure, pairs, timeline};
 use crate::lab::compare::Comparison;
 use crate::sim::Series;
-use crate::ui::controls::{div, element, group, span};
+use crate::ui::controls::{div, element, fold, group, span};
 use crate::ui::session::{Stage, TrialAction};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
@@ -15,36 +15,39 @@ pub const EXAMPLE: &str = "LAB ORIGIN LATENCY 20ms CAPACITY 5";
 const HEIGHT: f64 = 64.0;
 const SIDES: [&str; 2] = ["side first", "side second"];
 const DIFFERENCES_SHOWN: usize = 3;
+/// As a share of the higher side.
+const LEAST_DIFFERENCE: f64 = 0.02;
 
 pub(super) fn draw(cx: Cx) -> Drawing {
     let (words, variants, stage) = (cx.words, &cx.session.scene.variants, cx.session.trial_stage(Figure::Compare));
     let (texts, pair, is_ready_made) = (&variants.texts, &pairs::ALL[variants.pair], variants.is_ready_made());
     let mut shown = series::named(&cx.session.scene.series);
     if shown.is_empty() {
-        shown = series::named(pair.series);
+        shown = match &cx.session.trials.comparison {
+            Some(both) if !is_ready_made && variants.pair == 0 => {
+                timeline::what_matters(both.world(0), both.span_us()).to_vec()
+            }
+            _ => series::named(pair.series),
+        };
     }
     let mut body = vec![div("sides", [heading(cx, 0), heading(cx, 1)])];
     let mut sentence = say!(words, "compare.working");
     if let Some(both) = &cx.session.trials.comparison {
-        let span_us = both.end_us() - both.common().world().now_us();
+        let span_us = both.span_us();
         for &series in &shown {
-            body.push(row(cx, both, series, span_us));
+            body.push(row(cx, both, series));
         }
         let times =
             || div("row muted", [span("", text!(words, "compare.start")), span("", words.span(span_us / 1000))]);
         body.push(div("sides", [times(), times()]));
         if stage == Stage::Over {
-            sentence = verdict(cx, both, shown[0], span_us);
+            sentence = verdict(cx, both, &shown);
         }
     }
     let note = if is_ready_made { pair.words[1] } else { "compare.own_why" };
     body.push(span("muted caption", say!(words, note)));
-    body.push(group(
-        "details",
-        "",
-        vec![element("summary", "", say!(words, "compare.edit")), div("sides", [editor(cx, 0), editor(cx, 1)])],
-    ));
-    body.push(timeline::picker(cx, &shown));
+    let editors = fold("editors", text!(words, "compare.edit"), div("sides", [editor(cx, 0), editor(cx, 1)]));
+    body.push(div("folds", [editors, timeline::picker(cx, &shown)]));
 
     let mut choices = Vec::new();
     for (index, pair) in pairs::ALL.iter().enumerate() {
@@ -76,10 +79,16 @@ pub(super) fn draw(cx: Cx) -> Drawing {
     }
 }
 
+/// A ready-made label is English in links, and translated on screen.
+fn side_label<'a>(cx: Cx<'a>, side: usize) -> &'a str {
+    let label = &cx.session.scene.variants.texts[2 * side];
+    cx.words.find(&format!("variant.{label}")).unwrap_or(label)
+}
+
 /// A side's label, the lines that only it has, and what was wrong with its lines.
 fn heading(cx: Cx, side: usize) -> Html {
     let texts = &cx.session.scene.variants.texts;
-    let mut parts = vec![element("b", "", (&texts[2 * side]).into())];
+    let mut parts = vec![element("b", "", side_label(cx, side).into())];
     for line in texts[2 * side + 1].split('\n') {
         if parts.len() <= DIFFERENCES_SHOWN && !texts[3 - 2 * side].split('\n').any(|other| other == line) {
             parts.push(element("code", "muted", line.into()));
@@ -104,27 +113,27 @@ fn editor(cx: Cx, side: usize) -> Html {
 }
 
 /// A ratio is summed up by its mean, and anything else by its peak.
-fn summary(cx: Cx, both: &Comparison, side: usize, series: Series, span_us: i64) -> String {
+fn summary(both: &Comparison, side: usize, series: Series) -> f64 {
     let world = both.world(side);
-    let span_us = span_us - (both.end_us() - world.now_us());
-    let value =
-        if series == Series::HitRatio { world.mean(series, span_us) } else { series::peak(world, series, span_us) };
-    cx.words.series_value(series, value)
+    let span_us = world.now_us() - both.common().world().now_us();
+    if series == Series::HitRatio { world.mean(series, span_us) } else { series::peak(world, series, span_us) }
 }
 
-fn row(cx: Cx, both: &Comparison, series: Series, span_us: i64) -> Html {
-    let (words, to_us) = (cx.words, both.end_us());
+fn row(cx: Cx, both: &Comparison, series: Series) -> Html {
+    let (words, to_us, span_us) = (cx.words, both.end_us(), both.span_us());
     let peak = series::peak(both.world(0), series, span_us).max(series::peak(both.world(1), series, span_us));
     let axes = Axes { from_us: to_us - span_us, to_us, top: series::top(series, peak), height: HEIGHT };
     let cell = |side: usize| {
         let key = if series == Series::HitRatio { "compare.mean" } else { "compare.peak" };
-        let (title, value) =
-            (words.series_title(series), text!(words, key, value = summary(cx, both, side, series, span_us)));
+        let (title, value) = (
+            words.series_title(series),
+            text!(words, key, value = words.series_value(series, summary(both, side, series))),
+        );
         let shapes = vec![
             line("rule top", (0.0, 0.0), (1.0, 0.0)),
             line("rule", (0.0, HEIGHT), (1.0, HEIGHT)),
+            series::draw("series", both.world(side), series, axes),
             label("", (0.0, 13.0), words.series_value(series, axes.top)),
-            series::draw("trace", both.world(side), series, axes),
         ];
         let head = div("row", [span("", title.clone()), element("b", "", (&value).into())]);
         div(SIDES[side], [head, chart("", HEIGHT, title + ": " + &value, shapes)])
@@ -132,15 +141,23 @@ fn row(cx: Cx, both: &Comparison, series: Series, span_us: i64) -> Html {
     div("sides", [cell(0), cell(1)])
 }
 
-fn verdict(cx: Cx, both: &Comparison, series: Series, span_us: i64) -> Html {
-    let texts = &cx.session.scene.variants.texts;
+/// About the first series in which the sides differ.
+fn verdict(cx: Cx, both: &Comparison, shown: &[Series]) -> Html {
+    let mut series = shown[0];
+    for &other in shown.iter().rev() {
+        let (a, b) = (summary(both, 0, other), summary(both, 1, other));
+        if (a - b).abs() > LEAST_DIFFERENCE * a.max(b) {
+            series = other;
+        }
+    }
     let key = match series {
         _ if !both.problems[0].is_empty() || !both.problems[1].is_empty() => "compare.has_problems",
         Series::HitRatio => "compare.means",
         _ => "compare.peaks",
     };
-    let (a, b) = (summary(cx, both, 0, series, span_us), summary(cx, both, 1, series, span_us));
-    say!(cx.words, key, series = cx.words.series_title(series), a = a, b = b, first = texts[0], second = texts[2])
+    let (words, first, second) = (cx.words, side_label(cx, 0), side_label(cx, 1));
+    let value = |side| words.series_value(series, summary(both, side, series));
+    say!(words, key, series = words.series_title(series), a = value(0), b = value(1), first = first, second = second)
 }
 
 impl Cx<'_> {

@@ -137,7 +137,10 @@ fn feed(cx: Cx, subscriber: &Subscriber, waiting: u64) -> Html {
         head.push(element("th", "", say!(words, title)));
     }
     let mut rows = vec![group("tr", "", head)];
-    let time = |ms: i64| words.elapsed((ms - start_ms).max(0)).trim_start_matches("+00:").to_owned();
+    let time = |ms: i64| {
+        let elapsed = words.elapsed((ms - start_ms).max(0));
+        elapsed.strip_prefix("+00:").unwrap_or(&elapsed).to_owned()
+    };
     for (age, notice) in subscriber.notices.iter().rev().take(ROWS_SHOWN).enumerate() {
         let at_ms = notice.at_us / 1000;
         let (class, fate) = match notice.is_lost {

@@ -11,7 +11,7 @@ use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
 pub const EXAMPLE: &str = "\
-CONFIG SET maxmemory 14mb
+CONFIG SET maxmemory 15m
 LAB FILL 1200 PREFIX user: SIZE 600
 LAB FILL 1800 PREFIX cart: SIZE 600 TTL 20s JITTER 50%
 LAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 50%

@@ -19,8 +19,9 @@ LAB ADVANCE 35s";
 pub const ALL: &[Pair] = &[
     Pair {
         words: ["compare.jitter", "compare.jitter_why"],
-        series: "origin latency dead",
+        series: "origin latency expired",
         lines: "\
+LAB ORIGIN LATENCY 20ms CAPACITY 5
 LAB FILL 500 TTL 30s~
 LAB TRAFFIC app RATE 500 KEYS 500 OP cache-aside TTL 30s
 LAB ADVANCE 50s",
@@ -61,6 +62,39 @@ LAB ADVANCE 15s
 LAB TRAFFIC batch RATE 1500 PATTERN fresh PREFIX row: OP set OVER 15s
 LAB ADVANCE 25s",
         sides: [["LRU", "lru"], ["LFU", "lfu"]],
+    },
+    Pair {
+        words: ["compare.moving", "compare.moving_why"],
+        series: "hit-ratio evicted",
+        lines: "\
+CONFIG SET maxmemory-policy allkeys-~
+LAB FILL 200
+LAB FIT 200
+LAB TRAFFIC app RATE 40 KEYS 9000 PATTERN hotspot HOT 180 SHARE 100% MOVE 4m OP cache-aside
+LAB ADVANCE 470s",
+        sides: [["LRU", "lru"], ["LFU", "lfu"]],
+    },
+    Pair {
+        words: ["compare.unlink", "compare.unlink_why"],
+        series: "worst memory",
+        lines: "\
+LAB FILL 100000 INTO big TYPE set
+LAB TRAFFIC app RATE 1000
+LAB ADVANCE 2s
+~ big
+LAB ADVANCE 2s",
+        sides: [["DEL", "DEL"], ["UNLINK", "UNLINK"]],
+    },
+    Pair {
+        words: ["compare.scan", "compare.scan_why"],
+        series: "worst",
+        lines: "\
+LAB FILL 100000
+LAB TRAFFIC app RATE 1000
+LAB ADVANCE 2s
+~
+LAB ADVANCE 2s",
+        sides: [["KEYS", "KEYS key:999?"], ["SCAN", "LAB EACH key:999? DO TYPE {key}"]],
     },
 ];
 

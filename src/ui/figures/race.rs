@@ -11,8 +11,8 @@ use crate::ui::{Action, Cx, Words};
 use yew::prelude::*;
 
 pub const EXAMPLE: &str = "\
-LAB TRAFFIC shop RATE 400 KEYS 3000 PATTERN zipf OP cache-aside SIZE 2kb TTL 1h
-LAB TRAFFIC crawler RATE 100 KEYS 2000 PATTERN scan PREFIX page: OP cache-aside SIZE 2kb TTL 1h
+LAB TRAFFIC shop RATE 80 KEYS 1000 PATTERN zipf MOVE 90s OP cache-aside SIZE 2kb TTL 1h
+LAB TRAFFIC crawler RATE 20 PATTERN fresh PREFIX page: OP cache-aside SIZE 2kb TTL 1h
 LAB ADVANCE 1s";
 
 /// The height of a runner's label, which compare.css repeats.
@@ -57,7 +57,7 @@ pub(super) fn draw(cx: Cx) -> Drawing {
     let mut action = cx.trial_action(Figure::Race, "race.run");
     let (sentence, body) = match race {
         Some(race) if race.possible_hits() > 0 => {
-            let sentence = if is_over { verdict(cx, race) } else { say!(words, "race.working") };
+            let sentence = if is_over { verdict(cx, race, &mut action) } else { say!(words, "race.working") };
             (
                 sentence,
                 div(
@@ -98,41 +98,58 @@ pub(super) fn draw(cx: Cx) -> Drawing {
     }
 }
 
-fn verdict(cx: Cx, race: &Race) -> Html {
+/// Also makes `action` follow the advice, unless the server already does.
+fn verdict(cx: Cx, race: &Race, action: &mut (String, Action)) -> Html {
     let (words, (enough, policy)) = (cx.words, race.advice());
     let size = enough.unwrap_or(SIZES.len() - 1);
+    let (config, bytes) =
+        (cx.session.world().server().config(), race.maxmemory(if enough.is_some() { SIZES[size] } else { 100 }));
+    if config.maxmemory_policy != policy || config.maxmemory != bytes {
+        let line = format!("CONFIG SET maxmemory-policy {} maxmemory {bytes}", policy.name());
+        *action = (text!(words, "race.apply", policy = policy.name(), memory = words.size(bytes)), Action::line(line));
+    }
     say!(
         words,
         if enough.is_some() { "race.enough" } else { "race.needs_more" },
         policy = policy.name(),
-        memory = words.size(race.maxmemory(SIZES[size])),
+        room = words.size(race.room(SIZES[size])),
         ratio = ratio(race, race.scores()[size][policy as usize].hits),
-        all = words.size(race.maxmemory(100)),
+        all = words.size(race.room(100)),
         most = ratio(race, race.possible_hits()),
     )
 }
 
 fn lines(cx: Cx, race: &Race) -> Html {
     let (words, scores, picked) = (cx.words, race.scores(), cx.session.trials.picked);
-    let x = |size: usize| RIGHT * SIZES[size] as f64 / SIZES[SIZES.len() - 1] as f64;
-    let y = |hits: u64| BASELINE - (BASELINE - ROW / 2.0) * hits as f64 / race.possible_hits() as f64;
+    let x = |size: usize| RIGHT * size as f64 / (SIZES.len() - 1) as f64;
+    // The axis starts at a whole tenth below the lowest score, since the lines would otherwise run together.
     let (mut shapes, most) = (Vec::new(), race.possible_hits());
-    for hits in [0, most / 2, most] {
-        shapes.push(line("rule", (0.0, y(hits)), (RIGHT, y(hits))));
+    let mut tenths = if scores.is_empty() { 0 } else { 9 };
+    for scores in scores {
+        for score in scores {
+            tenths = tenths.min((share(race, score.hits.min(most - 1)) * 10.0) as u64);
+        }
     }
+    let (bottom, top) = (tenths as f64 / 10.0, share(race, most));
+    let height_of = |share: f64| BASELINE - (BASELINE - ROW / 2.0) * (share - bottom) / (top - bottom);
+    let y = |hits: u64| height_of(share(race, hits));
+    shapes.push(line("rule", (0.0, y(most)), (RIGHT, y(most))));
     shapes.push(label("", (0.0, y(most) - 4.0), text!(words, "race.ceiling", most = ratio(race, most))));
-    shapes.push(anchored_label("", "end", (RIGHT, y(most / 2) - 4.0), ratio(race, most / 2)));
-    shapes.push(anchored_label("", "end", (RIGHT, y(0) - 4.0), ratio(race, 0)));
+    for tenth in tenths..10 {
+        let at = height_of(tenth as f64 / 10.0);
+        if at > ROW * 1.5 {
+            shapes.push(line("rule", (0.0, at), (RIGHT, at)));
+            shapes.push(anchored_label("", "end", (RIGHT, at - 4.0), format!("{}%", tenth * 10)));
+        }
+    }
     for (size, &percent) in SIZES.iter().enumerate() {
-        shapes.push(line("rule", (x(size), y(most)), (x(size), BASELINE + 4.0)));
-        let class = if size == 0 || size + 1 == SIZES.len() {
-            ""
-        } else if size == 1 {
-            "unsaid"
-        } else {
-            "minor"
-        };
-        shapes.push(label(class, (x(size), HEIGHT - 3.0), words.size(race.maxmemory(percent))));
+        shapes.push(line("rule", (x(size), BASELINE), (x(size), BASELINE + 4.0)));
+        let class = if size == 0 || size + 1 == SIZES.len() { "" } else { "minor" };
+        shapes.push(label(class, (x(size), HEIGHT - 3.0), words.size(race.room(percent))));
+    }
+
+    if let (Some(size), _) = race.advice() {
+        shapes.push(line("advised", (x(size), y(most)), (x(size), BASELINE)));
     }
 
     let mut labels = vec![Html::default(); RUNNERS];
@@ -173,6 +190,7 @@ fn assumptions(cx: Cx, race: &Race) -> Html {
         (Some(runner), Some(scores)) => {
             let key = match runner {
                 BELADY => "race.about_belady",
+                _ if runner == Policy::NoEviction as usize => "race.about_noeviction",
                 _ if runner >= Policy::ALL.len() => "race.about_exact",
                 _ => "race.about_redis",
             };
@@ -183,13 +201,12 @@ fn assumptions(cx: Cx, race: &Race) -> Html {
     };
     let rules = say!(
         words,
-        "race.rules",
+        if trace.is_full() { "race.rules_capped" } else { "race.rules" },
         reads = count(trace.reads.len() as u64),
-        cap = text!(words, if trace.is_full() { "race.capped" } else { "race.reads" }),
         keys = count(trace.key_count() as u64),
         span = words.span(trace.span_us() / 1000),
-        size = words.size(race.value_bytes as u64),
-        with_ttl = count(race.keys_with_ttl),
     );
-    div("column", [span("about", about), span("muted", rules)])
+    let setup =
+        say!(words, "race.setup", size = words.size(race.value_bytes as u64), with_ttl = count(race.keys_with_ttl));
+    div("column", [span("about", about), group("span", "muted", vec![rules, " ".into(), setup])])
 }

@@ -3,6 +3,7 @@
 use super::svg;
 use crate::sim::{Series, World};
 use crate::ui::Words;
+use crate::ui::controls::group;
 use crate::ui::units::{brief, count, decimal};
 use yew::prelude::*;
 
@@ -103,11 +104,14 @@ pub fn draw(class: &'static str, world: &World, series: Series, axes: Axes) -> H
             points.push((x, axes.y(value)));
         } else if let Some(&(left, y)) = points.last() {
             points.push((x.max(left), y));
-            shapes.push(svg::stairs(class, axes.height, &points));
+            shapes.push(svg::stairs("", axes.height, &points));
+            points.insert(0, (points[0].0, axes.height));
+            points.push((x.max(left), axes.height));
+            shapes.push(svg::stairs("area", axes.height, &points));
             points.clear();
         }
     }
-    shapes.into_iter().collect()
+    group("g", class, shapes)
 }
 
 impl Words {
@@ -126,7 +130,7 @@ impl Words {
             Series::Latency | Series::Worst if value < 1e6 => text!(self, "unit.ms", n = brief(value / 1e3)),
             Series::Latency | Series::Worst => text!(self, "unit.s", n = brief(value / 1e6)),
             Series::HitRatio | Series::OnCommands | Series::OnExpiry | Series::OnEviction | Series::OnUpkeep => {
-                decimal(value * 100.0, u32::from(value > 0.0 && value < 1.0)) + "%"
+                decimal(value * 100.0, u32::from((0.0005..0.9995).contains(&value))) + "%"
             }
             _ => text!(self, "series.per_second", n = number),
         }

@@ -86,7 +86,18 @@ pub fn draw(cx: Cx) -> Drawing {
         }
     };
     let body = div("why", [picker, life(cx, &account), evidence(cx, &account)]);
-    Drawing { sentence: account.summary.into(), body, actions, settings, step }
+    Drawing { sentence: headline(&account, &cli::word(key)), body, actions, settings, step }
+}
+
+/// The summary, with the key's name in the colour of its state.
+fn headline(account: &Account, name: &str) -> Html {
+    let Some(rest) = account.summary.strip_prefix(name) else { return (&account.summary).into() };
+    let class = match account.state {
+        "alive" | "evicted" => account.state,
+        "dead" | "expired" => "dead",
+        _ => "key",
+    };
+    group("span", "", vec![element("b", class, name.into()), rest.into()])
 }
 
 fn life(cx: Cx, account: &Account) -> Html {

@@ -6,7 +6,7 @@ mod lanes;
 use super::{Drawing, series};
 use crate::lab::advance_line;
 use crate::sim::{Outlook, Series, World};
-use crate::ui::controls::{div, element, group, span};
+use crate::ui::controls::{div, fold, group, span};
 use crate::ui::units::count;
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
@@ -19,6 +19,9 @@ LAB TRAFFIC news RATE 50 PATTERN fresh PREFIX post: OP cache-aside TTL 1m
 LAB ADVANCE 6s";
 
 const SECOND_US: i64 = 1_000_000;
+/// From here up, a queue at the origin and a wait for the server are worth a sentence.
+const STAMPEDE_QUEUE: f64 = 20.0;
+const STALL_US: f64 = 5000.0;
 const WHOLE_RUN_US: i64 = i64::MAX / 2;
 /// How far back the axis can be set to reach. The first choice follows the action.
 const SPANS_US: [i64; 6] = [0, 10 * SECOND_US, 60 * SECOND_US, 600 * SECOND_US, 3600 * SECOND_US, WHOLE_RUN_US];
@@ -41,7 +44,7 @@ pub fn draw(cx: Cx) -> Drawing {
         let wait = Action::line(advance_line((outlook.fullest.0 - world.now_us()) / 1000 * 1000 + 2 * SECOND_US));
         let (at, label) = if key == "timeline.spike" { (0, "timeline.let_expire") } else { (1, "timeline.next_spike") };
         actions.insert(at, (text!(words, label), wait));
-    } else if world.server().key_count() == 0 && world.totals().requests == 0 {
+    } else if world.server().key_count() == 0 && world.streams().is_empty() {
         actions.insert(0, (text!(words, "timeline.start"), Action::RunText(EXAMPLE.into())));
     }
 
@@ -96,7 +99,7 @@ fn eventful_span_us(world: &World) -> i64 {
     }
 }
 
-fn what_matters(world: &World, span_us: i64) -> [Series; 3] {
+pub(super) fn what_matters(world: &World, span_us: i64) -> [Series; 3] {
     let happened = |series| world.mean(series, span_us) > 0.0;
     match () {
         _ if happened(Series::Refused) => [Series::Memory, Series::Refused, Series::Keys],
@@ -114,14 +117,23 @@ fn what_matters(world: &World, span_us: i64) -> [Series; 3] {
 fn sentence(cx: Cx, span_us: i64, outlook: &Outlook) -> (&'static str, Html) {
     let (world, words) = (cx.session.world(), cx.words);
     let (now, peak) = (|series| world.mean(series, SECOND_US), |series| series::peak(world, series, span_us));
+    let (queue, worst_us) = (peak(Series::Queue), peak(Series::Worst));
+    // Slow answers from the origin, or a long round trip, are no stall.
+    let stalled =
+        worst_us > STALL_US.max(3.0 * series::peak(world, Series::Worst, SECOND_US)) && peak(Series::Origin) == 0.0;
+    // A distant spike can wait until the trouble on show has been explained.
+    let is_spike_next = outlook.fullest.0 - world.now_us() < 5 * SECOND_US || (queue < STAMPEDE_QUEUE && !stalled);
     let (key, series, value) = match () {
         _ if now(Series::Refused) > 0.0 => ("timeline.refusing", Series::Refused, now(Series::Refused)),
-        _ if world.origin_queue() >= 20 => ("timeline.stampede", Series::Queue, now(Series::Queue)),
+        _ if now(Series::Queue) >= STAMPEDE_QUEUE => ("timeline.stampede", Series::Queue, now(Series::Queue)),
         _ if now(Series::OnExpiry) > 0.1 => ("timeline.stalling", Series::OnExpiry, now(Series::OnExpiry)),
-        _ if outlook.has_spike() => ("timeline.spike", Series::Keys, outlook.fullest.1 as f64),
+        _ if now(Series::Timeouts) > 0.0 => ("timeline.timing_out", Series::Timeouts, now(Series::Timeouts)),
+        _ if outlook.has_spike() && is_spike_next => ("timeline.spike", Series::Keys, outlook.fullest.1 as f64),
         _ if now(Series::Evicted) > 0.0 => ("timeline.evicting", Series::Evicted, now(Series::Evicted)),
-        _ if peak(Series::Queue) >= 20.0 => ("timeline.was_stampede", Series::Queue, peak(Series::Queue)),
+        _ if queue >= STAMPEDE_QUEUE => ("timeline.was_stampede", Series::Queue, queue),
+        _ if stalled => ("timeline.was_stall", Series::Worst, worst_us),
         _ if peak(Series::Dead) > 0.0 => ("timeline.was_dead", Series::Dead, peak(Series::Dead)),
+        _ if peak(Series::Expired) > 0.0 => ("timeline.was_expired", Series::Expired, peak(Series::Expired)),
         _ if now(Series::Throughput) > 0.0 => ("timeline.steady", Series::Throughput, now(Series::Throughput)),
         _ if world.now_us() == world.metrics().start_us() => ("timeline.no_time", Series::Keys, 0.0),
         _ => ("timeline.quiet", Series::Keys, 0.0),
@@ -159,6 +171,5 @@ pub(super) fn picker(cx: Cx, shown: &[Series]) -> Html {
         let toggle = Action::SetSeries(names.trim_ascii_end().into());
         switches.push(cx.switch(span("", cx.words.series_title(series)), is_shown, toggle));
     }
-    let summary = element("summary", "", text!(cx.words, "timeline.choose").into());
-    group("details", "series-picker", vec![summary, group("div", "controls settings", switches)])
+    fold("series-picker", text!(cx.words, "timeline.choose"), group("div", "controls settings", switches))
 }
