@@ -3,6 +3,8 @@
 #[cfg(feature = "web")]
 mod lab;
 #[cfg(feature = "web")]
+mod lesson;
+#[cfg(feature = "web")]
 mod page;
 mod stage;
 

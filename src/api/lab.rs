@@ -10,7 +10,7 @@ fn connection(id: f64) -> u32 {
 
 /// One run: an empty Redis server, a clock that moves only when told to, and the script so far.
 #[wasm_bindgen]
-pub struct Lab(crate::Lab);
+pub struct Lab(pub(super) crate::Lab);
 
 #[wasm_bindgen]
 impl Lab {
@@ -29,6 +29,11 @@ impl Lab {
     /// Runs a script, a console listing, a redis.conf or a MONITOR capture, and reports what was used and skipped.
     pub fn load(&mut self, text: &str) -> String {
         self.0.load(text).to_string()
+    }
+
+    /// An independent copy. It shares memory with this one until either changes.
+    pub fn fork(&self) -> Lab {
+        Self(self.0.clone())
     }
 
     /// Virtual Unix time.

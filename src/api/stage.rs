@@ -2,7 +2,9 @@
 
 use super::LabOptions;
 use crate::lab::{Lab, import};
-use crate::ui::{Action, CONSOLE_EXAMPLE, Card, CardProps, Figure, Opening, Part, Recorder, Store, TrialAction, Words};
+use crate::ui::{
+    Action, CONSOLE_EXAMPLE, Card, CardProps, Figure, Lesson, Opening, Part, Recorder, Store, TrialAction, Words,
+};
 use serde::Serialize;
 use std::fmt::Display;
 use std::rc::Rc;
@@ -13,8 +15,8 @@ use yew::{AppHandle, Renderer};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
-/** Without a script, a run opens on the example of its first figure. */
-export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; series?: string; autoplay?: boolean; variants?: Variant[] }
+/** Without a script, a run opens on the example of its first figure. Only a lesson gives `sealed`, true or false. */
+export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; series?: string; autoplay?: boolean; variants?: Variant[]; sealed?: boolean }
 export interface Moment { seed: number; startMs: number; script: string; figure: string; key?: string; series?: string; isOwn: boolean; isBusy: boolean; variants?: Variant[] }
 export interface Variant { label: string; lines: string }
 export interface Card { figure: string; key?: string; series?: string; buttons?: { label: string; lines: string }[] }
@@ -36,6 +38,8 @@ extern "C" {
     fn series(this: &Given) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn autoplay(this: &Given) -> Option<bool>;
+    #[wasm_bindgen(method, getter)]
+    fn sealed(this: &Given) -> Option<bool>;
     #[wasm_bindgen(method, getter)]
     fn buttons(this: &Given) -> Option<Vec<GivenButton>>;
     #[wasm_bindgen(method, getter)]
@@ -136,10 +140,12 @@ impl Stage {
     /// Replaces the run. If it throws, nothing has changed.
     pub fn open(&self, #[wasm_bindgen(unchecked_param_type = "Opening")] opening: &Given) -> Result<(), JsError> {
         let script = opening.script();
-        let first = opening
-            .parts()?
-            .into_iter()
-            .find_map(|part| if let Part::Figure(figure) = part { Some(figure) } else { None });
+        let (mut first, mut figures) = (None, 0);
+        for part in opening.parts()? {
+            if let Part::Figure(figure) = part {
+                (first, figures) = (first.or(Some(figure)), figures | 1 << figure as u32);
+            }
+        }
         let text = script.as_deref().unwrap_or(first.map_or(CONSOLE_EXAMPLE, Figure::example));
         let options = import::check(text).map_err(refusal)?.map_or_else(|| opening.read(), Ok)?;
         let start =
@@ -154,6 +160,7 @@ impl Stage {
         }
         self.0.dispatch(Action::Open(Opening {
             variants,
+            lesson: opening.sealed().map(|is_sealed| Lesson { figures, is_sealed }),
             start: start.script().clone(),
             text: text.into(),
             is_example: script.is_none(),

@@ -29,6 +29,10 @@ impl Comparison {
         &self.common
     }
 
+    pub fn lab(&self, side: usize) -> &Lab {
+        self.runs[side].lab()
+    }
+
     pub fn world(&self, side: usize) -> &World {
         self.runs[side].lab().world()
     }

@@ -45,6 +45,8 @@ pub enum Note {
     BadQuoting,
     CurlyQuotes,
     Stopped,
+    /// A lesson withholds the answer.
+    Sealed,
 }
 
 /// The world's running totals when a line began.

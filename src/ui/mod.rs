@@ -17,7 +17,7 @@ mod units;
 pub use card::{CONSOLE_EXAMPLE, Card, CardProps, Part};
 pub use figures::Figure;
 pub use playground::{Playground, PlaygroundProps};
-pub use session::{Action, Opening, TrialAction};
+pub use session::{Action, Lesson, Opening, Source, TrialAction};
 pub use store::{Recorder, Store};
 pub use words::Words;
 

@@ -95,6 +95,7 @@ fn explain(note: &Note, words: &Words) -> Html {
         Note::DidYouMean(word) => say!(words, "note.did_you_mean", word = word),
         Note::BadQuoting => say!(words, "note.bad_quoting"),
         Note::CurlyQuotes => say!(words, "note.curly_quotes"),
+        Note::Sealed => say!(words, "note.sealed"),
         Note::Stopped => say!(words, "note.stopped"),
     }
 }

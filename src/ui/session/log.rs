@@ -98,6 +98,16 @@ impl Entry {
         Self { offer, ..Self::new("", "", &outcome, Source::Report, true) }
     }
 
+    /// Leaves only what a real server could have told.
+    pub fn seal(&mut self) {
+        self.notes.clear();
+        if self.is_lab && cli::split(self.line.as_bytes()).unwrap_or_default().iter().take(3).any(|word| word.is("why"))
+        {
+            self.replies.clear();
+            self.notes.push(Note::Sealed);
+        }
+    }
+
     pub fn is_line(&self) -> bool {
         !matches!(self.source, Source::Server | Source::Report)
     }
@@ -144,6 +154,10 @@ pub struct Log {
 }
 
 impl Log {
+    pub fn starting_at(start: Place) -> Self {
+        Self { start, ..Self::default() }
+    }
+
     pub fn push(&mut self, entry: Entry) {
         let entries = Rc::make_mut(&mut self.entries);
         if entries.len() == ENTRIES_KEPT {

@@ -1,5 +1,6 @@
 //! Everything the page knows about one run, and the one place where it changes.
 
+mod lesson;
 mod log;
 mod player;
 mod travel;
@@ -7,6 +8,7 @@ mod trials;
 mod views;
 mod work;
 
+pub use lesson::Lesson;
 pub use log::{Entry, Log, Source};
 pub use player::{Player, SPEEDS};
 pub use travel::{Opening, Reload};

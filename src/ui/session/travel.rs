@@ -1,6 +1,6 @@
 //! Leaving the present: another run, Undo, the scrubber, and a presenter's steps through the lines.
 
-use super::{Entry, Log, Scene, Session, Source, Views};
+use super::{Entry, Lesson, Log, Scene, Session, Source, Views};
 use crate::engine::Bytes;
 use crate::lab::{Lab, Place, Script, import};
 use crate::ui::Figure;
@@ -20,6 +20,7 @@ pub struct Opening {
     pub series: Rc<str>,
     /// None, or two labels, each followed by its lines.
     pub variants: Vec<String>,
+    pub lesson: Option<Lesson>,
 }
 
 impl Opening {
@@ -32,6 +33,7 @@ impl Opening {
             key: None,
             series: Rc::default(),
             variants: Vec::new(),
+            lesson: None,
         }
     }
 

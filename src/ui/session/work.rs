@@ -113,7 +113,7 @@ impl Session {
             }
             Status::Loaded(report) => {
                 self.work.requests.pop_front();
-                if !report.is_plain {
+                if !report.is_plain && !(source == Source::Setup && self.scene.opening.lesson.is_some()) {
                     self.push_entry(Entry::report(&report, load.filter(|_| !report.waits.is_empty())));
                 }
                 if source == Source::Setup {
@@ -130,13 +130,21 @@ impl Session {
 
     fn log(&mut self, line: &str, outcome: &Outcome, source: Source) {
         let failed = outcome.replies.iter().any(|(reply, _)| reply.error().is_some());
-        if source == Source::Play && !failed {
+        if source == Source::Setup && self.is_sealed() {
+            self.scene.log = Log::starting_at(self.lab().script().end());
+            return;
+        } else if source == Source::Play && !failed {
             self.player.stretch_us += self.world().now_us() - self.work.line_start_us;
         } else if line.eq_ignore_ascii_case("clear") {
             self.scene.log = Log::default();
         } else {
-            let entry = Entry::new(&self.work.prompt, line, outcome, source, self.player.is_playing());
-            self.push_entry(Entry { missing: self.keys_behind_nils(line, outcome), ..entry });
+            let mut entry = Entry::new(&self.work.prompt, line, outcome, source, self.player.is_playing());
+            if self.is_sealed() {
+                entry.seal();
+            } else {
+                entry.missing = self.keys_behind_nils(line, outcome);
+            }
+            self.push_entry(entry);
         }
         Entry::messages(outcome).into_iter().for_each(|entry| self.push_entry(entry));
         match source {

@@ -1,0 +1,97 @@
+//! What the lesson player needs to judge a run and to act in it. The checks themselves are in static/js/course/.
+
+use super::lab::Lab;
+use super::stage::Stage;
+use crate::engine::evict::Policy;
+use crate::lab::race::SIZES;
+use crate::ui::{Action, Figure, Source, TrialAction};
+use std::fmt::{Display, Write};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+impl Stage {
+    /// A throwaway copy of the run, or with 1 or 2, of that side of a finished comparison.
+    pub fn fork(&self, side: usize) -> Option<Lab> {
+        let session = self.0.session();
+        let lab = match side {
+            1 | 2 => session.finished_comparison()?.lab(side - 1),
+            _ => session.lab(),
+        };
+        Some(Lab(lab.clone()))
+    }
+
+    /// For each of the console's entries from number `first` on, less the set-up: its line, then its replies.
+    pub fn said(&self, first: usize) -> Vec<String> {
+        let mut said = Vec::new();
+        for (number, entry) in self.0.session().scene.log.entries() {
+            if number >= first && !matches!(entry.source, Source::Setup | Source::Report) {
+                let mut replies = String::new();
+                for reply in &entry.replies {
+                    let _ = writeln!(replies, "{}", reply.text);
+                }
+                said.push(if entry.is_line() { entry.line.clone() } else { "@message".to_owned() });
+                said.push(replies);
+            }
+        }
+        said
+    }
+
+    /// `name:value` lines about what is on show.
+    pub fn view(&self) -> String {
+        let (session, mut text) = (self.0.session(), String::new());
+        let mut tell = |name: &str, value: &dyn Display| _ = writeln!(text, "{name}:{value}");
+        let scene = &session.scene;
+        tell("busy", &u64::from(session.is_busy()));
+        tell("working", &u64::from(session.has_work()));
+        tell("entries", &scene.log.entries().last().map_or(0, |(number, _)| number + 1));
+        tell("figure", &scene.figure.name());
+        tell("key", &scene.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).unwrap_or_default());
+        for (number, _, why) in scene.problems.iter() {
+            tell("problem", &format_args!("{number} {why}"));
+        }
+        if let Some(view) = &scene.views.cycle
+            && let (Some(round), Some(last)) = (view.trace.rounds.get(view.step), view.trace.rounds.last())
+        {
+            tell("round", &round.number);
+            tell("rounds", &last.number);
+            tell("round_keys", &round.keys.len());
+            tell("round_dead", &round.tally.dead);
+            tell("cycle_dead", &view.trace.total.dead);
+        }
+        if let Some(view) = &scene.views.pass
+            && let Some(victim) = view.trace.victims.get(view.step)
+        {
+            tell("victim", &(view.step + 1));
+            tell("victims", &view.trace.victims.len());
+            tell("victim_rank", &victim.rank);
+        }
+        if let Some(race) = session.finished_race() {
+            tell("race_advice", &race.advice().1.name());
+            tell("race_reads", &race.trace.reads.len());
+            for (size, scores) in SIZES.iter().zip(race.scores()) {
+                for (name, score) in Policy::NAMES.iter().zip(scores) {
+                    tell(&format!("hits_{}_{size}", name.replace('-', "_")), &score.hits);
+                }
+            }
+        }
+        text
+    }
+
+    /// Does what the learner's controls would: `run`, `figure`, `key`, `series`, `round`, `victim` or `variant`.
+    pub fn steer(&self, control: &str, text: &str, number: usize) {
+        let action = match control {
+            "run" => Action::Run(text.lines().map(str::to_owned).collect()),
+            "figure" => match Figure::ALL.iter().find(|figure| figure.name() == text) {
+                Some(figure) => Action::Show(*figure),
+                None => return,
+            },
+            "key" => Action::Select(Some(text.to_owned().into())),
+            "series" => Action::SetSeries(text.into()),
+            "round" => Action::View(Figure::Sampling, Some(number.min(self.0.session().last_step(Figure::Sampling)))),
+            "victim" => Action::View(Figure::Eviction, Some(number.min(self.0.session().last_step(Figure::Eviction)))),
+            "variant" => Action::Trial(TrialAction::Edit(number.min(1) * 2 + 1, text.to_owned())),
+            _ => Action::Stop,
+        };
+        self.0.dispatch(action);
+    }
+}
