@@ -43,6 +43,7 @@ impl Stage {
         let scene = &session.scene;
         tell("busy", &u64::from(session.is_busy()));
         tell("working", &u64::from(session.has_work()));
+        tell("stopped", &u64::from(scene.is_cut_short));
         tell("entries", &scene.log.entries().last().map_or(0, |(number, _)| number + 1));
         tell("figure", &scene.figure.name());
         tell("key", &scene.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).unwrap_or_default());

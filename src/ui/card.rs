@@ -41,8 +41,7 @@ pub fn Card(props: &CardProps) -> Html {
     let problem = |(number, line, why): &(usize, String, String)| {
         element("p", "", say!(words, "card.problem", number = number, line = line, why = why))
     };
-    let problems: Html =
-        session.scene.problems.iter().filter(|_| session.scene.opening.lesson.is_none()).map(problem).collect();
+    let problems: Html = session.scene.problems.iter().map(problem).collect();
     let part = |part: &Part| match *part {
         Part::Figure(figure) => cx.figure(figure, figure.draw(cx)),
         Part::Console => {

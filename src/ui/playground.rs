@@ -41,6 +41,9 @@ fn tabs(cx: Cx) -> Html {
     let current = cx.session.scene.figure;
     let tab = |figure: Figure| {
         let is_current = figure == current;
+        if !cx.session.offers(figure) {
+            return Html::default();
+        }
         html! {
             <button type="button" role="tab" aria-selected={is_current.to_string()} onclick={cx.store.sender(Action::Show(figure))}>
                 {text!(cx.words, &figure.text_key("tab"))}

@@ -76,6 +76,8 @@ pub struct Scene {
     pub opening: Opening,
     /// The learner has typed or loaded something, so changing figure must not replace the run.
     pub is_own: bool,
+    /// Stop was pressed while the opening's lines ran.
+    pub is_cut_short: bool,
     /// Nothing has been done since the opening.
     is_fresh: bool,
     pub figure: Figure,
@@ -94,7 +96,9 @@ impl Scene {
     fn new(opening: Opening) -> Self {
         Self {
             is_own: !opening.is_example,
-            is_fresh: true,
+            is_cut_short: false,
+            // A lesson is presented from where its set-up ends.
+            is_fresh: opening.lesson.is_none(),
             figure: opening.figure,
             selected: opening.key.clone(),
             series: opening.series.clone(),

@@ -197,6 +197,7 @@ impl Session {
     }
 
     pub(super) fn stop(&mut self) {
+        self.scene.is_cut_short |= self.work.requests.front().is_some_and(|request| request.source == Source::Setup);
         let status = self.run.stop();
         self.absorb(status);
         self.drop_requests();

@@ -1,6 +1,6 @@
 // One attempt at a lesson: its run, and which steps are done. It has no DOM, so the test plays lessons through it too.
 import { field, judge } from "./check.js";
-import { caseOf, keyOf, linesOf, nameOf, only, optionsOf, plainText, seedOf, setting } from "./lesson.js";
+import { caseOf, keyOf, linesOf, only, optionsOf, plainText, seedOf, setting } from "./lesson.js";
 
 /** @typedef {import("./lesson.js").Block} Block */
 /** @typedef {import("./check.js").Witness} Witness */
@@ -33,8 +33,6 @@ export class Play {
   marks;
   /** The application's lines that were mistakes, counted from 1. @type {{ number: number, why: string }[]} */
   problems = [];
-  /** Stop was pressed before the opening was over, so nothing can be judged. */
-  isCutShort = false;
   /** @type {Map<string, Tick>} */
   #ticks = new Map();
   /** @type {Set<string>} */
@@ -80,6 +78,11 @@ export class Play {
     return only(this.lesson.blocks, "predict", "task", "ask", "app", "text");
   }
 
+  /** Stop was pressed before the opening was over, so nothing can be judged. */
+  get isCutShort() {
+    return this.#number("stopped") === 1;
+  }
+
   get isSealed() {
     return only(this.lesson.blocks, "sealed", "case", "app").length > 0;
   }
@@ -110,7 +113,6 @@ export class Play {
     const lab = this.stage.fork(0);
     [this.#isOpening, this.#openedAtMs, this.#scriptJudged] = [false, lab?.nowMs() ?? 0, lab?.script() ?? ""];
     lab?.free();
-    this.isCutShort = field([view], "stopped") === "1";
     const problems = [...view.matchAll(/^problem:(\d+) (.*)/gm)].map(([, number, why]) => ({ number: Number(number) - 1 - this.setup.length, why }));
     this.problems = problems.filter(({ number }) => number >= 1 && number <= this.app.length);
     const goals = only(this.lesson.blocks, "goal");
@@ -206,7 +208,7 @@ export class Play {
     for (const piece of linesOf(task).join("\n").match(/^@.*|^[^@].*(\n[^@].*)*/gm) ?? []) {
       const [, control, text = ""] = piece.match(/^@(\w+) *(.*)/) ?? [];
       if (!control) this.stage.steer("run", piece, 0);
-      else if (control === "variant") this.stage.steer(control, text.slice(2).split(/ +; +/).join("\n"), Number(nameOf({ ...task, text }) === "b"));
+      else if (control === "variant") this.stage.steer(control, text.slice(2).split(/ +; +/).join("\n"), Number(text.startsWith("b")));
       else if (control === "round" || control === "victim") this.stage.steer(control, "", text === "last" ? 1e6 : Number(text) - 1);
       else if (["figure", "key", "series"].includes(control)) this.stage.steer(control, text, 0);
       else throw new SyntaxError(`@${control} is not @figure, @key, @series, @round, @victim or @variant`);
