@@ -43,6 +43,7 @@ impl Stage {
         let scene = &session.scene;
         tell("busy", &u64::from(session.is_busy()));
         tell("working", &u64::from(session.has_work()));
+        tell("percent", &((session.progress().unwrap_or(0.0) * 100.0) as u64));
         tell("stopped", &u64::from(scene.is_cut_short));
         tell("entries", &scene.log.entries().last().map_or(0, |(number, _)| number + 1));
         tell("figure", &scene.figure.name());
@@ -78,7 +79,7 @@ impl Stage {
         text
     }
 
-    /// Does what the learner's controls would: `run`, `figure`, `key`, `series`, `round`, `victim` or `variant`.
+    /// Does what the learner's controls would: `run`, `figure`, `key`, `series`, `round`, `victim`, `variant` or `stop`.
     pub fn steer(&self, control: &str, text: &str, number: usize) {
         let action = match control {
             "run" => Action::Run(text.lines().map(str::to_owned).collect()),

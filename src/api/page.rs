@@ -6,10 +6,21 @@ use crate::ui::{Action, Playground, PlaygroundProps};
 use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use yew::Renderer;
+use yew::{AppHandle, Renderer};
 
 /// A bigger code than this cannot be read from the back of a room.
 const LARGEST_QR_VERSION: u8 = 25;
+
+/// It stays up until `close`, whether or not this is kept.
+#[wasm_bindgen]
+pub struct MountedPlayground(Option<AppHandle<Playground>>);
+
+#[wasm_bindgen]
+impl MountedPlayground {
+    pub fn close(&mut self) {
+        self.0.take().into_iter().for_each(AppHandle::destroy);
+    }
+}
 
 #[wasm_bindgen]
 impl Stage {
@@ -24,9 +35,9 @@ impl Stage {
     }
 
     #[wasm_bindgen(js_name = mountPlayground)]
-    pub fn mount_playground(&self, root: Element, language: &Language) {
+    pub fn mount_playground(&self, root: Element, language: &Language) -> MountedPlayground {
         let props = PlaygroundProps { store: self.0.clone(), words: language.0.clone() };
-        Renderer::<Playground>::with_root_and_props(root, props).render();
+        MountedPlayground(Some(Renderer::<Playground>::with_root_and_props(root, props).render()))
     }
 }
 

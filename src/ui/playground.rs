@@ -1,4 +1,4 @@
-//! The playground: one figure at a time, the transport, and the console beside them.
+//! The playground: one figure at a time, the transport, and the console beside them. A lesson shows it as its bench.
 
 use super::console::Console;
 use super::controls::{div, span};
@@ -21,13 +21,22 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
     use_redraws(&props.store);
     let (session, words) = (props.store.session(), &*props.words);
     let cx = Cx { session: &session, store: &props.store, words };
-    let figure = session.scene.figure;
+    let (figure, lesson) = (session.scene.figure, session.scene.opening.lesson);
+    if lesson.is_some_and(|lesson| lesson.figures == 0) {
+        let console = html!(<Console store={props.store.clone()} words={props.words.clone()} lacks_why=true />);
+        return div("lab bench bare", [div("stage", [cx.transport(None)]), console]);
+    }
+    let class = match lesson {
+        Some(_) => "lab bench",
+        None if session.is_presenting => "lab playground presenting",
+        None => "lab playground",
+    };
     let drawing = figure.draw(cx);
     let (step, sentence) = (drawing.step.clone(), drawing.sentence.clone());
     html! {
-        <div class={if session.is_presenting { "lab playground presenting" } else { "lab playground" }}>
+        <div {class}>
             <div class="stage">
-                {div("stage-bar", [tabs(cx), run_choice(cx)])}
+                {div("stage-bar", [tabs(cx), if lesson.is_some() { Html::default() } else { run_choice(cx) }])}
                 <div class="panel" role="tabpanel" aria-label={text!(words, &figure.text_key("tab"))}>{cx.figure(figure, drawing)}</div>
                 {cx.transport(step)}
                 {session.is_presenting.then(|| cx.deck())}

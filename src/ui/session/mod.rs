@@ -184,7 +184,13 @@ impl Session {
                 self.begin_action();
                 self.load(text, Source::Control);
             }
-            Action::Open(opening) => self.open(opening),
+            Action::Open(opening) => {
+                self.open(opening);
+                // A replay's pass marks would not describe the run before it.
+                if self.scene.opening.lesson.is_some() {
+                    self.undo.clear();
+                }
+            }
             Action::Reset => self.reset(),
             Action::Show(figure) if self.scene.is_own || self.scene.figure == figure => self.scene.figure = figure,
             Action::Show(figure) => self.open(Opening::example(figure)),

@@ -12,6 +12,9 @@ import { caseOf, keyOf, linesOf, only, optionsOf, plainText, seedOf, setting } f
  * @property {number} since The console entry from which the next task may count replies.
  */
 
+/** @type {(script: string, nowMs: number, since: number) => Tick} */
+const tickAt = (script, nowMs, since) => ({ script: script.replace(/(^|\n)LAB ADVANCE \S+$/, ""), nowMs, since });
+
 /**
  * Runs lines on `lab`, and gives the evidence that they leave.
  * @param {import("../../keyspace-lab.js").Lab} lab
@@ -39,9 +42,12 @@ export class Play {
   #ticked = new Set();
   /** Ticks earned before a replay, which starts another run. @type {Set<string>} */
   #kept = new Set();
-  #isOpening = true;
+  #isOpening = false;
   #hasPassed = false;
-  #openedAtMs = 0;
+  /** Where the opening ended. @type {Tick} */
+  #start = { script: "", nowMs: 0, since: 0 };
+  /** The script, outside the wasm, where it survives a trap. @type {string[]} */
+  lines = [];
   #entriesJudged = 0;
   #scriptJudged = "";
   /** @type {(() => void)[]} */
@@ -58,9 +64,13 @@ export class Play {
     this.app = this.#script("app");
     /** @type {import("../../keyspace-lab.js").Recorder} */
     const recorder = {
-      update: () => {},
+      update: (kept, added) => {
+        this.lines.length = kept;
+        for (const line of added) this.lines.push(line);
+      },
       settled: () => {
-        if (this.#isOpening) this.#finishOpening();
+        // Reset runs an opening again that Stop had cut short.
+        if (this.#isOpening && !this.isCutShort) this.#finishOpening();
         if (this.#number("working") === 0) for (const wake of this.#waiting.splice(0)) wake();
         onSettled();
       },
@@ -81,6 +91,11 @@ export class Play {
   /** Stop was pressed before the opening was over, so nothing can be judged. */
   get isCutShort() {
     return this.#number("stopped") === 1;
+  }
+
+  /** How far the opening or a replay has got, in percent, while one runs. */
+  get percent() {
+    return this.#isOpening && this.#number("busy") ? this.#number("percent") : undefined;
   }
 
   get isSealed() {
@@ -111,12 +126,13 @@ export class Play {
   #finishOpening() {
     const view = this.stage.view();
     const lab = this.stage.fork(0);
-    [this.#isOpening, this.#openedAtMs, this.#scriptJudged] = [false, lab?.nowMs() ?? 0, lab?.script() ?? ""];
+    [this.#isOpening, this.#scriptJudged] = [false, lab?.script() ?? ""];
+    this.#start = tickAt(this.#scriptJudged, lab?.nowMs() ?? 0, 0);
     lab?.free();
     const problems = [...view.matchAll(/^problem:(\d+) (.*)/gm)].map(([, number, why]) => ({ number: Number(number) - 1 - this.setup.length, why }));
     this.problems = problems.filter(({ number }) => number >= 1 && number <= this.app.length);
     const goals = only(this.lesson.blocks, "goal");
-    if (goals.length === 0 || this.isCutShort) return;
+    if (goals.length === 0) return;
     this.marks = goals.map(({ items }) => judge(items, this.witness()));
     this.#hasPassed ||= this.marks.every(({ holds }) => holds);
   }
@@ -135,7 +151,7 @@ export class Play {
       said: () => (said ??= this.stage.said(since).flatMap((line, at, all) => (at % 2 ? [] : [[line, all[at + 1].trimEnd()]]))),
       view: () => {
         const lab = this.stage.fork(0);
-        const seconds = ((lab?.nowMs() ?? 0) - this.#openedAtMs) / 1000;
+        const seconds = ((lab?.nowMs() ?? 0) - this.#start.nowMs) / 1000;
         lab?.free();
         return `${this.stage.view()}seconds:${seconds}`;
       },
@@ -153,14 +169,17 @@ export class Play {
     const isCleared = entries < this.#entriesJudged && script.startsWith(this.#scriptJudged);
     if (isCleared) for (const tick of this.#ticks.values()) tick.since = 0;
     [this.#entriesJudged, this.#scriptJudged, this.#ticked] = [entries, script, new Set(this.#kept)];
+    /** @param {Tick} tick */
+    const hasPassed = (tick) => script.startsWith(tick.script) && nowMs >= tick.nowMs;
     let since = 0;
     for (const step of this.steps) {
       const key = keyOf(step);
       if (step.word === "task" && !this.#kept.has(key)) {
         let tick = this.#ticks.get(key);
-        if (!tick || !script.startsWith(tick.script) || nowMs < tick.nowMs) {
-          if (!judge(step.items, this.witness(since)).holds) return;
-          tick = { script: script.replace(/(^|\n)LAB ADVANCE \S+$/, ""), nowMs, since: actionStart };
+        if (!tick || !hasPassed(tick)) {
+          // Scrubbing back into the set-up shows states that the learner did not bring about.
+          if (!hasPassed(this.#start) || !judge(step.items, this.witness(since)).holds) return;
+          tick = tickAt(script, nowMs, actionStart);
           this.#ticks.set(key, tick);
         }
         this.#ticked.add(key);
@@ -213,6 +232,23 @@ export class Play {
       else if (["figure", "key", "series"].includes(control)) this.stage.steer(control, text, 0);
       else throw new SyntaxError(`@${control} is not @figure, @key, @series, @round, @victim or @variant`);
       await this.rest();
+    }
+  }
+
+  /**
+   * Starts the run again and does every task up to this one, for when the learner has strayed too far for its solution.
+   * @param {Block} task
+   */
+  async catchUp(task) {
+    const tasks = only(this.steps, "task");
+    const needed = tasks.slice(0, tasks.indexOf(task) + 1).filter((step) => !this.#kept.has(keyOf(step)));
+    this.#ticked = new Set(this.#kept);
+    this.#ticks.clear();
+    this.open();
+    await this.rest();
+    for (const step of needed) {
+      await this.solve(step);
+      this.judge();
     }
   }
 }
