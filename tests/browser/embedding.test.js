@@ -200,7 +200,7 @@ test("autoplay waits for a reader who prefers reduced motion", async (t) => {
 
 test("each figure reserves nearly its own height", async (t) => {
   const widths = [800, 660, 570, 460, 328];
-  const cases = widths.flatMap((width) => [...FIGURES, "timeline", "memory", "sampling console"].map((kind) => ({ width, kind })));
+  const cases = widths.flatMap((width) => [...FIGURES, "timeline", "memory", "events", "why", "compare", "race", "sampling console"].map((kind) => ({ width, kind })));
   const body = cases.map(({ width, kind }) => `<div class="w${width}">${lab(`figure="${kind}"`)}</div>`).join("");
   const css = `body { display: grid } body > div { grid-area: 2 / 1 } ${widths.map((width) => `.w${width} { width: ${width}px }`).join("")}`;
   const { page } = await post(t, `<p class="gap"></p>${body}`, { css });

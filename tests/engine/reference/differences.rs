@@ -32,7 +32,7 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "INFO",
-        "Fields and sections that nothing here models are left out, among them the allocator's figures, network traffic, CPU and command statistics. `used_memory_rss` and `mem_fragmentation_ratio` come from a [model](playground.md#the-rss-model). `eventloop_cycles` counts one turn for each request, pipelined or not.",
+        "Fields and sections that nothing here models are left out, among them the allocator's figures, network traffic, CPU and command statistics. `used_memory_rss` and `mem_fragmentation_ratio` come from a [model](figures.md#the-rss-model). `eventloop_cycles` counts one turn for each request, pipelined or not.",
     ),
     (
         "SLOWLOG, LATENCY",
