@@ -202,14 +202,15 @@ test("each figure reserves nearly its own height", async (t) => {
   const widths = [800, 660, 570, 460, 328];
   const cases = widths.flatMap((width) => [...FIGURES, "timeline", "memory", "events", "why", "compare", "race", "sampling console"].map((kind) => ({ width, kind })));
   const body = cases.map(({ width, kind }) => `<div class="w${width}">${lab(`figure="${kind}"`)}</div>`).join("");
-  const css = `body { display: grid } body > div { grid-area: 2 / 1 } ${widths.map((width) => `.w${width} { width: ${width}px }`).join("")}`;
+  // Fonts with the same widths on every machine: Linux has Liberation for these two.
+  const css = `body { display: grid; --lab-font: Arial; --lab-mono-font: "Courier New" } body > div { grid-area: 2 / 1 } ${widths.map((width) => `.w${width} { width: ${width}px }`).join("")}`;
   const { page } = await post(t, `<p class="gap"></p>${body}`, { css });
   const heights = () => page.locator("keyspace-lab").evaluateAll((elements) => elements.map((element) => element.offsetHeight));
   const reserved = await heights();
   await page.evaluate(() => scrollTo(0, 4000));
   await learner(page).counts("[ready]", cases.length);
   const drawn = await heights();
-  // Fonts differ, and a line or two may wrap differently.
+  // A line or two may wrap differently.
   const misses = cases.map((entry, index) => ({ ...entry, reserved: reserved[index], drawn: drawn[index] })).filter(({ reserved, drawn }) => Math.abs(reserved - drawn) > 50);
   assert.deepEqual(misses, [], "HEIGHTS in embed.js is out of date");
 });
