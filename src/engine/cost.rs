@@ -1,6 +1,7 @@
 //! The price of work in modelled main-thread nanoseconds.
 //!
-//! Prices are the million-key row of `tests/measured/costs.json`, except for rehashing and KEYS, which are estimates.
+//! Prices are the million-key row of `tests/measured/costs.json`, except for rehashing, KEYS, the disk and fork, which
+//! are estimates.
 
 /// A read, or a write, from a client that pipelines 64 requests, networking included.
 pub const READ_COMMAND_NS: u64 = 2061;
@@ -17,6 +18,10 @@ pub const REHASH_ENTRY_NS: u64 = 250;
 pub const LIST_KEY_NS: u64 = 350;
 /// Handing a value to the background thread.
 pub const UNLINK_NS: u64 = 18_000;
+/// Writing or reading a snapshot, and copying one page's entry in the page tables.
+pub const DISK_KEY_NS: u64 = 1000;
+pub const DISK_BYTE_NS: u64 = 4;
+pub const FORK_PAGE_NS: u64 = 200;
 
 /// The same read and write from a client that does not pipeline.
 const LONE_READ_NS: u64 = 22_530;
@@ -43,6 +48,8 @@ pub struct Meter {
     spent_ns: u64,
     /// Steps of about one table entry each. They size a job's slices and its limit, and are the same on any machine.
     work: u64,
+    /// A forked child lives, so that any write may cost a page. Dicts then put off what they can.
+    pub(super) has_child: bool,
 }
 
 impl Meter {

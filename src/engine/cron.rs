@@ -127,8 +127,9 @@ impl Server {
         self.update_hz();
         self.peak_memory = self.peak_memory.max(self.used_memory());
         let period_us = self.tick_period_us();
-        if self.is_idle() {
-            let skipped = (quiet_until_us - self.now_us) / period_us;
+        let disk_due_us = self.disk_due_us();
+        if self.is_idle() && disk_due_us > self.now_us {
+            let skipped = (quiet_until_us.min(disk_due_us - 1) - self.now_us) / period_us;
             self.stats.loop_cycles += skipped as u64;
             self.timers.next_tick_us = self.now_us + period_us * (1 + skipped);
             return;
@@ -136,8 +137,13 @@ impl Server {
         self.check_subscribers();
         self.run_expire_cycle(Pace::Slow);
         let cycle_ns = self.meter.spent_ns();
-        self.shrink_sparse_dicts();
-        self.rehash_for_a_millisecond();
+        if self.disk.child.is_none() {
+            self.shrink_sparse_dicts();
+            self.rehash_for_a_millisecond();
+        }
+        if disk_due_us <= self.now_us {
+            self.tend_disk();
+        }
         self.lifetime.upkeep_ns += self.meter.spent_ns() - cycle_ns;
         // The next tick is timed from the end of this one, so a busy server ticks a little less than `hz` times a second.
         self.timers.next_tick_us = self.now_us + self.meter.spent_ns().div_ceil(1000) as i64 + period_us;
@@ -151,13 +157,13 @@ impl Server {
         self.timers.hz = hz;
     }
 
-    /// Whether a tick would find nothing to do.
+    /// Whether a tick would find nothing to do, the disk aside.
     pub fn is_idle(&self) -> bool {
         let settled = |dict: &Dict| !(dict.should_shrink() || (dict.is_rehashing() && self.config.active_rehashing));
         self.expire_cycle_is_idle()
             && !self.eviction.timer_running
             && self.subscribers_are_idle()
-            && self.dbs.iter().all(|db| settled(&db.main) && settled(&db.expires))
+            && (self.disk.child.is_some() || self.dbs.iter().all(|db| settled(&db.main) && settled(&db.expires)))
     }
 
     fn shrink_sparse_dicts(&mut self) {

@@ -50,6 +50,9 @@ impl Server {
 
     fn admit(&mut self, id: ClientId, command: &'static Command, args: &[Bytes]) -> Result<Admitted, Error> {
         self.check_address(id, command, args)?;
+        if command.has(flag::NO_MULTI) && self.clients.get(id).is_some_and(Client::is_in_transaction) {
+            return Err(Error::said("Command not allowed inside a transaction"));
+        }
         self.cause = Cause::Command(command.name);
         let outcome = self.make_room();
         if self.config.maxmemory > 0 {
@@ -118,6 +121,9 @@ impl Server {
         let result =
             (command.handler)(&mut Call { server: self, client, db, args: Args::after_name(command, args), command });
         self.clients.no_touch = false;
+        if let (Ok(reply), true) = (&result, command.has(flag::WRITE)) {
+            self.count_changes(command.name, args, reply, first_change);
+        }
         if self.is_streaming() {
             self.propagate(db, command, args, result.as_ref().ok(), first_change);
         }
@@ -159,6 +165,9 @@ impl Server {
     }
 
     fn conclude(&mut self, result: Result<Reply, Error>) -> Executed {
+        if self.config.append_only != self.disk.is_logging {
+            self.switch_aof();
+        }
         self.meter.count(COMMAND_WORK);
         self.stats.error_replies += u64::from(result.is_err());
         if self.clients.sleep_us > 0 {

@@ -100,6 +100,13 @@ struct Round {
     time_left_ms: i64,
 }
 
+impl Expiry {
+    /// A new process keeps only the choice of algorithm.
+    pub(super) fn forget(&mut self) {
+        *self = Self { algorithm: self.algorithm, ..Self::default() };
+    }
+}
+
 impl Rules {
     pub fn calls_for_another_round(&self, round: Tally) -> bool {
         match self.algorithm {

@@ -52,6 +52,13 @@ pub enum What {
     Swapped(usize),
     /// DEBUG POPULATE created keys that have no change of their own. The key is their prefix.
     Populated,
+    /// What a load did: the key was not in the file, was dead by then, came back older, or came back after its end.
+    Lost,
+    Skipped {
+        deadline_ms: i64,
+    },
+    Reverted,
+    Restored,
     /// A read found nothing. It changes nothing either, but Redis has an event for it.
     Missed,
 }
@@ -63,6 +70,7 @@ impl What {
 
     pub fn ends_key(self) -> bool {
         matches!(self, Self::Deleted | Self::Expired { .. } | Self::Evicted { .. } | Self::Left(_) | Self::Flushed)
+            || matches!(self, Self::Lost | Self::Skipped { .. })
     }
 
     /// The class letter and the name of the keyspace event that announces it.
@@ -78,6 +86,7 @@ impl What {
             Self::Left(name) | Self::Arrived(name) => (b'g', name),
             Self::Missed => (b'm', "keymiss"),
             Self::TtlLost { .. } | Self::Flushed | Self::Swapped(_) | Self::Populated => return None,
+            Self::Lost | Self::Skipped { .. } | Self::Reverted | Self::Restored => return None,
         })
     }
 }
@@ -88,12 +97,16 @@ pub enum Cause {
     #[default]
     ExpireCycle,
     Eviction,
+    Load,
 }
 
 impl Server {
     pub(super) fn record(&mut self, db: usize, key: &Bytes, what: What) {
         let (at_us, cause, client) = (self.now_us, self.cause, self.sender);
         self.journal.push(Change { at_us, db, key: key.clone(), what, cause, client, serial: 0 });
+        if self.disk.child.is_some() {
+            self.copy_on_write(db, key, what);
+        }
         if !self.clients.watches.is_empty() {
             self.tell_watchers(db, key, what);
         }

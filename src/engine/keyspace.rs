@@ -73,6 +73,10 @@ impl Server {
         let truth = &mut self.dbs[db].entries[id].truth;
         truth.last_used_us = self.now_us;
         truth.touches = truth.touches.saturating_add(1);
+        // A stamp is a write, which would cost a whole page.
+        if self.disk.child.is_some() {
+            return;
+        }
         let bits = if self.config.maxmemory_policy.is_lfu() {
             let entry = self.dbs[db].entry(id);
             let field = lfu::Field::from_bits(self.access_bits(entry));

@@ -24,10 +24,11 @@ pub(super) enum Event {
     EvictionCycle,
     EvictionDel,
     EvictionLazyfree,
+    Fork,
 }
 
-pub(super) const EVENT_NAMES: [&str; 7] =
-    ["command", "fast-command", "expire-cycle", "expire-del", "eviction-cycle", "eviction-del", "eviction-lazyfree"];
+pub(super) const EVENT_NAMES: [&str; 8] =
+    ["command", "fast-command", "expire-cycle", "expire-del", "eviction-cycle", "eviction-del", "eviction-lazyfree", "fork"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Latency {

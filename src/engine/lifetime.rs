@@ -15,7 +15,7 @@ pub struct Lifetime {
     pub busy_ns: u64,
     pub expiry_ns: u64,
     pub eviction_ns: u64,
-    /// Cron's other work, which is rehashing.
+    /// Cron's other work, which is rehashing and forking.
     pub upkeep_ns: u64,
     /// The latest eviction pass. It counts only if the thread is then occupied, which for FILL it is not.
     pub(super) pass_ns: u64,
@@ -43,6 +43,7 @@ impl Server {
     pub(super) fn reset_stats(&mut self) {
         self.lifetime = self.lifetime();
         self.stats = Stats::default();
+        (self.disk.counts.forks, self.disk.counts.last_fork_us, self.disk.counts.started) = (0, 0, [0; 2]);
     }
 
     /// Brings the background up to `at_us`, a tenth of a second after the last call, for a reading to be taken.

@@ -10,6 +10,7 @@ mod cron;
 pub mod db;
 mod deadlines;
 pub mod dict;
+pub mod disk;
 mod dispatch;
 pub mod error;
 pub mod evict;

@@ -11,7 +11,7 @@ pub const PROCESS_BYTES: u64 = 10_000_000;
 const VALUES_PER_PAGE_LOG2: u32 = 6;
 /// Each tenth of a second, one in this many empty pages goes back, so that 96% have gone after 10 s.
 const RETURN_ONE_IN: u64 = 32;
-const PAGE_BYTES: u64 = 4096;
+pub(super) const PAGE_BYTES: u64 = 4096;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pages {
@@ -55,8 +55,12 @@ impl Pages {
 }
 
 impl Server {
+    /// With a child, that of both processes together, as a container counts it.
     pub fn rss_bytes(&self) -> u64 {
-        PROCESS_BYTES + self.pages.held.max(self.used_memory())
+        if self.role.own.is_down {
+            return 0;
+        }
+        PROCESS_BYTES + self.pages.held.max(self.used_memory()) + self.copied_bytes()
     }
 
     /// The part of RSS that is empty pages, on their way back to the operating system.

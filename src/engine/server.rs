@@ -5,6 +5,7 @@ use super::config::Config;
 use super::cost::Meter;
 use super::cron::Timers;
 use super::db::Db;
+use super::disk::Disk;
 use super::evict::{Eviction, Outcome};
 use super::expire::Expiry;
 use super::journal::{Cause, Change};
@@ -55,6 +56,7 @@ pub struct Server {
     pub(super) is_replaying: bool,
     /// Reused by the samplers, and empty between them.
     pub(super) scratch: Vec<Id>,
+    pub disk: Disk,
     pub role: Role,
     pub trace: Trace,
 }
@@ -133,6 +135,7 @@ impl Server {
             stream: Stream::default(),
             is_replaying: false,
             scratch: Vec::new(),
+            disk: Disk::new(now_us),
             role: Role::default(),
             trace: Trace::default(),
         }

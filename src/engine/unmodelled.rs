@@ -10,14 +10,14 @@ type Names = &'static [(&'static str, &'static str)];
 pub const COMMANDS: Names = &[
     (
         "",
-        "acl asking bgrewriteaof bgsave bitcount bitfield bitfield_ro bitop bitpos blmove blmpop blpop brpop \
+        "acl asking bitcount bitfield bitfield_ro bitop bitpos blmove blmpop blpop brpop \
          brpoplpush bzmpop bzpopmax bzpopmin client|caching client|getredir client|kill client|pause client|reply \
          client|tracking client|trackinginfo client|unblock client|unpause cluster command|docs \
          command|getkeysandflags config|rewrite dump eval eval_ro evalsha evalsha_ro failover fcall fcall_ro function \
          geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch \
-         geosearchstore lastsave latency|graph latency|histogram lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \
+         geosearchstore latency|graph latency|histogram lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \
          migrate module pfadd pfcount pfdebug pfmerge pfselftest psync pubsub|shardchannels pubsub|shardnumsub \
-         readonly readwrite replconf replicaof restore restore-asking role save script shutdown slaveof sort \
+         readonly readwrite replconf replicaof restore restore-asking role script slaveof sort \
          sort_ro spublish ssubscribe sunsubscribe sync wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo \
          xlen xpending xrange xread xreadgroup xrevrange xsetid xtrim",
     ),
@@ -34,8 +34,8 @@ pub const COMMANDS: Names = &[
 pub const DEBUG_SUBCOMMANDS: Names = &[(
     "",
     "aof-flush-sleep assert change-repl-id client-eviction clusterlink config-rewrite-force-all crash-and-recover digest \
-     digest-value drop-cluster-packet-filter error htstats-key leak listpack loadaof log mallctl mallctl-str oom panic \
-     pause-cron protocol quicklist quicklist-packed-threshold reload replicate replybuffer restart sdslen segfault \
+     digest-value drop-cluster-packet-filter error htstats-key leak listpack log mallctl mallctl-str oom panic \
+     pause-cron protocol quicklist quicklist-packed-threshold replicate replybuffer restart sdslen segfault \
      set-disable-deny-scripts set-skip-checksum-validation stringmatch-test structsize",
 )];
 
@@ -46,7 +46,7 @@ pub const SETTINGS: Names = &[
          active-defrag-ignore-bytes active-defrag-max-scan-fields active-defrag-threshold-lower \
          active-defrag-threshold-upper activedefrag always-show-logo aof-disable-auto-gc aof-load-truncated \
          aof-rewrite-incremental-fsync aof-timestamp-enabled aof-use-rdb-preamble aof_rewrite_cpulist appenddirname \
-         appendfilename appendfsync auto-aof-rewrite-min-size auto-aof-rewrite-percentage bgsave_cpulist bind \
+         appendfilename bgsave_cpulist bind \
          bind-source-addr bio_cpulist busy-reply-threshold client-query-buffer-limit \
          cluster-allow-pubsubshard-when-down cluster-allow-reads-when-down cluster-allow-replica-migration \
          cluster-announce-bus-port cluster-announce-hostname cluster-announce-human-nodename cluster-announce-ip \
@@ -60,7 +60,7 @@ pub const SETTINGS: Names = &[
          loading-process-events-interval-bytes locale-collate logfile loglevel lua-time-limit masterauth masteruser \
          maxmemory-clients min-replicas-max-lag min-replicas-to-write min-slaves-max-lag min-slaves-to-write \
          no-appendfsync-on-rewrite oom-score-adj oom-score-adj-values pidfile port proc-title-template \
-         propagation-error-behavior protected-mode proto-max-bulk-len rdb-del-sync-files rdb-key-save-delay \
+         propagation-error-behavior protected-mode proto-max-bulk-len rdb-del-sync-files \
          rdb-save-incremental-fsync rdbchecksum rdbcompression repl-backlog-size repl-backlog-ttl \
          repl-disable-tcp-nodelay repl-diskless-load repl-diskless-sync repl-diskless-sync-delay \
          repl-diskless-sync-max-replicas repl-ping-replica-period repl-ping-slave-period repl-timeout \

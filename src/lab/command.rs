@@ -1,5 +1,6 @@
 //! The table of LAB commands, which act on the world around Redis, and their parser.
 
+mod disk;
 mod load;
 mod nodes;
 
@@ -32,6 +33,10 @@ pub enum LabCommand {
     Cluster {
         masters: usize,
     },
+    Container {
+        bytes: u64,
+    },
+    Crash,
     Follow(bool),
     Mget {
         keys: Vec<Bytes>,
@@ -50,6 +55,10 @@ pub enum LabCommand {
     },
     Propagate {
         is_relative: bool,
+    },
+    Restart {
+        crashes: bool,
+        down_us: i64,
     },
     Stats {
         reset: bool,
@@ -93,6 +102,18 @@ pub static COMMANDS: &[Entry] = &[
         hint: "count",
         summary: "Replaces the world with that many empty masters, node1 and so on, which share the slots evenly.",
         parse: nodes::parse_cluster,
+    },
+    Entry {
+        name: "CONTAINER",
+        hint: "size|OFF",
+        summary: "Kills the server when its modelled RSS, with the pages copied for a child, passes a size such as 64mb.",
+        parse: disk::parse_container,
+    },
+    Entry {
+        name: "CRASH",
+        hint: "",
+        summary: "Cuts the machine's power, which loses all that was not fsynced. It stays down until LAB RESTART.",
+        parse: |_| Ok(LabCommand::Crash),
     },
     Entry {
         name: "EACH",
@@ -148,10 +169,13 @@ pub static COMMANDS: &[Entry] = &[
         name: "PROPAGATE",
         hint: "ABSOLUTE|RELATIVE",
         summary: "Chooses how TTLs reach replicas: as deadlines, as in 7.2, or as they were given, as in 6.2.",
-        parse: |args| {
-            let choice = |word: &Bytes| (word.is("relative") || word.is("absolute")).then(|| word.is("relative"));
-            Ok(LabCommand::Propagate { is_relative: read(args, "absolute or relative", choice)? })
-        },
+        parse: disk::parse_propagate,
+    },
+    Entry {
+        name: "RESTART",
+        hint: "[CRASH] [DOWN duration]",
+        summary: "Stops the server, cleanly or by a power cut, keeps it down that long, and loads what it has on disk.",
+        parse: disk::parse_restart,
     },
     Entry {
         name: "STATS",
@@ -178,7 +202,7 @@ pub static COMMANDS: &[Entry] = &[
     Entry {
         name: "WHY",
         hint: "key",
-        summary: "Tells a key's history. The first word is alive, dead, expired, evicted, deleted, renamed, flushed or unknown.",
+        summary: "Tells a key's history. The first word is alive, dead, expired, evicted, deleted, renamed, flushed, lost or unknown.",
         parse: |args| Ok(LabCommand::Why { key: read(args, "a key", |word| Some(word.clone()))? }),
     },
 ];

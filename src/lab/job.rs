@@ -1,10 +1,11 @@
 //! One line at work. It can be run in slices, and stopped between them; the script records only what was done.
 
 use super::command::LabCommand;
-use super::duration::MS;
+use super::duration::{self, MS};
 use super::line::Line;
 use super::notes::{Mark, Note};
 use super::{Lab, cli};
+use crate::engine::disk::Exit;
 use crate::engine::limits::Limit;
 use crate::engine::{Bytes, Error, Reply};
 use crate::sim::{Fill, FillSpec, Push, World};
@@ -53,6 +54,8 @@ pub struct Job {
     fill: Option<Fill>,
     /// A LAB FIT has begun, and no line could describe half of one.
     is_fitting: bool,
+    /// Since when a LAB RESTART has been keeping its server down.
+    down_since_us: Option<i64>,
     dearest_ns: u64,
     reply_bytes: u64,
 }
@@ -69,7 +72,7 @@ impl Job {
             .map_err(|answer| outcome.replies.extend(answer.map(|reply| (reply, 1))))
             .ok();
         let (start, is_over) = (Mark::of(&lab.world), line.is_none());
-        Self { line, outcome, start, done: 0, is_over, fill: None, is_fitting: false, dearest_ns: 0, reply_bytes: 0 }
+        Self { line, outcome, start, done: 0, is_over, fill: None, is_fitting: false, down_since_us: None, dearest_ns: 0, reply_bytes: 0 }
     }
 
     /// Does about `work` more steps. Returns whether the line is over, so that `finish` would cut nothing short.
@@ -94,6 +97,9 @@ impl Job {
         let Some(line) = &self.line else { return 1.0 };
         let part = match (&line.lab_command, &self.fill) {
             (Some(LabCommand::Advance { us }), _) => (world.now_us() - self.start.now_us) as f64 / (*us).max(1) as f64,
+            (Some(LabCommand::Restart { down_us, .. }), _) => {
+                self.down_since_us.map_or(0, |since_us| world.now_us() - since_us) as f64 / (*down_us).max(1) as f64
+            }
             (_, Some(fill)) => fill.written() as f64 / fill.spec().count.max(1) as f64,
             _ => 0.0,
         };
@@ -120,6 +126,11 @@ impl Job {
                 Some(LabCommand::Why { .. }) => {}
                 _ if self.done > 0 => script.push(&line.recorded(self.done)),
                 _ => {}
+            }
+            if let (Some(LabCommand::Restart { crashes, .. }), Some(since_us)) = (&line.lab_command, self.down_since_us) {
+                let (how, down) = (if *crashes { " CRASH" } else { "" }, duration::format(world.now_us() - since_us));
+                script.push(&format!("LAB RESTART{how} DOWN {down}"));
+                world.start_node(world.node_index());
             }
             if let Some(fill) = self.fill.as_ref().filter(|fill| fill.written() > 0) {
                 script.push(&shortened_fill(&line.words, fill));
@@ -218,6 +229,23 @@ impl Job {
                 world.server_mut().send_relative_ttls(*is_relative);
                 (Reply::OK, 1)
             }
+            Some(LabCommand::Container { bytes }) => {
+                world.set_container(*bytes);
+                (Reply::OK, 1)
+            }
+            Some(LabCommand::Crash) => {
+                world.stop_node(world.node_index(), Exit::Crash);
+                (Reply::OK, 1)
+            }
+            Some(LabCommand::Restart { crashes, down_us }) => {
+                world.stop_node(world.node_index(), if *crashes { Exit::Crash } else { Exit::Clean(None) });
+                if !world.advance(*self.down_since_us.get_or_insert(now_us) + down_us, pause_at_work) {
+                    return;
+                }
+                self.down_since_us = None;
+                world.start_node(world.node_index());
+                (Reply::OK, 1)
+            }
             Some(LabCommand::Stats { reset: true }) => {
                 world.reset_stats();
                 (Reply::OK, 1)
@@ -252,7 +280,7 @@ fn times(line: &Line) -> u64 {
 fn check_limits(line: &Line, world: &World) -> Result<(), Limit> {
     let server = world.server();
     let us = match &line.lab_command {
-        Some(LabCommand::Advance { us }) => *us,
+        Some(LabCommand::Advance { us } | LabCommand::Restart { down_us: us, .. }) => *us,
         Some(LabCommand::Fill(spec)) => {
             // Keys that are already there, or that eviction will remove, need no room.
             let may_replace = server.config().maxmemory > 0
@@ -266,7 +294,8 @@ fn check_limits(line: &Line, world: &World) -> Result<(), Limit> {
     };
     let until_us = us.saturating_mul(times(line) as i64).saturating_add(world.now_us());
     Limit::Clock.check((until_us / MS) as u64)?;
-    Limit::Work.check(server.least_work_until(until_us) + world.least_traffic_work_until(until_us))
+    let is_up = !matches!(line.lab_command, Some(LabCommand::Restart { .. }));
+    Limit::Work.check(u64::from(is_up) * server.least_work_until(until_us) + world.least_traffic_work_until(until_us))
 }
 
 /// The reply, once the fill is over.

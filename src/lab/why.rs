@@ -78,11 +78,14 @@ impl Teller<'_> {
         }
         let deadline_ms = entry.and_then(|entry| entry.deadline_ms());
         let (state, summary, evidence) = match (entry, story.steps.last().map(|step| step.what)) {
+            _ if world.server().role.own.is_down => ("unknown", "story.down", "-"),
             (Some(entry), _) if entry.is_dead(now_ms) => ("dead", "story.dead", "story.saw_dead"),
             (Some(_), _) => ("alive", if deadline_ms.is_some() { "story.alive_ttl" } else { "story.alive" }, "-"),
             (_, None) => ("unknown", if story.is_partial { "story.unknown" } else { "story.never" }, "-"),
             (_, Some(What::Expired { .. })) => ("expired", "story.expired", "story.saw_expired"),
             (_, Some(What::Evicted { .. })) => ("evicted", "story.gone", "story.saw_evicted"),
+            (_, Some(What::Skipped { .. })) => ("expired", "story.expired", "story.saw_skipped"),
+            (_, Some(What::Lost)) => ("lost", "story.gone", "story.saw_lost"),
             (_, Some(What::Left(_))) => ("renamed", "story.gone", "story.saw_command"),
             (_, Some(What::Flushed)) => ("flushed", "story.gone", "story.saw_command"),
             _ => ("deleted", "story.gone", "story.saw_command"),
@@ -130,6 +133,10 @@ impl Teller<'_> {
                 _ => ("story.emptied", at_ms),
             },
             What::Flushed => ("story.flushed", at_ms),
+            What::Lost => ("story.lost", at_ms),
+            What::Skipped { deadline_ms } => ("story.skipped", deadline_ms),
+            What::Reverted => ("story.reverted", at_ms),
+            What::Restored => ("story.restored", at_ms),
             What::Left(_) => (if is_move { "story.moved" } else { "story.renamed" }, at_ms),
             What::Arrived(_) if command == "copy" => ("story.copied", at_ms),
             What::Arrived(_) => (if is_move { "story.moved_from" } else { "story.renamed_from" }, at_ms),

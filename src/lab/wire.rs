@@ -131,7 +131,10 @@ impl Lab {
             }
             _ => self.run_as(client, words),
         };
-        self.world.mail.write(client, reply_at, &reply);
+        // A server that shuts down just hangs up.
+        if !(words.first().is_some_and(|name| name.is("shutdown")) && reply == Reply::OK) {
+            self.world.mail.write(client, reply_at, &reply);
+        }
     }
 
     fn run_as(&mut self, client: ClientId, words: &[Bytes]) -> Reply {

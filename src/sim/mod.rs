@@ -7,6 +7,7 @@ pub mod history;
 mod mail;
 mod metrics;
 mod nodes;
+mod restart;
 pub mod traffic;
 mod values;
 mod world;

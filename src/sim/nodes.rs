@@ -3,11 +3,12 @@
 use super::history::History;
 use super::metrics::Metrics;
 use super::{CONSOLE, World};
-use crate::engine::journal::Change;
+use crate::engine::journal::{Change, What};
 use crate::engine::{Error, Server};
 use std::collections::VecDeque;
 
 pub const FIRST_NODE: &str = "master";
+const RECENT_CHANGES: usize = 64;
 
 /// Kept beside each server, and untouched by its restarts.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +17,21 @@ pub(super) struct Node {
     pub history: History,
     /// Each one's `serial` is the world's count of changes before it.
     pub recent: VecDeque<Change>,
+}
+
+impl Node {
+    #[inline]
+    pub fn remember(&mut self, change: Change, change_count: &mut u64) {
+        self.history.record(&change);
+        if matches!(change.what, What::Swapped(_) | What::Populated) {
+            return;
+        }
+        if self.recent.len() == RECENT_CHANGES {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(Change { serial: *change_count, ..change });
+        *change_count += 1;
+    }
 }
 
 impl World {

@@ -17,7 +17,6 @@ use crate::engine::slots::slot_of;
 use crate::engine::{Bytes, Executed, Reply, Server};
 use std::cell::Cell;
 
-const RECENT_CHANGES: usize = 64;
 const REAL_BYTES_PER_CHANGE: u64 = 80;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -104,7 +103,7 @@ impl World {
 
     /// About what the data takes in this process.
     pub fn real_bytes(&self) -> u64 {
-        self.servers.iter().map(Server::real_bytes).sum::<u64>()
+        self.servers.iter().map(|server| server.real_bytes() + server.disk.real_bytes()).sum::<u64>()
             + self.traffic.real_bytes()
             + self.nodes.iter().map(|node| node.history.remembered()).sum::<u64>() * REAL_BYTES_PER_CHANGE
     }
@@ -207,18 +206,12 @@ impl World {
     }
 
     pub(super) fn collect_changes(&mut self, node: usize) {
-        let Node { history, recent, .. } = &mut self.nodes[node];
         for change in self.servers[node].drain_journal().filter(|change| change.what != What::Missed) {
-            history.record(&change);
-            if matches!(change.what, What::Swapped(_) | What::Populated) {
-                continue;
-            }
-            if recent.len() == RECENT_CHANGES {
-                recent.pop_front();
-            }
-            recent.push_back(Change { serial: self.change_count, ..change });
-            self.change_count += 1;
+            self.nodes[node].remember(change, &mut self.change_count);
         }
         self.collect_deliveries(node);
+        if self.servers[node].has_disk_news() {
+            self.hear_disk_news(node);
+        }
     }
 }

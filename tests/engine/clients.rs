@@ -121,7 +121,7 @@ fn what_is_real_but_not_built_says_so() {
         ("DEBUG segfault", "DEBUG SEGFAULT"),
         ("CONFIG SET IO-threads 2", "the setting 'io-threads'"),
         ("CONFIG GET timeout", "the setting 'timeout'"),
-        ("CONFIG SET hz 20 appendonly yes", "changing the setting 'appendonly'"),
+        ("CONFIG SET hz 20 maxclients 5", "changing the setting 'maxclients'"),
     ] {
         converse(&format!(
             r#"{line} => (error) ERR {what} is real Redis, but not modelled here; CONFIG GET hz => 1) "hz" 2) "10""#

@@ -2,6 +2,7 @@
 //!
 //! `ORACLE_SEED` and `ORACLE_COMMANDS` choose the first seed and the number of commands to compare.
 
+mod disk;
 mod duel;
 mod generate;
 mod latency;
@@ -111,8 +112,8 @@ fn random_commands_have_the_same_effects_as_on_redis() {
     announce(&format!("{} commands compared with Redis, {} skipped", tally.compared, tally.skipped));
 
     if wanted >= DEFAULT_COMMANDS {
-        let missed: Vec<_> =
-            commands::all().map(|command| command.name).filter(|name| !tally.succeeded.contains(name)).collect();
+        let is_missed = |name: &&str| !tally.succeeded.contains(name) && !disk::COMMANDS.contains(name);
+        let missed: Vec<_> = commands::all().map(|command| command.name).filter(is_missed).collect();
         assert!(missed.is_empty(), "these never succeeded, and need a line in templates.rs: {missed:?}");
         for code in ["ERR", "WRONGTYPE", "OOM", "EXECABORT"] {
             assert!(tally.error_codes.contains(code), "no command met {code}");

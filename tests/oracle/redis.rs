@@ -117,14 +117,19 @@ pub struct Redis {
 
 impl Redis {
     pub fn start() -> Self {
-        // Another program may take the port between our finding it free and Redis binding it.
-        (0..20).find_map(|_| Self::try_start()).expect("redis-server does not start")
+        Self::start_with(&[])
     }
 
-    fn try_start() -> Option<Self> {
+    pub fn start_with(options: &[&str]) -> Self {
+        // Another program may take the port between our finding it free and Redis binding it.
+        (0..20).find_map(|_| Self::try_start(options)).expect("redis-server does not start")
+    }
+
+    fn try_start(options: &[&str]) -> Option<Self> {
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port();
         let process = Command::new("redis-server")
             .args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", "", "--enable-debug-command", "yes"])
+            .args(options)
             .current_dir(env!("CARGO_TARGET_TMPDIR"))
             .stdout(Stdio::piped())
             .spawn()
@@ -132,6 +137,11 @@ impl Redis {
         let mut redis = Self { process, port };
         let mut log = BufReader::new(redis.process.stdout.take()?).lines().map_while(Result::ok);
         log.any(|line| line.contains("Ready to accept connections")).then_some(redis)
+    }
+
+    /// After SHUTDOWN.
+    pub fn wait_for_exit(mut self) {
+        self.process.wait().unwrap();
     }
 
     pub fn connect(&self) -> Connection {

@@ -14,7 +14,7 @@ table! {
 }
 
 /// Real settings that can be read, but have only this value here.
-pub const FIXED: &[(&str, &str)] = &[("save", ""), ("appendonly", "no"), ("maxclients", "10000")];
+pub const FIXED: &[(&str, &str)] = &[("maxclients", "10000")];
 
 fn get(call: &mut Call) -> Result<Reply, Error> {
     let modelled = SETTINGS.iter().flat_map(|setting| setting.names().map(move |name| (name, Ok(setting))));

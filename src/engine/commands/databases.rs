@@ -9,12 +9,16 @@ use std::ops::Range;
 table! {
     "dbsize" 1 READONLY|FAST, NO_KEYS, dbsize, "" "Counts the keys in memory, dead ones included.";
     "flushdb" -1 WRITE, NO_KEYS, |call| flush(call, call.db..call.db + 1), "[ASYNC|SYNC]" "Empties this database.";
-    "flushall" -1 WRITE, NO_KEYS, |call| flush(call, 0..call.server.dbs.len()), "[ASYNC|SYNC]" "Empties every database.";
+    "flushall" -1 WRITE, NO_KEYS, flushall, "[ASYNC|SYNC]" "Empties every database.";
     "swapdb" 3 WRITE|FAST, NO_KEYS, swapdb, "index1 index2" "Exchanges two databases, deadlines and all.";
 }
 
 fn dbsize(call: &mut Call) -> Result<Reply, Error> {
     Ok(Reply::Integer(call.server.dbs[call.db].main.len().into()))
+}
+
+fn flushall(call: &mut Call) -> Result<Reply, Error> {
+    flush(call, 0..call.server.dbs.len()).inspect(|_| call.server.flush_rdb())
 }
 
 fn flush(call: &mut Call, dbs: Range<usize>) -> Result<Reply, Error> {
@@ -26,6 +30,7 @@ fn flush(call: &mut Call, dbs: Range<usize>) -> Result<Reply, Error> {
         // Nothing measures a flush, so each key is priced as an expiry's deletion is.
         let takes_ns = old.main.ids().map(|id| EXPIRE_KEY_NS + old.entry(id).value().free_ns()).sum();
         call.server.meter.count(old.main.slots().into());
+        call.server.disk.counts.changes_since_save += u64::from(old.main.len());
         if !lazy {
             call.server.meter.charge(takes_ns);
         } else if !old.main.is_empty() {

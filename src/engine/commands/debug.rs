@@ -1,7 +1,7 @@
 //! DEBUG, which a real server allows only with `enable-debug-command`.
 
 use super::args::integer;
-use super::{Call, NO_KEYS, bad_subcommand, table};
+use super::{Call, NO_KEYS, bad_subcommand, persistence, table};
 use crate::engine::db::{DATABASES, Db};
 use crate::engine::dict::{Bucket, Dict};
 use crate::engine::journal::What;
@@ -12,7 +12,7 @@ use crate::engine::value::{StringValue, Value};
 use crate::engine::{Bytes, Error, Reply, lru, unmodelled};
 
 table! {
-    "debug" -2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, debug, "SET-ACTIVE-EXPIRE|SLEEP|POPULATE|OBJECT|HTSTATS|HELP [arg [arg ...]]" "Reaches inside the server. DEBUG HELP says how.";
+    "debug" -2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, debug, "SET-ACTIVE-EXPIRE|SLEEP|POPULATE|OBJECT|HTSTATS|RELOAD|LOADAOF|HELP [arg [arg ...]]" "Reaches inside the server. DEBUG HELP says how.";
 }
 
 pub const SUBCOMMANDS: &[(&str, &str)] = &[
@@ -21,6 +21,8 @@ pub const SUBCOMMANDS: &[(&str, &str)] = &[
     ("POPULATE count [prefix [size]]", "Creates key:0, key:1 and so on, without evicting. Existing keys stay."),
     ("OBJECT key", "Describes a value, even a dead one, without touching it."),
     ("HTSTATS index [FULL]", "Describes a database's two hash tables."),
+    ("RELOAD [NOSAVE]", "Saves the RDB file, empties the server and loads the file."),
+    ("LOADAOF", "Empties the server and replays the AOF."),
     ("HELP", "Lists these."),
 ];
 
@@ -46,6 +48,8 @@ fn debug(call: &mut Call) -> Result<Reply, Error> {
         (b"populate", [count, options @ ..]) if options.len() <= 2 => populate(call, count, options),
         (b"object", [key, ..]) => object(call, key),
         (b"htstats", [db, options @ ..]) => htstats(call, db, options.first().is_some_and(|word| word.is("full"))),
+        (b"reload", options) => persistence::reload(call.server, options),
+        (b"loadaof", _) => persistence::load_aof(call.server),
         (b"help", []) => {
             let lines = SUBCOMMANDS.iter().flat_map(|(usage, what)| [format!("DEBUG {usage}"), format!("    {what}")]);
             Ok(Reply::Array(lines.map(|line| Reply::Status(line.into())).collect()))

@@ -20,7 +20,7 @@ pub const SECTIONS: &[Section] = &[
     ("Server", server),
     ("Clients", clients),
     ("Memory", memory),
-    ("Persistence", |_, report| report.zeros("loading rdb_bgsave_in_progress aof_enabled")),
+    ("Persistence", super::persistence::report),
     ("Stats", stats),
     ("Replication", replication),
     ("Cluster", |server, report| report.field("cluster_enabled", &u8::from(server.role.is_in_cluster))),
@@ -30,7 +30,7 @@ pub const SECTIONS: &[Section] = &[
 pub struct Report(String);
 
 impl Report {
-    fn field(&mut self, name: &str, value: &dyn Display) {
+    pub(super) fn field(&mut self, name: &str, value: &dyn Display) {
         // Writing to a String cannot fail.
         let _ = write!(self.0, "{name}:{value}\r\n");
     }
@@ -102,7 +102,9 @@ fn memory(server: &Server, report: &mut Report) {
     let overhead = STARTUP_BYTES + server.dbs.iter().map(|db| db.table_bytes()).sum::<u64>();
     let dataset = used.saturating_sub(overhead);
     report.bytes("used_memory", used);
-    report.bytes("used_memory_rss", server.rss_bytes());
+    // Redis sees only its own process, which a child's copies do not enlarge.
+    let rss = server.rss_bytes() - server.copied_bytes();
+    report.bytes("used_memory_rss", rss);
     report.bytes("used_memory_peak", peak);
     report.percent("used_memory_peak_perc", used, peak);
     report.field("used_memory_overhead", &overhead);
@@ -111,7 +113,7 @@ fn memory(server: &Server, report: &mut Report) {
     report.percent("used_memory_dataset_perc", dataset, used - STARTUP_BYTES);
     report.bytes("maxmemory", server.config.maxmemory);
     report.field("maxmemory_policy", &server.config.maxmemory_policy.name());
-    report.field("mem_fragmentation_ratio", &two_decimals(server.rss_bytes(), used));
+    report.field("mem_fragmentation_ratio", &two_decimals(rss, used));
     report.zeros("mem_not_counted_for_evict mem_replication_backlog mem_total_replication_buffers mem_aof_buffer");
     report.field("mem_allocator", &"jemalloc-5.3.0");
     report.zeros("active_defrag_running");
@@ -136,7 +138,9 @@ fn stats(server: &Server, report: &mut Report) {
     report.field("keyspace_misses", &stats.misses);
     report.field("pubsub_channels", &server.clients.channels.names().count());
     report.field("pubsub_patterns", &server.clients.patterns.names().count());
-    report.zeros("pubsubshard_channels total_forks");
+    report.zeros("pubsubshard_channels");
+    report.field("latest_fork_usec", &server.disk.counts.last_fork_us);
+    report.field("total_forks", &server.disk.counts.forks);
     report.field("total_error_replies", &stats.error_replies);
     report.field("eventloop_cycles", &stats.loop_cycles);
 }

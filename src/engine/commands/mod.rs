@@ -17,6 +17,7 @@ mod keys;
 mod latency;
 mod lists;
 mod object;
+mod persistence;
 mod pubsub;
 mod ranges;
 mod scan;
@@ -60,6 +61,7 @@ pub static GROUPS: &[(&str, &[&[Command]])] = &[
             info::COMMANDS,
             introspection::COMMANDS,
             latency::COMMANDS,
+            persistence::COMMANDS,
             debug::COMMANDS,
         ],
     ),
@@ -81,6 +83,8 @@ pub mod flag {
     pub const FAST: u32 = 1 << 11;
     pub const NO_AUTH: u32 = 1 << 12;
     pub const ALLOW_BUSY: u32 = 1 << 14;
+    pub const NO_ASYNC_LOADING: u32 = 1 << 15;
+    pub const NO_MULTI: u32 = 1 << 16;
     /// An argument says how many keys there are, so `Keys` cannot.
     pub const MOVABLEKEYS: u32 = 1 << 17;
 
@@ -97,6 +101,8 @@ pub mod flag {
         (SKIP_SLOWLOG, "skip_slowlog"),
         (FAST, "fast"),
         (NO_AUTH, "no_auth"),
+        (NO_ASYNC_LOADING, "no_async_loading"),
+        (NO_MULTI, "no_multi"),
         (ALLOW_BUSY, "allow_busy"),
         (MOVABLEKEYS, "movablekeys"),
     ];

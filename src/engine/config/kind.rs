@@ -15,6 +15,8 @@ pub enum Kind {
     Events,
     /// Too many numbers for this table: see `BufferLimits`.
     BufferLimits,
+    /// A list, which `Config` keeps apart too.
+    SaveRules,
     /// Set at start-up only.
     Immutable,
 }
@@ -52,7 +54,7 @@ impl Kind {
             Self::Events => EventFlags::parse(text)
                 .map(Stored::pack)
                 .ok_or_else(|| "Invalid event class character. Use 'Ag$lshzxeKEtmdn'.".into()),
-            Self::Immutable | Self::BufferLimits => Err("can't set immutable config".into()),
+            Self::Immutable | Self::BufferLimits | Self::SaveRules => Err("can't set immutable config".into()),
         }
     }
 
@@ -61,7 +63,7 @@ impl Kind {
             Self::Switch | Self::Choice(_) => self.choices()[value as usize].into(),
             Self::Memory(_) => u64::unpack(value).to_string(),
             Self::Events => EventFlags::unpack(value).letters(),
-            Self::Integer(..) | Self::Clamped(..) | Self::Immutable | Self::BufferLimits => value.to_string(),
+            _ => value.to_string(),
         }
     }
 }

@@ -3,11 +3,13 @@
 mod buffer_limits;
 mod event_flags;
 mod kind;
+mod save_rules;
 
 pub use buffer_limits::BufferLimits;
 pub use event_flags::EventFlags;
 pub use kind::Kind;
 
+use super::disk::FSYNC_NAMES;
 use super::evict::Policy;
 use kind::Stored;
 
@@ -26,11 +28,13 @@ macro_rules! settings {
         pub struct Config {
             $(pub $field: $type,)*
             pub buffer_limits: BufferLimits,
+            /// Seconds and changes in turn.
+            pub save_rules: Vec<i64>,
         }
 
         impl Default for Config {
             fn default() -> Self {
-                Self { $($field: $default,)* buffer_limits: BufferLimits::DEFAULT }
+                Self { $($field: $default,)* buffer_limits: BufferLimits::DEFAULT, save_rules: Vec::new() }
             }
         }
 
@@ -44,6 +48,12 @@ macro_rules! settings {
             name: "client-output-buffer-limit",
             alias: None,
             kind: Kind::BufferLimits,
+            read: |_| 0,
+            write: |_, _| (),
+        }, Setting {
+            name: "save",
+            alias: None,
+            kind: Kind::SaveRules,
             read: |_| 0,
             write: |_, _| (),
         }];
@@ -85,6 +95,11 @@ settings! {
     "replica-read-only" or "slave-read-only" => replica_read_only: bool = true, Kind::Switch;
     "replica-ignore-maxmemory" or "slave-ignore-maxmemory" => replica_ignore_maxmemory: bool = true, Kind::Switch;
     "replica-lazy-flush" or "slave-lazy-flush" => replica_lazy_flush: bool = false, Kind::Switch;
+    "appendonly" => append_only: bool = false, Kind::Switch;
+    "appendfsync" => append_fsync: u32 = 0, Kind::Choice(FSYNC_NAMES);
+    "auto-aof-rewrite-percentage" => aof_rewrite_percentage: u32 = 100, Kind::Integer(0, INT_MAX);
+    "auto-aof-rewrite-min-size" => aof_rewrite_min_bytes: u64 = 64 << 20, SIZE;
+    "rdb-key-save-delay" => key_save_delay_us: i64 = 0, Kind::Integer(-INT_MAX - 1, INT_MAX);
     "databases" => databases: u32 = super::db::DATABASES as u32, Kind::Immutable;
 }
 
@@ -106,6 +121,7 @@ impl Setting {
     pub fn get(&self, config: &Config) -> String {
         match self.kind {
             Kind::BufferLimits => config.buffer_limits.show(),
+            Kind::SaveRules => save_rules::show(&config.save_rules),
             kind => kind.show((self.read)(config)),
         }
     }
@@ -115,6 +131,10 @@ impl Setting {
         if matches!(self.kind, Kind::BufferLimits) {
             let changed = config.buffer_limits.changed_by(text);
             config.buffer_limits = changed.map_err(|why| why.to_owned() + " in buffer limit configuration.")?;
+            return Ok(());
+        }
+        if matches!(self.kind, Kind::SaveRules) {
+            config.save_rules = save_rules::parse(text).ok_or("Invalid save parameters")?;
             return Ok(());
         }
         (self.write)(config, self.kind.parse(text)?);

@@ -18,6 +18,8 @@ const EMPTY_BUCKETS_PER_STEP: u32 = 10;
 const SHRINK_BELOW_PERCENT: u64 = 10;
 /// Entries per bucket beyond which a dict grows even if that takes memory past `maxmemory`.
 const FORCE_GROWTH_LOAD: f64 = 1.618;
+/// While a child lives, every entry moved is a page copied. So a dict waits until it is this far from the right size.
+const FORCE_RESIZE_RATIO: u32 = 5;
 
 /// One bucket: which array (0 is the old or only one, 1 the new one), and where in it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,6 +139,9 @@ impl Dict {
         if self.is_rehashing() || entries < buckets {
             return;
         }
+        if meter.has_child && buckets > 0 && entries / buckets <= FORCE_RESIZE_RATIO {
+            return;
+        }
         let fits = u64::from((entries + 1).next_power_of_two()) * BUCKET_BYTES <= spare_bytes;
         if buckets == 0 || fits || f64::from(entries) / f64::from(buckets) > FORCE_GROWTH_LOAD {
             self.resize(entries + 1);
@@ -197,6 +202,10 @@ impl Dict {
         if !self.is_rehashing() || self.rehash_paused {
             return;
         }
+        let (old, new) = (self.array_len(0), self.array_len(1));
+        if meter.has_child && old.max(new) / old.min(new) < FORCE_RESIZE_RATIO {
+            return;
+        }
         let (mut buckets_left, mut empties_left) = (buckets, buckets * EMPTY_BUCKETS_PER_STEP);
         while buckets_left > 0 && empties_left > 0 && self.entries[0] > 0 {
             if self.heads[0][self.rehash_index as usize] == END {
@@ -215,7 +224,9 @@ impl Dict {
     }
 
     pub fn finish_rehash(&mut self, meter: &mut Meter) {
+        let has_child = std::mem::take(&mut meter.has_child);
         self.rehash(self.array_len(0), meter);
+        meter.has_child = has_child;
     }
 
     fn move_next_bucket(&mut self, meter: &mut Meter) {

@@ -25,7 +25,7 @@ pub(super) struct Stream {
     /// What the running command, or transaction, has produced: the AOF's form and the replicas'.
     pending: Vec<[Item; 2]>,
     /// A transaction is under way, and nothing leaves until it is over.
-    is_held: bool,
+    pub is_held: bool,
     has_replicas: bool,
     for_replicas: Vec<Item>,
     replicas_db: Option<usize>,
@@ -73,7 +73,7 @@ impl Server {
 
     #[inline]
     pub(super) fn is_streaming(&self) -> bool {
-        self.stream.has_replicas
+        self.stream.has_replicas || self.disk.is_logging
     }
 
     /// Applies an item as a replica or the AOF's loader does: past every gate, and with no key counting as dead.
@@ -150,13 +150,17 @@ impl Server {
             pending.insert(0, bracket("MULTI"));
             pending.push(bracket("EXEC"));
         }
-        for [_, for_replicas] in pending.drain(..) {
+        for [for_aof, for_replicas] in pending.drain(..) {
             self.meter.count(ITEM_WORK);
+            if self.disk.is_logging {
+                self.log(for_aof);
+            }
             if self.stream.has_replicas {
                 self.stream.for_replicas.extend(for_replicas.selection(&mut self.stream.replicas_db));
                 self.stream.for_replicas.push(for_replicas);
             }
         }
         self.stream.pending = pending;
+        self.bound_aof();
     }
 }

@@ -4,7 +4,7 @@ use super::text::{Line, first_word, is_among};
 use super::{BAD_QUOTING, Plan, Report};
 use crate::engine::commands::FIXED_SETTINGS;
 use crate::engine::config::{Config, Kind, Setting};
-use crate::engine::unmodelled;
+use crate::engine::{Bytes, unmodelled};
 use crate::lab::cli;
 
 /// Directives that CONFIG does not know, but a file may have.
@@ -22,6 +22,8 @@ pub fn is_directive(name: &str) -> bool {
 pub struct Conf {
     /// Set last, so that no key is evicted under a limit or a policy that a later line overrides.
     maxmemory: Option<String>,
+    /// Each `save` line adds to the rules before it, and an empty one clears them.
+    save_rules: Vec<Bytes>,
 }
 
 impl Conf {
@@ -38,6 +40,13 @@ impl Conf {
         if matches!(setting.kind, Kind::BufferLimits) && values.len() > 1 {
             values = vec![cli::join(&values).into()];
         }
+        let mut save_rules = self.save_rules.clone();
+        if matches!(setting.kind, Kind::SaveRules) && !values.is_empty() {
+            values.retain(|value| !value.is_empty());
+            save_rules.truncate(if values.is_empty() { 0 } else { usize::MAX });
+            save_rules.append(&mut values);
+            values.push(save_rules.iter().map(|word| word.text()).collect::<Vec<_>>().join(" ").into());
+        }
         let [value] = &values[..] else { return report.problem(line, "this directive takes one value") };
         let command = format!("CONFIG SET {} {}", setting.name, cli::word(value));
         let mut trial = Config::default();
@@ -53,7 +62,7 @@ impl Conf {
                 self.maxmemory = Some(command);
                 report.ran(line, setting.name);
             }
-            Ok(()) => (plan.command, plan.name) = (Some(command), setting.name),
+            Ok(()) => (plan.command, plan.name, self.save_rules) = (Some(command), setting.name, save_rules),
         }
     }
 

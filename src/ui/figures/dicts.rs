@@ -145,6 +145,7 @@ fn about_change(cx: Cx, change: &Change) -> Html {
         What::TtlLost { .. } => ("dicts.ttl_lost", 0),
         What::Deleted | What::Left(_) => ("dicts.deleted", 0),
         What::Flushed => ("dicts.flushed", 0),
+        _ if change.cause == Cause::Load => ("dicts.loaded", 0),
         What::Arrived(_) if has_deadline => ("dicts.arrived_with_ttl", 0),
         _ if has_deadline => ("dicts.written_ttl_kept", 0),
         _ => ("dicts.written", 0),

@@ -28,7 +28,7 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ("`expired_stale_perc`", "An estimate below one in a billion counts as zero."),
     (
         "FLUSHDB, FLUSHALL",
-        "Each key is priced as one expiry. That cost is an estimate, as are those of rehashing and KEYS.",
+        "Each key is priced as one expiry. That cost is an estimate, as are those of rehashing, KEYS, the disk and fork.",
     ),
     (
         "INFO",
@@ -36,10 +36,14 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "SLOWLOG, LATENCY",
-        "Their times are modelled, and LAB FILL is in neither. The slow log keeps at most 1,024 entries. LATENCY has the events for commands, expiry and eviction, in a fixed order, and DOCTOR's text is Keyspace Lab's own.",
+        "Their times are modelled, and LAB FILL is in neither. The slow log keeps at most 1,024 entries. LATENCY has the events for commands, expiry, eviction and fork, in a fixed order, and DOCTOR's text is Keyspace Lab's own.",
     ),
     ("`replica-*`", "They are checked and stored, but nothing acts on them."),
     ("CONFIG GET", "A pattern finds only the settings above. `save` is empty, where Redis's default takes snapshots."),
+    (
+        "Persistence",
+        "Files are kept in memory, never fail and have estimated sizes. Settings survive a restart. [Servers](servers.md#what-differs-from-redis) has the rest.",
+    ),
     (
         "Commands that are not modelled",
         "Inside MULTI they are refused instead of queued, so EXEC aborts. Options and policies from after 7.2, such as `allkeys-lrm`, get 7.2's error.",

@@ -43,6 +43,7 @@ fn settings() -> String {
             Kind::Clamped(min, max) => format!("moved into {min} to {max}"),
             Kind::Memory(_) => "bytes, or a size such as `100mb`".into(),
             Kind::Events => "letters of `Ag$lshzxeKEtmdn`".into(),
+            Kind::SaveRules => "`seconds changes`, up to 64 times".into(),
             Kind::BufferLimits => "`class hard soft seconds`, for any classes".into(),
             Kind::Immutable => "fixed".into(),
         };

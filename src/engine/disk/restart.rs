@@ -1,0 +1,99 @@
+//! The end of the process, and the start of the next one from whatever is on disk.
+
+use super::{Counts, Purpose};
+use crate::engine::Server;
+use crate::engine::cron::Timers;
+use crate::engine::db::Db;
+use crate::engine::memory::EMPTY_SERVER_BYTES;
+use crate::engine::storage::Paged;
+use crate::engine::subscribers::Link;
+use std::mem::take;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Exit {
+    /// SHUTDOWN, which may be told whether to save. Otherwise it does if there is a `save` rule.
+    Clean(Option<bool>),
+    /// The machine loses power, and with it whatever was not fsynced.
+    Crash,
+    /// The kernel kills the process for passing the container's limit, at this RSS.
+    Killed(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    Nothing,
+    Rdb,
+    Aof,
+}
+
+/// The latest stop. Only figures read it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stop {
+    pub exit: Exit,
+    pub at_us: i64,
+    pub keys: u64,
+    /// Once it is up again: when, from what, and with how many keys.
+    pub start: Option<(i64, Source, u64)>,
+}
+
+impl Server {
+    /// Whether the world should call `report_load` and `due_exit`.
+    #[inline]
+    pub fn has_disk_news(&self) -> bool {
+        self.disk.exit.is_some() || self.disk.container_bytes > 0 || self.disk.displaced.is_some()
+    }
+
+    pub fn due_exit(&self) -> Option<Exit> {
+        let rss = self.rss_bytes();
+        self.disk.exit.or((1..rss).contains(&self.disk.container_bytes).then_some(Exit::Killed(rss)))
+    }
+
+    /// Settings stay, as if CONFIG REWRITE had saved them. The world closes the connections.
+    pub fn stop(&mut self, exit: Exit) {
+        self.kill_child(Purpose::Rdb);
+        self.kill_child(Purpose::Aof);
+        match (exit, &mut self.disk.aof) {
+            (Exit::Clean(saves), _) if saves.unwrap_or(!self.config.save_rules.is_empty()) => self.save(),
+            (Exit::Crash, Some(aof)) => aof.lose_unsynced(),
+            _ => {}
+        }
+        self.fsync();
+        self.disk.last_stop = Some(Stop { exit, at_us: self.now_us, keys: self.key_count(), start: None });
+        (self.disk.exit, self.disk.displaced, self.disk.counts) = (None, Some(self.snapshot()), Counts::default());
+        self.dbs.fill(Db::default());
+        for index in 0..self.subscribers.len() {
+            if let Link::Up(client) = self.subscribers[index].link {
+                self.disconnect(client);
+            }
+        }
+        self.expiry.forget();
+        take(&mut self.eviction);
+        take(&mut self.lazyfree);
+        take(&mut self.latency);
+        take(&mut self.pages);
+        self.shared_bits = Paged::filled(0, self.shared_bits.len());
+        self.timers = Timers::new(self.now_us, self.config.hz);
+        self.meter.take_spent_ns();
+    }
+
+    /// With `appendonly yes` only the AOF is read, however new the RDB file is. Loading keeps the thread busy.
+    pub fn start(&mut self) {
+        self.reset_stats();
+        self.timers = Timers::new(self.now_us, self.config.hz);
+        (self.started_us, self.peak_memory) = (self.now_us, EMPTY_SERVER_BYTES);
+        self.disk.counts.last_save_s = self.now_s();
+        let source = match &mut self.disk.aof {
+            Some(aof) if self.config.append_only => {
+                aof.reopen();
+                self.load_aof();
+                Source::Aof
+            }
+            _ if self.load_rdb() => Source::Rdb,
+            _ => Source::Nothing,
+        };
+        let start = Some((self.now_us, source, self.key_count()));
+        self.disk.last_stop = self.disk.last_stop.map(|stop| Stop { start, ..stop });
+        let takes_ns = self.meter.take_spent_ns();
+        self.occupy(takes_ns);
+    }
+}

@@ -1,0 +1,29 @@
+//! The parsers of the LAB commands about stopping a server and about its stream.
+
+use super::{LabCommand, Problem, read, read_duration};
+use crate::engine::Bytes;
+use crate::engine::commands::Args;
+use crate::engine::number::parse_memory;
+
+pub(super) fn parse_restart(args: &mut Args) -> Result<LabCommand, Problem> {
+    let (mut crashes, mut down_us) = (false, 0);
+    loop {
+        if args.take("crash") {
+            crashes = true;
+        } else if args.take("down") {
+            down_us = read_duration(args)?;
+        } else {
+            return Ok(LabCommand::Restart { crashes, down_us });
+        }
+    }
+}
+
+pub(super) fn parse_container(args: &mut Args) -> Result<LabCommand, Problem> {
+    let size = |word: &Bytes| if word.is("off") { Some(0) } else { parse_memory(word).filter(|_| !word.is_empty()) };
+    Ok(LabCommand::Container { bytes: read(args, "a size such as 64mb, or OFF", size)? })
+}
+
+pub(super) fn parse_propagate(args: &mut Args) -> Result<LabCommand, Problem> {
+    let choice = |word: &Bytes| (word.is("relative") || word.is("absolute")).then(|| word.is("relative"));
+    Ok(LabCommand::Propagate { is_relative: read(args, "absolute or relative", choice)? })
+}

@@ -1,0 +1,40 @@
+//! Stopping and starting a server, and telling each key's history what a load did to it.
+
+use super::{CONSOLE, World};
+use crate::engine::Error;
+use crate::engine::disk::Exit;
+
+impl World {
+    /// It stays down until `start_node`.
+    pub(crate) fn stop_node(&mut self, node: usize, exit: Exit) {
+        if !self.servers[node].role.own.is_down {
+            self.servers[node].stop(exit);
+            self.set_down(node, true);
+        }
+    }
+
+    pub(crate) fn start_node(&mut self, node: usize) {
+        self.servers[node].start();
+        self.set_down(node, false);
+        self.collect_changes(node);
+    }
+
+    pub(crate) fn set_container(&mut self, bytes: u64) {
+        self.server_mut().disk.container_bytes = bytes;
+        self.collect_changes(self.node);
+    }
+
+    pub(super) fn hear_disk_news(&mut self, node: usize) {
+        let server = &mut self.servers[node];
+        server.report_load(&mut |change| self.nodes[node].remember(change, &mut self.change_count));
+        let Some(exit) = server.due_exit() else { return };
+        let (name, limit) = (server.role.own.name.clone(), server.disk.container_bytes);
+        self.stop_node(node, exit);
+        if let Exit::Killed(rss) = exit {
+            let text = format!(
+                "{name} was killed: its modelled RSS of {rss} bytes passed the container's {limit}. LAB RESTART starts it"
+            );
+            self.mail.show(CONSOLE, Error::Said(text).into());
+        }
+    }
+}
