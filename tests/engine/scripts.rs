@@ -44,6 +44,10 @@ const COMMANDS: &[&str] = &[
     "DEBUG SLEEP 0.$n",
     "DEBUG POPULATE $n a",
     "LAB WHY $k",
+    "BGSAVE",
+    "DEBUG RELOAD",
+    "LAB RESTART",
+    "LAB RESTART CRASH DOWN $tms",
     "SLOWLOG GET",
     "LATENCY LATEST",
     "LAB SUBSCRIBER s RATE $n UP",
@@ -64,6 +68,8 @@ const SETTINGS: &[&str] = &[
     "CONFIG SET notify-keyspace-events KEA client-output-buffer-limit 'pubsub $t000 $t 1'",
     "DEBUG SET-ACTIVE-EXPIRE 0",
     "DEBUG SET-ACTIVE-EXPIRE 1",
+    "CONFIG SET appendonly yes auto-aof-rewrite-min-size $t",
+    "CONFIG SET save '$n 1' rdb-key-save-delay $t",
 ];
 
 /// Streams end by themselves, since a script may go on for many minutes.

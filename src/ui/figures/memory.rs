@@ -34,13 +34,15 @@ const HISTORY_US: i64 = 60_000_000;
 pub fn draw(cx: Cx) -> Drawing {
     let (world, words) = (cx.session.world(), cx.words);
     let (server, usage) = (world.server(), world.server().usage());
-    let (used, rss, limit) = (server.used_memory(), server.rss_bytes(), server.config().maxmemory);
-    let (parts, returning) = (server.memory_parts(), server.returning_bytes());
-    let holes = rss - PROCESS_BYTES - used - returning;
+    let is_up = u64::from(!server.role.own.is_down);
+    let (used, rss, limit) = (server.used_memory() * is_up, server.rss_bytes(), server.config().maxmemory);
+    let (parts, returning) = (server.memory_parts().map(|bytes| bytes * is_up), server.returning_bytes());
+    let (copied, container, process) = (server.copied_bytes(), server.disk.container_bytes, PROCESS_BYTES * is_up);
+    let holes = rss.saturating_sub(process + used + returning + copied);
 
-    let share = |bytes: u64| bytes as f64 / rss.max(limit) as f64;
+    let share = |bytes: u64| bytes as f64 / rss.max(limit).max(container).max(1) as f64;
     let row = |class, label, bytes, whole, is_sample| {
-        cx.share_row(class, label, bytes, bytes as f64 / whole as f64, is_sample)
+        cx.share_row(class, label, bytes, bytes as f64 / u64::max(whole, 1) as f64, is_sample)
     };
     let (mut used_bar, mut so_far) = (vec![svg::rect("track", (0.0, 1.0), 0.0, BAR_HEIGHT)], 0);
     let mut rss_bar = used_bar.clone();
@@ -51,15 +53,18 @@ pub fn draw(cx: Cx) -> Drawing {
         so_far += parts[index];
         by_part.push(row(class, text!(words, key), parts[index], used, false));
     }
-    if limit > 0 {
-        used_bar.push(svg::line("mark", (share(limit), -4.0), (share(limit), BAR_HEIGHT + 4.0)));
-        let text = text!(words, "memory.limit", size = words.size(limit));
-        used_bar.push(svg::label("strong", (share(limit), BAR_HEIGHT + 17.0), text));
-    }
     so_far = 0;
-    for (class, bytes) in [("in-use", used), ("holes", holes), ("returning", returning), ("process", PROCESS_BYTES)] {
+    for (class, bytes) in
+        [("in-use", used), ("holes", holes), ("returning", returning), ("process", process), ("copied", copied)]
+    {
         rss_bar.push(svg::rect(class, (share(so_far), share(so_far + bytes)), 0.0, BAR_HEIGHT));
         so_far += bytes;
+    }
+    for (bar, key, bytes) in [(&mut used_bar, "memory.limit", limit), (&mut rss_bar, "memory.container", container)] {
+        if bytes > 0 {
+            bar.push(svg::line("mark", (share(bytes), -4.0), (share(bytes), BAR_HEIGHT + 4.0)));
+            bar.push(svg::label("strong", (share(bytes), BAR_HEIGHT + 17.0), text!(words, key, size = words.size(bytes))));
+        }
     }
 
     let mut by_prefix = vec![element("b", "", text!(words, "memory.by_prefix").into())];
@@ -94,6 +99,8 @@ pub fn draw(cx: Cx) -> Drawing {
     }
 
     let key = match () {
+        _ if copied > 0 => "memory.say_copied",
+        _ if server.disk.child.is_some() => "memory.say_child",
         _ if parts[4] > 0 => "memory.say_pending",
         _ if parts[5] * 4 > used => "memory.say_buffers",
         _ if returning * 10 > used && returning > holes => "memory.say_returning",
@@ -103,9 +110,10 @@ pub fn draw(cx: Cx) -> Drawing {
         _ => "memory.say_largest",
     };
     let (used_text, rss_text) = (words.size(used), words.size(rss));
-    let sentence = say!(words, key, used = used_text, rss = rss_text, prefix = largest.0, size = words.size(largest.1));
+    let size = words.size(if copied > 0 { copied } else { largest.1 });
+    let sentence = say!(words, key, used = used_text, rss = rss_text, prefix = largest.0, size = size);
 
-    let ratio = decimal(rss as f64 / used as f64, 2);
+    let ratio = decimal((rss - copied) as f64 / used.max(1) as f64, 2);
     let bar = |title: Html, note: String, height, shapes| {
         div("", [div("row", [span("", title), span("muted", note.clone())]), svg::chart("", height, note, shapes)])
     };
@@ -117,7 +125,7 @@ pub fn draw(cx: Cx) -> Drawing {
             bar(
                 say!(words, "memory.rss", size = rss_text),
                 text!(words, "memory.ratio", n = ratio),
-                BAR_HEIGHT,
+                BAR_HEIGHT + if container > 0 { 20.0 } else { 0.0 },
                 rss_bar,
             ),
             cx.legend(&[
@@ -125,7 +133,8 @@ pub fn draw(cx: Cx) -> Drawing {
                 ("glyph holes", "memory.holes"),
                 ("glyph returning", "memory.returning"),
                 ("glyph process", "memory.process"),
-            ]),
+                ("glyph copied", "memory.copied"),
+            ][..4 + usize::from(server.disk.child.is_some())]),
             div(
                 "shares",
                 [
@@ -138,13 +147,23 @@ pub fn draw(cx: Cx) -> Drawing {
         ],
     );
 
-    let wait = (text!(words, "memory.wait"), Action::line(advance_line(5_000_000)));
+    // A child is often gone within a second, so it is watched in quarters of its life.
+    let wait = match &server.disk.child {
+        Some(child) => {
+            let quarter_ms = ((child.done_us - child.started_us) / 4000).max(100);
+            (text!(words, "figure.wait", span = words.span(quarter_ms)), Action::line(advance_line(quarter_ms * 1000)))
+        }
+        None => (text!(words, "memory.wait"), Action::line(advance_line(5_000_000))),
+    };
     let change = match usage.total {
         0 => (text!(words, "memory.fill"), Action::line("LAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 50%")),
         _ => (text!(words, "memory.flush"), Action::line("FLUSHALL")),
     };
     let step = Some(Action::line(advance_line(1_000_000)));
-    let actions = if key == "memory.say_empty" { vec![change] } else { vec![wait, change] };
+    let mut actions = if key == "memory.say_empty" { vec![change] } else { vec![wait, change] };
+    if container > 0 && server.disk.child.is_none() {
+        actions.insert(0, ("BGSAVE".to_owned(), Action::line("BGSAVE")));
+    }
     Drawing { sentence, body, actions, settings: vec![cx.setting("maxmemory"), cx.setting("maxmemory-policy")], step }
 }
 

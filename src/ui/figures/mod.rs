@@ -19,6 +19,8 @@ mod why;
 
 use super::controls::{div, group};
 use super::{Action, Cx};
+use crate::engine::Server;
+use crate::engine::disk::Exit;
 use yew::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +87,7 @@ impl Figure {
     }
 
     pub(super) fn draw(self, cx: Cx) -> Drawing {
-        [
+        let mut drawing = [
             dicts::draw,
             sampling::draw,
             eviction::draw,
@@ -96,7 +98,14 @@ impl Figure {
             why::draw,
             compare::draw,
             race::draw,
-        ][self as usize](cx)
+        ][self as usize](cx);
+        // Whatever a figure would say of an empty server is not true of one that is down.
+        let server = cx.session.world().server();
+        if server.role.own.is_down && (self as usize) < Self::Compare as usize {
+            drawing.sentence = cx.why_down(server);
+            drawing.actions = vec![(text!(cx.words, "down.start"), Action::line("LAB RESTART"))];
+        }
+        drawing
     }
 }
 
@@ -114,6 +123,16 @@ impl Cx<'_> {
                 {div("figure-foot", [group("div", "controls", buttons.collect()), group("div", "controls settings", drawing.settings)])}
             </section>
         }
+    }
+
+    fn why_down(self, server: &Server) -> Html {
+        let (key, rss) = match server.disk.last_stop.map(|stop| stop.exit) {
+            Some(Exit::Killed(rss)) => ("down.killed", rss),
+            Some(Exit::Crash) => ("down.crashed", 0),
+            _ => ("down.stopped", 0),
+        };
+        let words = self.words;
+        say!(words, key, name = server.role.own.name, size = words.size(rss))
     }
 
     /// The line that moves the clock to the server's next cron tick.
