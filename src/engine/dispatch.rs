@@ -121,11 +121,11 @@ impl Server {
         let result =
             (command.handler)(&mut Call { server: self, client, db, args: Args::after_name(command, args), command });
         self.clients.no_touch = false;
-        if let (Ok(reply), true) = (&result, command.has(flag::WRITE)) {
-            self.count_changes(command.name, args, reply, first_change);
-        }
+        let done = result.as_ref().ok();
+        let done = done
+            .filter(|reply| !command.has(flag::WRITE) || self.count_changes(command.name, args, reply, first_change));
         if self.is_streaming() {
-            self.propagate(db, command, args, result.as_ref().ok(), first_change);
+            self.propagate(db, command, args, done, first_change);
         }
         // What a command reads out of keys, it has walked.
         if let Ok(reply @ Reply::Array(_)) = &result

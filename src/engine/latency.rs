@@ -27,8 +27,16 @@ pub(super) enum Event {
     Fork,
 }
 
-pub(super) const EVENT_NAMES: [&str; 8] =
-    ["command", "fast-command", "expire-cycle", "expire-del", "eviction-cycle", "eviction-del", "eviction-lazyfree", "fork"];
+pub(super) const EVENT_NAMES: [&str; 8] = [
+    "command",
+    "fast-command",
+    "expire-cycle",
+    "expire-del",
+    "eviction-cycle",
+    "eviction-del",
+    "eviction-lazyfree",
+    "fork",
+];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Latency {

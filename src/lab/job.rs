@@ -72,7 +72,18 @@ impl Job {
             .map_err(|answer| outcome.replies.extend(answer.map(|reply| (reply, 1))))
             .ok();
         let (start, is_over) = (Mark::of(&lab.world), line.is_none());
-        Self { line, outcome, start, done: 0, is_over, fill: None, is_fitting: false, down_since_us: None, dearest_ns: 0, reply_bytes: 0 }
+        Self {
+            line,
+            outcome,
+            start,
+            done: 0,
+            is_over,
+            fill: None,
+            is_fitting: false,
+            down_since_us: None,
+            dearest_ns: 0,
+            reply_bytes: 0,
+        }
     }
 
     /// Does about `work` more steps. Returns whether the line is over, so that `finish` would cut nothing short.
@@ -127,7 +138,8 @@ impl Job {
                 _ if self.done > 0 => script.push(&line.recorded(self.done)),
                 _ => {}
             }
-            if let (Some(LabCommand::Restart { crashes, .. }), Some(since_us)) = (&line.lab_command, self.down_since_us) {
+            if let (Some(LabCommand::Restart { crashes, .. }), Some(since_us)) = (&line.lab_command, self.down_since_us)
+            {
                 let (how, down) = (if *crashes { " CRASH" } else { "" }, duration::format(world.now_us() - since_us));
                 script.push(&format!("LAB RESTART{how} DOWN {down}"));
                 world.start_node(world.node_index());

@@ -112,7 +112,8 @@ fn stopping_a_restart_shortens_its_downtime() {
 
 #[test]
 fn the_aof_takes_bounded_real_memory_under_long_traffic() {
-    let mut lab = lab_after("CONFIG SET appendonly yes auto-aof-rewrite-percentage 0; LAB TRAFFIC app RATE 10000 OP set");
+    let mut lab =
+        lab_after("CONFIG SET appendonly yes auto-aof-rewrite-percentage 0; LAB TRAFFIC app RATE 10000 OP set");
     for _ in 0..15 {
         play(&mut lab, "LAB ADVANCE 1s");
         assert!(lab.world().server().disk.real_bytes() < 10 << 20);

@@ -113,14 +113,18 @@ fn a_conf_gives_the_settings_that_redis_reports() {
         assert_eq!(lab.exec(command), reply.trim_end());
     }
     let text = report.to_string();
-    assert!(text.contains("bind on line 5;") && !text.contains("save on lines"), "{text}");
+    assert!(
+        text.contains("bind on line 5;") && text.contains("Used: databases on line 18; save on lines 28-29;"),
+        "{text}"
+    );
     assert_eq!(lab.world().server().config().save_rules, [900, 1, 300, 100]);
     assert!(report.problems.is_empty() && !text.contains("example only"));
 }
 
 #[test]
 fn save_lines_add_up_until_an_empty_one() {
-    let (lab, report) = loaded("save 1 1\nsave \"\"\nsave 60 5 30 9\nsave 7\nsave 2 3\nappendonly yes\nappendfsync always");
+    let (lab, report) =
+        loaded("save 1 1\nsave \"\"\nsave 60 5 30 9\nsave 7\nsave 2 3\nappendonly yes\nappendfsync always");
     let config = lab.world().server().config();
     assert_eq!((&config.save_rules[..], config.append_only), (&[60, 5, 30, 9, 2, 3][..], true));
     assert_eq!(problem_lines(&report), [4]);

@@ -122,7 +122,8 @@ fn the_aof_gets_the_same_commands() {
         return;
     }
     for seed in 1..=6 {
-        let (started_ms, mut pair) = (wall_ms(), Pair::start("stream", &["--appendonly", "yes", "--appendfsync", "no"]));
+        let (started_ms, mut pair) =
+            (wall_ms(), Pair::start("stream", &["--appendonly", "yes", "--appendfsync", "no"]));
         for step in generate::sequence(seed, 1500).into_iter().filter(|step| step.connection == 0) {
             if is_repeatable(&pair.model, &step.request) {
                 pair.ask_model(step.request.clone());
@@ -158,13 +159,17 @@ fn the_same_keys_survive_a_restart() {
     ];
     for (options, shutdown) in cases {
         let mut pair = Pair::start("restart", options);
-        pair.agree("set dead 1 pxat 1; set long 1 exat 7000000000; set gone 1; set old 1; hset hash a 1 b 2; sadd set 1 2 3");
+        pair.agree(
+            "set dead 1 pxat 1; set long 1 exat 7000000000; set gone 1; set old 1; hset hash a 1 b 2; sadd set 1 2 3",
+        );
         pair.agree("multi; set brief 1 px 30; set spared 1 px 30; incr spared; persist spared; exec; save");
         pair.agree("del gone; incr old; rpush new a b c; hdel hash a; mset x 1 y 2; srem set 1 2 9; get none");
         pair.agree_on_info("rdb_changes_since_last_save rdb_saves aof_enabled");
         pair.restart(shutdown, Duration::from_millis(40));
         pair.agree_on_info("rdb_last_load_keys_expired rdb_saves rdb_changes_since_last_save");
-        pair.agree("mget dead brief long gone old spared x; pexpiretime long; hgetall hash; lrange new 0 -1; scard set");
+        pair.agree(
+            "mget dead brief long gone old spared x; pexpiretime long; hgetall hash; lrange new 0 -1; scard set",
+        );
         pair.agree("dbsize");
         pair.agree_on_info("expired_keys");
     }
@@ -176,13 +181,18 @@ fn saving_and_reloading_give_the_same_replies() {
         return;
     }
     let mut pair = Pair::start("replies", &[]);
-    pair.agree("set a 1; debug reload nosave; dbsize; debug loadaof; debug reload x; bgsave x; bgsave schedule x; save x");
+    pair.agree(
+        "set a 1; debug reload nosave; dbsize; debug loadaof; debug reload x; bgsave x; bgsave schedule x; save x",
+    );
     pair.agree("multi; save; shutdown; exec; shutdown abort; shutdown abort now; shutdown save nosave; shutdown x");
     pair.agree("config set save 1; config set appendfsync x; config set appendonly x; config get appendfsync");
-    pair.agree("set dead 1 pxat 1; set a 12; append a 3; sadd s 1 x; srem s x; debug reload; dbsize; object encoding a");
+    pair.agree(
+        "set dead 1 pxat 1; set a 12; append a 3; sadd s 1 x; srem s x; debug reload; dbsize; object encoding a",
+    );
     pair.agree("object encoding s");
     pair.agree_on_info("rdb_last_load_keys_expired rdb_last_load_keys_loaded");
-    let [Frame::Integer(ours), Frame::Integer(real)] = [pair.ask_model(words("lastsave")), pair.real.ask(words("lastsave"))]
+    let [Frame::Integer(ours), Frame::Integer(real)] =
+        [pair.ask_model(words("lastsave")), pair.real.ask(words("lastsave"))]
     else {
         panic!("LASTSAVE gives a number")
     };
@@ -221,6 +231,10 @@ fn contents(model: &Model) -> Vec<(usize, Vec<u8>, Option<i64>, Frame)> {
         request[1] = entry.name.to_vec();
         frozen.send(3, &[request]);
         let mut items = frozen.read(3).unwrap().items().to_vec();
+        // A compact sorted set drops the sign of a zero, and a replay follows the latest thresholds.
+        for score in items.iter_mut().skip(1).step_by(2).filter(|score| kind == "zset" && score.text() == "-0") {
+            *score = Frame::Bulk("0".into());
+        }
         if kind == "hash" || kind == "set" {
             let mut members: Vec<_> = items.chunks(if kind == "hash" { 2 } else { 1 }).collect();
             members.sort();

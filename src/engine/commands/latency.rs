@@ -26,6 +26,7 @@ const ADVICE: [&str; EVENT_NAMES.len()] = [
     "Much had to be evicted at once. Lower maxmemory in small steps.",
     "A big value was evicted. Set lazyfree-lazy-eviction.",
     "Eviction waited for the background thread. Raise maxmemory.",
+    "Starting a child copies the page tables, which takes longer the bigger the process is. Save less often, or on a replica.",
 ];
 
 fn get(call: &mut Call) -> Result<Reply, Error> {

@@ -263,6 +263,7 @@ fn ltrim(call: &mut Call) -> Result<Reply, Error> {
     let Some((id, len)) = lookup(call, key, Lookup::Write)? else { return Ok(Reply::OK) };
     let kept = positions(start, stop, len);
     call.server.meter.count((len - kept.len()) as u64);
+    call.server.disk.own_count = Some(len - kept.len());
     edit(call, id, &|list, _| {
         list.trim(Left, kept.start);
         list.trim(Right, len - kept.end);

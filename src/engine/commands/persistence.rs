@@ -88,6 +88,7 @@ pub(super) fn load_aof(server: &mut Server) -> Result<Reply, Error> {
         return nothing_to_load(server, "AOF files");
     }
     server.load_aof();
+    server.disk.counts.changes_since_save = 0;
     Ok(Reply::OK)
 }
 

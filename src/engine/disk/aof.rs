@@ -166,8 +166,7 @@ impl Server {
         let Some(Version { base, tail, .. }) = self.disk.aof.as_ref().map(|aof| aof.written.clone()) else { return };
         self.read_in(&base, true);
         // Nobody hears the replay, and INFO does not count it.
-        let (stream, stats, journal) =
-            (take(&mut self.stream), self.stats.clone(), take(&mut self.journal));
+        let (stream, stats, journal) = (take(&mut self.stream), self.stats.clone(), take(&mut self.journal));
         let (is_logging, rules) = (take(&mut self.disk.is_logging), take(&mut self.config.save_rules));
         let (clients, subscribers) = (take(&mut self.clients), take(&mut self.subscribers));
         let mut takes_ns = self.meter.take_spent_ns();
@@ -179,6 +178,5 @@ impl Server {
         (self.stream, self.stats, self.journal) = (stream, stats, journal);
         (self.disk.is_logging, self.config.save_rules) = (is_logging, rules);
         (self.clients, self.subscribers) = (clients, subscribers);
-        self.disk.counts.changes_since_save = 0;
     }
 }

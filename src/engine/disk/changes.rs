@@ -5,10 +5,21 @@ use crate::engine::{Bytes, Reply, Server};
 
 impl Server {
     /// After a write that succeeded, whose changes are in the journal from `first_change` on. A flush counts its own.
-    pub(in crate::engine) fn count_changes(&mut self, name: &str, args: &[Bytes], reply: &Reply, first_change: usize) {
+    /// Returns false if the journal tells of a change that was none, which must not be propagated.
+    pub(in crate::engine) fn count_changes(
+        &mut self,
+        name: &str,
+        args: &[Bytes],
+        reply: &Reply,
+        first_change: usize,
+    ) -> bool {
+        if let Some(count) = self.disk.own_count.take() {
+            self.disk.counts.changes_since_save += count as u64;
+            return count > 0;
+        }
         let changes = self.journal.get(first_change..).unwrap_or_default();
         if changes.iter().all(|change| matches!(change.what, What::Missed | What::Expired { .. } | What::Flushed)) {
-            return;
+            return true;
         }
         let count = match (name, reply) {
             ("set", _) => 1,
@@ -21,5 +32,6 @@ impl Server {
             _ => 1,
         };
         self.disk.counts.changes_since_save += count.max(1) as u64;
+        true
     }
 }

@@ -72,7 +72,8 @@ impl Server {
             bytes += u64::from(db.expires.len()) * DEADLINE_BYTES;
             for entry in db.main.ids().map(|id| db.entry(id)) {
                 let value = entry.value();
-                let value_bytes = if let Value::String(_) = value { value.length() as u64 } else { value.allocated_bytes() };
+                let value_bytes =
+                    if let Value::String(_) = value { value.length() as u64 } else { value.allocated_bytes() };
                 bytes += KEY_FRAME_BYTES + entry.name.len() as u64 + value_bytes;
             }
             self.meter.count(u64::from(db.main.slots() + db.main.len()));
@@ -109,8 +110,17 @@ impl Server {
         let (pages, started_us) = ((self.used_memory() - EMPTY_SERVER_BYTES).div_ceil(PAGE_BYTES), self.now_us);
         let done_us = started_us + ((fork_ns + takes_ns) / 1000) as i64 + delay_us;
         let is_copied = Paged::filled(0, pages.div_ceil(32) as usize);
-        self.disk.child =
-            Some(Child { purpose, snapshot, started_us, done_us, file_bytes, covers, pages, is_copied, copied_pages: 0 });
+        self.disk.child = Some(Child {
+            purpose,
+            snapshot,
+            started_us,
+            done_us,
+            file_bytes,
+            covers,
+            pages,
+            is_copied,
+            copied_pages: 0,
+        });
         self.meter.has_child = true;
         let counts = &mut self.disk.counts;
         counts.is_scheduled[purpose as usize] = false;

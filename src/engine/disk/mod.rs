@@ -32,6 +32,8 @@ pub struct Disk {
     pub(super) displaced: Option<Snapshot>,
     /// The file that it loaded, if dead keys were left out.
     skipped_from: Option<Snapshot>,
+    /// The running command's changes, where neither its reply nor the journal tells them.
+    pub(super) own_count: Option<usize>,
     pub counts: Counts,
 }
 
@@ -97,7 +99,8 @@ impl Server {
         let (counts, mut due_us) = (&self.disk.counts, i64::MAX);
         for &[seconds, changes] in self.config.save_rules.as_chunks().0 {
             if counts.changes_since_save >= changes as u64 {
-                due_us = due_us.min(self.start_of_second_us(counts.last_save_s.saturating_add(seconds).saturating_add(1)));
+                due_us =
+                    due_us.min(self.start_of_second_us(counts.last_save_s.saturating_add(seconds).saturating_add(1)));
             }
         }
         due_us

@@ -88,8 +88,7 @@ impl Server {
                 self.load_aof();
                 Source::Aof
             }
-            _ if self.load_rdb() => Source::Rdb,
-            _ => Source::Nothing,
+            _ => [Source::Nothing, Source::Rdb][usize::from(self.load_rdb())],
         };
         let start = Some((self.now_us, source, self.key_count()));
         self.disk.last_stop = self.disk.last_stop.map(|stop| Stop { start, ..stop });

@@ -63,7 +63,11 @@ pub fn draw(cx: Cx) -> Drawing {
     for (bar, key, bytes) in [(&mut used_bar, "memory.limit", limit), (&mut rss_bar, "memory.container", container)] {
         if bytes > 0 {
             bar.push(svg::line("mark", (share(bytes), -4.0), (share(bytes), BAR_HEIGHT + 4.0)));
-            bar.push(svg::label("strong", (share(bytes), BAR_HEIGHT + 17.0), text!(words, key, size = words.size(bytes))));
+            bar.push(svg::label(
+                "strong",
+                (share(bytes), BAR_HEIGHT + 17.0),
+                text!(words, key, size = words.size(bytes)),
+            ));
         }
     }
 
@@ -128,13 +132,15 @@ pub fn draw(cx: Cx) -> Drawing {
                 BAR_HEIGHT + if container > 0 { 20.0 } else { 0.0 },
                 rss_bar,
             ),
-            cx.legend(&[
-                ("glyph in-use", "memory.in_use"),
-                ("glyph holes", "memory.holes"),
-                ("glyph returning", "memory.returning"),
-                ("glyph process", "memory.process"),
-                ("glyph copied", "memory.copied"),
-            ][..4 + usize::from(server.disk.child.is_some())]),
+            cx.legend(
+                &[
+                    ("glyph in-use", "memory.in_use"),
+                    ("glyph holes", "memory.holes"),
+                    ("glyph returning", "memory.returning"),
+                    ("glyph process", "memory.process"),
+                    ("glyph copied", "memory.copied"),
+                ][..4 + usize::from(server.disk.child.is_some())],
+            ),
             div(
                 "shares",
                 [
