@@ -2,6 +2,10 @@
 //!
 //! There is one thread. Whatever it does pushes `busy_until` forward, and timers wait behind that.
 
+mod quiet;
+
+pub(super) use quiet::Laps;
+
 use super::Server;
 use super::db::{DATABASES, Db};
 use super::dict::Dict;
@@ -159,9 +163,13 @@ impl Server {
 
     /// Whether a tick would find nothing to do, the disk aside.
     pub fn is_idle(&self) -> bool {
+        self.expire_cycle_is_idle() && self.has_no_chores()
+    }
+
+    /// Whether a tick would find nothing to do besides its cycle.
+    fn has_no_chores(&self) -> bool {
         let settled = |dict: &Dict| !(dict.should_shrink() || (dict.is_rehashing() && self.config.active_rehashing));
-        self.expire_cycle_is_idle()
-            && !self.eviction.timer_running
+        !self.eviction.timer_running
             && self.subscribers_are_idle()
             && (self.disk.child.is_some() || self.dbs.iter().all(|db| settled(&db.main) && settled(&db.expires)))
     }
@@ -193,7 +201,7 @@ impl Server {
         }
     }
 
-    /// A lower bound on the work of reaching `until_us`: every tick must run while any key still has a deadline ahead.
+    /// A lower bound on the work of reaching `until_us`: every tick is a step while any key has a deadline ahead.
     pub fn least_work_until(&self, until_us: i64) -> u64 {
         if self.expiry.switched_off || self.eviction.timer_running || self.role.own.is_down {
             return 0;
@@ -201,6 +209,6 @@ impl Server {
         let last_deadline_ms = self.dbs.iter().filter_map(Db::latest_deadline_ms).max().unwrap_or(0);
         let busy_us =
             until_us.min(last_deadline_ms.saturating_mul(1000).saturating_sub(self.role.skew_us)) - self.next_tick_us();
-        (busy_us.max(0) / period_us(self.config.hz)) as u64 * TICK_WORK
+        (busy_us.max(0) / period_us(self.config.hz)) as u64
     }
 }

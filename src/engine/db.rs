@@ -2,6 +2,7 @@
 
 use super::Bytes;
 use super::cost::Meter;
+use super::cron::Laps;
 use super::deadlines::Deadlines;
 use super::dict::Dict;
 use super::memory::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, string_bytes};
@@ -75,6 +76,7 @@ pub struct Db {
     /// Where the active cycle resumes.
     pub(super) expire_cursor: u64,
     pub(super) avg_ttl_ms: i64,
+    pub(super) laps: Laps,
 }
 
 impl Db {
@@ -174,6 +176,7 @@ impl Db {
         entry.deadline_ms = deadline_ms;
         entry.truth.ttl_set_at_ms = now_ms;
         self.deadlines.add(deadline_ms);
+        self.laps.forget();
     }
 
     /// Returns the deadline that the key had.
@@ -183,6 +186,7 @@ impl Db {
         self.entries[id].deadline_ms = NO_DEADLINE;
         self.expires.unlink(id);
         self.deadlines.remove(deadline_ms);
+        self.laps.forget();
         Some(deadline_ms)
     }
 

@@ -13,7 +13,7 @@
 
 use super::Server;
 use super::cost::{CHECK_LIVE_KEY_NS, EXPIRE_KEY_NS};
-use super::db::DATABASES;
+use super::db::{DATABASES, Db};
 use super::journal::{Cause, What};
 use super::latency::Event;
 use super::storage::Id;
@@ -25,7 +25,7 @@ pub const CLASSIC_TOLERATED_DEAD_KEYS: u32 = 5;
 /// The share of the time between two ticks that a slow cycle may take.
 const SLOW_CYCLE_CPU_PERCENT: u32 = 25;
 const FAST_CYCLE_US: u32 = 1000;
-const SCAN_STEPS_PER_WANTED_KEY: u32 = 20;
+pub(super) const SCAN_STEPS_PER_WANTED_KEY: u32 = 20;
 /// Reading the clock costs time too, so the budget is checked only this often.
 const ROUNDS_PER_CLOCK_CHECK: u32 = 16;
 /// Below this fill, finding keys is too slow. The table is about to shrink, so the cycle waits for that.
@@ -113,6 +113,16 @@ impl Rules {
             Algorithm::Modern => round.seen == 0 || round.dead * 100 / round.seen > self.tolerated_dead_percent,
             Algorithm::Classic => round.dead > CLASSIC_TOLERATED_DEAD_KEYS,
         }
+    }
+}
+
+impl Db {
+    /// Each round's mean counts for a fiftieth.
+    #[inline]
+    pub(super) fn update_avg_ttl(&mut self, time_left_ms: i64, living: i64) {
+        let Some(mean) = time_left_ms.checked_div(living) else { return };
+        let before = if self.avg_ttl_ms == 0 { mean } else { self.avg_ttl_ms };
+        self.avg_ttl_ms = before / 50 * 49 + mean / 50;
     }
 }
 
@@ -208,7 +218,7 @@ impl Server {
             };
             cycle.total.seen += round.tally.seen;
             cycle.total.dead += round.tally.dead;
-            self.update_avg_ttl(db, &round);
+            self.dbs[db].update_avg_ttl(round.time_left_ms, round.living);
             self.trace_round_end(db, round.tally);
 
             let over_budget = self.meter.spent_ns() > u64::from(cycle.rules.budget_us) * 1000;
@@ -272,16 +282,9 @@ impl Server {
         self.trace.examined(db, id, dead);
     }
 
-    /// Each round's mean counts for a fiftieth.
-    fn update_avg_ttl(&mut self, db: usize, round: &Round) {
-        let Some(mean) = round.time_left_ms.checked_div(round.living) else { return };
-        let average = &mut self.dbs[db].avg_ttl_ms;
-        let before = if *average == 0 { mean } else { *average };
-        *average = before / 50 * 49 + mean / 50;
-    }
-
     /// Each cycle's dead share counts for a twentieth.
-    fn update_cycle_stats(&mut self, total: Tally) {
+    #[inline]
+    pub(super) fn update_cycle_stats(&mut self, total: Tally) {
         let dead_share = f64::from(total.dead) / f64::from(total.seen.max(1));
         let estimate = 0.05 * dead_share + 0.95 * self.stats.expired_stale_share;
         self.stats.expired_stale_share = if estimate < NEGLIGIBLE_STALE_SHARE { 0.0 } else { estimate };

@@ -1,6 +1,7 @@
 //! The world around the servers: one virtual clock, and the event loop that runs their timers.
 
 mod cluster;
+mod coast;
 mod connections;
 mod fill;
 pub mod history;

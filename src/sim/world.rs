@@ -22,7 +22,7 @@ const REAL_BYTES_PER_CHANGE: u64 = 80;
 #[derive(Clone, Debug, PartialEq)]
 pub struct World {
     pub(super) seed: Seed,
-    now_us: i64,
+    pub(super) now_us: i64,
     pub(super) servers: Vec<Server>,
     /// One for each server.
     pub(super) nodes: Vec<Node>,
@@ -185,6 +185,10 @@ impl World {
             if due_us > self.now_us && self.work() >= pause_at_work {
                 self.set_clock(self.now_us);
                 return false;
+            }
+            if self.coast(due_us, until_us.min(event_us - 1), until_us) {
+                self.traffic.after_timer(&self.servers[0]);
+                continue;
             }
             self.take_readings(due_us);
             self.now_us = due_us;

@@ -147,7 +147,7 @@ fn a_year_at_hz_500_is_free_once_no_key_has_a_deadline() {
 #[test]
 #[ignore = "runs a line's whole allowance of work, twice"]
 fn an_advance_that_reaches_the_work_limit_ends_as_stop_does() {
-    let mut lab = lab_after("CONFIG SET hz 500; LAB FILL 1000 TTL 30d");
+    let mut lab = lab_after("CONFIG SET hz 500; LAB EXPIRY classic; LAB FILL 1000 TTL 30d");
     assert_eq!(lab.exec("LAB ADVANCE 1d"), stopped_at(Limit::Work));
     assert_replays(&lab);
 }

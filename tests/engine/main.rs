@@ -22,6 +22,7 @@ mod metrics;
 mod parsing;
 mod places;
 mod pubsub;
+mod quiet;
 mod race;
 mod reference;
 mod resp;

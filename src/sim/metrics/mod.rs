@@ -118,18 +118,27 @@ impl World {
     /// Call it before the clock moves to `until_us`, with nothing due on the way.
     #[inline]
     pub(super) fn take_readings(&mut self, until_us: i64) {
+        self.take_readings_coasting(until_us, false);
+    }
+
+    /// The same, but quiet ticks may be due on the way, and are run up to each reading.
+    #[inline]
+    pub(super) fn take_readings_coasting(&mut self, until_us: i64, has_ticks: bool) {
         let Metrics { start_us, grains, .. } = self.nodes[0].metrics;
         if until_us - start_us >= (grains + 1) * GRAIN_US {
             for node in 0..self.nodes.len() {
-                self.read_up_to(node, (until_us - start_us) / GRAIN_US);
+                self.read_up_to(node, (until_us - start_us) / GRAIN_US, has_ticks);
             }
         }
     }
 
-    fn read_up_to(&mut self, node: usize, last: i64) {
+    fn read_up_to(&mut self, node: usize, last: i64, has_ticks: bool) {
         let (mut grain, mut readings) = (self.nodes[node].metrics.grains + 1, 0);
         while grain <= last {
             let at_us = self.nodes[node].metrics.start_us + grain * GRAIN_US;
+            if has_ticks {
+                self.servers[node].coast(at_us - 1);
+            }
             let is_at_rest = self.servers[node].settle_memory(at_us);
             self.keep(node, grain, self.showing(node, || self.reading(at_us)));
             // Readings that no level would still have by `last` are left out.
