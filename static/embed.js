@@ -18,6 +18,7 @@ const HEIGHTS = {
   why: [715, 620, 520, 385, 375],
   compare: [620, 630, 560, 510, 510],
   race: [670, 635, 595, 570, 535],
+  lesson: [1400, 1300, 1100, 1000, 756],
   console: [235, 235, 235, 235, 235],
 };
 
@@ -55,6 +56,18 @@ let loading;
 let rest;
 
 async function loadRest() {
+  const [{ viewMaker }, loaded] = await explained(() =>
+    Promise.all([import("./js/embed/view.js"), import("./js/embed/load.js").then(({ loadForFigures }) => loadForFigures(["en.txt", "en.embed.txt"]))]),
+  );
+  return viewMaker(loaded, placed);
+}
+
+/**
+ * Says why loading failed, if the page's policy is why.
+ * @template T
+ * @param {() => Promise<T>} load
+ */
+async function explained(load) {
   if (!globalThis.WebAssembly) throw new Error("this browser has no WebAssembly, or has it switched off");
   // A blocked request fails with no reason given; only this event has one.
   let missing = "";
@@ -65,11 +78,7 @@ async function loadRest() {
     if (blockedURI.startsWith(origin)) missing ||= `${origin} in ${effectiveDirective}`;
   });
   try {
-    const [{ viewMaker }, loaded] = await Promise.all([
-      import("./js/embed/view.js"),
-      import("./js/embed/load.js").then(({ loadForFigures }) => loadForFigures(["en.txt", "en.embed.txt"])),
-    ]);
-    return viewMaker(loaded, placed);
+    return await load();
   } catch (error) {
     await new Promise((resolve) => setTimeout(resolve, 100));
     throw missing ? new Error(`this page's Content Security Policy needs ${missing}`) : error;
@@ -92,8 +101,9 @@ export class KeyspaceLab extends HTMLElement {
   #frame = make("div", { className: "frame" });
   #notice = make("div", { className: "notice", role: "alert", hidden: true });
   #fallback = make("slot", { className: "waiting" });
-  /** @type {import("./js/embed/view.js").View | undefined} */
+  /** @type {{ update(): unknown, close(): void } | undefined} */
   #view;
+  #isLesson = false;
   #changes = new MutationObserver(() => this.#update());
   #nearness = new IntersectionObserver(
     (entries) => entries.some((entry) => entry.isIntersecting) && this.#draw(),
@@ -128,6 +138,10 @@ export class KeyspaceLab extends HTMLElement {
     if (this.isConnected || !placed.delete(this)) return;
     this.#changes.disconnect();
     this.#nearness.disconnect();
+    this.#close();
+  }
+
+  #close() {
     this.#view?.close();
     this.#view = undefined;
     this.#show("waiting");
@@ -135,7 +149,13 @@ export class KeyspaceLab extends HTMLElement {
   }
 
   #update() {
-    const parts = ["card", ...(this.getAttribute("figure")?.toLowerCase().match(/\w+/g) ?? ["dicts"])];
+    const isLesson = Boolean(this.getAttribute("lesson"));
+    if (isLesson !== this.#isLesson) {
+      this.#isLesson = isLesson;
+      this.#close();
+      this.#nearness.observe(this.#frame);
+    }
+    const parts = isLesson ? ["lesson"] : ["card", ...(this.getAttribute("figure")?.toLowerCase().match(/\w+/g) ?? ["dicts"])];
     LAYOUTS.forEach((width, layout) => {
       const height = parts.reduce((sum, part) => sum + (HEIGHTS[part]?.[layout] ?? 0), 0);
       this.#fallback.style.setProperty(`--over-${width}`, `calc(${height / 13} * var(--lab-font-size, 13px))`);
@@ -146,9 +166,10 @@ export class KeyspaceLab extends HTMLElement {
   async #draw() {
     this.#nearness.disconnect();
     try {
-      [rest] = await Promise.all([(loading ??= loadRest()), parsed]);
-      if (!placed.has(this)) return;
-      this.#view ??= rest.makeView(this, this.#frame, this.#show);
+      const isLesson = this.#isLesson;
+      const [{ makeView }] = await Promise.all([isLesson ? explained(() => import("./js/embed/lesson.js")) : (rest = await (loading ??= loadRest())), parsed]);
+      if (!placed.has(this) || isLesson !== this.#isLesson) return;
+      this.#view ??= makeView(this, this.#frame, this.#show);
       this.#view.update();
     } catch (error) {
       this.#show("failed", `This figure could not load: ${error instanceof Error ? error.message : error}`);

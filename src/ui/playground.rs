@@ -21,7 +21,7 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
     use_redraws(&props.store);
     let (session, words) = (props.store.session(), &*props.words);
     let cx = Cx { session: &session, store: &props.store, words };
-    let (figure, lesson) = (session.scene.figure, session.scene.opening.lesson);
+    let (figure, lesson) = (session.scene.figure, session.lesson());
     if lesson.is_some_and(|lesson| lesson.figures == 0) {
         let console = html!(<Console store={props.store.clone()} words={props.words.clone()} lacks_why=true />);
         return div("lab bench bare", [div("stage", [cx.transport(None)]), console]);

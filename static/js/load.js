@@ -11,7 +11,7 @@ async function fetchFile(path) {
 }
 
 /** @param {string} path */
-const fetchText = async (path) => (await fetchFile(path)).text();
+export const fetchText = async (path) => (await fetchFile(path)).text();
 
 /**
  * @param {Promise<typeof import("../keyspace-lab.js")>} glue

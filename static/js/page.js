@@ -1,5 +1,6 @@
 // Starts the playground. It is plain JavaScript so that it can still speak when the wasm cannot.
 import { load } from "./load.js";
+import { Course } from "./page/course.js";
 import { button, byId } from "./page/dom.js";
 import { fail, isTrap } from "./page/failure.js";
 import { Keeper } from "./page/keeper.js";
@@ -18,17 +19,19 @@ import { readSettings, savedRuns } from "./page/storage.js";
  * @property {Notices} notices
  * @property {Keeper} keeper
  * @property {Router} router
+ * @property {Course} course
  */
 
 /** @param {App} app */
 function addActions(app) {
   const presentButton = button(app.text("header.present"), () => present(app, presentButton));
   const openButton = button(app.text("header.open"), () => showOpenDialog(app));
-  byId("actions").append(openButton, presentButton, button(app.text("header.share"), () => showShareDialog(app), "primary"));
+  for (const made of [openButton, presentButton]) made.className = "for-playground";
+  byId("actions").append(openButton, presentButton, button(app.text("header.share"), () => showShareDialog(app), "primary for-pages"));
 }
 
 async function start() {
-  const { wasm, sheet, css, language } = await load(["en.txt", "en.page.txt", "en.link.txt"], import("../keyspace-lab.js"), "keyspace-lab_bg.wasm");
+  const { wasm, sheet, css, language } = await load(["en.txt", "en.page.txt", "en.link.txt", "en.course.txt"], import("../keyspace-lab.js"), "keyspace-lab_bg.wasm");
   document.adoptedStyleSheets = [sheet];
   /** @type {App["text"]} */
   const text = (key, values) => language.text(key, values);
@@ -42,16 +45,17 @@ async function start() {
   const problem = savedRuns().bad[0]?.problem ?? readSettings().problem;
   if (problem) notices.show("stored", "status", text(`storage.${problem}`));
 
+  const course = new Course({ wasm, language, text }, notices);
   /** @param {unknown} error */
-  const failIfTrap = (error) => isTrap(error) && fail("trap", error, keeper.rescue());
+  const failIfTrap = (error) => isTrap(error) && fail("trap", error, course.route ? course.attempt?.play.lines.join("\n") : keeper.rescue());
   addEventListener("error", (event) => failIfTrap(event.error));
   addEventListener("unhandledrejection", (event) => failIfTrap(event.reason));
 
-  const app = { wasm, css, text, notices, keeper, router: new Router(keeper, notices, text) };
+  const app = { wasm, css, text, notices, keeper, course, router: new Router(keeper, course, notices, text) };
   try {
     await app.router.follow();
     byId("loading").remove();
-    keeper.stage.mountPlayground(/** @type {HTMLElement} */ (document.querySelector("main")), language);
+    keeper.stage.mountPlayground(byId("playground"), language);
   } catch (error) {
     if (isTrap(error)) return failIfTrap(error);
     throw error;

@@ -62,7 +62,7 @@ test("ten figures work across origins under a strict policy, load once when near
 
 test("attributes, the <pre> and buttons make the run, and its link opens the present moment", async (t) => {
   const buttons = '<button data-run="SET b 2\nSET c 3  # two lines">&lt;i&gt;Add&lt;/i&gt;</button>';
-  const attributes = 'figure="dicts console" seed="7" start="1700000000000" key="a" lang="ko" node="master" series="x" lesson="y"';
+  const attributes = 'figure="dicts console" seed="7" start="1700000000000" key="a" lang="ko" node="master" series="x"';
   const script = "<code><span>SET a 1</span><br>SET z &quot;&lt;&amp;&gt;&quot;</code><button>Copy</button>";
   const { page, figure } = await post(t, lab(attributes, script, buttons), { js: "heard = 0; addEventListener('keydown', () => heard++)" });
   const one = await figure().ready();

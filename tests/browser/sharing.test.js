@@ -36,7 +36,6 @@ test("a bad address names its cause and leaves the run alone", async (t) => {
   await notices(tab.page, /cut off/);
   await replies(tab, "INCR mine", "(integer) 1");
   const causes = {
-    "#/learn/ttl": /no lessons/,
     "#/nowhere": /no page at #\/nowhere/,
     "#/playground?v=2": /newer Keyspace Lab/,
     "#/playground?script=JITTER 20%": /stray %/,

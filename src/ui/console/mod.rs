@@ -142,6 +142,7 @@ pub fn Console(props: &ConsoleProps) -> Html {
         Some(_) => session.scene.log.last(ENTRIES_WHILE_BUSY),
         None => session.scene.log.clone(),
     };
+    let placeholder = if session.lesson().is_some() { "console.lesson_placeholder" } else { "console.placeholder" };
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
     html! {
         <section class="console" aria-label={text!(words, "console.label")}>
@@ -151,7 +152,7 @@ pub fn Console(props: &ConsoleProps) -> Html {
                 {span("prompt", session.world().prompt())}
                 <div class="field">
                     <input ref={input.node.clone()} type="text" aria-label={text!(words, "console.input")}
-                        placeholder={text!(words, "console.placeholder")} enterkeyhint="send"
+                        placeholder={text!(words, placeholder)} enterkeyhint="send"
                         autocomplete="off" autocorrect="off" autocapitalize="off" spellcheck="false"
                         oninput={input.on(|input, _| _ = input.edit(|_| ()))}
                         onfocus={input.on(|input, _| _ = input.edit(|editor| editor.has_focus = true))}

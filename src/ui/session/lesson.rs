@@ -14,13 +14,17 @@ pub struct Lesson {
 }
 
 impl Session {
+    /// Only the playground's build shows lessons, and saying so here lets the small one drop their code.
+    pub fn lesson(&self) -> Option<Lesson> {
+        self.scene.opening.lesson.filter(|_| cfg!(feature = "web"))
+    }
+
     pub fn is_sealed(&self) -> bool {
-        self.scene.opening.lesson.is_some_and(|lesson| lesson.is_sealed)
+        self.lesson().is_some_and(|lesson| lesson.is_sealed)
     }
 
     pub fn offers(&self, figure: Figure) -> bool {
-        self.scene.opening.lesson.is_none_or(|lesson| lesson.figures >> figure as u32 & 1 == 1)
-            || self.scene.figure == figure
+        self.lesson().is_none_or(|lesson| lesson.figures >> figure as u32 & 1 == 1) || self.scene.figure == figure
     }
 
     pub fn finished_comparison(&self) -> Option<&Comparison> {

@@ -187,7 +187,7 @@ impl Session {
             Action::Open(opening) => {
                 self.open(opening);
                 // A replay's pass marks would not describe the run before it.
-                if self.scene.opening.lesson.is_some() {
+                if self.lesson().is_some() {
                     self.undo.clear();
                 }
             }

@@ -1,6 +1,6 @@
-// Decides what the stage shows: what the address asks for, or the run that this history entry had before.
+// Decides what the page shows: the course, what the address asks for, or the run that this history entry had before.
 import { readQuery } from "../link.js";
-import { button, downloadScript } from "./dom.js";
+import { button, byId, downloadScript, element } from "./dom.js";
 import { explain } from "./failure.js";
 import * as storage from "./storage.js";
 
@@ -15,16 +15,27 @@ export class Router {
   link = {};
   #visits = 0;
   #hasRun = false;
+  /** The address that the run on the stage was last shown at. */
+  #runAddress = "#/";
+  #toCourse = element("a", { href: "#/learn" });
+  #toPlayground = element("a", { href: this.#runAddress });
   #keeper;
+  #course;
   #notices;
   #text;
 
   /**
    * @param {import("./keeper.js").Keeper} keeper
+   * @param {import("./course.js").Course} course
    * @param {import("./notices.js").Notices} notices
    * @param {import("./dom.js").Text} text
    */
-  constructor(keeper, notices, text) {
+  constructor(keeper, course, notices, text) {
+    this.#course = course;
+    [this.#toCourse.textContent, this.#toPlayground.textContent] = [text("header.learn"), text("header.playground")];
+    byId("places").append(this.#toCourse, this.#toPlayground);
+    // Following it from the playground would open the address afresh, in place of the reader's run.
+    this.#toPlayground.onclick = (event) => void (course.route || event.preventDefault());
     this.#keeper = keeper;
     this.#notices = notices;
     this.#text = text;
@@ -40,27 +51,60 @@ export class Router {
     this.#notices.clear(...ABOUT_THE_RUN);
     const [, path, query = ""] = /** @type {string[]} */ (location.hash.match(/^#?\/?([^?]*?)\/?(?:\?(.*))?$/s));
     try {
-      const link = path === "playground" || path === "" ? await readQuery(query) : undefined;
+      const [isCourse, lesson] = path.match(/^learn(?:\/(.*))?$/s) ?? [];
+      const link = isCourse || path === "playground" || path === "" ? await readQuery(query) : undefined;
       if (visit !== this.#visits) return;
+      if (link && (isCourse || link.lesson)) return await this.#learn(lesson ?? link.lesson ?? "", link);
+      // The run has waited behind the course, so coming back to it needs no storage.
+      const isReturn = this.#course.route && this.#hasRun && (id ? id === this.#keeper.id : (location.hash || "#/") === this.#runAddress);
+      this.#showPlayground();
+      if (isReturn) return this.#dress(this.link), this.#keeper.save();
       const stored = typeof id === "string" ? storage.readRun(id) : undefined;
       const run = stored && !("problem" in stored) ? stored : undefined;
       this.#dress(link ?? {});
       if (!isConfirmed && (run || query) && storage.wasLeftBusy(id)) return this.#askAfterCrash(id, run);
       if (run) this.#keeper.restore(run);
-      else if (!link) throw new Error(this.#text(path.startsWith("learn") ? "route.no_lessons" : "route.unknown", { route: `#/${path.slice(0, 60)}` }));
+      else if (!link) throw new Error(this.#text("route.unknown", { route: `#/${path.slice(0, 60)}` }));
       else {
         const { seed, startMs, figure, key, series, autoplay, variants, script = path === "" ? undefined : "" } = link;
         this.#keeper.openAddress({ seed, startMs, figure, key, series, autoplay, variants, script }, link.script ? "link" : "own");
-        if (link.lesson) this.#notices.show("route", "status", this.#text("route.no_lessons"));
       }
       this.#hasRun = true;
+      this.#toPlayground.href = this.#runAddress = location.hash || "#/";
       if (!run?.isWork || run.origin === "link") this.#offerSavedRun();
     } catch (error) {
       if (visit !== this.#visits) return;
       this.#notices.show("route", "alert", explain(this.#text, error));
+      if (this.#course.route) return;
+      this.#showPlayground();
       this.#standBy();
       this.#offerSavedRun();
     }
+  }
+
+  /**
+   * @param {string} id
+   * @param {Spec} link
+   */
+  async #learn(id, { seed, lang, theme }) {
+    if (theme) document.documentElement.dataset.theme = theme;
+    const isKnown = await this.#course.show({ id, seed, lang }).catch((error) => {
+      throw new Error(this.#text("course.failed", { why: explain(this.#text, error) }));
+    });
+    if (!isKnown) this.#notices.show("route", "alert", this.#text("course.unknown", { id: id.slice(0, 60) }));
+    this.#markPlace();
+  }
+
+  #showPlayground() {
+    this.#course.hide();
+    this.#markPlace();
+  }
+
+  #markPlace() {
+    const isCourse = Boolean(this.#course.route);
+    [this.#toCourse.ariaCurrent, this.#toPlayground.ariaCurrent] = isCourse ? ["page", null] : [null, "page"];
+    if (byId("playground").hidden !== isCourse) this.#keeper.stage.setVisible(!isCourse);
+    byId("playground").hidden = isCourse;
   }
 
   /**
@@ -94,6 +138,9 @@ export class Router {
     history.replaceState(before, "");
     history.pushState({ run: this.#keeper.id }, "", PLAYGROUND);
     this.#visits++;
+    this.#hasRun = true;
+    this.#toPlayground.href = this.#runAddress = PLAYGROUND;
+    this.#showPlayground();
     this.#notices.clear(...ABOUT_THE_RUN);
     this.link = { theme: this.link.theme, lang: this.link.lang };
   }

@@ -43,7 +43,10 @@ async function copy(field) {
 /** @param {App} app */
 export function showShareDialog(app) {
   const { text, keeper, css } = app;
-  const [spec, file] = [presentSpec(app), keeper.stage.savedScript()];
+  const { route } = app.course;
+  /** @type {import("../link.js").Spec} */
+  const spec = route ? { lesson: route.id, seed: route.seed, lang: route.lang } : presentSpec(app);
+  const file = keeper.stage.savedScript();
   const figure = /** @type {Element} */ (document.querySelector("main .figure")?.cloneNode(true));
   /** @type {keyof typeof WRITERS} */
   let kind = "link";
@@ -60,13 +63,13 @@ export function showShareDialog(app) {
 
   async function refresh() {
     const [mine, page] = [++edition, address.page()];
-    about.textContent = text(`share.${kind}.about`);
+    about.textContent = text(`share.${route && kind === "link" ? "lesson" : kind}.about`);
     copyButton.textContent = text(`share.${kind}.copy`);
     output.ariaLabel = text(`share.${kind}`);
-    consoleChoice.hidden = kind === "link";
+    consoleChoice.hidden = kind === "link" || Boolean(route);
     let [snippet, message] = ["", ""];
     try {
-      const figures = kind !== "link" && withConsole.checked && spec.figure !== "console" ? `${spec.figure} console` : spec.figure;
+      const figures = !consoleChoice.hidden && withConsole.checked && spec.figure !== "console" ? `${spec.figure} console` : spec.figure;
       if (page) snippet = await WRITERS[kind](page, { ...spec, figure: figures });
       if (kind === "element" && snippet.length > MAX_SNIPPET_CHARS) [snippet, message] = ["", text("share.too_long")];
       if (kind === "link" && snippet.length > SAFE_LINK_CHARS) message = text("share.long", { n: snippet.length.toLocaleString("en") });
@@ -89,7 +92,8 @@ export function showShareDialog(app) {
     const onchange = () => ((kind = name), refresh());
     return element("label", { className: "option" }, element("input", { type: "radio", name: "kind", checked: name === kind, onchange }), text(`share.${name}`));
   });
-  showDialog(
+  const asFile = [element("h3", {}, text("share.as_file")), controls(button(text("share.save"), () => downloadScript(file)), button(text("share.picture"), exportPicture))];
+  const dialog = showDialog(
     text,
     "share",
     element("div", { className: "kinds", role: "radiogroup", ariaLabel: text("share.as") }, ...kinds),
@@ -98,9 +102,9 @@ export function showShareDialog(app) {
     problem,
     controls(copyButton, consoleChoice, status),
     address.root,
-    element("h3", {}, text("share.as_file")),
-    controls(button(text("share.save"), () => downloadScript(file)), button(text("share.picture"), exportPicture)),
+    ...(route ? [] : asFile),
   );
+  if (route) dialog.querySelector("h2")?.replaceChildren((dialog.ariaLabel = text("share.lesson.title")));
   copyButton.focus();
   refresh();
 }

@@ -22,15 +22,19 @@ function attributes(values) {
  * @param {URL} page
  * @param {Spec} spec
  */
-export const linkTo = async (page, spec, isCompact = false) => `${page}#/playground?${await writeQuery(spec, isCompact)}`;
+export async function linkTo(page, { lesson, ...spec }, isCompact = false) {
+  return `${page}#/${lesson ? `learn/${lesson}` : "playground"}?${await writeQuery(spec, isCompact)}`;
+}
 
 /**
  * @param {URL} page
  * @param {Spec} spec
  */
-export function elementFor(page, { figure, seed, startMs, key, node, series, lang, theme, script = "", buttons = [], variants = [] }) {
+export function elementFor(page, { lesson, figure, seed, startMs, key, node, series, lang, theme, script = "", buttons = [], variants = [] }) {
+  const loader = `<script type="module"${attributes({ src: new URL("embed.js", page).href })}></script>`;
+  if (lesson) return `${loader}\n<keyspace-lab${attributes({ lesson, seed, lang })}></keyspace-lab>`;
   return [
-    `<script type="module"${attributes({ src: new URL("embed.js", page).href })}></script>`,
+    loader,
     `<keyspace-lab${attributes({ figure, seed, start: startMs, key, node, series, lang, theme })}>`,
     `<pre>\n${escapeText(script)}${script && "\n"}</pre>`,
     ...variants.map(({ label, lines }) => `<pre${attributes({ "data-variant": label })}>\n${escapeText(lines)}${lines && "\n"}</pre>`),
@@ -45,6 +49,6 @@ export function elementFor(page, { figure, seed, startMs, key, node, series, lan
  */
 export async function iframeFor(page, spec) {
   const src = `${new URL("embed.html", page)}#?${await writeQuery(spec)}`;
-  const height = spec.figure?.includes("console") ? 920 : 680;
+  const height = spec.lesson || spec.figure?.includes("console") ? 920 : 680;
   return `<iframe${attributes({ src, title: "Keyspace Lab", sandbox: SANDBOX, width: "100%", height, loading: "lazy", frameborder: 0 })}></iframe>`;
 }

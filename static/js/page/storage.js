@@ -56,7 +56,7 @@ const idsUnder = (prefix) => (quietly(Object.keys) ?? []).filter((key) => key.st
  * @param {(data: any) => boolean} isValid
  * @returns {{ data?: any, problem?: BadRun["problem"] }} Neither, if nothing is stored.
  */
-function read(key, isValid) {
+export function read(key, isValid) {
   const stored = quietly((storage) => storage.getItem(key));
   if (typeof stored !== "string") return {};
   try {
@@ -73,7 +73,7 @@ function read(key, isValid) {
  * @param {object} data
  * @returns {"full" | "blocked" | undefined}
  */
-function write(key, data) {
+export function write(key, data) {
   try {
     localStorage.setItem(key, JSON.stringify({ v: VERSION, ...data }));
   } catch (error) {

@@ -1,0 +1,124 @@
+// The course's part of the page: whatever is at #/learn. It has runs of its own, so the playground's is never touched.
+import { Attempt } from "../course/attempt.js";
+import { LessonView } from "../course/lesson-view.js";
+import { isPage, seedOf } from "../course/lesson.js";
+import { loadLesson, loadShelf } from "../course/library.js";
+import { drawMap } from "../course/map.js";
+import { Progress } from "../course/progress.js";
+import { ReferenceView } from "../course/reference.js";
+import { byId } from "./dom.js";
+
+/** @typedef {Omit<import("../course/prose.js").Voice, "lang">} Speech */
+/** @typedef {{ id: string, seed?: number, lang?: string }} Route An empty id is the map. */
+
+export class Course {
+  /** What is on show. @type {Route | undefined} */
+  route;
+  /** The latest lesson's, kept while the reader looks at other pages. @type {Attempt | undefined} */
+  attempt;
+  #root = byId("course");
+  #siteTitle = document.title;
+  #lang = document.documentElement.lang;
+  /** @type {{ root: HTMLElement, close(): void } | undefined} */
+  #view;
+  /** For each reference page, its open parts. @type {Map<string, Set<string>>} */
+  #opened = new Map();
+  #visits = 0;
+  #speech;
+  #progress;
+
+  /**
+   * @param {Speech} speech
+   * @param {import("./notices.js").Notices} notices
+   */
+  constructor(speech, notices) {
+    this.#speech = speech;
+    const reported = new Set();
+    this.#progress = new Progress((problem) => {
+      if (!reported.has(problem)) notices.show("progress", "status", this.#speech.text(`progress.${problem}`));
+      reported.add(problem);
+    });
+  }
+
+  /**
+   * Draws the page again in another language. Runs, ticks, answers and edits stay.
+   * @param {Speech} speech
+   * @param {string} lang
+   */
+  async speak(speech, lang) {
+    [this.#speech, this.#lang] = [speech, lang];
+    if (this.route) await this.show({ ...this.route, lang });
+  }
+
+  /**
+   * Throws, and changes nothing, if the page cannot be fetched.
+   * @param {Route} route
+   * @returns {Promise<boolean>} False if there is no such lesson, and the map is shown in its place.
+   */
+  async show(route) {
+    const visit = ++this.#visits;
+    this.#lang = route.lang ?? this.#lang;
+    const shelf = await loadShelf(this.#lang);
+    const lesson = await loadLesson(shelf, route.id);
+    if (visit !== this.#visits) return true;
+    const voice = { ...this.#speech, lang: shelf.lang };
+    const isMove = this.route !== undefined && this.route.id !== route.id;
+    this.#progress.refresh();
+    this.#view?.close();
+    if (!lesson) {
+      const root = drawMap(voice, shelf.index, this.#progress.done);
+      this.#put({ root, close: () => root.remove() });
+    } else if (isPage(lesson)) {
+      const opened = this.#opened.get(lesson.id) ?? new Set();
+      this.#opened.set(lesson.id, opened);
+      this.#put(new ReferenceView(voice, lesson, this.#progress, opened));
+    } else {
+      this.#showLesson(voice, shelf.index, lesson, route.seed);
+    }
+    this.route = { id: lesson?.id ?? "", seed: route.seed, lang: shelf.lang };
+    this.#root.hidden = false;
+    document.title = `${lesson?.title ?? voice.text("header.learn")} · ${this.#siteTitle}`;
+    if (isMove) this.#goToTop();
+    return lesson !== undefined || route.id === "";
+  }
+
+  /**
+   * @param {import("../course/prose.js").Voice} voice
+   * @param {import("../course/lesson.js").Summary[]} index
+   * @param {import("../course/lesson.js").Lesson} lesson
+   */
+  #showLesson(voice, index, lesson, seed = seedOf(lesson), isAfresh = false) {
+    if (isAfresh || this.attempt?.play.lesson.id !== lesson.id || this.attempt.play.seed !== seed) {
+      const attempt = new Attempt(voice.wasm.Stage, lesson, seed);
+      this.attempt?.close();
+      this.attempt = attempt;
+    }
+    this.attempt.play.lesson = lesson;
+    const restart = (/** @type {number} */ next) => {
+      if (next !== seed) history.pushState(null, "", `#/learn/${lesson.id}?seed=${next}`);
+      if (next !== seed) this.route = { ...this.route, id: lesson.id, seed: next };
+      this.#view?.close();
+      this.#showLesson(voice, index, lesson, next, true);
+      this.#goToTop();
+    };
+    const finished = () => this.#progress.change(() => this.#progress.done.add(lesson.id));
+    this.#put(new LessonView(voice, this.attempt, { index, restart, finished }));
+  }
+
+  /** @param {{ root: HTMLElement, close(): void }} view */
+  #put(view) {
+    this.#view = view;
+    this.#root.replaceChildren(view.root);
+  }
+
+  #goToTop() {
+    this.#root.querySelector("h2")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+
+  hide() {
+    this.#visits++;
+    this.#view?.close();
+    [this.#view, this.route, this.#root.hidden, document.title] = [undefined, undefined, true, this.#siteTitle];
+  }
+}
