@@ -24,6 +24,10 @@ test("the single file works alone, from disk, with no network", async (t) => {
   await page.reload();
   await type("PTTL 열쇠");
   await logs(/\(integer\) 7000/);
+  await page.getByRole("link", { name: "Learn" }).click();
+  await page.getByRole("link", { name: /^Start/ }).click();
+  await page.getByRole("button", { name: "Show me" }).click();
+  await page.locator(".task.done").waitFor();
   assert.deepEqual([...requests], [address]);
 });
 

@@ -1,0 +1,29 @@
+// What the tests of the course's pages have in common.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { plainText } from "../../static/js/course/lesson.js";
+import { dist, eventually } from "./harness.js";
+
+export const compiled = (id, lang = "en") => JSON.parse(readFileSync(join(dist, `lessons/${lang}/${id}.json`), "utf8"));
+
+/** A learner in a lesson. Controls are found by their names, which are the same in every language. */
+export function pupil(scope) {
+  const control = (name) => scope.locator(`.course button[name="${name}"]`);
+  const ticks = (count) => eventually(async () => assert.equal(await scope.locator(".task.done").count(), count));
+  return {
+    control,
+    ticks,
+    reads: (selector, prose) => eventually(async () => assert.ok((await scope.locator(selector).last().textContent()).includes(plainText(prose.slice(0, 1))))),
+    /** Answers every question correctly, and asks to be shown every task. */
+    async followAlong({ blocks }, hidden) {
+      let done = 0;
+      for (const { word, text, items } of blocks) {
+        if (word === "predict" || word === "ask") await control(`${word} ${text}/${items.find((item) => item.word === "right")?.text.split(" ")[0] ?? hidden}`).click();
+        if (word !== "task") continue;
+        await control(`task ${text}/show`).click();
+        await ticks(++done);
+      }
+    },
+  };
+}

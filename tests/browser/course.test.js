@@ -1,0 +1,151 @@
+// Lessons and incidents, on the page and embedded.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { compiled, pupil } from "./course.js";
+import { eventually, learner } from "./harness.js";
+import { blog } from "./host.js";
+import { goTo, notices } from "./playground.js";
+
+const post = blog({ before, after });
+const { open } = post;
+
+/** Presses a key until the focus is on that, as someone without a mouse must. */
+async function reach(page, selector, key) {
+  await page.locator(selector).waitFor();
+  for (let presses = 0; !(await page.evaluate((selector) => document.activeElement.matches(selector), selector)); presses++) {
+    assert.ok(presses < 60, `${key} does not reach ${selector}`);
+    await page.keyboard.press(key);
+  }
+}
+
+for (const lang of ["en", "ko"]) {
+  test(`a lesson can be finished by keyboard alone, in ${lang}`, async (t) => {
+    const { prose, title } = compiled("deadline", lang);
+    const { page, shows, counts } = await open(t, `index.html#/learn/deadline?lang=${lang}`);
+    const { ticks, reads } = pupil(page);
+    async function press(selector, key = "Tab") {
+      await reach(page, selector, key);
+      await page.keyboard.press("Enter");
+    }
+    async function send(line, done) {
+      await page.keyboard.insertText(line);
+      await page.keyboard.press("Enter");
+      if (done) await ticks(done);
+    }
+    await reads("h2", [title]);
+    await ticks(0);
+    await press('[name="task give"]');
+    await reads(".clue", prose["task give/hint"]);
+    await press('[name="task give/console"]');
+    // Neither is the plan's own solution.
+    await send("setex session:1 30 bob", 1);
+    await send("GETEX cart:17 PERSIST", 2);
+    await press("[name=reminder]", "Shift+Tab");
+    await press('[name="predict no-deadline/zero"]');
+    await counts(".outcome", 0);
+    await press('[name="task ask/show"]');
+    await reads(".outcome.wrong", prose["predict no-deadline/after"]);
+    await press('[name="predict too-late/minus-two"]');
+    await press('[name="task outlive/console"]');
+    await send("LAB ADVANCE 31s");
+    await counts(".explanation", 0);
+    await send("PTTL session:1", 4);
+    await reads(".outcome.right", prose["predict too-late/after"]);
+    await reads(".explanation", prose.explain);
+    await press("[name=reminder]", "Shift+Tab");
+    await press('[name="myth countdown"]');
+    await shows(".transcript", /1800000030000[^]*\(integer\) 20[^]*1800000030000/);
+    await press("#course a.primary");
+    await eventually(async () => assert.ok(page.url().endsWith(`#/learn/${compiled("index", lang)[1].id}`)));
+    await reads("h2", [compiled("index", lang)[1].title]);
+  });
+}
+
+test("ticks follow the run, survive a change of language, and can be caught up with", async (t) => {
+  const { page, type, press, logs } = await open(t, "index.html#/learn/deadline");
+  const { ticks, control, reads } = pupil(page);
+  await type("SET session:1 v EX 30");
+  await ticks(1);
+  await press("Undo");
+  await ticks(0);
+  await type("SET session:1 v EX 30");
+  await ticks(1);
+  await control("task persist").click();
+  await goTo(page, "#/learn/deadline?lang=ko");
+  await reads(".clue", compiled("deadline", "ko").prose["task persist/hint"]);
+  await ticks(1);
+  await logs(/SET session:1 v/);
+  await type("DEL cart:17");
+  await control("task persist/show").click();
+  await control("task persist/again").click();
+  await ticks(2);
+});
+
+test("an incident hides its cause, and judges each replay by its pass marks", async (t) => {
+  const lesson = compiled("vanishing-logins");
+  const { page, type, press, shows, counts } = await open(t, "index.html#/learn/vanishing-logins");
+  const { control, followAlong, reads } = pupil(page);
+  await type("LAB WHY login:b:100");
+  await shows("#course [role=log]", /a real server has no LAB WHY/);
+  assert.doesNotMatch(await page.locator("#course").textContent(), /SKEW/);
+  await followAlong({ blocks: lesson.blocks.filter(({ word }) => word === "task") });
+  await control("ask cause/evicted").click();
+  await shows(".rebuttal", /evicted_keys/);
+  await counts(".editor", 0);
+  await control("ask cause/clock").click();
+  await shows(".marks", /2 of 3 missed[^]*all 240\s+12\d/);
+
+  await control("fixes").click();
+  await control("fix longer").click();
+  await reads(".marks", lesson.prose["fix longer/after"]);
+  await shows(".marks", /Not fixed[^]*179\.\d/);
+  await press("Undo my edits");
+  const editor = page.getByLabel("The application's lines");
+  const original = await editor.inputValue();
+  await editor.fill(`${original}\nLAB TRAFIC`);
+  await press("Replay");
+  await shows(".marks", /Line 3: /);
+  await counts(".explanation", 0);
+  await editor.fill(original.replace("SKEW -2h", "SKEW -1s"));
+  await editor.press("Control+Enter");
+  await shows(".marks", /Fixed: every pass mark is met/);
+  await reads(".explanation", lesson.prose.explain);
+});
+
+test("an unknown lesson leads to the map, and one that cannot be fetched leaves the page as it was", async (t) => {
+  const { page, counts } = await open(t, "index.html#/learn/<b>ttl");
+  await notices(page, /no lesson called “.*ttl”/);
+  await counts(".syllabus li", compiled("index").length);
+  await page.route("**/deadline.json", (route) => route.fulfill({ status: 503 }), { times: 1 });
+  await page.getByRole("link", { name: /^Start/ }).click();
+  await notices(page, /could not be loaded.*503/);
+  await page.getByRole("link", { name: /^Start/ }).click();
+  await counts(".guide", 1);
+});
+
+test("a lesson embeds under a strict policy, fetches only its own text and stores nothing", async (t) => {
+  const body = '<keyspace-lab id="a" lesson="deadline" lang="ko"></keyspace-lab><div class="gap"></div><keyspace-lab id="b" lesson="nope"></keyspace-lab>';
+  const { page, figure, requests } = await post(t, body);
+  const lesson = compiled("deadline", "ko");
+  const { element } = await figure("a").ready();
+  await pupil(element).followAlong(lesson);
+  await pupil(element).reads(".explanation", lesson.prose.explain);
+  assert.deepEqual(requests.flatMap((url) => url.match(/(lessons|figure)\/.*/)?.[0] ?? []), ["lessons/languages.json", "lessons/ko/index.json", "lessons/ko/deadline.json"]);
+  assert.deepEqual(await page.evaluate("[violations, localStorage.length]"), [[], 0]);
+  const wrong = await figure("b").failed();
+  await wrong.shows(".notice", /no lesson called “nope”.*deadline/);
+  await wrong.element.evaluate((element) => element.removeAttribute("lesson"));
+  await (await wrong.ready()).counts('.figure[data-figure="dicts"]', 1);
+});
+
+test("the share dialog's iframe shows the lesson", async (t) => {
+  const tab = await open(t, "index.html#/learn/deadline");
+  await tab.press("Share / embed");
+  await tab.page.getByRole("radio", { name: "Iframe" }).check();
+  const snippet = tab.page.locator("dialog textarea");
+  await eventually(async () => assert.match(await snippet.inputValue(), /^<iframe/));
+  const { page } = await post(t, await snippet.inputValue(), { head: "" });
+  const frame = page.frameLocator("iframe");
+  await learner(frame).type("SET session:1 v EX 30");
+  await pupil(frame).ticks(1);
+});
