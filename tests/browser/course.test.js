@@ -32,7 +32,7 @@ for (const lang of ["en", "ko"]) {
       await page.keyboard.press("Enter");
       if (done) await ticks(done);
     }
-    await reads("h2", [title]);
+    await reads("#course h2", [title]);
     await ticks(0);
     await press('[name="task give"]');
     await reads(".clue", prose["task give/hint"]);
@@ -57,7 +57,7 @@ for (const lang of ["en", "ko"]) {
     await shows(".transcript", /1800000030000[^]*\(integer\) 20[^]*1800000030000/);
     await press("#course a.primary");
     await eventually(async () => assert.ok(page.url().endsWith(`#/learn/${compiled("index", lang)[1].id}`)));
-    await reads("h2", [compiled("index", lang)[1].title]);
+    await reads("#course h2", [compiled("index", lang)[1].title]);
   });
 }
 
