@@ -76,6 +76,11 @@ fn a_save_rule_needs_both_its_seconds_and_its_changes() {
 }
 
 #[test]
+fn a_quiet_stretch_with_deadlines_ahead_still_saves_on_time() {
+    converse("CONFIG SET save \"60 1\"; SET a 1 EX 9000; LAB ADVANCE 1h; LASTSAVE => (integer) 1800000061");
+}
+
+#[test]
 fn a_background_save_holds_the_instant_of_its_fork_and_counts_only_when_done() {
     converse("SET a 1; BGSAVE; SET b 1; LAB ADVANCE 1s; LAB RESTART CRASH; KEYS * => 1) \"a\"");
     converse("SET a 1; BGSAVE; LAB RESTART CRASH; DBSIZE => (integer) 0");

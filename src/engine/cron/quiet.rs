@@ -109,7 +109,8 @@ impl Server {
             return 0;
         }
         let affordable_us = self.next_tick_us() + (work / work_per_tick) as i64 * period_us(self.config.hz);
-        affordable_us.min(earliest_ms.saturating_mul(1000).saturating_sub(self.role.skew_us) - 1)
+        let death_us = earliest_ms.saturating_mul(1000).saturating_sub(self.role.skew_us);
+        affordable_us.min(death_us.min(self.disk_due_us()) - 1)
     }
 
     /// Does what `run_timer` would with every timer up to `until_us`, which must not be past `quiet_until_us`.
