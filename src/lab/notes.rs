@@ -109,6 +109,8 @@ impl Note {
             );
         }
         notes.extend(changes.clone().find_map(|change| Self::about_deadline(change, server.wall_ms(change.at_us))));
+        // That note says that time stands still.
+        notes.retain(|note| *note != Self::TtlSet || world.now_us() == start.now_us);
 
         let dead_keys = || world.db().dead_keys(world.now_ms());
         match last_reply {

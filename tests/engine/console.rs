@@ -22,6 +22,7 @@ fn notes_tell_what_became_of_a_deadline() {
     assert_eq!(notes(dead, "DBSIZE"), [Note::DeadKeysCounted { keys: 1 }]);
     assert_eq!(notes("LAB FILL 300 TTL 1s", "LAB ADVANCE 2s"), [Note::CycleExpired { keys: 300 }]);
     assert_eq!(notes("", "SET k v EX 5"), [Note::TtlSet]);
+    assert_eq!(notes("LAB TRAFFIC web RATE 10 OP set TTL 1m", "LAB ADVANCE 1s"), []);
     assert_eq!(notes("SET k v EX 5", "SET k w"), [Note::TtlLost { key: key(), left_ms: 5000 }]);
     assert_eq!(notes("", "SET k v PXAT 1"), [Note::StoredDead { key: key() }]);
     assert_eq!(notes("SET k v", "EXPIRE k 0"), [Note::DeletedByPastDeadline { key: key() }]);
