@@ -203,7 +203,7 @@ impl Server {
 
     /// A lower bound on the work of reaching `until_us`: every tick is a step while any key has a deadline ahead.
     pub fn least_work_until(&self, until_us: i64) -> u64 {
-        if self.expiry.switched_off || self.eviction.timer_running || self.role.own.is_down {
+        if !self.active_expiry_is_on() || self.eviction.timer_running || self.role.own.is_down {
             return 0;
         }
         let last_deadline_ms = self.dbs.iter().filter_map(Db::latest_deadline_ms).max().unwrap_or(0);

@@ -33,6 +33,10 @@ impl Error {
         Self::Said(text.to_owned())
     }
 
+    pub fn replica_of_itself(name: &str) -> Self {
+        Self::Said(format!("{name} cannot be a replica of itself, or of one of its own replicas"))
+    }
+
     /// For work that reached a limit midway.
     pub fn stopped_at(limit: Limit) -> Self {
         Self::Said(format!("stopped at Keyspace Lab's limit of {limit}; what was done stays"))

@@ -127,6 +127,16 @@ impl Db {
 }
 
 impl Server {
+    /// Whether a reader must take the key for missing. A master deletes it, and a replica waits to be told to.
+    #[inline]
+    pub(super) fn hide_if_dead(&mut self, db: usize, id: Id) -> bool {
+        if !self.role.is_replica() {
+            return self.expire_if_dead(db, id);
+        }
+        self.dbs[db].expires.step_before_search(&mut self.meter);
+        self.dbs[db].entry(id).is_dead(self.now_ms()) && !self.is_replaying
+    }
+
     /// Deletes the key if it is dead, and says whether it was. Both lazy expiry and the cycle come here.
     pub(super) fn expire_if_dead(&mut self, db: usize, id: Id) -> bool {
         self.dbs[db].expires.step_before_search(&mut self.meter);
@@ -160,7 +170,7 @@ impl Server {
     /// Redis also means to run fast cycles while its stale estimate is high, but it compares that fraction with a
     /// percentage, so it never does. Only running out of time calls for one.
     pub(super) fn wants_fast_cycle(&self) -> bool {
-        self.expiry.ran_out_of_time && !self.expiry.switched_off
+        self.expiry.ran_out_of_time && self.active_expiry_is_on()
     }
 
     /// Fast cycles are spaced so that clients get at least half of the time.
@@ -175,6 +185,9 @@ impl Server {
     pub(super) fn run_expire_cycle(&mut self, pace: Pace) {
         if self.expiry.switched_off {
             return;
+        }
+        if self.role.is_replica() {
+            return self.expire_local_keys();
         }
         self.cause = Cause::ExpireCycle;
         let mut cycle = Cycle { rules: self.expiry_rules(pace), rounds: 0, total: Tally::default() };
@@ -294,12 +307,15 @@ impl Server {
 
     /// Whether a cycle would change nothing at all.
     pub(super) fn expire_cycle_is_idle(&self) -> bool {
+        if self.role.is_replica() {
+            return self.expiry.switched_off || self.role.local_ttls.is_empty();
+        }
         let at_rest = !self.expiry.ran_out_of_time && self.stats.expired_stale_share == 0.0;
         self.expiry.switched_off || (at_rest && self.dbs.iter().all(|db| db.expires.is_empty() && db.avg_ttl_ms == 0))
     }
 
     pub fn active_expiry_is_on(&self) -> bool {
-        !self.expiry.switched_off
+        !self.expiry.switched_off && !self.role.is_replica()
     }
 
     pub fn set_expiry_algorithm(&mut self, algorithm: Algorithm) {

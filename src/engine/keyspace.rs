@@ -6,7 +6,7 @@ use super::storage::Id;
 use super::value::{Tools, Value};
 use super::{Bytes, Server, lfu, lru};
 
-/// What a lookup counts as. Every kind deletes a dead key.
+/// What a lookup counts as. On a master, every kind deletes a dead key.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lookup {
     /// GET and its like: a touch, and a hit or a miss.
@@ -38,7 +38,9 @@ impl Server {
 
     /// Finds a live key.
     pub(super) fn lookup(&mut self, db: usize, name: &Bytes, kind: Lookup) -> Option<Id> {
-        let found = self.find(db, name).filter(|&id| !self.expire_if_dead(db, id));
+        let found = self
+            .find(db, name)
+            .filter(|&id| !if kind == Lookup::Write { self.expire_if_dead(db, id) } else { self.hide_if_dead(db, id) });
         match found {
             _ if kind == Lookup::Write => {}
             Some(_) => self.stats.hits += 1,
@@ -127,6 +129,9 @@ impl Server {
     pub(super) fn set_deadline(&mut self, db: usize, id: Id, deadline_ms: i64) {
         let (now_ms, spare_bytes) = (self.now_ms(), self.bytes_under_limit());
         self.dbs[db].set_deadline(id, deadline_ms, now_ms, spare_bytes, &mut self.meter);
+        if self.role.is_replica() && !self.is_replaying {
+            self.role.local_ttls.add(db, &self.dbs[db].entry(id).name);
+        }
     }
 
     /// Returns the deadline that the key had.

@@ -34,6 +34,7 @@ pub enum Limit {
     Pipeline,
     InFlight,
     Nodes,
+    LinkBytes,
 }
 
 impl Limit {
@@ -64,6 +65,7 @@ impl Limit {
         Self::Pipeline,
         Self::InFlight,
         Self::Nodes,
+        Self::LinkBytes,
     ];
 
     pub const fn max(self) -> u64 {
@@ -97,6 +99,7 @@ impl Limit {
             Self::Pipeline => 10_000,
             Self::InFlight => 1_000_000,
             Self::Nodes => 16,
+            Self::LinkBytes => 32 * MIB,
         }
     }
 
@@ -137,6 +140,9 @@ impl fmt::Display for Limit {
             Self::Pipeline => write!(f, "{max} commands in one pipeline"),
             Self::InFlight => write!(f, "{max} requests under way at once"),
             Self::Nodes => write!(f, "{max} servers, replicas included"),
+            Self::LinkBytes => {
+                write!(f, "{mib} MiB of real memory on the way to one replica, which then syncs in full")
+            }
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use super::clients::ClientId;
 use super::commands::{Command, flag};
+use super::key_counts::KeyCounts;
 use super::{Bytes, Error, Server};
 use std::ops::Range;
 
@@ -35,13 +36,49 @@ pub struct Role {
     /// How far its wall clock is ahead. Deadlines are judged by that clock, and timers are not.
     pub skew_us: i64,
     pub is_in_cluster: bool,
-    /// The master that a command has asked for, or none at all. The world does the rest.
-    pub asked_master: Option<Option<usize>>,
+    /// What the running command has asked for. The world does the rest.
+    pub wish: Option<Wish>,
+    /// The keys that clients of a writable replica have given a TTL.
+    pub local_ttls: KeyCounts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wish {
+    /// REPLICAOF has changed `master` from this.
+    Follow { after: Option<usize> },
+    /// CLUSTER FAILOVER.
+    TakeOver { catches_up: bool },
 }
 
 impl Role {
     pub fn is_replica(&self) -> bool {
         self.own.master.is_some()
+    }
+
+    pub fn peer_named(&self, name: &str) -> Result<usize, Error> {
+        let mut names = String::new();
+        for (index, peer) in self.peers.iter().enumerate() {
+            if peer.name == name {
+                return Ok(index);
+            }
+            names += &format!(" {}", peer.name);
+        }
+        Err(Error::Said(format!("no node is named '{name}'. The nodes are:{names}")))
+    }
+
+    pub fn check_may_follow(&self, master: usize) -> Result<(), Error> {
+        let mut above = Some(master);
+        while let Some(peer) = above {
+            if peer == self.index {
+                return Err(Error::replica_of_itself(&self.own.name));
+            }
+            above = self.peers[peer].master;
+        }
+        if self.own.slots.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::said("To set a master the node must be empty and without assigned slots."))
+        }
     }
 }
 

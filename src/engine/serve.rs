@@ -7,12 +7,12 @@ use super::{Bytes, Reply, Server};
 
 impl Server {
     /// A connection for one of the world's streams, which MONITOR shows by name.
-    pub fn connect_stream(&mut self, name: &str, db: usize) -> ClientId {
-        let id = self.connect();
+    pub fn connect_stream(&mut self, id: ClientId, name: &str, db: usize) {
+        self.reach_db(db);
+        self.connect_as(id, false);
         if let Some(client) = self.clients.get_mut(id) {
-            (client.name, client.db, client.is_stream) = (name.into(), db, true);
+            (client.name, client.db, client.is_stream, client.reads_replicas) = (name.into(), db, true, true);
         }
-        id
     }
 
     /// Runs a command that has waited since `ready_us` in a pipeline of that depth, and keeps the thread for its price.

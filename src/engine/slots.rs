@@ -39,6 +39,10 @@ impl Role {
 }
 
 impl Server {
+    pub fn join_cluster(&mut self, slots: Range<u16>) {
+        (self.role.is_in_cluster, self.role.own.slots, self.config.databases) = (true, slots, 1);
+    }
+
     pub(super) fn check_slot(&mut self, id: ClientId, command: &Command, args: &[Bytes]) -> Result<(), Error> {
         let (mut found, mut writes, mut bytes) = (None, false, 0);
         for (command, args) in self.commands_at_stake(id, command, args) {

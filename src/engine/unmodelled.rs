@@ -12,12 +12,17 @@ pub const COMMANDS: Names = &[
         "",
         "acl asking bitcount bitfield bitfield_ro bitop bitpos blmove blmpop blpop brpop \
          brpoplpush bzmpop bzpopmax bzpopmin client|caching client|getredir client|kill client|pause client|reply \
-         client|tracking client|trackinginfo client|unblock client|unpause cluster command|docs \
+         client|tracking client|trackinginfo client|unblock client|unpause \
+         cluster|addslots cluster|addslotsrange cluster|bumpepoch cluster|count-failure-reports \
+         cluster|countkeysinslot cluster|delslots cluster|delslotsrange cluster|flushslots cluster|forget \
+         cluster|getkeysinslot cluster|links cluster|meet cluster|myshardid cluster|replicas cluster|replicate \
+         cluster|reset cluster|saveconfig cluster|set-config-epoch cluster|setslot cluster|shards cluster|slaves \
+         command|docs \
          command|getkeysandflags config|rewrite dump eval eval_ro evalsha evalsha_ro failover fcall fcall_ro function \
          geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch \
          geosearchstore latency|graph latency|histogram lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \
          migrate module pfadd pfcount pfdebug pfmerge pfselftest psync pubsub|shardchannels pubsub|shardnumsub \
-         readonly readwrite replconf replicaof restore restore-asking role script slaveof sort \
+         replconf restore restore-asking script sort \
          sort_ro spublish ssubscribe sunsubscribe sync wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo \
          xlen xpending xrange xread xreadgroup xrevrange xsetid xtrim",
     ),

@@ -12,8 +12,8 @@ use crate::engine::limits::Limit;
 use crate::engine::number::parse_integer;
 use crate::engine::subscribers::{KEEPS_UP, SubscriberSpec};
 use crate::engine::{Bytes, Error};
-use crate::sim::FillSpec;
 use crate::sim::traffic::StreamSpec;
+use crate::sim::{FillSpec, ReplicaSpec};
 
 const ECHO_BYTES: usize = 40;
 const NAME_MAX_BYTES: usize = 64;
@@ -56,6 +56,7 @@ pub enum LabCommand {
     Propagate {
         is_relative: bool,
     },
+    Replica(ReplicaSpec),
     Restart {
         crashes: bool,
         down_us: i64,
@@ -178,6 +179,12 @@ pub static COMMANDS: &[Entry] = &[
         parse: disk::parse_restart,
     },
     Entry {
+        name: "REPLICA",
+        hint: "name [OF node] [LAG duration] [SKEW duration] [CUT|MEND]",
+        summary: "Adds a replica, in sync, or changes it: how late writes reach it, how far its clock is ahead, and its link.",
+        parse: nodes::parse_replica,
+    },
+    Entry {
         name: "STATS",
         hint: "[RESET]",
         summary: "Gives what Redis cannot tell: dead keys, and what the traffic has seen since the last reset.",
@@ -189,7 +196,7 @@ pub static COMMANDS: &[Entry] = &[
                [OP GET|SET|CACHE-ASIDE|SESSION] [GUARD NONE|MUTEX|REFRESH] [TIMEOUT duration] [PIPELINE count] \
                [RTT duration] [HOT count] [SHARE percent%] [MOVE duration] [LEASE duration] [RETRY duration] \
                [AHEAD duration] [SKEW duration] [PREFIX prefix] [SIZE bytes] [TTL duration] [JITTER percent%] \
-               [OVER duration] [UPTO count]",
+               [OVER duration] [UPTO count] [READ replica]",
         summary: "Starts, replaces or stops a stream of client requests, which arrive at that RATE as time passes.",
         parse: load::parse_traffic,
     },
@@ -256,6 +263,15 @@ fn read<T>(args: &mut Args, wanted: &'static str, parse: impl Fn(&Bytes) -> Opti
 fn read_duration(args: &mut Args) -> Result<i64, Problem> {
     let us = read(args, "a duration with a unit, such as 250ms, 1.5s, 5m, 2h or 2d", |word| duration::parse(word))?;
     Limit::Clock.check((us / MS) as u64)?;
+    Ok(us)
+}
+
+fn read_skew(args: &mut Args) -> Result<i64, Problem> {
+    let us = read(args, "a duration such as +30s or -30s", |word| match &word[..] {
+        [b'-', rest @ ..] => duration::parse(rest).map(|us| -us),
+        [b'+', rest @ ..] | rest => duration::parse(rest),
+    })?;
+    Limit::Clock.check((us / MS).unsigned_abs())?;
     Ok(us)
 }
 

@@ -209,6 +209,7 @@ impl Job {
                 world.become_cluster(*masters);
                 (Reply::OK, 1)
             }
+            Some(LabCommand::Replica(spec)) => (world.set_replica(spec).map_or_else(Reply::from, |()| Reply::OK), 1),
             Some(LabCommand::Follow(follows)) => {
                 world.set_following(*follows);
                 (Reply::OK, 1)
@@ -306,8 +307,10 @@ fn check_limits(line: &Line, world: &World) -> Result<(), Limit> {
     };
     let until_us = us.saturating_mul(times(line) as i64).saturating_add(world.now_us());
     Limit::Clock.check((until_us / MS) as u64)?;
-    let is_up = !matches!(line.lab_command, Some(LabCommand::Restart { .. }));
-    Limit::Work.check(u64::from(is_up) * server.least_work_until(until_us) + world.least_traffic_work_until(until_us))
+    let is_restart = matches!(line.lab_command, Some(LabCommand::Restart { .. }));
+    let running = world.servers().iter().filter(|other| !(is_restart && other.role.index == server.role.index));
+    let timers_work: u64 = running.map(|server| server.least_work_until(until_us)).sum();
+    Limit::Work.check(timers_work + world.least_traffic_work_until(until_us))
 }
 
 /// The reply, once the fill is over.

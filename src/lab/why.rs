@@ -8,6 +8,7 @@ use crate::engine::Bytes;
 use crate::engine::commands::title;
 use crate::engine::evict::Ranking;
 use crate::engine::journal::{Cause, Change, What};
+use crate::engine::replica::FROM_MASTER;
 use crate::sim::World;
 
 pub struct Account {
@@ -79,6 +80,9 @@ impl Teller<'_> {
         let deadline_ms = entry.and_then(|entry| entry.deadline_ms());
         let (state, summary, evidence) = match (entry, story.steps.last().map(|step| step.what)) {
             _ if world.server().role.own.is_down => ("unknown", "story.down", "-"),
+            (Some(entry), _) if entry.is_dead(now_ms) && world.server().role.is_replica() => {
+                ("dead", "story.hidden", "story.saw_dead")
+            }
             (Some(entry), _) if entry.is_dead(now_ms) => ("dead", "story.dead", "story.saw_dead"),
             (Some(_), _) => ("alive", if deadline_ms.is_some() { "story.alive_ttl" } else { "story.alive" }, "-"),
             (_, None) => ("unknown", if story.is_partial { "story.unknown" } else { "story.never" }, "-"),
@@ -133,6 +137,7 @@ impl Teller<'_> {
                 _ => ("story.emptied", at_ms),
             },
             What::Flushed => ("story.flushed", at_ms),
+            What::Lost if !command.is_empty() => ("story.lost_in_flight", at_ms),
             What::Lost => ("story.lost", at_ms),
             What::Skipped { deadline_ms } => ("story.skipped", deadline_ms),
             What::Reverted => ("story.reverted", at_ms),
@@ -155,6 +160,7 @@ impl Teller<'_> {
         match (world.name_of(id).or(world.history().closed_client(id)), world.server().clients().get(id)) {
             (Some(name), _) => name.to_owned(),
             (_, Some(client)) if !client.name.is_empty() => client.name.text(),
+            _ if id == FROM_MASTER => self.say("story.master", &[]),
             _ if id == 0 => "LAB FILL".to_owned(),
             _ => format!("id={id}"),
         }

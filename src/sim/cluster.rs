@@ -14,7 +14,7 @@ impl World {
         for index in 0..masters {
             new.add_node(&format!("node{}", index + 1), Metrics::new(self.now_us()));
             let server = &mut new.servers[index];
-            (server.role.is_in_cluster, server.role.own.slots) = (true, share(index, masters));
+            server.join_cluster(share(index, masters));
             server.trace.enabled = self.server().trace.enabled;
         }
         new.brief_servers();
@@ -32,6 +32,13 @@ impl World {
             return home;
         }
         role.owner(slot_of(key)).filter(|&owner| role.own.master != Some(owner)).unwrap_or(home)
+    }
+
+    /// The same for a write, which in a cluster only the key's master takes.
+    #[inline]
+    pub(super) fn master_for(&self, home: usize, key: &[u8]) -> usize {
+        let role = &self.servers[home].role;
+        if role.is_in_cluster { role.owner(slot_of(key)).unwrap_or(home) } else { home }
     }
 
     /// Whether the console follows redirects, as `redis-cli -c` does.
@@ -65,7 +72,7 @@ impl World {
             for &place in group {
                 args.push(keys[place as u32 as usize].clone());
             }
-            let node = self.server().role.owner(slot_of(&args[1])).unwrap_or(self.node);
+            let node = self.master_for(self.node, &args[1]);
             let Executed { reply, cost_ns } = self.execute_on(node, &args);
             self.servers[node].occupy(cost_ns);
             let Reply::Array(found) = reply else { return reply };

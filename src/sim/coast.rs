@@ -28,8 +28,11 @@ impl World {
             return false;
         }
         self.take_readings_coasting(end_us, true);
-        for server in &mut self.servers {
-            server.coast(end_us);
+        for (node, server) in self.servers.iter_mut().enumerate() {
+            if server.next_timer_us() <= end_us {
+                server.coast(end_us);
+                self.traffic.after_timer(node, server);
+            }
         }
         self.now_us = end_us;
         true

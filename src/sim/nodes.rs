@@ -1,6 +1,7 @@
 //! The world's servers by name, which of them is on show, and what the world remembers about each.
 
 use super::history::History;
+use super::link::Link;
 use super::metrics::Metrics;
 use super::{CONSOLE, World};
 use crate::engine::journal::{Change, What};
@@ -17,6 +18,8 @@ pub(super) struct Node {
     pub history: History,
     /// Each one's `serial` is the world's count of changes before it.
     pub recent: VecDeque<Change>,
+    /// From its master, if it has one.
+    pub link: Link,
 }
 
 impl Node {
@@ -55,14 +58,7 @@ impl World {
     }
 
     pub fn node_named(&self, name: &str) -> Result<usize, Error> {
-        let mut names = String::new();
-        for (index, server) in self.servers.iter().enumerate() {
-            if server.role.own.name == name {
-                return Ok(index);
-            }
-            names += &format!(" {}", server.role.own.name);
-        }
-        Err(Error::Said(format!("no node is named '{name}'. The nodes are:{names}")))
+        self.servers[0].role.peer_named(name)
     }
 
     /// While `look` runs, `server`, `db`, `history`, `series` and their like are about that node.
@@ -79,7 +75,7 @@ impl World {
         (server.role.own.name, server.role.index) = (name.to_owned(), index);
         server.trace.enabled = self.servers.first().is_some_and(|first| first.trace.enabled);
         self.servers.push(server);
-        self.nodes.push(Node { metrics, history: History::default(), recent: VecDeque::new() });
+        self.nodes.push(Node { metrics, history: History::default(), recent: VecDeque::new(), link: Link::default() });
         self.open(CONSOLE.to_owned(), index, false);
         self.brief_servers();
         index
@@ -96,13 +92,24 @@ impl World {
         }
     }
 
+    /// Offsets change with every write, so a server hears of them only when a command may ask.
+    pub(super) fn acknowledge_offsets(&mut self, node: usize) {
+        for peer in 0..self.servers.len() {
+            self.servers[node].role.peers[peer].offset = self.servers[peer].role.own.offset;
+        }
+    }
+
     /// A server that is down has no connections but its console, runs no timers and refuses every command.
     pub fn set_down(&mut self, node: usize, is_down: bool) {
         self.servers[node].role.own.is_down = is_down;
         if is_down {
             self.close_connections(node);
+            self.resync_replicas_of(node);
+            if self.master_of(node).is_some() {
+                self.demand_full_sync(node);
+            }
         }
-        self.brief_servers();
+        self.update_links();
     }
 
     /// Traces are no part of the state, so every server's can be steered at once.

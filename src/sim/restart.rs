@@ -8,6 +8,9 @@ impl World {
     /// It stays down until `start_node`.
     pub(crate) fn stop_node(&mut self, node: usize, exit: Exit) {
         if !self.servers[node].role.own.is_down {
+            if matches!(exit, Exit::Clean(_)) {
+                self.wait_for_replicas_of(node);
+            }
             self.servers[node].stop(exit);
             self.set_down(node, true);
         }

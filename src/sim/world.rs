@@ -13,7 +13,6 @@ use crate::engine::cost::Meter;
 use crate::engine::db::Db;
 use crate::engine::journal::{Cause, Change, What};
 use crate::engine::random::{Random, Seed};
-use crate::engine::slots::slot_of;
 use crate::engine::{Bytes, Executed, Reply, Server};
 use std::cell::Cell;
 
@@ -105,6 +104,7 @@ impl World {
     pub fn real_bytes(&self) -> u64 {
         self.servers.iter().map(|server| server.real_bytes() + server.disk.real_bytes()).sum::<u64>()
             + self.traffic.real_bytes()
+            + self.nodes.iter().map(|node| node.link.real_bytes()).sum::<u64>()
             + self.nodes.iter().map(|node| node.history.remembered()).sum::<u64>() * REAL_BYTES_PER_CHANGE
     }
 
@@ -146,19 +146,26 @@ impl World {
     /// On another node than the console's, it comes from that node's own console.
     pub(super) fn execute_on(&mut self, node: usize, args: &[Bytes]) -> Executed {
         let client = if node == self.node { self.client } else { self.console_of(node) };
+        self.acknowledge_offsets(node);
         let executed = self.servers[node].execute(client, args);
         self.pin_named_keys(node);
         self.collect_changes(node);
         // DEBUG SLEEP is the one command that moves the clock.
         self.set_clock(self.servers[node].now_us());
+        if self.servers.len() > 1 {
+            self.grant_wish(node);
+            self.deliver_due();
+        }
         executed
     }
 
     /// Runs a command that costs the server no time, in the console's database, or in a cluster on its key's master.
     pub(super) fn execute_uncharged(&mut self, command: &'static Command, args: &[Bytes]) -> Reply {
-        let (db, role) = (self.db_index(), &self.server().role);
-        let node = if role.is_in_cluster { role.owner(slot_of(&args[1])).unwrap_or(self.node) } else { self.node };
+        let (db, node) = (self.db_index(), self.master_for(self.node, &args[1]));
         let executed = self.servers[node].execute_detached(db, command, args);
+        if self.servers[node].feeds_replicas() {
+            self.ship(node, false);
+        }
         self.collect_changes(node);
         executed.reply
     }
@@ -173,31 +180,42 @@ impl World {
     /// Runs every timer and request due up to and including `until_us`, and returns true. If `work` reaches `pause_at_work` first,
     /// it returns false at the next gap between them, in the state that a shorter advance would have left.
     pub fn advance(&mut self, until_us: i64, pause_at_work: u64) -> bool {
+        // An idle server may have skipped its ticks up to here, so no shorter advance would leave this state.
+        let mut skipped_until_us = self.now_us;
         loop {
             let next = self.servers.iter().map(Server::next_timer_us).zip(0..).min();
             let (timer_us, node) = next.unwrap_or((i64::MAX, 0));
-            let (event_us, event) = self.traffic.next_event(&self.servers[0]);
-            let due_us = timer_us.min(event_us).max(self.now_us);
+            let (event_us, event, event_node) = self.traffic.next_event(&self.servers);
+            let arrival_us = if self.servers.len() > 1 { self.next_arrival_us() } else { i64::MAX };
+            let due_us = timer_us.min(event_us).min(arrival_us).max(self.now_us);
             if due_us > until_us {
                 self.set_clock(until_us);
                 return true;
             }
-            if due_us > self.now_us && self.work() >= pause_at_work {
-                self.set_clock(self.now_us);
+            let reached_us = self.now_us.max(skipped_until_us);
+            if due_us > reached_us && self.work() >= pause_at_work {
+                self.set_clock(reached_us);
                 return false;
             }
-            if self.coast(due_us, until_us.min(event_us - 1), until_us) {
-                self.traffic.after_timer(&self.servers[0]);
+            if self.coast(due_us, until_us.min(event_us.min(arrival_us) - 1), until_us) {
                 continue;
             }
             self.take_readings(due_us);
             self.now_us = due_us;
-            if event_us < timer_us || (event_us == timer_us && self.traffic.has_the_turn()) {
-                self.run_traffic(event_us, event);
-                self.collect_changes(0);
+            if arrival_us <= due_us {
+                self.deliver_due();
+            } else if event_us < timer_us || (event_us == timer_us && self.traffic.has_the_turn(event_node)) {
+                self.run_traffic(event_us, event, event_node);
+                self.collect_changes(event_node);
             } else {
-                self.servers[node].run_timer(until_us.min(event_us - 1).max(due_us));
-                self.traffic.after_timer(&self.servers[0]);
+                let others_us = if self.servers.len() > 1 { self.all_quiet_until_us() } else { i64::MAX };
+                let quiet_until_us = until_us.min(event_us - 1).min(others_us).max(due_us);
+                let server = &mut self.servers[node];
+                server.run_timer(quiet_until_us);
+                if server.next_timer_us() > quiet_until_us.max(due_us + server.tick_period_us()) {
+                    skipped_until_us = skipped_until_us.max(quiet_until_us);
+                }
+                self.traffic.after_timer(node, &self.servers[node]);
                 self.collect_changes(node);
             }
         }
@@ -214,6 +232,9 @@ impl World {
             self.nodes[node].remember(change, &mut self.change_count);
         }
         self.collect_deliveries(node);
+        if self.servers[node].feeds_replicas() {
+            self.ship(node, true);
+        }
         if self.servers[node].has_disk_news() {
             self.hear_disk_news(node);
         }

@@ -193,6 +193,17 @@ fn every_kind_of_long_line_can_be_stopped_at_every_slice() {
 }
 
 #[test]
+fn an_advance_stopped_in_idle_time_has_skipped_no_later_tick() {
+    for setup in ["LAB TRAFFIC t RATE 0.1", "LAB CLUSTER 2; SET bar v EX 50"] {
+        for slices in 1..6 {
+            let mut run = Run::new(lab_after(setup));
+            assert!(interrupt(&mut run, "LAB ADVANCE 1m", slices, 1));
+            assert!(replayed(run.lab()).world() == run.lab().world(), "{}", run.lab().script());
+        }
+    }
+}
+
+#[test]
 fn idle_time_is_skipped_and_ticks_keep_their_beat() {
     let mut lab = lab_after("SET k v PX 150; LAB ADVANCE 1m");
     let (work, tick_us) = (lab.world().work(), lab.world().server().next_tick_us());

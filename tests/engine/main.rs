@@ -2,6 +2,7 @@
 
 mod access_bits;
 mod clients;
+mod cluster;
 mod collections;
 mod console;
 mod cycle;
@@ -25,6 +26,7 @@ mod pubsub;
 mod quiet;
 mod race;
 mod reference;
+mod replicas;
 mod resp;
 mod scenarios;
 mod scripts;

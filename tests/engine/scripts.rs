@@ -91,6 +91,29 @@ const LOAD: &[&str] = &[
     "LAB FILL 200 INTO $k TYPE hash TTL $tms",
 ];
 
+/// Replicas come, go and change places. Many of these fail in a cluster, and the others outside one.
+const NODES: &[&str] = &[
+    "LAB REPLICA r",
+    "LAB REPLICA r LAG $tms SKEW -$nms",
+    "LAB REPLICA s LAG $nms SKEW +$tms",
+    "LAB REPLICA s OF r",
+    "LAB REPLICA r CUT",
+    "LAB REPLICA r MEND",
+    "LAB NODE r",
+    "LAB NODE master",
+    "LAB NODE node2",
+    "REPLICAOF NO ONE",
+    "REPLICAOF r 6379",
+    "CLUSTER FAILOVER",
+    "CLUSTER FAILOVER TAKEOVER",
+    "CONFIG SET replica-read-only no replica-ignore-maxmemory no",
+    "LAB PROPAGATE RELATIVE",
+    "LAB FOLLOW ON",
+    "LAB MGET $k a:1 b:2",
+    "ROLE",
+    "LAB TRAFFIC w RATE $t UPTO 200 OP cache-aside GUARD mutex PREFIX a: KEYS $n TTL $tms READ r",
+];
+
 #[derive(Clone, Debug)]
 pub struct Case {
     pub options: Options,
@@ -146,10 +169,26 @@ fn line() -> impl Strategy<Value = String> {
     ]
 }
 
+/// One in four has several servers.
 pub fn case() -> impl Strategy<Value = Case> {
-    (any::<u64>(), 0..4_000_000_000_000i64, policy(), algorithm(), "CONFIG SET hz (10|500)", vec(line(), 1..24))
-        .prop_map(|(seed, start_ms, policy, algorithm, hz, lines)| Case {
+    let several = ("(LAB CLUSTER 2)?", vec(prop_oneof![2 => line(), 1 => from_templates(NODES)], 1..24))
+        .prop_map(|(cluster, lines)| [vec![cluster, "LAB REPLICA r LAG 30ms".to_owned()], lines].concat());
+    case_of(prop_oneof![3 => vec(line(), 1..24), 1 => several])
+}
+
+/// Only the master is spoken to, and only through commands that it propagates.
+pub fn case_with_replicas() -> impl Strategy<Value = Case> {
+    let change = from_templates(&NODES[..6]);
+    let propagated = line().prop_filter("POPULATE is not propagated", |line| !line.contains("POPULATE"));
+    let lines = vec(prop_oneof![4 => propagated, 1 => change], 1..30);
+    case_of(lines.prop_map(|lines| [vec!["LAB REPLICA r LAG 30ms".to_owned()], lines].concat()))
+}
+
+fn case_of(lines: impl Strategy<Value = Vec<String>>) -> impl Strategy<Value = Case> {
+    (any::<u64>(), 0..4_000_000_000_000i64, policy(), algorithm(), "CONFIG SET hz (10|500)", lines).prop_map(
+        |(seed, start_ms, policy, algorithm, hz, lines)| Case {
             options: Options { seed, start_ms },
             lines: [vec![policy, algorithm, hz], lines].concat(),
-        })
+        },
+    )
 }

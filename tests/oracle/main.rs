@@ -5,7 +5,9 @@
 mod disk;
 mod duel;
 mod generate;
+mod group;
 mod latency;
+mod nodes;
 mod redis;
 mod regressions;
 mod rules;
@@ -112,7 +114,8 @@ fn random_commands_have_the_same_effects_as_on_redis() {
     announce(&format!("{} commands compared with Redis, {} skipped", tally.compared, tally.skipped));
 
     if wanted >= DEFAULT_COMMANDS {
-        let is_missed = |name: &&str| !tally.succeeded.contains(name) && !disk::COMMANDS.contains(name);
+        let is_missed =
+            |name: &&str| !(tally.succeeded.contains(name) || disk::COMMANDS.contains(name) || nodes::covers(name));
         let missed: Vec<_> = commands::all().map(|command| command.name).filter(is_missed).collect();
         assert!(missed.is_empty(), "these never succeeded, and need a line in templates.rs: {missed:?}");
         for code in ["ERR", "WRONGTYPE", "OOM", "EXECABORT"] {

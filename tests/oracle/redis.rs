@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 /// Long enough that only a hang reaches it, however busy the machine is.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub type Words = Vec<Vec<u8>>;
 
@@ -112,7 +112,7 @@ pub fn announce(text: &str) {
 /// Stops when dropped, also during a panic.
 pub struct Redis {
     process: Child,
-    port: u16,
+    pub port: u16,
 }
 
 impl Redis {

@@ -66,7 +66,7 @@ fn declines(reply: &Reply) -> bool {
     }
 }
 
-fn frame(reply: &Reply) -> Frame {
+pub fn frame(reply: &Reply) -> Frame {
     let mut bytes = Vec::new();
     reply.encode(&mut bytes);
     Frame::read(&mut &bytes[..])

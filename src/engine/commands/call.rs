@@ -2,7 +2,7 @@
 
 use super::{Args, Command};
 use crate::engine::clients::ClientId;
-use crate::engine::db::{DATABASES, Entry};
+use crate::engine::db::Entry;
 use crate::engine::journal::What;
 use crate::engine::keyspace::Lookup;
 use crate::engine::storage::Id;
@@ -62,7 +62,7 @@ impl Call<'_> {
 
     /// Checks a database number, and makes sure that `dbs` reaches it.
     pub(super) fn database(&mut self, number: i64) -> Result<usize, Error> {
-        let db = usize::try_from(number).ok().filter(|&db| db < DATABASES);
+        let db = usize::try_from(number).ok().filter(|&db| db < self.server.config.databases as usize);
         let db = db.ok_or_else(|| Error::said("DB index is out of range"))?;
         self.server.reach_db(db);
         Ok(db)

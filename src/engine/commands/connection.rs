@@ -74,8 +74,8 @@ fn hello(call: &mut Call) -> Result<Reply, Error> {
         ("version", Reply::bulk(VERSION)),
         ("proto", Reply::Integer(2)),
         ("id", Reply::Integer(call.client.into())),
-        ("mode", Reply::bulk("standalone")),
-        ("role", Reply::bulk("master")),
+        ("mode", Reply::bulk(if call.server.role.is_in_cluster { "cluster" } else { "standalone" })),
+        ("role", Reply::bulk(if call.server.role.is_replica() { "replica" } else { "master" })),
         ("modules", Reply::Array(Vec::new())),
     ];
     Ok(Reply::Array(fields.into_iter().flat_map(|(name, value)| [Reply::bulk(name), value]).collect()))

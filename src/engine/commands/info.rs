@@ -22,12 +22,13 @@ pub const SECTIONS: &[Section] = &[
     ("Memory", memory),
     ("Persistence", super::persistence::report),
     ("Stats", stats),
-    ("Replication", replication),
+    ("Replication", super::replication::info),
     ("Cluster", |server, report| report.field("cluster_enabled", &u8::from(server.role.is_in_cluster))),
     ("Keyspace", keyspace),
 ];
 
-pub struct Report(String);
+#[derive(Default)]
+pub struct Report(pub(super) String);
 
 impl Report {
     pub(super) fn field(&mut self, name: &str, value: &dyn Display) {
@@ -143,11 +144,6 @@ fn stats(server: &Server, report: &mut Report) {
     report.field("total_forks", &server.disk.counts.forks);
     report.field("total_error_replies", &stats.error_replies);
     report.field("eventloop_cycles", &stats.loop_cycles);
-}
-
-fn replication(_: &Server, report: &mut Report) {
-    report.field("role", &"master");
-    report.zeros("connected_slaves");
 }
 
 fn keyspace(server: &Server, report: &mut Report) {

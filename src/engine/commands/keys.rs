@@ -28,7 +28,11 @@ table! {
 fn delete(call: &mut Call, lazy: bool) -> Result<Reply, Error> {
     let mut deleted = 0usize;
     for key in call.args.rest() {
-        if let Some(id) = call.server.find(call.db, key).filter(|&id| !call.server.expire_if_dead(call.db, id)) {
+        // A writable replica deletes a dead key as it would any other.
+        let is_replica = call.server.role.is_replica();
+        if let Some(id) =
+            call.server.find(call.db, key).filter(|&id| !call.server.hide_if_dead(call.db, id) || is_replica)
+        {
             call.delete(id, lazy);
             deleted += 1;
         }
@@ -108,9 +112,6 @@ fn copy(call: &mut Call) -> Result<Reply, Error> {
         } else {
             return Err(Error::Syntax);
         }
-    }
-    if db != 0 {
-        call.server.refuse_in_cluster("Copying to another database")?;
     }
     if db == call.db && from == to {
         return Err(same_object());

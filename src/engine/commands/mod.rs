@@ -4,6 +4,7 @@ mod algebra;
 mod args;
 mod call;
 mod client;
+mod cluster;
 mod collection;
 pub mod collection_differences;
 mod config;
@@ -20,6 +21,7 @@ mod object;
 mod persistence;
 mod pubsub;
 mod ranges;
+mod replication;
 mod scan;
 mod set;
 mod sets;
@@ -65,6 +67,8 @@ pub static GROUPS: &[(&str, &[&[Command]])] = &[
             debug::COMMANDS,
         ],
     ),
+    ("replication", &[replication::COMMANDS]),
+    ("cluster", &[cluster::COMMANDS]),
 ];
 
 /// Redis's command flags.

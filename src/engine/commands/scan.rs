@@ -13,6 +13,8 @@ const STEPS_PER_WANTED_ENTRY: u64 = 10;
 const COMPARISONS_PER_WORK_STEP: u64 = 4;
 /// Drawing a key reads a handful of chains from all over memory.
 const DEAD_PICK_WORK: u64 = 200;
+/// A replica cannot delete the dead keys that it draws, so in the end it names one.
+const REPLICA_DRAWS: u32 = 100;
 
 table! {
     "keys" 2 READONLY, NO_KEYS, keys, "pattern" "Lists every matching key while all other clients wait.";
@@ -114,7 +116,7 @@ fn scan(call: &mut Call) -> Result<Reply, Error> {
         Some(wanted) => {
             call.lookup(name, Lookup::InspectQuietly).is_some_and(|id| wanted.is(call.entry(id).value().type_name()))
         }
-        None => !call.server.expire_if_dead(call.db, *id),
+        None => !call.server.hide_if_dead(call.db, *id),
     });
     Ok(scan_reply(cursor, matching.into_iter().map(|(_, name)| name).collect()))
 }
@@ -136,9 +138,11 @@ fn keys(call: &mut Call) -> Result<Reply, Error> {
 
 fn randomkey(call: &mut Call) -> Result<Reply, Error> {
     let server = &mut *call.server;
-    let work_at_start = server.work();
+    let (work_at_start, database, mut draws) = (server.work(), &server.dbs[call.db], 0);
+    let may_all_be_dead = server.role.is_replica() && database.main.len() == database.expires.len();
     while let Some(id) = server.dbs[call.db].main.fair_random_entry(&mut server.random.commands, &mut server.meter) {
-        if !server.expire_if_dead(call.db, id) {
+        draws += 1;
+        if (may_all_be_dead && draws == REPLICA_DRAWS) || !server.hide_if_dead(call.db, id) {
             return Ok(Reply::Bulk(server.dbs[call.db].entry(id).name.clone()));
         }
         server.meter.count(DEAD_PICK_WORK);

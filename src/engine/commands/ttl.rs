@@ -85,7 +85,7 @@ fn expire(call: &mut Call, form: TimeForm) -> Result<Reply, Error> {
 
 /// A deadline that is not in the future deletes the key at once, and that counts as a DEL, not as an expiry.
 pub(super) fn apply_deadline(call: &mut Call, key: &Bytes, id: Id, deadline_ms: i64) {
-    if deadline_ms <= call.server.now_ms() && !call.server.is_replaying {
+    if deadline_ms <= call.server.now_ms() && !call.server.is_replaying && !call.server.role.is_replica() {
         return call.delete(id, call.server.config.lazyfree_lazy_expire);
     }
     call.server.set_deadline(call.db, id, deadline_ms);

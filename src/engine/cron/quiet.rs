@@ -92,8 +92,14 @@ impl Server {
     /// Up to this instant, if nothing else reaches the server, its ticks delete nothing and leave memory as it is.
     /// It is no further off than about `work` steps would take it.
     pub fn quiet_until_us(&self, work: u64) -> i64 {
-        if self.role.own.is_down || self.is_idle() {
+        if self.role.own.is_down {
             return i64::MAX;
+        }
+        if self.is_idle() {
+            return Some(self.disk_due_us()).filter(|&due_us| due_us < i64::MAX).map_or(i64::MAX, |due_us| due_us - 1);
+        }
+        if self.role.is_replica() {
+            return 0;
         }
         let rules = self.expiry_rules(Pace::Slow);
         let (mut earliest_ms, mut work_per_tick) = (i64::MAX, 1);

@@ -58,7 +58,7 @@ impl Server {
     pub(super) fn make_room(&mut self) -> Outcome {
         let bytes_to_free = self.bytes_over_limit();
         self.lifetime.pass_ns = 0;
-        if bytes_to_free == 0 {
+        if bytes_to_free == 0 || self.ignores_maxmemory() {
             return Outcome::Fits;
         }
         self.trace_pass_start();

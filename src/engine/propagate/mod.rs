@@ -58,6 +58,11 @@ impl Server {
         (self.stream.has_replicas, self.stream.replicas_db) = (on, None);
     }
 
+    #[inline]
+    pub fn feeds_replicas(&self) -> bool {
+        self.stream.has_replicas
+    }
+
     /// What replicas have been sent since this was last called. It never ends inside a transaction.
     pub fn take_stream(&mut self) -> Vec<Item> {
         std::mem::take(&mut self.stream.for_replicas)
@@ -130,8 +135,10 @@ impl Server {
             let done = rewrite::Done { name: command.name, args, reply, changes, config: &self.config };
             for words in done.as_propagated() {
                 let item = Item { db, words };
-                let relative =
-                    self.stream.sends_relative_ttls.then(|| done.with_relative_ttl(&item.words, self.now_us));
+                let relative = self
+                    .stream
+                    .sends_relative_ttls
+                    .then(|| done.with_relative_ttl(&item.words, self.wall_us(self.now_us)));
                 let relative = relative.flatten().map_or_else(|| item.clone(), |words| Item { db, words });
                 self.stream.pending.push([item, relative]);
             }

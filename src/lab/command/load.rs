@@ -1,6 +1,7 @@
 //! The options of FILL, TRAFFIC, EACH and ORIGIN.
 
-use super::{LabCommand, Problem, read, read_duration, read_key_count, read_name};
+use super::nodes::read_node;
+use super::{LabCommand, Problem, read, read_duration, read_key_count, read_name, read_skew};
 use crate::engine::Bytes;
 use crate::engine::commands::{self, Args, flag};
 use crate::engine::limits::Limit;
@@ -69,14 +70,8 @@ pub(super) fn parse_traffic(args: &mut Args) -> Result<LabCommand, Problem> {
             b"timeout" => spec.timeout_us = read_duration(args)?,
             b"rtt" => spec.rtt_us = read_duration(args)?,
             b"pipeline" => spec.pipeline = read_count(args, Limit::Pipeline)?,
-            b"skew" => {
-                let us = read_number(args, "a duration such as +30s or -30s", |word| match word {
-                    [b'-', rest @ ..] => duration::parse(rest).map(|us| -us),
-                    [b'+', rest @ ..] | rest => duration::parse(rest),
-                })?;
-                Limit::Clock.check((us / MS).unsigned_abs())?;
-                spec.skew_us = Some(us);
-            }
+            b"skew" => spec.skew_us = Some(read_skew(args)?),
+            b"read" => spec.reader = Some(read_node(args)?),
             _ => read_fill_option(option, args, &mut spec, "one of TRAFFIC's options")?,
         }
     }
@@ -85,6 +80,7 @@ pub(super) fn parse_traffic(args: &mut Args) -> Result<LabCommand, Problem> {
     require(spec.timeout_us > 0, "a TIMEOUT above zero")?;
     require(spec.hot_keys.is_none_or(|hot| hot <= spec.keys), "no more HOT keys than KEYS")?;
     require(spec.guard == Guard::None || spec.op == Op::CacheAside, "OP cache-aside for the GUARD to protect")?;
+    require(spec.reader.is_none() || matches!(spec.op, Op::Get | Op::CacheAside), "OP get or cache-aside with READ")?;
     require(has_ttl || (spec.op != Op::Session && spec.skew_us.is_none()), "a TTL with OP session or SKEW")?;
     check_jitter(&spec)?;
     Ok(LabCommand::Traffic { name, spec })

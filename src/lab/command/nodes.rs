@@ -1,9 +1,10 @@
 //! The options of the commands that are about several servers.
 
-use super::{LabCommand, Problem, read};
+use super::{LabCommand, Problem, read, read_duration, read_skew};
 use crate::engine::commands::Args;
 use crate::engine::limits::Limit;
 use crate::engine::number::parse_integer;
+use crate::sim::ReplicaSpec;
 
 const NODE_NAME_MAX_BYTES: usize = 32;
 
@@ -19,6 +20,20 @@ pub(super) fn parse_cluster(args: &mut Args) -> Result<LabCommand, Problem> {
     let masters = read(args, "a number of masters above zero", |word| parse_integer(word).filter(|&count| count > 0))?;
     Limit::Nodes.check(masters as u64)?;
     Ok(LabCommand::Cluster { masters: masters as usize })
+}
+
+pub(super) fn parse_replica(args: &mut Args) -> Result<LabCommand, Problem> {
+    let mut spec = ReplicaSpec { name: read_node(args)?, ..ReplicaSpec::default() };
+    while let Some(option) = args.optional() {
+        match &option.to_ascii_lowercase()[..] {
+            b"of" => spec.of = Some(read_node(args)?),
+            b"lag" => spec.lag_us = Some(read_duration(args)?),
+            b"skew" => spec.skew_us = Some(read_skew(args)?),
+            b"cut" | b"mend" => spec.is_cut = Some(option.is("cut")),
+            _ => return Err(Problem::Expected("one of REPLICA's options", Some(option.clone()))),
+        }
+    }
+    Ok(LabCommand::Replica(spec))
 }
 
 pub(super) fn parse_follow(args: &mut Args) -> Result<LabCommand, Problem> {

@@ -85,9 +85,7 @@ impl Traffic {
         let index = self.index_of(request.client);
         let (stream, totals) = (&mut self.streams[index], &mut self.totals);
         let (op, guard, retry_us) = (stream.spec.op, stream.spec.guard, stream.spec.retry_us);
-        let is_about_lock = matches!(request.step, Step::Lock | Step::Unlock);
-        let key =
-            Bytes::numbered(if is_about_lock { &stream.lock_prefix } else { &stream.spec.values.prefix }, request.key);
+        let key = stream.key_of(&request);
         let mut visit = Visit { server, stream, ready_us: request.at_us, has_failed: false };
         let next = match request.step {
             Step::Read | Step::ReadAgain => {

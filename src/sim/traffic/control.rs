@@ -43,9 +43,14 @@ impl World {
     /// Starts a stream in the console's database, in place of any of that name. An EACH replaces none.
     pub(crate) fn start_stream(&mut self, name: &str, spec: &StreamSpec) -> Result<(), Error> {
         let (mut name, now_us, db) = (name.to_owned(), self.now_us(), self.db_index());
+        let reader = spec.reader.as_ref().map_or(Ok(self.node), |name| self.node_named(name))?;
+        let mut home = if spec.reader.is_some() { reader } else { self.node };
+        while let Some(master) = self.master_of(home).filter(|_| spec.reader.is_some()) {
+            home = master;
+        }
         let is_taken = self.streams().iter().any(|stream| stream.name == name && stream.is_running());
         if spec.each.is_some() && is_taken {
-            name = format!("{name}-{}", self.server().clients().last_id() + 1);
+            name = format!("{name}-{}", self.newest_client() + 1);
         }
         // A stream that is replaced gives up its place at once, unless it has requests under way.
         let makes_way = |stream: &Stream| {
@@ -59,10 +64,13 @@ impl World {
         let seed = Seed(self.traffic.seed.0 ^ now_us as u64).child(&name);
         let mut walk = Walk::default();
         walk.ready_us = now_us + spec.rtt_us / 2;
-        let newest = self.newest_client();
-        self.server_mut().skip_client_ids(newest);
+        let client = self.newest_client() + 1;
+        self.last_client = client;
         let stream = Stream {
-            client: self.server_mut().connect_stream(&name, db),
+            client,
+            db,
+            home,
+            reader,
             name,
             spec: spec.clone(),
             lock_prefix: [b"lock:", &spec.values.prefix[..]].concat().into(),
@@ -75,6 +83,7 @@ impl World {
             has_complained: false,
         };
         self.traffic.streams.push(stream);
+        self.connect_streams();
         self.retire_streams();
         Ok(())
     }
@@ -87,10 +96,14 @@ impl World {
         Ok(())
     }
 
-    pub(in crate::sim) fn run_traffic(&mut self, at_us: i64, event: Event) {
+    pub(in crate::sim) fn run_traffic(&mut self, at_us: i64, event: Event, node: usize) {
         let now_us = self.now_us();
-        self.servers[0].set_clock(now_us);
-        self.traffic.run(at_us, event, &mut self.servers[0]);
+        self.servers[node].set_clock(now_us);
+        match event {
+            Event::Route(new_from) => self.route_request(new_from),
+            Event::Resume => self.resume_request(node, at_us),
+            _ => self.traffic.run(at_us, event, &mut self.servers[node]),
+        }
         self.retire_streams();
     }
 
@@ -106,8 +119,10 @@ impl World {
         }
         while let Some(index) = self.streams().iter().position(is_over) {
             let client = self.traffic.streams.remove(index).client;
-            self.servers[0].disconnect(client);
-            self.collect_deliveries(0);
+            for node in 0..self.servers.len() {
+                self.servers[node].disconnect(client);
+                self.collect_deliveries(node);
+            }
         }
     }
 
@@ -136,6 +151,10 @@ impl World {
             ("origin_queue", self.origin_queue()),
         ] {
             text += &format!("{name}:{value}\n");
+        }
+        if self.servers.len() > 1 {
+            let (stale, missed) = (now.stale_reads - then.stale_reads, now.false_misses - then.false_misses);
+            text += &format!("stale_reads:{stale}\nfalse_misses:{missed}\n");
         }
         text.pop();
         text

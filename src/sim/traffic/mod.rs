@@ -9,6 +9,7 @@ mod control;
 mod each;
 mod origin;
 mod request;
+mod routing;
 mod spec;
 mod totals;
 
@@ -39,6 +40,10 @@ pub struct Stream {
     pub name: String,
     pub spec: StreamSpec,
     client: ClientId,
+    db: usize,
+    /// The servers that it writes to and reads from. In a cluster, a key's slot overrules them.
+    home: usize,
+    reader: usize,
     lock_prefix: Bytes,
     arrivals: Arrivals,
     ttls: Random,
@@ -66,9 +71,20 @@ impl Stream {
 
     /// When that request is shed, because no answer could be back in time.
     fn shed_us(&self) -> i64 {
+        if self.spec.each.is_some() { NEVER } else { self.ready_us() + self.patience_us() }
+    }
+
+    #[inline]
+    fn patience_us(&self) -> i64 {
         let spec = &self.spec;
-        let patience_us = spec.timeout_us - spec.rtt_us - slowest_plain_command_us(spec.pipeline as u64);
-        if spec.each.is_some() { NEVER } else { self.ready_us() + patience_us.max(0) }
+        (spec.timeout_us - spec.rtt_us - slowest_plain_command_us(spec.pipeline as u64)).max(0)
+    }
+
+    /// The key of the command that a request sends next.
+    #[inline]
+    fn key_of(&self, request: &Request) -> Bytes {
+        let is_about_lock = matches!(request.step, Step::Lock | Step::Unlock);
+        Bytes::numbered(if is_about_lock { &self.lock_prefix } else { &self.spec.values.prefix }, request.key)
     }
 
     /// Requests that left up to `at_us` are still served.
@@ -91,6 +107,10 @@ pub(super) enum Event {
     /// A later command of a request that has begun.
     Continue,
     Origin,
+    /// With several servers: that stream's next request, or else a later command, reaches its server's queue.
+    Route(Option<usize>),
+    /// The first command in that queue.
+    Resume,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -99,9 +119,11 @@ pub(super) struct Traffic {
     streams: Vec<Stream>,
     /// Requests whose next command is on its way to the server, or waiting there.
     commands: Queue,
+    /// With several servers, those that wait are in a queue for each.
+    waiting: Vec<Queue>,
     origin: Origin,
-    /// How many more commands go before a timer that is due.
-    turn: u32,
+    /// For each server, how many more commands go before a timer that is due.
+    turns: [u32; Limit::Nodes.max() as usize],
     totals: Totals,
     at_reset: Totals,
     slowest_since_reset_us: u64,
@@ -114,7 +136,8 @@ impl Traffic {
             streams: Vec::new(),
             commands: Queue::default(),
             origin: Origin::default(),
-            turn: COMMANDS_PER_TURN,
+            waiting: Vec::new(),
+            turns: [COMMANDS_PER_TURN; _],
             totals: Totals::default(),
             at_reset: Totals::default(),
             slowest_since_reset_us: 0,
@@ -126,15 +149,17 @@ impl Traffic {
     }
 
     fn in_flight(&self) -> u64 {
-        self.commands.len() + self.origin.running.len() + self.origin.waiting.len()
+        let waiting: u64 = self.waiting.iter().map(Queue::len).sum();
+        waiting + self.commands.len() + self.origin.running.len() + self.origin.waiting.len()
     }
 
     pub fn real_bytes(&self) -> u64 {
         self.in_flight() * size_of::<Request>() as u64
     }
 
-    /// The next event and its time, which is in the past only after DEBUG SLEEP.
-    pub fn next_event(&self, server: &Server) -> (i64, Event) {
+    /// The next event, with its server and its time, which is in the past only after DEBUG SLEEP.
+    pub fn next_event(&self, servers: &[Server]) -> (i64, Event, usize) {
+        let [server] = servers else { return self.next_event_among(servers) };
         let mut command = (self.commands.first().map_or(NEVER, |request| request.at_us), Event::Continue);
         let mut other = (self.next_at_origin_us(), Event::Origin);
         for (index, stream) in self.streams.iter().enumerate() {
@@ -146,28 +171,30 @@ impl Traffic {
             }
         }
         command.0 = command.0.max(server.free_at_us());
-        if command.0 <= other.0 { command } else { other }
+        let (at_us, event) = if command.0 <= other.0 { command } else { other };
+        (at_us, event, 0)
     }
 
     /// Whether an event goes before a timer that is due at the same instant.
-    pub fn has_the_turn(&self) -> bool {
-        self.turn > 0
+    pub fn has_the_turn(&self, node: usize) -> bool {
+        self.turns[node] > 0
     }
 
-    pub fn after_timer(&mut self, server: &Server) {
-        self.turn = if server.owes_a_timer() { 0 } else { COMMANDS_PER_TURN };
+    pub fn after_timer(&mut self, node: usize, server: &Server) {
+        self.turns[node] = if server.owes_a_timer() { 0 } else { COMMANDS_PER_TURN };
     }
 
     fn run(&mut self, at_us: i64, event: Event, server: &mut Server) {
         server.count_work(EVENT_WORK + self.streams.len() as u64 / 2);
         if matches!(event, Event::Serve(_) | Event::Continue) {
-            self.turn = self.turn.saturating_sub(1);
+            let turn = &mut self.turns[server.role.index];
+            *turn = turn.saturating_sub(1);
         }
         let mut request = match event {
             Event::Origin => return self.run_origin(at_us),
             Event::Serve(index) if self.streams[index].spec.each.is_some() => return self.walk(index, server),
             Event::Serve(index) | Event::Shed(index) => self.begin(index),
-            Event::Continue => {
+            _ => {
                 let Some(request) = self.commands.pop() else { return };
                 request
             }

@@ -56,6 +56,8 @@ pub struct StreamSpec {
     pub pipeline: i64,
     /// If set, the client works deadlines out on a clock that is this far ahead of the server's.
     pub skew_us: Option<i64>,
+    /// The replica that takes the reads.
+    pub reader: Option<String>,
     pub values: Values,
     pub over_us: Option<i64>,
     pub up_to: Option<u64>,
@@ -88,6 +90,7 @@ impl Default for StreamSpec {
             rtt_us: 0,
             pipeline: 1,
             skew_us: None,
+            reader: None,
             values: Values::default(),
             over_us: None,
             up_to: None,

@@ -11,6 +11,10 @@ pub struct Totals {
     /// A request's first read. Retries do not count.
     pub hits: u64,
     pub misses: u64,
+    /// Reads from a replica that gave what its master had by then changed or lost.
+    pub stale_reads: u64,
+    /// Reads from a replica that missed a key which its master had.
+    pub false_misses: u64,
     pub errors: u64,
     pub timeouts: u64,
     /// Counted when sent, even if the origin then keeps them waiting.

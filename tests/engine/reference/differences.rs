@@ -38,7 +38,14 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "SLOWLOG, LATENCY",
         "Their times are modelled, and LAB FILL is in neither. The slow log keeps at most 1,024 entries. LATENCY has the events for commands, expiry, eviction and fork, in a fixed order, and DOCTOR's text is Keyspace Lab's own.",
     ),
-    ("`replica-*`", "They are checked and stored, but nothing acts on them."),
+    (
+        "Replication",
+        "A full sync takes no time, and every new master or restart causes one. Offsets are acknowledged at once and count no PINGs. The backlog is always 1 MiB, and neither it nor a link is in `used_memory`. `replica-lazy-flush` is only stored. REPLICAOF refuses a host that is no node.",
+    ),
+    (
+        "Cluster",
+        "There is no gossip, election or moving of slots. A master that is down stays a suspect, so the state stays ok. CLUSTER FAILOVER takes effect at once. PUBLISH reaches only the node and its replicas.",
+    ),
     ("CONFIG GET", "A pattern finds only the settings above. `save` is empty, where Redis's default takes snapshots."),
     (
         "Persistence",
