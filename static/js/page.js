@@ -47,7 +47,7 @@ async function start() {
 
   const course = new Course({ wasm, language, text }, notices);
   /** @param {unknown} error */
-  const failIfTrap = (error) => isTrap(error) && fail("trap", error, course.route ? course.attempt?.play.lines.join("\n") : keeper.rescue());
+  const failIfTrap = (error) => isTrap(error) && fail("trap", error, course.route ? course.script : keeper.rescue());
   addEventListener("error", (event) => failIfTrap(event.error));
   addEventListener("unhandledrejection", (event) => failIfTrap(event.reason));
 

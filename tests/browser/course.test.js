@@ -1,6 +1,7 @@
 // Lessons and incidents, on the page and embedded.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { caseOf } from "../../static/js/course/lesson.js";
 import { compiled, pupil } from "./course.js";
 import { eventually, learner } from "./harness.js";
 import { blog } from "./host.js";
@@ -110,6 +111,24 @@ test("an incident hides its cause, and judges each replay by its pass marks", as
   await editor.press("Control+Enter");
   await shows(".marks", /Fixed: every pass mark is met/);
   await reads(".explanation", lesson.prose.explain);
+});
+
+test("a case is judged by its hidden cause, and the next has another", async (t) => {
+  const lesson = compiled("vanished-key");
+  const { page, press, counts } = await open(t, "index.html#/learn/vanished-key?seed=3");
+  await pupil(page).followAlong(lesson, caseOf(lesson, 3).text);
+  await press("Another case");
+  await counts(".task.done, .explanation", 0);
+  assert.notEqual(caseOf(lesson, Number(page.url().split("seed=")[1])), caseOf(lesson, 3));
+});
+
+test("the cheat sheet prints on one page", async (t) => {
+  const { page } = await open(t, "index.html#/learn");
+  for (const [lang, format] of [["en", "Letter"], ["ko", "A4"], ["ko", "Letter"]]) {
+    await goTo(page, `#/learn/cheat-sheet?lang=${lang}`);
+    await page.locator(`.sheet[lang=${lang}]`).waitFor();
+    assert.equal((await page.pdf({ format })).toString("latin1").match(/\/Type \/Page\b/g).length, 1, `${lang} on ${format}`);
+  }
 });
 
 test("an unknown lesson leads to the map, and one that cannot be fetched leaves the page as it was", async (t) => {

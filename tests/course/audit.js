@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { judge, parseCheck } from "../../static/js/course/check.js";
-import { caseOf, isPage, keyOf, linesOf, nameOf, only, optionsOf, restOf, seedOf, setting } from "../../static/js/course/lesson.js";
+import { caseOf, isPage, keyOf, linesOf, nameOf, only, optionsOf, restOf, seedOf, seedsOf, setting } from "../../static/js/course/lesson.js";
 import { demonstrate, Play } from "../../static/js/course/play.js";
 import { Lab, Stage } from "../../dist/keyspace-lab.js";
 import "../node/lab.js";
@@ -178,10 +178,8 @@ export async function audit(lesson, source, log = () => {}) {
     auditor.demonstrate({ word: "facts", text: "", items: only(lesson.blocks, "fact") });
     return auditor.mistakes;
   }
-  // A case must be solvable whatever the seed, so each is tried with two.
-  const rounds = Math.max(1, 2 * only(lesson.blocks, "case").length);
   try {
-    for (let round = 0; round < rounds; round++) await auditor.play(seedOf(lesson) + round);
+    for (const seed of seedsOf(lesson)) await auditor.play(seed);
   } catch (error) {
     auditor.complain(only(lesson.blocks, "figures")[0], `${error.message} (figures: ${setting(lesson.blocks, "figures")})`);
   }

@@ -1,6 +1,7 @@
 // Plays every lesson, incident and page, two at a time. `node scripts/lesson.js ID` shows one in detail.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { Worker } from "node:worker_threads";
@@ -13,7 +14,9 @@ const WORKERS = 2;
 describe("the course is what the engine does", { concurrency: WORKERS }, () => {
   const idle = [];
   after(() => Promise.all(idle.map((worker) => worker.terminate())));
-  for (const id of lessonIds(workerData.source)) {
+  // Incidents take longest, so they go first, and both workers finish together.
+  const isIncident = (id) => /^section incidents/m.test(readFileSync(join(workerData.source, `${id}.plan`), "utf8"));
+  for (const id of lessonIds(workerData.source).sort((a, b) => isIncident(b) - isIncident(a))) {
     test(id, async () => {
       const worker = idle.pop() ?? new Worker(join(root, "tests/course/review.js"), { workerData });
       worker.postMessage(id);

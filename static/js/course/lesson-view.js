@@ -1,7 +1,7 @@
 // A lesson on show: its words and steps beside the bench, which has the live figure and the console.
 import { element } from "../page/dom.js";
 import { drawMyth, fold } from "./demo.js";
-import { keyOf, only, plainText } from "./lesson.js";
+import { anotherSeed, keyOf, only, plainText } from "./lesson.js";
 import { numberOf } from "./library.js";
 import { action, box, link, prose, redraw } from "./prose.js";
 import { drawSteps } from "./steps.js";
@@ -37,7 +37,7 @@ export class LessonView {
     this.#attempt = attempt;
     this.#host = host;
     const kind = only(attempt.play.lesson.blocks, "app").length > 0 ? "lesson incident" : "lesson";
-    this.root = box("div", "lab course lesson-frame", box("div", kind, this.#guide, box("div", "workplace", this.#reminder, this.#bench)), this.#announcer);
+    this.root = box("div", "lab course lesson-frame", box("div", kind, this.#guide, box("div", "workplace", this.#reminder, this.#bench, this.#consoleSwitch())), this.#announcer);
     this.#guide.lang = voice.lang;
     this.#mounted = attempt.play.stage.mountPlayground(this.#bench, voice.language);
     attempt.play.stage.setVisible(true);
@@ -45,14 +45,24 @@ export class LessonView {
     this.#draw();
   }
 
+  /** A long reply, such as INFO's, needs more room than the console has under a figure. */
+  #consoleSwitch() {
+    const { opened } = this.#attempt;
+    const input = element("input", { type: "checkbox", checked: opened.has("console"), onchange: () => this.#attempt.toggle("console") });
+    return box("label", "tall-console", input, this.#voice.text("lesson.tall_console"));
+  }
+
   #draw() {
     const [voice, attempt] = [this.#voice, this.#attempt];
     const { lesson, current } = attempt.play;
-    const toConsole = () => this.#bench.querySelector("input[enterkeyhint]")?.closest("input")?.focus();
+    const toConsole = () => /** @type {HTMLElement | null} */ (this.#bench.querySelector(".entry input"))?.focus();
     const hasFocus = redraw(this.#guide, [...this.#head(), ...drawSteps(voice, attempt, toConsole), ...this.#ending(), this.#foot()]);
     const editor = this.#guide.querySelector("textarea");
     if (editor && editor.value !== attempt.draft) editor.value = attempt.draft;
     if (!hasFocus) this.#currentElement()?.focus({ preventScroll: true });
+
+    // Where the bench is below the words, a solution would otherwise run out of sight.
+    if (attempt.solving && this.#guide.offsetWidth === this.#bench.offsetWidth) this.#bench.parentElement?.scrollIntoView();
 
     const position = current ? keyOf(current) : "";
     if (position === this.#position) return;
@@ -107,7 +117,7 @@ export class LessonView {
     const skip = current && box("div", "skip", fold(attempt, "explain", voice.text(isSealed ? "lesson.give_up" : "lesson.skip"), "quiet"));
     if (current && !attempt.opened.has("explain")) return [skip];
     const explanation = Object.assign(box("section", "explanation", box("h3", "", voice.text("lesson.explain")), prose(voice, lesson.prose.explain)), { tabIndex: -1 });
-    const another = only(lesson.blocks, "case").length > 0 && box("div", "controls", action("another", "", () => this.#host.restart(seed + 1), voice.text("lesson.another")));
+    const another = only(lesson.blocks, "case").length > 0 && box("div", "controls", action("another", "", () => this.#host.restart(anotherSeed(lesson, seed)), voice.text("lesson.another")));
     return [skip, another, explanation, ...only(lesson.blocks, "myth").map((myth) => drawMyth(voice, lesson, myth, attempt))];
   }
 

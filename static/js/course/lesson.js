@@ -38,6 +38,19 @@ export const isPage = (lesson) => lesson.section === "reference";
 /** @param {Lesson} lesson */
 export const seedOf = (lesson) => Number(setting(lesson.blocks, "seed") ?? 1);
 
+/** The seeds that the test plays: two for each case. @param {Lesson} lesson */
+export const seedsOf = (lesson) => Array.from({ length: Math.max(1, 2 * only(lesson.blocks, "case").length) }, (_, round) => seedOf(lesson) + round);
+
+/**
+ * A seed with another cause. It is drawn, because going through the cases in turn would give the answer away.
+ * @param {Lesson} lesson
+ * @param {number} seed
+ */
+export function anotherSeed(lesson, seed) {
+  const others = seedsOf(lesson).filter((other) => caseOf(lesson, other) !== caseOf(lesson, seed));
+  return others[Math.floor(Math.random() * others.length)] ?? seed;
+}
+
 /**
  * The hidden cause that goes with a seed, if the lesson has any.
  * @param {Lesson} lesson

@@ -1,6 +1,6 @@
 // A lesson's steps, as far as the learner has got.
 import { fold } from "./demo.js";
-import { keyOf, only, optionsOf } from "./lesson.js";
+import { keyOf, linesOf, only, optionsOf, plainText } from "./lesson.js";
 import { action, box, label, mark, prose } from "./prose.js";
 import { drawObjection, drawOptions } from "./question.js";
 import { drawRepair } from "./repair.js";
@@ -55,6 +55,16 @@ function drawOutcome(voice, attempt, prediction) {
   return box("section", `outcome ${verdict}`, head, drawObjection(voice, question), prose(voice, words[`${key}/after`]));
 }
 
+/**
+ * The instruction's code blocks, if they are lines of the solution. Nobody should have to retype those.
+ * @param {Block} task
+ * @param {import("./lesson.js").ProseNode[]} instruction
+ */
+function givenLines(task, instruction = []) {
+  const code = plainText(instruction.filter((node) => node[0] === "pre")).trim();
+  return code.split("\n").every((line) => linesOf(task).includes(line)) && code;
+}
+
 /** @type {(voice: Voice, attempt: Attempt, task: Block, toConsole: () => void) => HTMLElement} */
 function drawTask(voice, attempt, task, toConsole) {
   const [{ play }, { text }, key] = [attempt, voice, keyOf(task)];
@@ -64,7 +74,9 @@ function drawTask(voice, attempt, task, toConsole) {
   if (task === play.current) {
     const showMe = action(`${key}/show`, "", () => attempt.showMe(task), text("step.show"));
     if (attempt.solving || play.percent !== undefined) showMe.ariaDisabled = "true";
-    parts.push(box("div", "controls", fold(attempt, key, text("step.hint")), showMe, action(`${key}/console`, "quiet to-console", toConsole, text("step.console"))));
+    const given = givenLines(task, words[key]);
+    const run = given && action(`${key}/run`, "", () => play.stage.steer("run", given, 0), text("step.run"));
+    parts.push(box("div", "controls", run, fold(attempt, key, text("step.hint")), showMe, action(`${key}/console`, "quiet to-console", toConsole, text("step.console"))));
     parts.push(attempt.opened.has(key) && prose(voice, words[`${key}/hint`], "clue"));
     if (attempt.stuck === key) parts.push(box("div", "clue", box("p", "", text("step.stuck")), action(`${key}/again`, "", () => attempt.showMe(task, true), text("step.catch_up"))));
   }

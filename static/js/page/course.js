@@ -11,11 +11,14 @@ import { byId } from "./dom.js";
 /** @typedef {Omit<import("../course/prose.js").Voice, "lang">} Speech */
 /** @typedef {{ id: string, seed?: number, lang?: string }} Route An empty id is the map. */
 
+/** Enough to follow a link to another lesson and come back. An incident can hold a million keys. */
+const ATTEMPTS_KEPT = 2;
+
 export class Course {
   /** What is on show. @type {Route | undefined} */
   route;
-  /** The latest lesson's, kept while the reader looks at other pages. @type {Attempt | undefined} */
-  attempt;
+  /** The latest first. @type {Attempt[]} */
+  #attempts = [];
   #root = byId("course");
   #siteTitle = document.title;
   #lang = document.documentElement.lang;
@@ -88,21 +91,23 @@ export class Course {
    * @param {import("../course/lesson.js").Lesson} lesson
    */
   #showLesson(voice, index, lesson, seed = seedOf(lesson), isAfresh = false) {
-    if (isAfresh || this.attempt?.play.lesson.id !== lesson.id || this.attempt.play.seed !== seed) {
-      const attempt = new Attempt(voice.wasm.Stage, lesson, seed);
-      this.attempt?.close();
-      this.attempt = attempt;
-    }
-    this.attempt.play.lesson = lesson;
+    const earlier = this.#attempts.find(({ play }) => play.lesson.id === lesson.id);
+    const attempt = earlier?.play.seed === seed && !isAfresh ? earlier : new Attempt(voice.wasm.Stage, lesson, seed);
+    const kept = [attempt, ...this.#attempts.filter((other) => other !== earlier)].slice(0, ATTEMPTS_KEPT);
+    for (const other of this.#attempts) if (!kept.includes(other)) other.close();
+    this.#attempts = kept;
+    attempt.play.lesson = lesson;
     const restart = (/** @type {number} */ next) => {
-      if (next !== seed) history.pushState(null, "", `#/learn/${lesson.id}?seed=${next}`);
-      if (next !== seed) this.route = { ...this.route, id: lesson.id, seed: next };
+      if (next !== seed) {
+        history.replaceState(null, "", `#/learn/${lesson.id}?seed=${next}`);
+        this.route = { ...this.route, id: lesson.id, seed: next };
+      }
       this.#view?.close();
       this.#showLesson(voice, index, lesson, next, true);
       this.#goToTop();
     };
     const finished = () => this.#progress.change(() => this.#progress.done.add(lesson.id));
-    this.#put(new LessonView(voice, this.attempt, { index, restart, finished }));
+    this.#put(new LessonView(voice, attempt, { index, restart, finished }));
   }
 
   /** @param {{ root: HTMLElement, close(): void }} view */
@@ -114,6 +119,11 @@ export class Course {
   #goToTop() {
     this.#root.querySelector("h2")?.focus({ preventScroll: true });
     scrollTo(0, 0);
+  }
+
+  /** What can be rescued after a trap. */
+  get script() {
+    return this.#attempts[0]?.play.lines.join("\n");
   }
 
   hide() {
