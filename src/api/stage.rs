@@ -16,10 +16,10 @@ use yew::{AppHandle, Renderer};
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 /** Without a script, a run opens on the example of its first figure. Only a lesson gives `sealed`, true or false. */
-export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; series?: string; autoplay?: boolean; variants?: Variant[]; sealed?: boolean }
+export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; node?: string; series?: string; autoplay?: boolean; variants?: Variant[]; sealed?: boolean }
 export interface Moment { seed: number; startMs: number; script: string; figure: string; key?: string; series?: string; isOwn: boolean; isBusy: boolean; variants?: Variant[] }
 export interface Variant { label: string; lines: string }
-export interface Card { figure: string; key?: string; series?: string; buttons?: { label: string; lines: string }[] }
+export interface Card { figure: string; key?: string; node?: string; series?: string; buttons?: { label: string; lines: string }[] }
 "#;
 
 // Read through getters, because serde's messages for a wrong type would bring in all of Rust's float printing.
@@ -34,6 +34,8 @@ extern "C" {
     fn figure(this: &Given) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn key(this: &Given) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn node(this: &Given) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn series(this: &Given) -> Option<String>;
     #[wasm_bindgen(method, getter)]
@@ -166,6 +168,7 @@ impl Stage {
             is_example: script.is_none(),
             figure: first.unwrap_or(Figure::Dicts),
             key: opening.key().map(Into::into),
+            node: opening.node(),
             series: opening.series().unwrap_or_default().into(),
         }));
         if opening.autoplay() == Some(true) {
@@ -233,7 +236,7 @@ impl Stage {
                 self.0.dispatch(Action::Trial(TrialAction::Pin(figure)));
             }
         }
-        let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, buttons };
+        let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, node: card.node(), buttons };
         Ok(Mounted(Some(Renderer::<Card>::with_root_and_props(root, props).render())))
     }
 }

@@ -15,6 +15,8 @@ const LOAD_KEY_WORK: u64 = 16;
 pub struct Snapshot {
     pub(super) dbs: Vec<Db>,
     pub at_us: i64,
+    /// The same by the clock of the server that took it.
+    wall_ms: i64,
     /// Idle times are stored only under an LRU policy, and counters only under LFU. This is true for the latter.
     stores_counters: Option<bool>,
 }
@@ -41,7 +43,7 @@ impl Server {
     pub fn snapshot(&self) -> Snapshot {
         let policy = self.config.maxmemory_policy;
         let stores_counters = policy.ranks_by_use().then(|| policy.is_lfu());
-        Snapshot { dbs: self.dbs.clone(), at_us: self.now_us, stores_counters }
+        Snapshot { dbs: self.dbs.clone(), at_us: self.now_us, wall_ms: self.now_ms(), stores_counters }
     }
 
     pub(super) fn reach_db(&mut self, db: usize) {
@@ -85,7 +87,7 @@ impl Server {
 
     /// A file holds how long a key had been idle, not since when, so the time spent on disk does not count.
     fn restored_bits(&self, bits: u32, snapshot: &Snapshot) -> u32 {
-        let (then_ms, now_ms) = (snapshot.at_us / 1000, self.now_ms());
+        let (then_ms, now_ms) = (snapshot.wall_ms, self.now_ms());
         match (snapshot.stores_counters, self.config.maxmemory_policy.is_lfu()) {
             (Some(true), true) => {
                 let counter = lfu::Field::from_bits(bits).decayed(then_ms, self.config.lfu_decay_time);

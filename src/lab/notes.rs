@@ -1,6 +1,7 @@
 //! What happened inside while a line ran, as typed facts. The page turns them into sentences.
 
 use super::{assist, cli};
+use crate::engine::commands::{self, flag};
 use crate::engine::evict::Policy;
 use crate::engine::journal::{Cause, Change, What};
 use crate::engine::{Bytes, Error, Reply};
@@ -41,6 +42,14 @@ pub enum Note {
     DeadKeysCounted {
         keys: u32,
     },
+    /// A replica has the key, and will not show it.
+    HiddenByReplica {
+        key: Bytes,
+    },
+    /// With the name of the server to ask instead.
+    ReadOnly(String),
+    Moved(String),
+    CrossSlot,
     DidYouMean(String),
     BadQuoting,
     CurlyQuotes,
@@ -115,13 +124,35 @@ impl Note {
         let dead_keys = || world.db().dead_keys(world.now_ms());
         match last_reply {
             Some(Reply::Error(error)) if **error == Error::OutOfMemory => notes.push(Self::Refused { policy }),
+            Some(Reply::Error(error)) if let Some(note) = Self::about_address(error, world) => notes.push(note),
             Some(Reply::Error(error)) => notes.extend(assist::suggestion(words, error).map(Self::DidYouMean)),
             Some(Reply::Integer(_)) if words.first().is_some_and(|name| name.is("dbsize")) && dead_keys() > 0 => {
                 notes.push(Self::DeadKeysCounted { keys: dead_keys() });
             }
+            Some(_) if server.role.is_replica() => notes.extend(Self::about_hidden_key(words, world)),
             _ => {}
         }
         notes
+    }
+
+    fn about_address(error: &Error, world: &World) -> Option<Self> {
+        let role = &world.server().role;
+        Some(match error {
+            Error::CrossSlot => Self::CrossSlot,
+            Error::Moved(slot, _) => Self::Moved(world.node_name(role.owner(*slot)?).to_owned()),
+            Error::Coded(text) if text.starts_with("READONLY") => {
+                Self::ReadOnly(world.node_name(role.own.master?).to_owned())
+            }
+            _ => return None,
+        })
+    }
+
+    fn about_hidden_key(words: &[Bytes], world: &World) -> Option<Self> {
+        let command = commands::resolve(words).ok().filter(|command| command.has(flag::READONLY))?;
+        let is_dead = |key: &&Bytes| {
+            world.server().peek(world.db_index(), key).is_some_and(|id| world.db().entry(id).is_dead(world.now_ms()))
+        };
+        Some(Self::HiddenByReplica { key: command.keys(words).find(is_dead)?.clone() })
     }
 
     fn about_expiry(change: &Change, others: u64, now_ms: i64) -> Option<Self> {

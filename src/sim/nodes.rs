@@ -49,6 +49,15 @@ impl World {
         self.shown.get().unwrap_or(self.node)
     }
 
+    /// Whether this is inside `showing`.
+    pub fn is_held_on_show(&self) -> bool {
+        self.shown.get().is_some()
+    }
+
+    pub fn shows_the_consoles_node(&self) -> bool {
+        self.node_index() == self.node
+    }
+
     pub(super) fn shown_node(&self) -> &Node {
         &self.nodes[self.node_index()]
     }

@@ -22,6 +22,8 @@ pub struct CardProps {
     pub store: Rc<Store>,
     pub words: Rc<Words>,
     pub parts: Vec<Part>,
+    /// The server that its figures show, wherever the console is.
+    pub node: Option<String>,
     /// The author's own.
     pub buttons: Vec<(String, Action)>,
 }
@@ -42,13 +44,25 @@ pub fn Card(props: &CardProps) -> Html {
         element("p", "", say!(words, "card.problem", number = number, line = line, why = why))
     };
     let problems: Html = session.scene.problems.iter().map(problem).collect();
+    let node = props.node.as_ref().map(|name| session.world().node_named(name));
+    let mut children = Vec::new();
+    if let Some(Err(error)) = node.as_ref().filter(|_| !session.is_busy()) {
+        children.push(group(
+            "div",
+            "problems own",
+            vec![element("p", "", (&error.to_string()["ERR ".len()..]).into())],
+        ));
+    }
     let part = |part: &Part| match *part {
-        Part::Figure(figure) => cx.figure(figure, figure.draw(cx)),
+        Part::Figure(figure) => {
+            let draw = || cx.figure(figure, figure.draw(cx));
+            if let Some(Ok(node)) = node { session.world().showing(node, draw) } else { draw() }
+        }
         Part::Console => {
             html!(<Console store={props.store.clone()} words={props.words.clone()} lacks_why={!props.parts.contains(&Part::Figure(Figure::Why))} />)
         }
     };
-    let mut children = vec![html!(<div class="problems" role="alert">{problems}</div>)];
+    children.push(html!(<div class="problems" role="alert">{problems}</div>));
     children.extend(props.parts.iter().map(part));
     children.push(foot(cx, props));
     group("div", "lab card", children)

@@ -37,7 +37,7 @@ impl Cx<'_> {
     #[inline(never)]
     pub fn button(self, class: &'static str, label: String, action: Option<Action>) -> Html {
         let unavailable = action.is_none().then_some("true");
-        let onclick = action.map(|action| self.store.sender(action));
+        let onclick = action.map(|action| self.store.sender(action.after(self.way_here())));
         html!(<button type="button" {class} aria-disabled={unavailable} {onclick}>{label}</button>)
     }
 
@@ -49,7 +49,7 @@ impl Cx<'_> {
     #[inline(never)]
     pub fn select(self, label: Html, chosen: usize, choices: Vec<(String, Action)>) -> Html {
         let (store, actions): (_, Vec<_>) =
-            (self.store.clone(), choices.iter().map(|(_, action)| action.clone()).collect());
+            (self.store.clone(), choices.iter().map(|(_, action)| action.clone().after(self.way_here())).collect());
         let onchange = move |event: Event| {
             let index = event.target_unchecked_into::<HtmlSelectElement>().selected_index();
             actions.get(index as usize).into_iter().for_each(|action| store.dispatch(action.clone()));
@@ -58,7 +58,7 @@ impl Cx<'_> {
     }
 
     pub fn switch(self, label: Html, checked: bool, toggle: Action) -> Html {
-        let onclick = self.store.sender(toggle);
+        let onclick = self.store.sender(toggle.after(self.way_here()));
         html!(<label class="setting"><input type="checkbox" role="switch" {checked} {onclick} />{label}</label>)
     }
 
@@ -72,8 +72,8 @@ impl Cx<'_> {
         action: fn(&str, &str) -> Action,
         subject: &'static str,
     ) -> Html {
-        let store = self.store.clone();
-        let oncommit = Callback::from(move |value: String| store.dispatch(action(subject, &value)));
+        let (store, way) = (self.store.clone(), self.way_here());
+        let oncommit = Callback::from(move |value: String| store.dispatch(action(subject, &value).after(way.clone())));
         html!(<label class="setting">{label}<Field {kind} {shown} {oncommit} /></label>)
     }
 

@@ -7,6 +7,7 @@ mod card;
 mod console;
 mod controls;
 mod figures;
+mod nodes;
 mod playground;
 mod session;
 mod store;

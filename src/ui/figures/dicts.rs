@@ -7,6 +7,7 @@ use crate::engine::commands::title;
 use crate::engine::db::Entry;
 use crate::engine::inspect::{Order, TableView};
 use crate::engine::journal::{Cause, Change, What};
+use crate::engine::replica::FROM_MASTER;
 use crate::ui::controls::div;
 use crate::ui::units::{count, name};
 use crate::ui::{Action, Cx};
@@ -115,6 +116,7 @@ fn sentence(cx: Cx, dead: Option<&Entry>) -> Html {
         return about_change(cx, lesson.unwrap_or(latest));
     }
     match (dead, dead_keys, db.earliest_deadline_ms()) {
+        (_, 1.., _) if world.server().role.is_replica() => say!(words, "dicts.replica_dead", n = count(dead_keys)),
         (Some(entry), 1, _) => say!(words, "dicts.one_dead", key = name(&entry.name)),
         (_, 1.., _) => say!(words, "dicts.many_dead", n = count(dead_keys)),
         _ if db.main().is_empty() => say!(words, "dicts.empty"),
@@ -130,7 +132,7 @@ fn sentence(cx: Cx, dead: Option<&Entry>) -> Html {
 }
 
 fn about_change(cx: Cx, change: &Change) -> Html {
-    let (world, words, key, at_ms) = (cx.session.world(), cx.words, name(&change.key), change.at_us / 1000);
+    let (world, words, key, at_ms) = (cx.session.world(), cx.words, name(&change.key), cx.wall_ms(change.at_us));
     let command = if let Cause::Command(command) = change.cause { title(command) } else { String::new() };
     let has_deadline = cx.find_key(&change.key).is_some_and(|id| world.db().entry(id).deadline_ms().is_some());
     let (template, ms) = match change.what {
@@ -143,6 +145,8 @@ fn about_change(cx: Cx, change: &Change) -> Html {
         What::TtlSet { deadline_ms } => ("dicts.ttl_set", deadline_ms - world.now_ms()),
         What::TtlRemoved => ("dicts.ttl_removed", 0),
         What::TtlLost { .. } => ("dicts.ttl_lost", 0),
+        What::Deleted if change.client == FROM_MASTER => ("dicts.deleted_by_master", 0),
+        What::Lost if !command.is_empty() => ("dicts.never_arrived", 0),
         What::Deleted | What::Left(_) => ("dicts.deleted", 0),
         What::Flushed => ("dicts.flushed", 0),
         _ if change.cause == Cause::Load => ("dicts.loaded", 0),

@@ -90,7 +90,7 @@ pub fn draw(cx: Cx) -> Drawing {
         lost = count(subscriber.lost),
         n = count(backlog.messages),
         key = late.map_or(String::new(), |notice| name(&notice.subject)),
-        span = words.span(late.map_or(0, |notice| notice.at_us / 1000 - notice.deadline_ms.unwrap_or(0))),
+        span = words.span(late.map_or(0, |notice| cx.wall_ms(notice.at_us) - notice.deadline_ms.unwrap_or(0))),
     );
 
     let [hard, soft, seconds] = server.config().buffer_limits.pubsub();
@@ -150,7 +150,7 @@ fn feed(cx: Cx, subscriber: &Subscriber, waiting: u64) -> Html {
         };
         let late = match notice.deadline_ms {
             Some(deadline_ms) if notice.event == "expired" => {
-                text!(words, "events.lateness", span = words.span(at_ms - deadline_ms))
+                text!(words, "events.lateness", span = words.span(cx.wall_ms(notice.at_us) - deadline_ms))
             }
             _ => String::new(),
         };

@@ -99,6 +99,10 @@ impl Figure {
             compare::draw,
             race::draw,
         ][self as usize](cx);
+        if (self as usize) < Self::Compare as usize {
+            drawing.actions.iter_mut().for_each(|(_, action)| cx.send_writes_to_master(action));
+            drawing.step.iter_mut().for_each(|action| cx.send_writes_to_master(action));
+        }
         // Whatever a figure would say of an empty server is not true of one that is down.
         let server = cx.session.world().server();
         if server.role.own.is_down && (self as usize) < Self::Compare as usize {
@@ -118,6 +122,7 @@ impl Cx<'_> {
         let live = if self.session.player.is_playing() { "off" } else { "polite" };
         html! {
             <section class="figure" data-figure={figure.name()} aria-label={text!(self.words, &figure.text_key("tab"))}>
+                {if (figure as usize) < Figure::Compare as usize { self.node_picker() } else { Html::default() }}
                 <p class="sentence" aria-live={live}>{drawing.sentence}</p>
                 {div("body", [drawing.body])}
                 {div("figure-foot", [group("div", "controls", buttons.collect()), group("div", "controls settings", drawing.settings)])}
@@ -141,17 +146,21 @@ impl Cx<'_> {
         crate::lab::advance_line(world.server().next_tick_us() - world.now_us())
     }
 
-    /// A key name of the form `prefix` and a number that is not in use, nor likely to have been.
+    /// A key name of the form `prefix` and a number that is not in use, nor likely to have been, and belongs here.
     fn fresh_name(self, prefix: &str) -> String {
         let world = self.session.world();
         let names = (self.session.lab().script().len()..).map(|number| format!("{prefix}{number}"));
         names
             .into_iter()
+            .filter(|name| world.route(world.node_index(), name.as_bytes()) == world.node_index())
             .find(|name| world.server().peek(world.db_index(), name.as_bytes()).is_none())
             .unwrap_or_default()
     }
 
     fn active_expiry_switch(self) -> Html {
+        if self.session.world().server().role.is_replica() {
+            return Html::default();
+        }
         let is_on = self.session.world().server().active_expiry_is_on();
         let toggle = Action::line(format!("DEBUG SET-ACTIVE-EXPIRE {}", u8::from(!is_on)));
         self.switch(super::controls::span("", say!(self.words, "figure.active_expiry")), is_on, toggle)

@@ -25,7 +25,7 @@ const STRIP_HEIGHT: f64 = 26.0;
 
 pub fn draw(cx: Cx) -> Drawing {
     let (server, words) = (cx.session.world().server(), cx.words);
-    let view = cx.session.scene.views.cycle.as_ref();
+    let view = cx.session.scene.views.cycle.as_ref().filter(|_| cx.session.world().shows_the_consoles_node());
     let (sentence, body) = view.map_or_else(|| present(cx), |view| replay(cx, view));
 
     let can_run = server.active_expiry_is_on() && !cx.session.world().db().expires().is_empty();
@@ -36,7 +36,7 @@ pub fn draw(cx: Cx) -> Drawing {
             actions.push((text!(words, "sampling.last_round"), Action::View(Figure::Sampling, Some(rounds - 1))));
         }
         None if can_run => actions.push((text!(words, "sampling.next_cycle"), Action::line(cx.next_tick_line()))),
-        None if !server.active_expiry_is_on() => {
+        None if !server.active_expiry_is_on() && !server.role.is_replica() => {
             actions.push((text!(words, "sampling.switch_on"), Action::line("DEBUG SET-ACTIVE-EXPIRE 1")))
         }
         None => {}
@@ -91,6 +91,7 @@ fn present(cx: Cx) -> (Html, Html) {
     let rules = server.expiry_rules(Pace::Slow);
     let table = TableView::of(db, db.expires(), Order::Scan, world.now_ms());
     let key = match rules.algorithm {
+        _ if server.role.is_replica() => "sampling.replica",
         _ if !server.active_expiry_is_on() => "sampling.off",
         _ if table.entries == 0 => "sampling.no_deadlines",
         Algorithm::Modern => "sampling.waiting_modern",
@@ -121,7 +122,7 @@ fn replay(cx: Cx, view: &Replay<CycleTrace>) -> (Html, Html) {
         earlier.iter().flat_map(|round| &round.keys).filter(|(_, dead)| *dead).map(|&(id, _)| id).collect();
     let visited: &[Bucket] = &round.buckets;
     let marks = Marks {
-        now_ms: cycle.at_us / 1000,
+        now_ms: cx.wall_ms(cycle.at_us),
         chips_up_to_buckets: CHIPS_UP_TO_BUCKETS,
         visited,
         seen: &round.keys,

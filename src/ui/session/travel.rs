@@ -4,6 +4,7 @@ use super::{Entry, Lesson, Log, Scene, Session, Source, Views};
 use crate::engine::Bytes;
 use crate::lab::{Lab, Place, Script, import};
 use crate::ui::Figure;
+use crate::ui::nodes::move_line;
 use std::rc::Rc;
 
 const UNDO_STEPS: usize = 200;
@@ -17,6 +18,8 @@ pub struct Opening {
     pub is_example: bool,
     pub figure: Figure,
     pub key: Option<Bytes>,
+    /// Where the console and the figures go once the text has run.
+    pub node: Option<String>,
     pub series: Rc<str>,
     /// None, or two labels, each followed by its lines.
     pub variants: Vec<String>,
@@ -31,6 +34,7 @@ impl Opening {
             is_example: false,
             figure,
             key: None,
+            node: None,
             series: Rc::default(),
             variants: Vec::new(),
             lesson: None,
@@ -125,6 +129,9 @@ impl Session {
         self.forget_race_source();
         if !opening.text.is_empty() {
             self.load(opening.text, Source::Setup);
+        }
+        if let Some(name) = opening.node {
+            self.load(move_line(&name).into(), Source::Setup);
         }
     }
 

@@ -51,6 +51,8 @@ pub struct Views {
     /// The world's change count when the latest action began.
     pub changes_before: u64,
     began_us: i64,
+    /// The server that the cycle and the pass ran on.
+    node: usize,
     /// The busiest cycle that ran while another was being played back.
     waiting_cycle: Option<Rc<CycleTrace>>,
     /// The engine's latest traces when last looked at, to tell new from old.
@@ -73,7 +75,7 @@ impl Views {
         let cycle = busiest.or(trace.latest_cycle().filter(|cycle| cycle.total.dead > 0 && cycle.at_us > just_now_us));
         let pass = trace.latest_pass().filter(|pass| pass.at_us > since_us || pass.at_us == world.now_us());
         let (cycle, pass) = (cycle.map(|cycle| Replay::of(cycle, 0.0)), pass.map(|pass| Replay::of(pass, 0.0)));
-        Self { cycle, pass, changes_before, began_us: world.now_us(), ..Self::default() }
+        Self { cycle, pass, changes_before, began_us: world.now_us(), node: world.node_index(), ..Self::default() }
     }
 
     pub fn go_to(&mut self, figure: Figure, step: Option<usize>, shown_at_ms: f64) {
@@ -96,6 +98,11 @@ impl Views {
 
     pub fn end_action(&mut self, world: &World, source: Source, real_ms: f64) {
         let (server, trace) = (world.server(), &world.server().trace);
+        if self.node != world.node_index() {
+            *self = Self::on_arrival(world, self.began_us, self.changes_before);
+            (self.seen_cycle, self.seen_pass) = (trace.latest_cycle().cloned(), trace.latest_pass().cloned());
+            return;
+        }
         let latest_cycle = unseen(trace.latest_cycle(), &mut self.seen_cycle);
         let busiest_cycle = trace.busiest_cycle().filter(|_| latest_cycle.is_some());
         // The command that changes the policy waits for a pass under the old one.

@@ -116,7 +116,7 @@ impl Session {
                 if !report.is_plain && !(source == Source::Setup && self.lesson().is_some()) {
                     self.push_entry(Entry::report(&report, load.filter(|_| !report.waits.is_empty())));
                 }
-                if source == Source::Setup {
+                if source == Source::Setup && self.scene.problems.is_empty() {
                     self.scene.problems = report.problems.into();
                 }
             }

@@ -4,12 +4,18 @@ import { readElement } from "./spec.js";
 /** @typedef {{ isOnScreen: boolean, changed(): void }} Watcher */
 
 /**
+ * Alone, an element opens on its `node`. In a shared run it is held to it instead, so that two can stand side by side.
+ * @param {Element} element
+ */
+const openingNode = (element) => (element.getAttribute("run") ? undefined : readElement(element).spec.node);
+
+/**
  * What the run depends on in the element that set it up.
  * @param {Element} element
  */
 function setupOf(element) {
   const { seed, startMs, script, figure, autoplay, variants } = readElement(element).spec;
-  return JSON.stringify([seed, startMs, script ?? [figure], autoplay, variants]);
+  return JSON.stringify([seed, startMs, script ?? [figure], autoplay, variants, openingNode(element)]);
 }
 
 export class Run {
@@ -60,7 +66,7 @@ export class Run {
      */
     const first = (name) => [source, ...members].find((member) => member[name] !== undefined)?.[name];
     const autoplay = members.some((member) => member.autoplay) && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const opening = { seed: first("seed"), startMs: first("startMs"), key: first("key"), series: first("series"), variants: first("variants"), script: source.script, autoplay };
+    const opening = { seed: first("seed"), startMs: first("startMs"), key: first("key"), series: first("series"), variants: first("variants"), script: source.script, node: openingNode(source.element), autoplay };
 
     // An author's variants must not follow a set-up that the author never wrote.
     if (opening.variants) opening.script ??= "";

@@ -103,7 +103,7 @@ export class View {
       const run = runs.get(key) ?? new Run(loaded.wasm.Stage);
       runs.set(key, run);
       if (run.needsOpening) run.open(sharers(key));
-      this.#mount(run, { figure: spec.figure, key: spec.key, series: spec.series, buttons: spec.buttons });
+      this.#mount(run, { figure: spec.figure, key: spec.key, node: key === this.#element ? undefined : spec.node, series: spec.series, buttons: spec.buttons });
       endUnusedRuns();
     } catch (error) {
       crashIfTrap(error);
@@ -138,7 +138,7 @@ export class View {
     const describe = () => {
       const { figure, lang, theme, node } = readElement(this.#element).spec;
       const moment = card.run.stage.moment();
-      return { ...moment, figure: figure === "console" ? moment.figure : figure, lang, theme, node };
+      return { ...moment, figure: figure === "console" ? moment.figure : figure, lang, theme, node: this.#element.getAttribute("run") ? node : undefined };
     };
     const refuse = () => this.#show("ready", loaded.language.text("embed.too_long"), scriptBox(card.run.stage.savedScript()));
     card.link = new PlaygroundLink(/** @type {HTMLAnchorElement} */ (card.root.querySelector("[data-playground]")), describe, refuse);

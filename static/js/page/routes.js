@@ -66,8 +66,8 @@ export class Router {
       if (run) this.#keeper.restore(run);
       else if (!link) throw new Error(this.#text("route.unknown", { route: `#/${path.slice(0, 60)}` }));
       else {
-        const { seed, startMs, figure, key, series, autoplay, variants, script = path === "" ? undefined : "" } = link;
-        this.#keeper.openAddress({ seed, startMs, figure, key, series, autoplay, variants, script }, link.script ? "link" : "own");
+        const { seed, startMs, figure, key, node, series, autoplay, variants, script = path === "" ? undefined : "" } = link;
+        this.#keeper.openAddress({ seed, startMs, figure, key, node, series, autoplay, variants, script }, link.script ? "link" : "own");
       }
       this.#hasRun = true;
       this.#toPlayground.href = this.#runAddress = location.hash || "#/";

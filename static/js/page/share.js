@@ -20,8 +20,8 @@ const MAX_SNIPPET_CHARS = 500_000;
  */
 export function presentSpec({ keeper, router }) {
   const { seed, startMs, script, figure, key, series, variants } = keeper.stage.moment();
-  const { lang, theme, node, buttons } = router.link;
-  return { seed, startMs, script, figure, key, lang, theme, node, series, buttons, variants };
+  const { lang, theme, buttons } = router.link;
+  return { seed, startMs, script, figure, key, lang, theme, series, buttons, variants };
 }
 
 /**

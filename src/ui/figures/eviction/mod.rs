@@ -29,7 +29,7 @@ const MOST_KEYS_IN_A_STEP: u64 = 100_000;
 
 pub fn draw(cx: Cx) -> Drawing {
     let (server, words) = (cx.session.world().server(), cx.words);
-    let view = cx.session.scene.views.pass.as_ref();
+    let view = cx.session.scene.views.pass.as_ref().filter(|_| cx.session.world().shows_the_consoles_node());
     let victim =
         view.and_then(|view| view.trace.victims.get(view.step).map(|victim| (&*view.trace, view.step, victim)));
     let (sentence, body) = match victim {
@@ -47,7 +47,9 @@ pub fn draw(cx: Cx) -> Drawing {
         || actions[0].1.clone(),
         |room| Action::line(write((room / NEW_KEY_BYTES + 2).min(MOST_KEYS_IN_A_STEP))),
     );
-    let first = if server.config().maxmemory == 0 && server.key_count() == 0 {
+    let first = if server.ignores_maxmemory() {
+        None
+    } else if server.config().maxmemory == 0 && server.key_count() == 0 {
         Some((text!(words, "eviction.start"), Action::RunText(EXAMPLE.into())))
     } else if server.config().maxmemory == 0 {
         let keys = server.key_count();
@@ -133,7 +135,7 @@ fn replay(cx: Cx, pass: &PassTrace, step: usize, victim: &VictimTrace) -> Html {
         text!(words, &by_ranking(policy, "rank"), rank = about + &count(victim.rank), n = count(population)),
         text!(words, "eviction.freed", size = words.size(victim.freed_bytes)),
     ];
-    let unused_ms = victim.deadline_ms.map(|deadline_ms| deadline_ms - pass.at_us / 1000).filter(|&ms| ms > 0);
+    let unused_ms = victim.deadline_ms.map(|deadline_ms| deadline_ms - cx.wall_ms(pass.at_us)).filter(|&ms| ms > 0);
     facts.extend(
         unused_ms
             .filter(|_| policy != Policy::VolatileTtl)
@@ -169,7 +171,7 @@ fn replay(cx: Cx, pass: &PassTrace, step: usize, victim: &VictimTrace) -> Html {
             ),
             stage(
                 pool::title(cx, policy),
-                pool::slots(cx, policy, pass.at_us / 1000, &victim.search.pool, Some(&victim.search)),
+                pool::slots(cx, policy, cx.wall_ms(pass.at_us), &victim.search.pool, Some(&victim.search)),
             ),
             stage(say!(words, &by_ranking(policy, "evict")), verdict),
         ],
@@ -229,6 +231,9 @@ fn present_sentence(cx: Cx, pass: Option<&PassTrace>) -> Html {
     let (server, words) = (cx.session.world().server(), cx.words);
     let (policy, limit, over) =
         (server.config().maxmemory_policy, server.config().maxmemory, server.bytes_over_limit());
+    if server.ignores_maxmemory() {
+        return say!(words, "eviction.replica");
+    }
     if limit == 0 {
         return say!(words, "eviction.no_limit");
     }

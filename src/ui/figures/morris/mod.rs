@@ -110,7 +110,7 @@ fn sentence(cx: Cx, subject: &Subject) -> Html {
     if subject.entry.value().shared_integer().is_some() && subject.log.is_none() {
         return say!(words, "morris.shared", key = key);
     }
-    if subject.field.minute != lfu::minute(truth.last_used_us / 1000) && subject.log.is_none() {
+    if subject.field.minute != lfu::minute(cx.wall_ms(truth.last_used_us)) && subject.log.is_none() {
         return say!(words, "morris.was_lru", key = key, counter = subject.computed);
     }
     if subject.computed < stored {

@@ -1,0 +1,79 @@
+//! Figures in a world of several servers: the choice of server, and getting a control's lines to the right one.
+
+use super::controls::{group, span};
+use super::{Action, Cx};
+use crate::engine::commands::{self, flag};
+use crate::lab::cli;
+use yew::prelude::*;
+
+pub fn move_line(name: &str) -> String {
+    format!("LAB NODE {}", cli::word(name.as_bytes()))
+}
+
+fn writes(line: &str) -> bool {
+    let words = cli::split(line.as_bytes()).unwrap_or_default();
+    let words = &words[usize::from(line.starts_with(|first: char| first.is_ascii_digit()))..];
+    line.starts_with("LAB FILL") || commands::resolve(words).is_ok_and(|command| command.has(flag::WRITE))
+}
+
+impl Cx<'_> {
+    /// Nothing while there is one server. A card that is held to its server only names it.
+    pub(super) fn node_picker(self) -> Html {
+        let (world, words, mut choices) = (self.session.world(), self.words, Vec::new());
+        if world.servers().len() == 1 {
+            return Html::default();
+        }
+        for server in world.servers() {
+            let own = &server.role.own;
+            let key = match own.master {
+                _ if own.is_down => "nodes.down",
+                Some(_) => "nodes.replica",
+                None if own.slots.is_empty() => "nodes.master",
+                None => "nodes.slots",
+            };
+            let (master, last) = (world.node_name(own.master.unwrap_or(0)), own.slots.end.saturating_sub(1));
+            let label = text!(words, key, name = own.name, master = master, first = own.slots.start, last = last);
+            choices.push((label, Action::line(move_line(&own.name))));
+        }
+        let picker = if world.is_held_on_show() {
+            span("muted", choices.swap_remove(world.node_index()).0)
+        } else {
+            self.select(span("", text!(words, "nodes.picker")), world.node_index(), choices)
+        };
+        group("div", "node-picker", vec![picker])
+    }
+
+    /// By the clock of the server on show, to compare with its deadlines.
+    pub(super) fn wall_ms(self, at_us: i64) -> i64 {
+        self.session.world().server().wall_ms(at_us)
+    }
+
+    /// The line that takes the console to the server on show, if it is elsewhere.
+    pub(super) fn way_here(self) -> Option<String> {
+        let world = self.session.world();
+        (!world.shows_the_consoles_node()).then(|| move_line(world.node_name(world.node_index())))
+    }
+
+    /// A figure's own writes cannot go to a replica, so they go by way of its master.
+    pub(super) fn send_writes_to_master(self, action: &mut Action) {
+        let world = self.session.world();
+        if let (Action::Run(lines), Some(master)) = (action, world.server().role.own.master)
+            && lines.iter().any(|line| writes(line))
+        {
+            lines.insert(0, move_line(world.node_name(master)));
+            lines.push(move_line(world.node_name(world.node_index())));
+        }
+    }
+}
+
+impl Action {
+    /// If it runs lines, `first` goes before them.
+    pub(super) fn after(mut self, first: Option<String>) -> Self {
+        match (&mut self, first) {
+            (Self::Run(lines), Some(first)) => lines.insert(0, first),
+            (Self::RunText(text), Some(first)) => *text = format!("{first}\n{text}").into(),
+            _ => {}
+        }
+        self
+    }
+}
