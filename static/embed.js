@@ -55,9 +55,10 @@ let loading;
 /** @type {Awaited<typeof loading>} */
 let rest;
 
-async function loadRest() {
+/** @param {Element} first Its language is fetched along with the wasm. */
+async function loadRest(first) {
   const [{ viewMaker }, loaded] = await explained(() =>
-    Promise.all([import("./js/embed/view.js"), import("./js/embed/load.js").then(({ loadForFigures }) => loadForFigures(["en.txt", "en.embed.txt"]))]),
+    Promise.all([import("./js/embed/view.js"), import("./js/embed/load.js").then(({ loadForFigures }) => loadForFigures("embed", [first.closest("[lang]")?.getAttribute("lang")]))]),
   );
   return viewMaker(loaded, placed);
 }
@@ -167,7 +168,7 @@ export class KeyspaceLab extends HTMLElement {
     this.#nearness.disconnect();
     try {
       const isLesson = this.#isLesson;
-      const [{ makeView }] = await Promise.all([isLesson ? explained(() => import("./js/embed/lesson.js")) : (rest = await (loading ??= loadRest())), parsed]);
+      const [{ makeView }] = await Promise.all([isLesson ? explained(() => import("./js/embed/lesson.js")) : (rest = await (loading ??= loadRest(this))), parsed]);
       if (!placed.has(this) || isLesson !== this.#isLesson) return;
       this.#view ??= makeView(this, this.#frame, this.#show);
       this.#view.update();

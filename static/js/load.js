@@ -1,6 +1,14 @@
 // Fetches what any figure needs: the wasm, the stylesheet and the interface text.
 
 /**
+ * @typedef {object} Speech The interface text of one language.
+ * @property {string} lang
+ * @property {import("../keyspace-lab.js").Language} language
+ * @property {import("./page/dom.js").Text} text
+ */
+/** @typedef {(string | null | undefined)[]} Wishes Language tags, such as ko-KR, the most wanted first. */
+
+/**
  * @param {string} path From the top of the site.
  * @returns {Promise<Response>}
  */
@@ -24,14 +32,52 @@ async function loadWasm(glue, path) {
 }
 
 /**
- * @param {string[]} textFiles Names in text/.
+ * @param {string[]} parts The text files to have besides the figures': "page" is text/en.page.txt.
+ * @param {ReturnType<typeof loadWasm>} loadingWasm
+ * @param {Wishes} wishes
+ */
+async function loadText(parts, loadingWasm, wishes) {
+  /** Each one's name for itself. @type {Record<string, string>} */
+  const languages = await (await fetchFile("text/languages.json")).json();
+  /** @type {Map<string, Promise<Speech>>} */
+  const asked = new Map();
+
+  /** @param {Wishes} wishes The browser's own come after them. */
+  const pick = (wishes) => [...wishes, ...navigator.languages].map((tag) => tag?.toLowerCase().split(/[-_]/)[0] ?? "").find((lang) => Object.hasOwn(languages, lang)) ?? "en";
+
+  /**
+   * @param {string} lang
+   * @returns {Promise<Speech>}
+   */
+  async function read(lang) {
+    const names = [lang, ...parts.map((part) => `${lang}.${part}`)];
+    const [wasm, ...texts] = await Promise.all([loadingWasm, ...names.map((name) => fetchText(`text/${name}.txt`))]);
+    const language = new wasm.Language(texts.join("\n"));
+    return { lang, language, text: (key, values) => language.text(key, values) };
+  }
+
+  /** @param {string} lang A failure is not remembered, so asking again tries again. */
+  function speak(lang) {
+    const speech = asked.get(lang) ?? read(lang);
+    asked.set(lang, speech);
+    speech.catch(() => asked.delete(lang));
+    return speech;
+  }
+
+  return { languages, pick, speak, speech: await speak(pick(wishes)) };
+}
+
+/**
  * @param {Promise<typeof import("../keyspace-lab.js")>} glue The module of one of the two builds.
  * @param {string} wasmPath Of the same build.
+ * @param {string[]} parts
+ * @param {Wishes} wishes
  */
-export async function load(textFiles, glue, wasmPath) {
-  const [wasm, css, ...texts] = await Promise.all([loadWasm(glue, wasmPath), fetchText("lab.css"), ...textFiles.map((name) => fetchText(`text/${name}`))]);
+export async function load(glue, wasmPath, parts, wishes) {
+  const loadingWasm = loadWasm(glue, wasmPath);
+  const [wasm, css, words] = await Promise.all([loadingWasm, fetchText("lab.css"), loadText(parts, loadingWasm, wishes)]);
   // Adopted rather than linked or inline, so that it suits a shadow root and any host's content security policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
-  return { wasm, css, sheet, language: new wasm.Language(texts.join("\n")) };
+  return { wasm, css, sheet, ...words };
 }

@@ -9,6 +9,7 @@ import { acceptDrops, showOpenDialog } from "./page/open.js";
 import { present } from "./page/present.js";
 import { Router } from "./page/routes.js";
 import { showShareDialog } from "./page/share.js";
+import { languageWishes, Speaker } from "./page/speaker.js";
 import { readSettings, savedRuns } from "./page/storage.js";
 
 /**
@@ -16,6 +17,7 @@ import { readSettings, savedRuns } from "./page/storage.js";
  * @property {typeof import("../keyspace-lab.js")} wasm
  * @property {string} css
  * @property {import("./page/dom.js").Text} text
+ * @property {Speaker} speaker
  * @property {Notices} notices
  * @property {Keeper} keeper
  * @property {Router} router
@@ -24,18 +26,29 @@ import { readSettings, savedRuns } from "./page/storage.js";
 
 /** @param {App} app */
 function addActions(app) {
-  const presentButton = button(app.text("header.present"), () => present(app, presentButton));
-  const openButton = button(app.text("header.open"), () => showOpenDialog(app));
-  for (const made of [openButton, presentButton]) made.className = "for-playground";
-  byId("actions").append(openButton, presentButton, button(app.text("header.share"), () => showShareDialog(app), "primary for-pages"));
+  /**
+   * @param {string} key
+   * @param {() => unknown} act
+   * @param {string} className
+   */
+  function action(key, act, className) {
+    const made = button(app.text(key), act, className);
+    made.dataset.text = key;
+    return made;
+  }
+  const presentButton = action("header.present", () => present(app, presentButton), "for-playground");
+  const openButton = action("header.open", () => showOpenDialog(app), "for-playground");
+  byId("actions").append(app.speaker.menu, openButton, presentButton, action("header.share", () => showShareDialog(app), "primary for-pages"));
 }
 
 async function start() {
-  const { wasm, sheet, css, language } = await load(["en.txt", "en.page.txt", "en.link.txt", "en.course.txt"], import("../keyspace-lab.js"), "keyspace-lab_bg.wasm");
+  const loaded = await load(import("../keyspace-lab.js"), "keyspace-lab_bg.wasm", ["page", "link", "course"], languageWishes());
+  const { wasm, sheet, css } = loaded;
   document.adoptedStyleSheets = [sheet];
-  /** @type {App["text"]} */
-  const text = (key, values) => language.text(key, values);
+  const speaker = new Speaker(loaded);
+  const { text } = speaker;
   const notices = new Notices(text);
+  speaker.onProblem = (message) => notices.show("language", "alert", message);
 
   const reported = new Set();
   const keeper = new Keeper(wasm.Stage, (problem) => {
@@ -45,17 +58,23 @@ async function start() {
   const problem = savedRuns().bad[0]?.problem ?? readSettings().problem;
   if (problem) notices.show("stored", "status", text(`storage.${problem}`));
 
-  const course = new Course({ wasm, language, text }, notices);
+  const course = new Course(wasm, speaker, notices);
   /** @param {unknown} error */
   const failIfTrap = (error) => isTrap(error) && fail("trap", error, course.route ? course.script : keeper.rescue());
   addEventListener("error", (event) => failIfTrap(event.error));
   addEventListener("unhandledrejection", (event) => failIfTrap(event.reason));
 
-  const app = { wasm, css, text, notices, keeper, course, router: new Router(keeper, course, notices, text) };
+  const app = { wasm, css, text, speaker, notices, keeper, course, router: new Router(keeper, course, notices, speaker) };
   try {
     await app.router.follow();
     byId("loading").remove();
-    keeper.stage.mountPlayground(byId("playground"), language);
+    const mount = () => keeper.stage.mountPlayground(byId("playground"), speaker.speech.language);
+    let playground = mount();
+    speaker.onChange = () => {
+      playground.close();
+      playground = mount();
+      return course.redraw();
+    };
   } catch (error) {
     if (isTrap(error)) return failIfTrap(error);
     throw error;

@@ -25,12 +25,11 @@ function fetchJson(path) {
 }
 
 /**
- * @param {string} wanted A language tag, such as ko-KR.
+ * @param {string} wanted
  * @returns {Promise<Shelf>} In English, if the course has no such language.
  */
 export async function loadShelf(wanted) {
-  const base = wanted.toLowerCase().split("-")[0];
-  const lang = (await fetchJson("languages")).includes(base) ? base : FALLBACK;
+  const lang = (await fetchJson("languages")).includes(wanted) ? wanted : FALLBACK;
   return { lang, index: await fetchJson(`${lang}/index`) };
 }
 

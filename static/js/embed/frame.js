@@ -23,8 +23,8 @@ function elementFor({ script, buttons = [], variants = [], startMs, autoplay, ..
 async function messageFor(error) {
   let textContent = `This link cannot be read: ${error}`;
   if (error instanceof LinkError) {
-    const files = await import("./load.js").then(({ loadForFigures }) => loadForFigures(["en.link.txt"])).catch(() => {});
-    if (files) textContent = files.language.text(error.key, error.values);
+    const files = await import("./load.js").then(({ loadForFigures }) => loadForFigures("link", [location.href.match(/[?&]lang=([\w-]+)/)?.[1]])).catch(() => {});
+    if (files) textContent = files.speech.text(error.key, error.values);
   }
   return Object.assign(document.createElement("p"), { role: "alert", textContent });
 }
@@ -43,6 +43,8 @@ async function show() {
   setTimeout(reportHeight);
 }
 
+// Unless the link names a language, the figure takes the page's.
+document.documentElement.lang = navigator.language;
 addEventListener("hashchange", show);
 await show();
 new ResizeObserver(reportHeight).observe(document.body);

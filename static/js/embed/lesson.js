@@ -13,11 +13,9 @@ import { crashNotice } from "./trap.js";
 const HOME = new URL("../../index.html", import.meta.url).href;
 const OUR_WASM = new URL("../../keyspace-lab", import.meta.url).href;
 
-const [loaded, css] = await Promise.all([load(["en.txt", "en.embed.txt", "en.course.txt"], import("../../keyspace-lab.js"), "keyspace-lab_bg.wasm"), fetchText("course.css")]);
+const [loaded, css] = await Promise.all([load(import("../../keyspace-lab.js"), "keyspace-lab_bg.wasm", ["embed", "course"], [document.documentElement.lang]), fetchText("course.css")]);
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(css);
-/** @type {import("../page/dom.js").Text} */
-const text = (key, values) => loaded.language.text(key, values);
 
 /** It has the same methods as a figure's `View`. It stores nothing, since the storage would be the host's. */
 class LessonElement {
@@ -70,14 +68,17 @@ class LessonElement {
     if (asked === this.#asked) return;
     this.#asked = asked;
     try {
+      const speech = await loaded.speak(loaded.pick([spec.lang]));
+      const { text } = speech;
       if (problems.length > 0) throw new Error(problems.map(({ key, values }) => text(key, values)).join(" "));
-      const shelf = await loadShelf(spec.lang ?? "en");
+      const shelf = await loadShelf(speech.lang);
       const lesson = await loadLesson(shelf, spec.lesson ?? "");
       if (asked !== this.#asked) return;
       if (!lesson) throw new Error(text("course.unknown_embed", { id: spec.lesson?.slice(0, 60) ?? "", ids: shelf.index.map(({ id }) => id).join(", ") }));
       const play = this.#attempt?.play;
       const isSame = play?.lesson.id === lesson.id && play.seed === (spec.seed ?? play.seed);
-      this.#draw({ ...loaded, text, lang: shelf.lang, home: HOME }, shelf.index, lesson, spec.seed, !isSame);
+      this.#mount.lang = speech.lang;
+      this.#draw({ ...speech, wasm: loaded.wasm, lang: shelf.lang, home: HOME }, shelf.index, lesson, spec.seed, !isSame);
       this.#show("ready");
     } catch (error) {
       if (asked !== this.#asked) return;

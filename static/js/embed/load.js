@@ -1,8 +1,11 @@
 // Figures run on the small build, which has neither the playground nor `Lab`.
 import { load } from "../load.js";
 
-/** @param {string[]} textFiles Names in text/. */
-export function loadForFigures(textFiles) {
+/**
+ * @param {string} part
+ * @param {import("../load.js").Wishes} wishes
+ */
+export function loadForFigures(part, wishes) {
   const glue = /** @type {Promise<typeof import("../../keyspace-lab.js")>} */ (import("../../figure/keyspace-lab.js"));
-  return load(textFiles, glue, "figure/keyspace-lab_bg.wasm");
+  return load(glue, "figure/keyspace-lab_bg.wasm", [part], wishes);
 }

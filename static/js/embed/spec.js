@@ -65,7 +65,7 @@ export function readElement(element) {
     node: text("node"),
     series: text("series"),
     lesson: text("lesson"),
-    lang: text("lang"),
+    lang: element.closest("[lang]")?.getAttribute("lang")?.trim() || undefined,
     buttons,
     variants: variants.length > 0 ? variants : undefined,
   };

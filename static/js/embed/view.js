@@ -70,6 +70,7 @@ export class View {
   #element;
   #frame;
   #show;
+  #speech = loaded.speech;
   /** @type {{ run: Run, asked: string, root: HTMLElement, mounted: { free(): void }, link?: PlaygroundLink } | undefined} */
   #card;
   #screen = new IntersectionObserver((entries) => {
@@ -97,7 +98,9 @@ export class View {
   update() {
     if (trap) return this.#fail(...crashNotice(trap, runs.get(runKey(this.#element))?.scriptSoFar()));
     const { spec, problems } = readElement(this.#element);
-    if (problems.length > 0) return this.#fail(problems.map(({ key, values }) => loaded.language.text(key, values)).join(" "));
+    const lang = loaded.pick([spec.lang]);
+    if (lang !== this.#speech.lang) return void this.#learn(lang);
+    if (problems.length > 0) return this.#fail(problems.map(({ key, values }) => this.#speech.text(key, values)).join(" "));
     try {
       const key = runKey(this.#element);
       const run = runs.get(key) ?? new Run(loaded.wasm.Stage);
@@ -107,8 +110,18 @@ export class View {
       endUnusedRuns();
     } catch (error) {
       crashIfTrap(error);
-      if (!trap) this.#fail(loaded.language.text("embed.refused", { why: error instanceof Error ? error.message : String(error) }));
+      if (!trap) this.#fail(this.#speech.text("embed.refused", { why: error instanceof Error ? error.message : String(error) }));
     }
+  }
+
+  /** @param {string} lang */
+  async #learn(lang) {
+    try {
+      this.#speech = await loaded.speak(lang);
+    } catch (error) {
+      return views.has(this) && this.#fail(this.#speech.text("embed.refused", { why: String(error) }));
+    }
+    if (views.has(this)) this.update();
   }
 
   /**
@@ -116,14 +129,14 @@ export class View {
    * @param {Parameters<Run["stage"]["mountCard"]>[1]} wanted
    */
   #mount(run, wanted) {
-    const asked = JSON.stringify(wanted);
+    const asked = JSON.stringify([wanted, this.#speech.lang]);
     if (this.#card?.run === run && this.#card.asked === asked) return this.changed();
     this.#unmount();
     this.#show("waiting");
-    const root = Object.assign(document.createElement("div"), { className: "mount" });
+    const root = Object.assign(document.createElement("div"), { className: "mount", lang: this.#speech.lang });
     // A bad set-up line is reported only in the element that has it.
     root.classList.toggle("guest", run.source !== this.#element);
-    this.#card = { run, asked, root, mounted: run.stage.mountCard(root, wanted, loaded.language) };
+    this.#card = { run, asked, root, mounted: run.stage.mountCard(root, wanted, this.#speech.language) };
     run.watchers.add(this);
     run.updateVisibility();
     const drawing = new MutationObserver(() => {
@@ -140,7 +153,7 @@ export class View {
       const moment = card.run.stage.moment();
       return { ...moment, figure: figure === "console" ? moment.figure : figure, lang, theme, node: this.#element.getAttribute("run") ? node : undefined };
     };
-    const refuse = () => this.#show("ready", loaded.language.text("embed.too_long"), scriptBox(card.run.stage.savedScript()));
+    const refuse = () => this.#show("ready", this.#speech.text("embed.too_long"), scriptBox(card.run.stage.savedScript()));
     card.link = new PlaygroundLink(/** @type {HTMLAnchorElement} */ (card.root.querySelector("[data-playground]")), describe, refuse);
     await card.link.write();
     if (this.#card !== card) return;

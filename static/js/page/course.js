@@ -8,8 +8,7 @@ import { Progress } from "../course/progress.js";
 import { ReferenceView } from "../course/reference.js";
 import { byId } from "./dom.js";
 
-/** @typedef {Omit<import("../course/prose.js").Voice, "lang">} Speech */
-/** @typedef {{ id: string, seed?: number, lang?: string }} Route An empty id is the map. */
+/** @typedef {{ id: string, seed?: number }} Route An empty id is the map. */
 
 /** Enough to follow a link to another lesson and come back. An incident can hold a million keys. */
 const ATTEMPTS_KEPT = 2;
@@ -21,36 +20,33 @@ export class Course {
   #attempts = [];
   #root = byId("course");
   #siteTitle = document.title;
-  #lang = document.documentElement.lang;
   /** @type {{ root: HTMLElement, close(): void } | undefined} */
   #view;
   /** For each reference page, its open parts. @type {Map<string, Set<string>>} */
   #opened = new Map();
   #visits = 0;
-  #speech;
+  #wasm;
+  #speaker;
   #progress;
 
   /**
-   * @param {Speech} speech
+   * @param {import("../page.js").App["wasm"]} wasm
+   * @param {import("./speaker.js").Speaker} speaker
    * @param {import("./notices.js").Notices} notices
    */
-  constructor(speech, notices) {
-    this.#speech = speech;
+  constructor(wasm, speaker, notices) {
+    this.#wasm = wasm;
+    this.#speaker = speaker;
     const reported = new Set();
     this.#progress = new Progress((problem) => {
-      if (!reported.has(problem)) notices.show("progress", "status", this.#speech.text(`progress.${problem}`));
+      if (!reported.has(problem)) notices.show("progress", "status", speaker.text(`progress.${problem}`));
       reported.add(problem);
     });
   }
 
-  /**
-   * Draws the page again in another language. Runs, ticks, answers and edits stay.
-   * @param {Speech} speech
-   * @param {string} lang
-   */
-  async speak(speech, lang) {
-    [this.#speech, this.#lang] = [speech, lang];
-    if (this.route) await this.show({ ...this.route, lang });
+  /** Runs, ticks, answers and edits stay. */
+  async redraw() {
+    if (this.route) await this.show(this.route);
   }
 
   /**
@@ -60,11 +56,11 @@ export class Course {
    */
   async show(route) {
     const visit = ++this.#visits;
-    this.#lang = route.lang ?? this.#lang;
-    const shelf = await loadShelf(this.#lang);
+    const { speech } = this.#speaker;
+    const shelf = await loadShelf(speech.lang);
     const lesson = await loadLesson(shelf, route.id);
     if (visit !== this.#visits) return true;
-    const voice = { ...this.#speech, lang: shelf.lang };
+    const voice = { ...speech, wasm: this.#wasm, lang: shelf.lang };
     const isMove = this.route !== undefined && this.route.id !== route.id;
     this.#progress.refresh();
     this.#view?.close();
@@ -78,7 +74,7 @@ export class Course {
     } else {
       this.#showLesson(voice, shelf.index, lesson, route.seed);
     }
-    this.route = { id: lesson?.id ?? "", seed: route.seed, lang: shelf.lang };
+    this.route = { id: lesson?.id ?? "", seed: route.seed };
     this.#root.hidden = false;
     document.title = `${lesson?.title ?? voice.text("header.learn")} · ${this.#siteTitle}`;
     if (isMove) this.#goToTop();
@@ -100,7 +96,7 @@ export class Course {
     const restart = (/** @type {number} */ next) => {
       if (next !== seed) {
         history.replaceState(null, "", `#/learn/${lesson.id}?seed=${next}`);
-        this.route = { ...this.route, id: lesson.id, seed: next };
+        this.route = { id: lesson.id, seed: next };
       }
       this.#view?.close();
       this.#showLesson(voice, index, lesson, next, true);

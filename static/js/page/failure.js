@@ -1,4 +1,4 @@
-// What the page says when the wasm cannot speak. The words are in index.html.
+// What the page says when the wasm cannot speak. The words are in index.html beforehand.
 import { LinkError } from "../link.js";
 import { byId } from "./dom.js";
 

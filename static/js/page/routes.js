@@ -1,6 +1,6 @@
 // Decides what the page shows: the course, what the address asks for, or the run that this history entry had before.
 import { readQuery } from "../link.js";
-import { button, byId, downloadScript, element } from "./dom.js";
+import { button, byId, downloadScript } from "./dom.js";
 import { explain } from "./failure.js";
 import * as storage from "./storage.js";
 
@@ -17,28 +17,28 @@ export class Router {
   #hasRun = false;
   /** The address that the run on the stage was last shown at. */
   #runAddress = "#/";
-  #toCourse = element("a", { href: "#/learn" });
-  #toPlayground = element("a", { href: this.#runAddress });
+  #toCourse = byId("to-course");
+  #toPlayground = /** @type {HTMLAnchorElement} */ (byId("to-playground"));
   #keeper;
   #course;
   #notices;
+  #speaker;
   #text;
 
   /**
    * @param {import("./keeper.js").Keeper} keeper
    * @param {import("./course.js").Course} course
    * @param {import("./notices.js").Notices} notices
-   * @param {import("./dom.js").Text} text
+   * @param {import("./speaker.js").Speaker} speaker
    */
-  constructor(keeper, course, notices, text) {
+  constructor(keeper, course, notices, speaker) {
     this.#course = course;
-    [this.#toCourse.textContent, this.#toPlayground.textContent] = [text("header.learn"), text("header.playground")];
-    byId("places").append(this.#toCourse, this.#toPlayground);
     // Following it from the playground would open the address afresh, in place of the reader's run.
     this.#toPlayground.onclick = (event) => void (course.route || event.preventDefault());
     this.#keeper = keeper;
     this.#notices = notices;
-    this.#text = text;
+    this.#speaker = speaker;
+    this.#text = speaker.text;
     // Unlike hashchange, this also fires between two entries with the same address.
     addEventListener("popstate", () => this.follow());
   }
@@ -51,6 +51,7 @@ export class Router {
     this.#notices.clear(...ABOUT_THE_RUN);
     const [, path, query = ""] = /** @type {string[]} */ (location.hash.match(/^#?\/?([^?]*?)\/?(?:\?(.*))?$/s));
     try {
+      await this.#speaker.followAddress();
       const [isCourse, lesson] = path.match(/^learn(?:\/(.*))?$/s) ?? [];
       const link = isCourse || path === "playground" || path === "" ? await readQuery(query) : undefined;
       if (visit !== this.#visits) return;
@@ -86,9 +87,9 @@ export class Router {
    * @param {string} id
    * @param {Spec} link
    */
-  async #learn(id, { seed, lang, theme }) {
+  async #learn(id, { seed, theme }) {
     if (theme) document.documentElement.dataset.theme = theme;
-    const isKnown = await this.#course.show({ id, seed, lang }).catch((error) => {
+    const isKnown = await this.#course.show({ id, seed }).catch((error) => {
       throw new Error(this.#text("course.failed", { why: explain(this.#text, error) }));
     });
     if (!isKnown) this.#notices.show("route", "alert", this.#text("course.unknown", { id: id.slice(0, 60) }));
@@ -142,7 +143,7 @@ export class Router {
     this.#toPlayground.href = this.#runAddress = PLAYGROUND;
     this.#showPlayground();
     this.#notices.clear(...ABOUT_THE_RUN);
-    this.link = { theme: this.link.theme, lang: this.link.lang };
+    this.link = { theme: this.link.theme };
   }
 
   /** An empty server goes under a notice, unless there is a run to leave in place. */

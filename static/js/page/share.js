@@ -14,14 +14,20 @@ const SAFE_LINK_CHARS = 2000;
 const MAX_SNIPPET_CHARS = 500_000;
 
 /**
+ * English is named only if the address names it, so that most links open in their reader's language.
+ * @param {App} app
+ */
+const langOf = ({ speaker: { speech }, router }) => (speech.lang !== "en" || router.link.lang ? speech.lang : undefined);
+
+/**
  * The present moment, with whatever the link that opened it said about how to show it.
  * @param {App} app
  * @returns {import("../link.js").Spec}
  */
-export function presentSpec({ keeper, router }) {
-  const { seed, startMs, script, figure, key, series, variants } = keeper.stage.moment();
-  const { lang, theme, buttons } = router.link;
-  return { seed, startMs, script, figure, key, lang, theme, series, buttons, variants };
+export function presentSpec(app) {
+  const { seed, startMs, script, figure, key, series, variants } = app.keeper.stage.moment();
+  const { theme, buttons } = app.router.link;
+  return { seed, startMs, script, figure, key, lang: langOf(app), theme, series, buttons, variants };
 }
 
 /**
@@ -45,7 +51,7 @@ export function showShareDialog(app) {
   const { text, keeper, css } = app;
   const { route } = app.course;
   /** @type {import("../link.js").Spec} */
-  const spec = route ? { lesson: route.id, seed: route.seed, lang: route.lang } : presentSpec(app);
+  const spec = route ? { lesson: route.id, seed: route.seed, lang: langOf(app) } : presentSpec(app);
   const file = keeper.stage.savedScript();
   const figure = /** @type {Element} */ (document.querySelector("main .figure")?.cloneNode(true));
   /** @type {keyof typeof WRITERS} */

@@ -163,10 +163,13 @@ export function markBusy(id, isBusy) {
 /** @param {string} id */
 export const wasLeftBusy = (id) => Boolean(quietly((storage) => storage.getItem(BUSY + id)));
 
-/** @returns {{ data?: { base: string }, problem?: BadRun["problem"] }} */
-export const readSettings = () => read(SETTINGS, (settings) => typeof settings.base === "string");
+/** @typedef {{ base: string, lang?: string }} Settings */
 
-/** @param {{ base: string }} settings */
-export function writeSettings(settings) {
-  if (!readSettings().problem) write(SETTINGS, settings);
+/** @returns {{ data?: Settings, problem?: BadRun["problem"] }} */
+export const readSettings = () => read(SETTINGS, ({ base, lang = "" }) => typeof base === "string" && typeof lang === "string");
+
+/** @param {Partial<Settings>} changes */
+export function writeSettings(changes) {
+  const { data, problem } = readSettings();
+  if (!problem) write(SETTINGS, { base: "", ...data, ...changes });
 }
