@@ -67,7 +67,7 @@ test("attributes, the <pre> and buttons make the run, and its link opens the pre
   const { page, figure } = await post(t, lab(attributes, script, buttons), { js: "heard = 0; addEventListener('keydown', () => heard++)" });
   const one = await figure().ready();
   assert.equal(await one.element.locator("pre").isVisible(), false);
-  assert.equal(await one.element.getByLabel("Key", { exact: true }).inputValue(), "a");
+  assert.equal(await one.element.getByLabel("키", { exact: true }).inputValue(), "a");
   await one.press("<i>Add</i>");
   await one.type("TIME");
   await one.logs(/"1700000000"/);
@@ -78,14 +78,14 @@ test("attributes, the <pre> and buttons make the run, and its link opens the pre
 
   // Long enough to be compressed, and followed while time is running.
   await one.type(`SET long ${"x".repeat(700)}`);
-  await one.press("Play");
+  await one.press("재생");
   const [playground] = await Promise.all([page.context().waitForEvent("page"), one.link.click()]);
   await learner(playground).type("STRLEN long");
   await learner(playground).logs(/\(integer\) 700/);
   assert.ok(playground.url().startsWith(post.shared.server.url));
 
   await page.bringToFront();
-  await one.press("Reset");
+  await one.press("초기화");
   await one.type("DBSIZE");
   await one.logs(/\(integer\) 2/);
 });

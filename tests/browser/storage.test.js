@@ -45,7 +45,7 @@ test("mistakes that look like a redis.conf are still mistakes after a reload", a
 });
 
 test("an example is still an example after a reload, and is not offered as the reader's", async (t) => {
-  const tab = await open(t, "index.html");
+  const tab = await open(t, "index.html", { viewport: { width: 1600, height: 900 } });
   await tab.show("Sampling");
   await tab.says(/Round 1/);
   await tab.page.reload();

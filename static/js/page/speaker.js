@@ -11,7 +11,7 @@ export const languageWishes = () => [inAddress(), readSettings().data?.lang];
 export class Speaker {
   /** Whatever the language is at the time. @type {import("./dom.js").Text} */
   text = (key, values) => this.speech.text(key, values);
-  /** Called when the language has changed. @type {() => unknown} */
+  /** Called when the language has changed. @type {() => Promise<void> | void} */
   onChange = () => {};
   /** @type {(message: string) => void} */
   onProblem = () => {};
