@@ -22,3 +22,13 @@ test("every text is used", () => {
   const isUsed = (key) => code.includes(`"${key}"`) || lowered.includes(`"${key.split(".").at(-1).replace(/_unused$/, "")}"`);
   assert.deepEqual(keys.filter((key) => !isUsed(key)), []);
 });
+
+test("every text that the course names exists, and every one is named", () => {
+  const scripts = readdirSync(join(root, "static/js"), { recursive: true }).filter((name) => name.endsWith(".js"));
+  const source = scripts.map((name) => readFileSync(join(root, "static/js", name), "utf8")).join("\n");
+  const courseKeys = readFileSync(join(root, "static/text/en.course.txt"), "utf8").match(/^[a-z_.]+(?= = )/gm);
+  const sectionOf = (key) => key.split(".")[0];
+  const named = source.match(/(?<=")[a-z]+\.[a-z_.]+(?=")/g).filter((key) => !key.endsWith(".css") && courseKeys.map(sectionOf).includes(sectionOf(key)));
+  assert.deepEqual(named.filter((key) => !courseKeys.includes(key)), []);
+  assert.deepEqual(courseKeys.filter((key) => !named.includes(key) && !source.includes(`\`${sectionOf(key)}.\${`)), []);
+});

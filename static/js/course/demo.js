@@ -1,5 +1,6 @@
 // A block's own lines, run on an empty server when the reader asks: a myth's test, or an answer's "See it happen".
-import { keyOf, linesOf, seedOf, setting } from "./lesson.js";
+import { excerpt } from "./excerpt.js";
+import { keyOf, linesOf, plainText, seedOf, setting } from "./lesson.js";
 import { demonstrate } from "./play.js";
 import { action, box, link, prose } from "./prose.js";
 
@@ -31,9 +32,11 @@ function transcriptOf({ wasm }, lesson, block) {
  * @param {Block} block
  */
 export function drawTranscript(voice, lesson, block) {
-  const exchanges = transcriptOf(voice, lesson, block).map(([line, reply]) =>
-    box("div", "", box("div", "sent", line), box("samp", reply.startsWith("(error)") ? "refused" : "", reply.replaceAll("\r", "").trimEnd())),
-  );
+  const topics = [...block.items.filter(({ word }) => word !== "do").map(({ text }) => text), plainText(lesson.prose[`${keyOf(block)}/after`])].join(" ");
+  const exchanges = transcriptOf(voice, lesson, block).map(([line, reply]) => {
+    const shown = excerpt(reply, topics);
+    return box("div", shown.includes("\n") ? "" : "brief", box("div", "sent", line), box("samp", reply.startsWith("(error)") ? "refused" : "", shown));
+  });
   return Object.assign(box("div", "transcript", ...exchanges), { tabIndex: 0, role: "group", ariaLabel: voice.text("demo.transcript") });
 }
 
@@ -65,7 +68,7 @@ export const fold = (folds, key, words, className = "") => Object.assign(action(
  */
 export function drawMyth(voice, lesson, myth, folds) {
   const key = keyOf(myth);
-  const outcome = folds.opened.has(key) ? [drawTranscript(voice, lesson, myth), prose(voice, lesson.prose[`${key}/after`], "truth-told"), drawLinks(voice, lesson, myth)] : [];
+  const outcome = folds.opened.has(key) ? [drawTranscript(voice, lesson, myth), prose(voice, lesson.prose[`${key}/after`]), drawLinks(voice, lesson, myth)] : [];
   const claim = prose(voice, lesson.prose[key], "claim");
   return box("section", "tile myth", box("p", "kicker", voice.text("myth.heard")), claim, box("div", "controls", fold(folds, key, voice.text("myth.run"))), ...outcome);
 }

@@ -106,7 +106,7 @@ export class LessonView {
       box("p", "kicker", box("span", "", place), pips),
       element("h2", { tabIndex: -1 }, lesson.title),
       prose(voice, lesson.prose.intro),
-      isFirstRun && percent !== undefined && box("p", "clue", text("lesson.preparing"), element("progress", { max: 100, value: percent, ariaLabel: text("lesson.preparing") })),
+      isFirstRun && percent !== undefined && box("p", play.isSealed ? "clue curtain" : "clue", text("lesson.preparing"), element("progress", { max: 100, value: percent, ariaLabel: text("lesson.preparing") })),
       isFirstRun && play.isCutShort && box("p", "clue", text("lesson.stopped")),
     ];
   }
