@@ -37,7 +37,7 @@ export function drawTranscript(voice, lesson, block) {
     const shown = excerpt(reply, topics);
     return box("div", shown.includes("\n") ? "" : "brief", box("div", "sent", line), box("samp", reply.startsWith("(error)") ? "refused" : "", shown));
   });
-  return Object.assign(box("div", "transcript", ...exchanges), { tabIndex: 0, role: "group", ariaLabel: voice.text("demo.transcript") });
+  return Object.assign(box("div", "transcript", ...exchanges), { role: "group", ariaLabel: voice.text("demo.transcript") });
 }
 
 /**

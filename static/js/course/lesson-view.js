@@ -66,7 +66,7 @@ export class LessonView {
 
     const position = current ? keyOf(current) : "";
     if (position === this.#position) return;
-    const words = current ? plainText(lesson.prose[position]) : voice.text("lesson.finished");
+    const words = current ? plainText(lesson.prose[position]?.slice(0, 1)) : voice.text("lesson.finished");
     this.#reminder.replaceChildren(box("strong", "", voice.text(current ? `step.${current.word}` : "step.done")), " ", words);
     if (this.#position !== undefined) {
       this.#announcer.textContent = this.#reminder.textContent;
