@@ -5,7 +5,7 @@
 
 use super::{Purpose, SECOND_US};
 use crate::engine::Server;
-use crate::engine::propagate::Item;
+use crate::engine::propagate::{Item, Origin};
 use crate::engine::snapshot::Snapshot;
 use crate::engine::storage::Paged;
 use std::mem::take;
@@ -18,6 +18,7 @@ const WRITEBACK_US: i64 = 30 * SECOND_US;
 /// Commands beyond this, or beyond half the keyspace's own size, are folded into the base to spare the browser.
 const TAIL_REAL_BYTES: u64 = 4 << 20;
 const REAL_BYTES_PER_WORD: u64 = 32;
+const LAST_LINES: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Version {
@@ -26,6 +27,8 @@ pub struct Version {
     tail_real_bytes: u64,
     /// The size that Redis's files would have, which folding does not change.
     pub file_bytes: u64,
+    /// For the figure: the latest writes, oldest first, which folding leaves alone too.
+    pub last_lines: Vec<(Origin, Item)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,7 +36,7 @@ pub struct Aof {
     pub written: Version,
     /// None if that is all that has been written.
     synced: Option<Version>,
-    /// How many of the last commands a crash would lose, and since when there have been any.
+    /// How many of the last writes a crash would lose, and since when there have been any.
     pub unsynced: u64,
     unsynced_since_us: i64,
     last_fsync_s: i64,
@@ -63,13 +66,21 @@ impl Aof {
         }
     }
 
+    /// A rewrite has replaced the first `old_bytes` of the files.
+    pub(super) fn shrink(&mut self, old_bytes: u64, new_bytes: u64) {
+        for version in self.synced.iter_mut().chain([&mut self.written]) {
+            version.file_bytes = new_bytes + version.file_bytes.saturating_sub(old_bytes);
+        }
+        self.base_bytes = self.written.file_bytes;
+    }
+
     pub(super) fn reopen(&mut self) {
         (self.selected_db, self.base_bytes) = (None, self.written.file_bytes);
     }
 }
 
 impl Server {
-    pub(in crate::engine) fn log(&mut self, item: Item) {
+    pub(in crate::engine) fn log(&mut self, item: Item, origin: Option<Origin>) {
         // Messages go to replicas, but are no part of the data.
         let Some(aof) = self.disk.aof.as_mut().filter(|_| !item.words[0].is("publish")) else { return };
         let is_safe = self.config.append_fsync == ALWAYS;
@@ -78,8 +89,14 @@ impl Server {
         } else if aof.synced.is_none() {
             (aof.synced, aof.unsynced_since_us) = (Some(aof.written.clone()), self.now_us);
         }
-        for item in item.selection(&mut aof.selected_db).into_iter().chain([item]) {
+        if let Some(origin) = origin {
             aof.unsynced += u64::from(!is_safe);
+            if aof.written.last_lines.len() == LAST_LINES {
+                aof.written.last_lines.remove(0);
+            }
+            aof.written.last_lines.push((origin, item.clone()));
+        }
+        for item in item.selection(&mut aof.selected_db).into_iter().chain([item]) {
             aof.append(item);
         }
     }
@@ -127,7 +144,7 @@ impl Server {
         let base = self.snapshot();
         self.meter.count(base.key_count() / 8);
         if let Some(Aof { written, .. }) = &mut self.disk.aof {
-            *written = Version { base, file_bytes: written.file_bytes, ..Version::default() };
+            (written.base, written.tail, written.tail_real_bytes) = (base, Paged::default(), 0);
         }
     }
 
@@ -137,6 +154,7 @@ impl Server {
         self.fold_aof();
         let Some(aof) = &mut self.disk.aof else { return 0 };
         aof.selected_db = None;
+        aof.written.last_lines.clear();
         aof.written.file_bytes
     }
 

@@ -7,6 +7,7 @@ mod rewrite;
 
 use super::commands::{self, Command, flag};
 use super::dispatch::{COMMAND_WORK, NOBODY};
+use super::journal::What;
 use super::{Bytes, Reply, Server};
 use std::rc::Rc;
 
@@ -20,10 +21,18 @@ pub struct Item {
     pub words: Rc<[Bytes]>,
 }
 
+/// What an item came from. Only figures read it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    Command(Rc<[Bytes]>),
+    Expiry,
+    Eviction,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Stream {
     /// What the running command, or transaction, has produced: the AOF's form and the replicas'.
-    pending: Vec<[Item; 2]>,
+    pending: Vec<([Item; 2], Option<Origin>)>,
     /// A transaction is under way, and nothing leaves until it is over.
     pub is_held: bool,
     has_replicas: bool,
@@ -109,7 +118,9 @@ impl Server {
     pub(super) fn propagate_deletion(&mut self, db: usize, key: &Bytes, lazy: bool) {
         if self.is_streaming() {
             let item = Item::new(db, &rewrite::deletion(key, lazy));
-            self.stream.pending.push([item.clone(), item]);
+            let is_eviction = matches!(self.journal.last().map(|change| change.what), Some(What::Evicted { .. }));
+            let origin = if is_eviction { Origin::Eviction } else { Origin::Expiry };
+            self.stream.pending.push(([item.clone(), item], Some(origin)));
             if !matches!(self.cause, super::journal::Cause::Command(_)) {
                 self.send_pending(false);
             }
@@ -140,7 +151,8 @@ impl Server {
                     .sends_relative_ttls
                     .then(|| done.with_relative_ttl(&item.words, self.wall_us(self.now_us)));
                 let relative = relative.flatten().map_or_else(|| item.clone(), |words| Item { db, words });
-                self.stream.pending.push([item, relative]);
+                let origin = self.disk.is_logging.then(|| Origin::Command(args.into()));
+                self.stream.pending.push(([item, relative], origin));
             }
         }
         // These two may come across any keys, which a cluster would not allow in one transaction.
@@ -153,14 +165,14 @@ impl Server {
         }
         let mut pending = std::mem::take(&mut self.stream.pending);
         if as_one && pending.len() > 1 {
-            let bracket = |name: &str| [(); 2].map(|()| Item::new(0, &[name.into()]));
+            let bracket = |name: &str| ([(); 2].map(|()| Item::new(0, &[name.into()])), None);
             pending.insert(0, bracket("MULTI"));
             pending.push(bracket("EXEC"));
         }
-        for [for_aof, for_replicas] in pending.drain(..) {
+        for ([for_aof, for_replicas], origin) in pending.drain(..) {
             self.meter.count(ITEM_WORK);
             if self.disk.is_logging {
-                self.log(for_aof);
+                self.log(for_aof, origin);
             }
             if self.stream.has_replicas {
                 self.stream.for_replicas.extend(for_replicas.selection(&mut self.stream.replicas_db));

@@ -15,6 +15,7 @@ mod series;
 mod svg;
 mod table;
 mod timeline;
+mod topology;
 mod why;
 
 use super::controls::{div, group};
@@ -35,6 +36,7 @@ pub enum Figure {
     Why,
     Compare,
     Race,
+    Topology,
 }
 
 pub(super) struct Drawing {
@@ -48,7 +50,7 @@ pub(super) struct Drawing {
 }
 
 impl Figure {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Dicts,
         Self::Sampling,
         Self::Eviction,
@@ -59,10 +61,11 @@ impl Figure {
         Self::Why,
         Self::Compare,
         Self::Race,
+        Self::Topology,
     ];
 
     pub fn name(self) -> &'static str {
-        ["dicts", "sampling", "eviction", "morris", "timeline", "memory", "events", "why", "compare", "race"]
+        ["dicts", "sampling", "eviction", "morris", "timeline", "memory", "events", "why", "compare", "race", "topology"]
             [self as usize]
     }
 
@@ -79,6 +82,7 @@ impl Figure {
             why::EXAMPLE,
             compare::EXAMPLE,
             race::EXAMPLE,
+            topology::EXAMPLE,
         ][self as usize]
     }
 
@@ -98,6 +102,7 @@ impl Figure {
             why::draw,
             compare::draw,
             race::draw,
+            topology::draw,
         ][self as usize](cx);
         if (self as usize) < Self::Compare as usize {
             drawing.actions.iter_mut().for_each(|(_, action)| cx.send_writes_to_master(action));
