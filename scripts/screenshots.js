@@ -13,6 +13,7 @@ const tabs = {
   why: "Why?",
   compare: "Compare",
   race: "Policies",
+  topology: "Servers",
 };
 
 /**

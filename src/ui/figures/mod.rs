@@ -65,8 +65,10 @@ impl Figure {
     ];
 
     pub fn name(self) -> &'static str {
-        ["dicts", "sampling", "eviction", "morris", "timeline", "memory", "events", "why", "compare", "race", "topology"]
-            [self as usize]
+        [
+            "dicts", "sampling", "eviction", "morris", "timeline", "memory", "events", "why", "compare", "race",
+            "topology",
+        ][self as usize]
     }
 
     /// The script that it opens on.

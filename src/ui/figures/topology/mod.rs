@@ -99,7 +99,8 @@ pub fn draw(cx: Cx) -> Drawing {
     let body = div("topology", [subject.route(), group("div", "families", families), subject.disk()]);
 
     let is_logging = server.config().append_only;
-    let toggle = subject.on(subject.master, if is_logging { "CONFIG SET appendonly no" } else { "CONFIG SET appendonly yes" });
+    let toggle =
+        subject.on(subject.master, if is_logging { "CONFIG SET appendonly no" } else { "CONFIG SET appendonly yes" });
     let number = if subject.servers.len() > 1 { subject.servers.len().to_string() } else { String::new() };
     let add = format!("LAB REPLICA replica{number} OF {} LAG 2s", subject.name(subject.master));
     let mut settings = vec![

@@ -32,7 +32,12 @@ impl Subject<'_> {
             let slots = &server.role.own.slots;
             let (left, right, is_owner) = (share(slots.start), share(slots.end), node == self.master);
             if !slots.is_empty() {
-                shapes.push(svg::rect(if is_owner { "pale" } else { "track" }, (left, right - 0.004), BAR_TOP, BAR_HEIGHT));
+                shapes.push(svg::rect(
+                    if is_owner { "pale" } else { "track" },
+                    (left, right - 0.004),
+                    BAR_TOP,
+                    BAR_HEIGHT,
+                ));
                 if is_owner || usize::from(slots.end - slots.start) * NAMES_THAT_FIT >= usize::from(SLOTS) {
                     let at = ((left + right) / 2.0, BAR_TOP + BAR_HEIGHT + 14.0);
                     shapes.push(svg::label(if is_owner { "strong" } else { "" }, at, self.name(node).to_owned()));

@@ -46,7 +46,10 @@ impl Subject<'_> {
         let title = self.cx.command_button("quiet", role.own.name.clone(), format!("LAB NODE {}", role.own.name));
         let head = div("row", [title, group("span", "code muted", vec![time_of_day(now_ms).into(), " ".into(), skew])]);
         if role.own.is_down {
-            return div("server down", [head, div("holding", [glyph("glyph deleted".into()), say!(words, "topology.down")])]);
+            return div(
+                "server down",
+                [head, div("holding", [glyph("glyph deleted".into()), say!(words, "topology.down")])],
+            );
         }
 
         let db = server.dbs().get(world.db_index());
@@ -116,6 +119,9 @@ impl Subject<'_> {
         if let Some(master) = own.master.filter(|&master| master != root) {
             note = text!(words, "topology.via", name = self.name(master), note = note);
         }
-        div(class, [element("code", "", next.into()), svg::chart("", WIRE_HEIGHT, note.clone(), shapes), span("muted", note)])
+        div(
+            class,
+            [element("code", "", next.into()), svg::chart("", WIRE_HEIGHT, note.clone(), shapes), span("muted", note)],
+        )
     }
 }

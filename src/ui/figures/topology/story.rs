@@ -32,7 +32,11 @@ impl Subject<'_> {
         let is_linked = self.servers[node].role.own.unlinked_since_us.is_none();
         let view = |node| {
             let entry = self.entry(node)?;
-            Some((!entry.is_dead(self.clock_ms(node)), entry.value().as_string().map(StringValue::bytes), entry.deadline_ms()))
+            Some((
+                !entry.is_dead(self.clock_ms(node)),
+                entry.value().as_string().map(StringValue::bytes),
+                entry.deadline_ms(),
+            ))
         };
         Some(match (view(self.master), view(node)) {
             (None, Some((false, ..))) if is_linked => "topology.say_del_coming",
@@ -53,7 +57,8 @@ impl Subject<'_> {
             return self.cx.why_down(&self.servers[node]);
         }
         let (here, mut node) = (world.server(), world.node_index());
-        let restart = here.disk.last_stop.filter(|_| self.last_line.starts_with("LAB RESTART") && !here.role.is_replica());
+        let restart =
+            here.disk.last_stop.filter(|_| self.last_line.starts_with("LAB RESTART") && !here.role.is_replica());
         if let Some((stop, (at_us, source, keys))) = restart.and_then(|stop| Some((stop, stop.start?))) {
             let key = match source {
                 Source::Nothing => "topology.say_loaded_nothing",
@@ -65,7 +70,8 @@ impl Subject<'_> {
         }
 
         let is_promotion = self.last_line.ends_with("OF NO ONE") || self.last_line.starts_with("CLUSTER FAILOVER");
-        let mut key = (is_promotion && self.servers.len() > 1 && !here.role.is_replica()).then_some("topology.say_promoted");
+        let mut key =
+            (is_promotion && self.servers.len() > 1 && !here.role.is_replica()).then_some("topology.say_promoted");
         let mut has_replicas = false;
         for other in 0..self.servers.len() {
             has_replicas |= self.is_follower(other);
@@ -78,10 +84,13 @@ impl Subject<'_> {
         let unsynced = disk.aof.as_ref().filter(|_| master.config().append_only).map(|aof| aof.unsynced);
         let (key, number) = match (key, unsynced) {
             (Some(key), _) => (key, 0),
-            _ if master.role.is_in_cluster => {
-                (if hashed.len() < self.key.len() { "topology.say_tag" } else { "topology.say_slot" }, slot_of(&self.key).into())
+            _ if master.role.is_in_cluster => (
+                if hashed.len() < self.key.len() { "topology.say_tag" } else { "topology.say_slot" },
+                slot_of(&self.key).into(),
+            ),
+            _ if has_replicas => {
+                (if deadline_ms.is_some() { "topology.say_same_deadline" } else { "topology.say_same" }, 0)
             }
-            _ if has_replicas => (if deadline_ms.is_some() { "topology.say_same_deadline" } else { "topology.say_same" }, 0),
             _ if master.key_count() == 0 => ("topology.say_empty", 0),
             (_, Some(0)) => ("topology.say_safe", 0),
             (_, Some(writes)) => ("topology.say_unsynced", writes),
@@ -90,19 +99,31 @@ impl Subject<'_> {
         };
         let (tag, time) = (name(&self.key[hashed]), time_of_day(deadline_ms.unwrap_or(0)));
         let (master, other) = (self.name(self.master), self.name(node));
-        say!(words, key, key = name(&self.key), master = master, name = other, n = count(number), tag = tag, time = time)
+        say!(
+            words,
+            key,
+            key = name(&self.key),
+            master = master,
+            name = other,
+            n = count(number),
+            tag = tag,
+            time = time
+        )
     }
 
     pub(super) fn actions(&self) -> Vec<(String, Action)> {
         let (world, words, master) = (self.cx.session.world(), self.cx.words, self.master);
         let (is_in_cluster, key) = (self.servers[master].role.is_in_cluster, name(&self.key));
         let (mut actions, mut replica, mut arrival_us) = (Vec::new(), None, None);
-        let mut offer = |label, node, action| actions.push((text!(words, label, name = self.name(node), key = key), action));
+        let mut offer =
+            |label, node, action| actions.push((text!(words, label, name = self.name(node), key = key), action));
         for node in (0..self.servers.len()).rev().filter(|&node| self.is_follower(node)) {
             replica = if replica == Some(world.node_index()) { replica } else { Some(node) };
-            arrival_us = world.link(node).and_then(|link| link.in_flight.back()).map(|parcel| parcel.due_us).max(arrival_us);
+            arrival_us =
+                world.link(node).and_then(|link| link.in_flight.back()).map(|parcel| parcel.due_us).max(arrival_us);
         }
-        let promote = |node| self.on(node, if is_in_cluster { "CLUSTER FAILOVER TAKEOVER" } else { "REPLICAOF NO ONE" });
+        let promote =
+            |node| self.on(node, if is_in_cluster { "CLUSTER FAILOVER TAKEOVER" } else { "REPLICAOF NO ONE" });
         if let Some(fallen) = self.fallen() {
             if let Some(node) = replica.filter(|_| fallen == master) {
                 offer("topology.promote", node, promote(node));
