@@ -155,7 +155,8 @@ fn the_same_keys_survive_a_restart() {
         (&["--save", "3600 1"], None),
         (&[], Some("shutdown")),
         (&["--appendonly", "yes"], Some("shutdown nosave")),
-        (&["--appendonly", "yes"], None),
+        // Under `everysec`, Redis holds writes back while a slow fsync is under way.
+        (&["--appendonly", "yes", "--appendfsync", "always"], None),
     ];
     for (options, shutdown) in cases {
         let mut pair = Pair::start("restart", options);

@@ -153,11 +153,11 @@ pub fn draw(cx: Cx) -> Drawing {
         ],
     );
 
-    // A child is often gone within a second, so it is watched in quarters of its life.
+    // A child is often gone within a second, so it is watched in tenths of its life.
     let wait = match &server.disk.child {
         Some(child) => {
-            let quarter_ms = ((child.done_us - child.started_us) / 4000).max(100);
-            (text!(words, "figure.wait", span = words.span(quarter_ms)), Action::line(advance_line(quarter_ms * 1000)))
+            let tenth_ms = ((child.done_us - child.started_us) / 10_000).max(100);
+            (text!(words, "figure.wait", span = words.span(tenth_ms)), Action::line(advance_line(tenth_ms * 1000)))
         }
         None => (text!(words, "memory.wait"), Action::line(advance_line(5_000_000))),
     };

@@ -10,7 +10,7 @@ use crate::ui::units::{count, name, time_of_day};
 use yew::prelude::*;
 
 /// More keys than this are drawn in proportion.
-const GLYPHS: u64 = 16;
+const GLYPHS: u64 = 11;
 const PARCELS_DRAWN: usize = 14;
 const WORDS_SHOWN: usize = 6;
 const WIRE_HEIGHT: f64 = 14.0;
