@@ -42,18 +42,27 @@ impl Bytes {
         })
     }
 
-    /// `prefix` followed by `number` in decimal, without allocating when the result is short.
-    pub fn numbered(prefix: &[u8], number: i64) -> Self {
-        let mut buffer = itoa::Buffer::new();
-        let digits = buffer.format(number).as_bytes();
-        let len = prefix.len() + digits.len();
-        if len > INLINE_BYTES {
-            return [prefix, digits].concat().into();
-        }
+    /// A short text, as a constant.
+    pub const fn word(text: &str) -> Self {
         let mut inline = [0; INLINE_BYTES];
-        inline[..prefix.len()].copy_from_slice(prefix);
-        inline[prefix.len()..len].copy_from_slice(digits);
-        Self(Storage::Inline(len as u8, inline))
+        inline.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+        Self(Storage::Inline(text.len() as u8, inline))
+    }
+
+    /// This followed by `number` in decimal, without allocating when the result is short.
+    pub fn numbered(&self, number: i64) -> Self {
+        // Copying a few bytes is a call out of wasm, so the digits are written where they belong.
+        if let (Storage::Inline(len, prefix), Ok(mut rest)) = (&self.0, u64::try_from(number)) {
+            let (start, mut inline) = (usize::from(*len), *prefix);
+            let end = start + 1 + rest.checked_ilog10().unwrap_or(0) as usize;
+            if let Some(digits) = inline.get_mut(start..end) {
+                for digit in digits.iter_mut().rev() {
+                    (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+                }
+                return Self(Storage::Inline(end as u8, inline));
+            }
+        }
+        [self, itoa::Buffer::new().format(number).as_bytes()].concat().into()
     }
 
     /// Changes the bytes in place, copying them first if anything else holds them.
@@ -68,6 +77,10 @@ impl Bytes {
 
     pub fn is_filler(&self) -> bool {
         matches!(self.0, Storage::Filler(..))
+    }
+
+    pub fn is_on_heap(&self) -> bool {
+        matches!(self.0, Storage::Heap(_))
     }
 
     /// Whether this is `word` in any letter case.
@@ -95,7 +108,7 @@ impl Deref for Bytes {
 
 impl Default for Bytes {
     fn default() -> Self {
-        Self::new(&[])
+        const { Self::word("") }
     }
 }
 
@@ -133,6 +146,6 @@ impl From<String> for Bytes {
 
 impl From<i64> for Bytes {
     fn from(number: i64) -> Self {
-        Self::numbered(b"", number)
+        Self::default().numbered(number)
     }
 }

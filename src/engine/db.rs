@@ -57,6 +57,15 @@ impl Entry {
         (self.deadline_ms != NO_DEADLINE).then_some(self.deadline_ms)
     }
 
+    /// Something from each cache line that it lies in.
+    #[inline(always)]
+    pub(super) fn both_ends(&self) -> u32 {
+        u32::from(self.name.is_filler())
+            ^ self.bits
+            ^ self.truth.touches
+            ^ u32::from(self.value.shared_integer().is_some())
+    }
+
     /// A key is still alive in the very millisecond of its deadline.
     pub fn is_dead(&self, now_ms: i64) -> bool {
         self.deadline_ms().is_some_and(|deadline| now_ms > deadline)
@@ -149,12 +158,17 @@ impl Db {
     }
 
     pub(super) fn remove(&mut self, id: Id, meter: &mut Meter) -> Entry {
-        let deadline_ms = self.entries[id].deadline_ms;
         self.main.step_before_search(meter);
-        self.clear_deadline(id, meter);
+        self.unlink_deadline(id, meter);
         self.main.unlink(id);
         self.count_out(id);
-        Entry { deadline_ms, ..self.entries.remove(id) }
+        let entry = &self.entries[id];
+        if entry.name.is_on_heap() || entry.value.is_on_heap() {
+            return self.entries.remove(id);
+        }
+        let entry = entry.clone();
+        self.entries.abandon(id);
+        entry
     }
 
     /// Changes a value, keeping the memory totals right.
@@ -181,9 +195,14 @@ impl Db {
 
     /// Returns the deadline that the key had.
     pub(super) fn clear_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
+        let deadline_ms = self.unlink_deadline(id, meter)?;
+        self.entries[id].deadline_ms = NO_DEADLINE;
+        Some(deadline_ms)
+    }
+
+    fn unlink_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
         self.expires.step_before_search(meter);
         let deadline_ms = self.entries[id].deadline_ms()?;
-        self.entries[id].deadline_ms = NO_DEADLINE;
         self.expires.unlink(id);
         self.deadlines.remove(deadline_ms);
         self.laps.forget();

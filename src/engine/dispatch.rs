@@ -25,7 +25,16 @@ pub struct Executed {
 impl Server {
     /// Runs one request from a connection. `args` starts with the command's name.
     pub fn execute(&mut self, client: ClientId, args: &[Bytes]) -> Executed {
-        let (command, now_us) = (commands::resolve(args), self.now_us);
+        self.execute_resolved(client, commands::resolve(args), args)
+    }
+
+    pub(super) fn execute_resolved(
+        &mut self,
+        client: ClientId,
+        command: Result<&'static Command, Error>,
+        args: &[Bytes],
+    ) -> Executed {
+        let now_us = self.now_us;
         self.stats.loop_cycles += 1;
         // Whatever becomes of a request, something may read or quote all of it.
         let steps = |arg: &Bytes| if arg.is_filler() { 1 } else { 1 + arg.len() as u64 / REQUEST_BYTES_PER_STEP };

@@ -248,6 +248,7 @@ impl Server {
     fn walk_with_cursor(&mut self, db: usize, wanted: u32) -> Round {
         let mut round = Round::default();
         let mut found = std::mem::take(&mut self.scratch);
+        self.dbs[db].warm_round(self.now_ms());
         self.dbs[db].expires.rehash_paused = true;
         for _ in 0..wanted * SCAN_STEPS_PER_WANTED_KEY {
             let database = &mut self.dbs[db];

@@ -20,7 +20,7 @@ pub enum Lookup {
 }
 
 impl Server {
-    fn hash(&self, name: &[u8]) -> u32 {
+    pub(super) fn hash(&self, name: &[u8]) -> u32 {
         self.hash_seed.hash(name) as u32
     }
 

@@ -47,6 +47,7 @@ pub mod trace;
 mod transaction;
 pub mod unmodelled;
 pub mod value;
+pub mod warm;
 
 pub use bytes::Bytes;
 pub use dispatch::Executed;

@@ -17,14 +17,18 @@ impl Server {
 
     /// Runs a command that has waited since `ready_us` in a pipeline of that depth, and keeps the thread for its price.
     pub fn serve(&mut self, client: ClientId, args: &[Bytes], depth: u64, ready_us: i64) -> Reply {
-        let executed = self.execute(client, args);
+        let command = commands::resolve(args);
+        let is_write = match &command {
+            Ok(command) => command.has(flag::WRITE),
+            Err(_) => commands::find(&args[0]).is_some_and(|command| command.has(flag::WRITE)),
+        };
+        let executed = self.execute_resolved(client, command, args);
         // Nobody prints a stream's values, so filler is no work however long it is.
         if let Reply::Bulk(value) = &executed.reply
             && value.is_filler()
         {
             self.meter.discount(value.len() as u64 / 16);
         }
-        let is_write = commands::find(&args[0]).is_some_and(|command| command.has(flag::WRITE));
         self.occupy_since(ready_us, at_pipeline_depth(executed.cost_ns, is_write, depth));
         executed.reply
     }

@@ -178,7 +178,7 @@ impl Job {
         let (reply, runs) = match &line.lab_command {
             None => {
                 if self.done + 1 == times {
-                    world.steer_traces(&|server| server.trace.watch_from(now_us));
+                    world.steer_traces(&|server| server.trace.watch_next(now_us));
                 }
                 let mut executed = world.execute(&line.words);
                 if let Some(redirect) = world.follow(&executed.reply) {

@@ -2,6 +2,7 @@
 
 use super::{Values, World};
 use crate::engine::commands::{self, Command};
+use crate::engine::warm::BATCH;
 use crate::engine::{Bytes, Error};
 
 /// The last keys' eviction passes are traced in full, so that the figure shows how the fill ended.
@@ -86,14 +87,20 @@ impl Fill {
 
     fn write_next(&mut self, world: &mut World) -> Result<(), Error> {
         if self.spec.count - self.written <= TRACED_LAST_KEYS {
-            world.steer_traces(&|server| server.trace.watch_from(self.last_write_us));
+            let now_us = world.now_us();
+            world.steer_traces(&|server| server.trace.watch_next(now_us));
         }
         let (values, number) = (&self.spec.values, self.written as i64);
+        if self.written.is_multiple_of(BATCH as u64) && self.spec.into.is_none() {
+            let mut ahead = number..;
+            world.server().warm_keys(world.db_index(), &mut || values.name(ahead.next().unwrap_or(0)));
+        }
         let name = values.name(number);
         // A collection gets its TTL with its first member.
         let needs_ttl = self.spec.into.is_none() || number == 0;
         let ttl = if needs_ttl { values.draw_ttl_ms(&mut world.jitter).map(Bytes::from) } else { None };
-        let mut args = [self.name.clone(), name.clone(), values.value(&name), "PX".into(), Bytes::default()];
+        let mut args =
+            [self.name.clone(), name.clone(), values.value(&name), const { Bytes::word("PX") }, Bytes::default()];
         let mut words = 3;
         if let Some((key, kind)) = &self.spec.into {
             args[1] = key.clone();

@@ -34,6 +34,8 @@ pub struct History {
     count: u64,
     /// In order of hash.
     pins: Vec<Pin>,
+    /// The `mark` of every key that was ever pinned, which spares hashing most others.
+    marks: u64,
     closed_clients: Vec<(ClientId, String)>,
 }
 
@@ -48,6 +50,10 @@ pub struct Story {
 
 fn hash(key: &[u8]) -> u64 {
     Seed(0).hash(key)
+}
+
+fn mark(key: &[u8]) -> u64 {
+    1 << (key.iter().rev().take(3).fold(key.len(), |sum, &byte| sum % 64 * 11 + usize::from(byte)) % 64)
 }
 
 /// One more write like the last adds nothing to a story but its time.
@@ -81,6 +87,7 @@ impl History {
     /// Returns how many keys it had to look through.
     pub(super) fn pin(&mut self, key: &[u8], by_console: bool) -> u64 {
         let (hash, named_at) = (hash(key), self.count);
+        self.marks |= mark(key);
         let mut pin = match self.find(hash) {
             Ok(index) if self.pins[index].by_console || !by_console => {
                 self.pins[index].named_at = named_at;
@@ -134,7 +141,9 @@ impl History {
     }
 
     fn keep(&mut self, key: &[u8], change: &Change) {
-        if let Ok(index) = self.find(hash(key)) {
+        if self.marks & mark(key) != 0
+            && let Ok(index) = self.find(hash(key))
+        {
             append(&mut self.pins[index].changes, change);
         }
     }

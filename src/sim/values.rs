@@ -27,7 +27,7 @@ impl Default for Values {
 
 impl Values {
     pub fn name(&self, number: i64) -> Bytes {
-        Bytes::numbered(&self.prefix, number)
+        self.prefix.numbered(number)
     }
 
     /// A key's size follows from its name, so it is the same whoever writes it.

@@ -13,7 +13,7 @@ impl<'a> Args<'a> {
     }
 
     pub fn after_name(command: &Command, words: &'a [Bytes]) -> Self {
-        Self(&words[1 + usize::from(command.name.as_bytes().contains(&b'|'))..])
+        Self(&words[1 + usize::from(command.is_subcommand)..])
     }
 
     pub fn optional(&mut self) -> Option<&'a Bytes> {

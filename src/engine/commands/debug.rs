@@ -77,8 +77,8 @@ fn populate(call: &mut Call, count: &Bytes, options: &[Bytes]) -> Result<Reply, 
         number.ok_or_else(|| Error::said("value is out of range, must be positive"))
     };
     let (count, size) = (natural(count)?, options.get(1).map_or(Ok(0), natural)?);
-    let prefix = [options.first().map_or(&b"key"[..], |prefix| prefix), b":"].concat();
-    let name = |number: u64| Bytes::numbered(&prefix, number as i64);
+    let prefix = Bytes::from([options.first().map_or(&b"key"[..], |prefix| prefix), b":"].concat());
+    let name = |number: u64| prefix.numbered(number as i64);
     let (server, db) = (&mut *call.server, call.db);
     Limit::Keys.check(count)?;
     Limit::StringBytes.check(size)?;
@@ -96,7 +96,7 @@ fn populate(call: &mut Call, count: &Bytes, options: &[Bytes]) -> Result<Reply, 
         if server.lookup(db, &key, Lookup::Write).is_some() {
             continue;
         }
-        let mut value = Bytes::numbered(b"value:", number as i64);
+        let mut value = Bytes::from("value:").numbered(number as i64);
         if size > 0 {
             value.edit(|bytes| bytes.resize(size as usize, 0));
         }
@@ -107,7 +107,7 @@ fn populate(call: &mut Call, count: &Bytes, options: &[Bytes]) -> Result<Reply, 
         }
     }
     if count > POPULATED_KEYS_JOURNALED {
-        server.record(db, &Bytes::new(&prefix), What::Populated);
+        server.record(db, &prefix, What::Populated);
     }
     Ok(Reply::OK)
 }

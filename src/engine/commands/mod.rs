@@ -127,6 +127,7 @@ pub const ALL_KEYS: Keys = Keys(1, -1, 1);
 pub struct Command {
     /// Lower case; a subcommand is `container|name`.
     pub name: &'static str,
+    pub is_subcommand: bool,
     /// The number of words, name included. Negative means at least that many.
     pub arity: i8,
     pub flags: u32,
@@ -142,6 +143,7 @@ macro_rules! table {
     ($($name:literal $arity:literal $($flag:ident)|+, $keys:expr, $handler:expr, $hint:literal $summary:literal;)*) => {
         pub(super) const COMMANDS: &[$crate::engine::commands::Command] = &[$($crate::engine::commands::Command {
             name: $name,
+            is_subcommand: $crate::engine::commands::has_bar($name.as_bytes()),
             arity: $arity,
             flags: $($crate::engine::commands::flag::$flag)|+,
             keys: $keys,
@@ -152,6 +154,10 @@ macro_rules! table {
     };
 }
 use table;
+
+const fn has_bar(name: &[u8]) -> bool {
+    matches!(name, [first, rest @ ..] if *first == b'|' || has_bar(rest))
+}
 
 impl Command {
     pub fn has(&self, flag: u32) -> bool {
@@ -204,13 +210,27 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
 
 /// By its name in the table, in any letter case.
 pub fn find(name: &[u8]) -> Option<&'static Command> {
-    all().find(|command| name.eq_ignore_ascii_case(command.name.as_bytes()))
+    // Every request comes here, and plain loops are several times faster than `all`.
+    for (_, tables) in GROUPS {
+        for &table in *tables {
+            for command in table {
+                if command.name.len() == name.len() && is_spelled(name, command.name.as_bytes()) {
+                    return Some(command);
+                }
+            }
+        }
+    }
+    None
+}
+
+fn is_spelled(typed: &[u8], lower_case: &[u8]) -> bool {
+    typed.iter().zip(lower_case).all(|(typed, letter)| typed.to_ascii_lowercase() == *letter)
 }
 
 /// The command that these words name, whatever their number.
 pub fn identify(args: &[Bytes]) -> Result<&'static Command, Error> {
     let [name, rest @ ..] = args else { return Err(Error::Syntax) };
-    let plain = find(name).filter(|command| command.container().is_none());
+    let plain = find(name).filter(|command| !command.is_subcommand);
     // COMMAND is the only one that both stands alone and has subcommands.
     if let Some(command) = plain.filter(|command| command.name != "command" || rest.is_empty()) {
         return Ok(command);

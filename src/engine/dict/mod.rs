@@ -7,10 +7,12 @@
 
 mod sample;
 mod scan;
+mod warm;
 
 use super::cost::{Meter, REHASH_ENTRY_NS};
 use super::memory::BUCKET_BYTES;
 use super::storage::{Id, Paged};
+use super::warm::BATCH;
 
 const END: Id = Id::MAX;
 const SMALLEST_ARRAY: u32 = 4;
@@ -34,6 +36,13 @@ struct Link {
     hash: u32,
 }
 
+/// Where an entry is, and which is before it in the chain.
+struct Place {
+    bucket: Bucket,
+    previous: Id,
+    id: Id,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dict {
     heads: [Paged<Id>; 2],
@@ -43,6 +52,25 @@ pub struct Dict {
     rehash_index: u32,
     /// Set while a scan step is handing out entries, which must not move under it.
     pub(super) rehash_paused: bool,
+}
+
+struct Chain<'a> {
+    links: &'a Paged<Link>,
+    next: Id,
+}
+
+impl Iterator for Chain<'_> {
+    type Item = Id;
+
+    #[inline]
+    fn next(&mut self) -> Option<Id> {
+        let id = self.next;
+        if id == END {
+            return None;
+        }
+        self.next = self.links[id as usize].next;
+        Some(id)
+    }
 }
 
 impl Dict {
@@ -86,9 +114,7 @@ impl Dict {
     /// A bucket's entries, newest first.
     #[inline]
     pub fn chain(&self, bucket: Bucket) -> impl Iterator<Item = Id> {
-        let present = |id: Id| (id != END).then_some(id);
-        let head = self.heads[bucket.array][bucket.index as usize];
-        std::iter::successors(present(head), move |&id| present(self.links[id as usize].next))
+        Chain { links: &self.links, next: self.heads[bucket.array][bucket.index as usize] }
     }
 
     /// Every entry in bucket order, old array first.
@@ -101,19 +127,34 @@ impl Dict {
     /// Searches without taking a rehash step, so it changes nothing.
     #[inline]
     pub fn peek(&self, hash: u32, is_match: impl Fn(Id) -> bool) -> Option<Id> {
-        self.locate(hash, is_match).map(|(_, id)| id)
+        self.locate(hash, is_match).map(|place| place.id)
     }
 
     pub fn bucket_of(&self, id: Id) -> Option<Bucket> {
-        self.locate(self.hash_of(id), |other| other == id).map(|(bucket, _)| bucket)
+        self.place_of(id).map(|place| place.bucket)
+    }
+
+    fn place_of(&self, id: Id) -> Option<Place> {
+        self.locate(self.hash_of(id), |other| other == id)
     }
 
     #[inline]
-    fn locate(&self, hash: u32, is_match: impl Fn(Id) -> bool) -> Option<(Bucket, Id)> {
-        (0..2).filter(|&array| self.entries[array] > 0).find_map(|array| {
+    fn locate(&self, hash: u32, is_match: impl Fn(Id) -> bool) -> Option<Place> {
+        for array in 0..2 {
+            if self.entries[array] == 0 {
+                continue;
+            }
             let bucket = self.bucket(array, hash);
-            self.chain(bucket).find(|&id| self.hash_of(id) == hash && is_match(id)).map(|id| (bucket, id))
-        })
+            let (mut previous, mut id) = (END, self.heads[array][bucket.index as usize]);
+            while id != END {
+                let link = self.links[id as usize];
+                if link.hash == hash && is_match(id) {
+                    return Some(Place { bucket, previous, id });
+                }
+                (previous, id) = (id, link.next);
+            }
+        }
+        None
     }
 
     #[inline]
@@ -159,11 +200,11 @@ impl Dict {
 
     /// Removes an entry that is in the dict.
     pub fn unlink(&mut self, id: Id) {
-        let Some(bucket) = self.bucket_of(id) else { return };
+        let Some(Place { bucket, previous, .. }) = self.place_of(id) else { return };
         let next = self.links[id as usize].next;
-        match self.chain(bucket).take_while(|&other| other != id).last() {
-            Some(previous) => self.links[previous as usize].next = next,
-            None => self.heads[bucket.array][bucket.index as usize] = next,
+        match previous {
+            END => self.heads[bucket.array][bucket.index as usize] = next,
+            _ => self.links[previous as usize].next = next,
         }
         self.entries[bucket.array] -= 1;
     }
@@ -208,6 +249,9 @@ impl Dict {
         }
         let (mut buckets_left, mut empties_left) = (buckets, buckets * EMPTY_BUCKETS_PER_STEP);
         while buckets_left > 0 && empties_left > 0 && self.entries[0] > 0 {
+            if self.rehash_index.is_multiple_of(BATCH as u32) {
+                self.warm_run(self.rehash_index, BATCH);
+            }
             if self.heads[0][self.rehash_index as usize] == END {
                 empties_left -= 1;
                 meter.count(1);

@@ -68,9 +68,13 @@ impl Server {
             for array in (0..2).filter(|&array| dict.entries_in(array) > 0) {
                 let ids =
                     (0..dict.array_len(array)).step_by(stride).flat_map(|index| dict.chain(Bucket { array, index }));
-                standings.extend(ids.map(|id| self.standing(db, id)));
+                // Listing them first lets the entries' cache misses overlap.
+                standings.extend(ids.map(|id| Standing { merit: 0, tie_break: 0, db, id }));
                 buckets_read += u64::from(dict.array_len(array)) / stride as u64;
             }
+        }
+        for standing in &mut standings {
+            *standing = self.standing(standing.db, standing.id);
         }
         standings.sort_unstable();
         Lineup { standings, population, buckets_read }

@@ -59,7 +59,7 @@ impl Decimal {
         if pad_power && power.abs() < 10 {
             text.push(b'0');
         }
-        Bytes::numbered(&text, power.abs().into())
+        Bytes::from(text).numbered(power.abs().into())
     }
 
     /// Loitsch's Grisu2, which Redis uses. Its digits always read back right, but now and then they are not the fewest.

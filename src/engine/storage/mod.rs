@@ -1,5 +1,6 @@
 //! Containers whose copies share memory, so that a checkpoint of a million keys is cheap.
 
+mod growth;
 mod paged;
 mod slab;
 

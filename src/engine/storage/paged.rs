@@ -78,6 +78,7 @@ impl<T: Clone + Default> Paged<T> {
             self.pages = vec![items.into()];
         }
         if self.pages.len() * PAGE_ITEMS < len {
+            super::growth::keep_ahead();
             self.pages.resize(len.div_ceil(PAGE_ITEMS), vec![T::default(); PAGE_ITEMS].into());
         }
     }
@@ -92,7 +93,7 @@ impl<T: PartialEq> PartialEq for Paged<T> {
 impl<T> Index<usize> for Paged<T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, index: usize) -> &T {
         &self.pages[index / PAGE_ITEMS][index % PAGE_ITEMS]
     }
@@ -101,6 +102,16 @@ impl<T> Index<usize> for Paged<T> {
 impl<T: Clone> IndexMut<usize> for Paged<T> {
     #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut Rc::make_mut(&mut self.pages[index / PAGE_ITEMS])[index % PAGE_ITEMS]
+        let page = &mut self.pages[index / PAGE_ITEMS];
+        if Rc::strong_count(page) > 1 {
+            unshare(page);
+        }
+        &mut Rc::get_mut(page).expect("the page is not shared")[index % PAGE_ITEMS]
     }
+}
+
+#[cold]
+fn unshare<T: Clone>(page: &mut Rc<[T]>) {
+    super::growth::keep_ahead();
+    Rc::make_mut(page);
 }

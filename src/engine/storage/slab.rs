@@ -23,11 +23,16 @@ impl<T: Clone + Default> Slab<T> {
 
     pub fn remove(&mut self, id: Id) -> T {
         let item = std::mem::take(&mut self[id]);
+        self.abandon(id);
+        item
+    }
+
+    /// Frees the place but leaves the item in it, which spares copying a shared page.
+    pub fn abandon(&mut self, id: Id) {
         self.vacant.push(id);
         if self.vacant.len() == self.items.len() {
             *self = Self::default();
         }
-        item
     }
 
     /// Places in use or waiting for reuse.

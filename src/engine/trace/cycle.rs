@@ -74,11 +74,15 @@ impl Server {
         let Some(db) = self.dbs.get(self.trace.db).filter(|_| self.trace.enabled) else { return };
         let Some(earliest_ms) = db.earliest_deadline_ms() else { return };
         let is_promising = earliest_ms < self.now_ms();
-        if !(self.trace.is_watching(self.now_us) || (is_promising && self.trace.can_afford(self.work()))) {
+        let is_watched = match pace {
+            Pace::Slow => self.trace.is_watching(self.now_us),
+            Pace::Fast => self.trace.is_watching_and_rested(self.now_us),
+        };
+        if !(is_watched || (is_promising && self.trace.can_afford(self.work()))) {
             return;
         }
         let before = TableView::of(db, db.expires(), Order::Scan, self.now_ms());
-        self.trace.spent += 2 * before.work;
+        self.trace.spend(2 * before.work, self.now_us);
         self.trace.open_cycle = Some(Box::new(CycleTrace {
             at_us: self.now_us,
             pace,

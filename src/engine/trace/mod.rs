@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 /// The steps of work that tracing may spend on each action, plus one for every `WORK_PER_ALLOWED_STEP` of the engine's.
 const FREE_ALLOWANCE: u64 = 200_000;
-const WORK_PER_ALLOWED_STEP: u64 = 8;
+const WORK_PER_ALLOWED_STEP: u64 = 32;
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
@@ -25,6 +25,8 @@ pub struct Trace {
     /// Set while a job has so much after it that nobody will see how it ends.
     pub is_hurried: bool,
     watch_from_us: Option<i64>,
+    /// Passes and fast cycles can come by the thousand, so after watching one the trace rests, a microsecond a step.
+    rests_until_us: i64,
     /// Whether touches are logged. Bulk writes would only crowd out the keys a learner is following.
     pub follows_rolls: bool,
     work_at_start: u64,
@@ -46,7 +48,13 @@ impl Trace {
         (self.work_at_start, self.spent, self.busiest_cycle) = (work, 0, None);
     }
 
-    /// Everything from this instant on is recorded, whatever the allowance.
+    /// What runs next is recorded, whatever the allowance.
+    pub fn watch_next(&mut self, now_us: i64) {
+        self.watch_from(now_us);
+        self.rests_until_us = 0;
+    }
+
+    /// So is every slow cycle from this instant on, and as much else as resting leaves time for.
     pub fn watch_from(&mut self, instant_us: i64) {
         self.watch_from_us = Some(instant_us).filter(|_| !self.is_hurried);
     }
@@ -70,6 +78,15 @@ impl Trace {
 
     fn is_watching(&self, now_us: i64) -> bool {
         self.watch_from_us.is_some_and(|from_us| now_us >= from_us)
+    }
+
+    fn is_watching_and_rested(&self, now_us: i64) -> bool {
+        self.is_watching(now_us) && now_us >= self.rests_until_us
+    }
+
+    fn spend(&mut self, steps: u64, now_us: i64) {
+        self.spent += steps;
+        self.rests_until_us = now_us + steps as i64;
     }
 
     fn can_afford(&self, work: u64) -> bool {

@@ -108,12 +108,12 @@ impl Server {
         // A refusal ends a FILL without warning, and is cheap to record.
         self.trace.pass_is_current = !has_candidates
             || self.trace.can_afford(self.work())
-            || (self.trace.is_watching(self.now_us) && !carries_on);
+            || (self.trace.is_watching_and_rested(self.now_us) && !carries_on);
         if !self.trace.pass_is_current {
             return;
         }
         let lineup = if has_candidates { self.lineup() } else { Lineup::default() };
-        self.trace.spent += 8 * lineup.standings.len() as u64 + lineup.buckets_read;
+        self.trace.spend(8 * lineup.standings.len() as u64 + lineup.buckets_read, self.now_us);
         self.trace.open_pass = Some(Box::new(PassTrace {
             at_us: self.now_us,
             policy,

@@ -83,6 +83,15 @@ impl Value {
         }
     }
 
+    /// Whether dropping it would free anything in this process.
+    pub fn is_on_heap(&self) -> bool {
+        match self {
+            Self::String(StringValue::Embedded(bytes) | StringValue::Raw { bytes, .. }) => bytes.is_on_heap(),
+            Self::String(_) => false,
+            _ => true,
+        }
+    }
+
     /// The number of allocations to free, by which Redis decides whether to free in the background.
     pub fn free_effort(&self) -> u64 {
         match self {

@@ -54,7 +54,7 @@ impl RedisCache {
             server.run_timer(now_us);
         }
         server.set_clock(now_us);
-        self.args[1] = Bytes::numbered(b"key:", FIRST_NUMBER + key as i64);
+        self.args[1] = const { Bytes::word("key:") }.numbered(FIRST_NUMBER + key as i64);
         let is_hit = matches!(server.execute_detached(0, get, &self.args[..2]).reply, Reply::Bulk(_));
         self.most_keys = self.most_keys.max(server.key_count());
         if !is_hit {

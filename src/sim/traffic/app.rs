@@ -4,6 +4,10 @@ use super::request::{Request, Step};
 use super::{Guard, Op, Stream, Traffic};
 use crate::engine::{Bytes, Error, Reply, Server};
 
+const GET: Bytes = Bytes::word("GET");
+const SET: Bytes = Bytes::word("SET");
+const PX: Bytes = Bytes::word("PX");
+
 /// One visit to the server, with as many commands as need no answer in between.
 pub(super) struct Visit<'a> {
     pub server: &'a mut Server,
@@ -35,7 +39,7 @@ impl Visit<'_> {
 
     fn read(&mut self, key: Bytes, request: &Request) -> Reply {
         if self.stream.spec.op != Op::Session {
-            return self.call(&["GET".into(), key]);
+            return self.call(&[GET, key]);
         }
         let (form, time) = self.deadline_ms(request).map_or(("PX", request.ttl_ms.into()), |time| ("PXAT", time));
         self.call(&["GETEX".into(), key, form.into(), time])
@@ -43,7 +47,7 @@ impl Visit<'_> {
 
     fn write(&mut self, key: Bytes, request: &Request) {
         let (value, deadline_ms) = (self.stream.spec.values.value(&key), self.deadline_ms(request));
-        let args = ["SET".into(), key.clone(), value, "PX".into(), request.ttl_ms.into()];
+        let args = [SET, key.clone(), value, PX, request.ttl_ms.into()];
         self.call(&args[..if request.ttl_ms > 0 && deadline_ms.is_none() { 5 } else { 3 }]);
         if let Some(deadline_ms) = deadline_ms {
             self.call(&["PEXPIREAT".into(), key, deadline_ms]);
@@ -59,12 +63,12 @@ impl Visit<'_> {
 
     fn lock(&mut self, lock: Bytes, token: Bytes) -> Reply {
         let lease_ms = self.stream.spec.lease_us / 1000;
-        self.call(&["SET".into(), lock, token, "NX".into(), "PX".into(), lease_ms.into()])
+        self.call(&[SET, lock, token, "NX".into(), PX, lease_ms.into()])
     }
 
     /// The lease may have run out and the lock passed to another. Nothing comes between these two, as in a script.
     fn unlock(&mut self, lock: Bytes, token: Bytes) {
-        if matches!(self.call(&["GET".into(), lock.clone()]), Reply::Bulk(holder) if holder == token) {
+        if matches!(self.call(&[GET, lock.clone()]), Reply::Bulk(holder) if holder == token) {
             self.call(&["DEL".into(), lock]);
         }
     }

@@ -4,6 +4,7 @@
 
 use super::{NEVER, Pattern, StreamSpec};
 use crate::engine::random::Random;
+use crate::engine::warm::BATCH;
 
 /// The microseconds in which `milli_rate` requests leave.
 const RATE_SPAN_US: i64 = 1_000_000_000;
@@ -46,6 +47,12 @@ impl Arrivals {
         (span_ms.saturating_mul(spec.milli_rate as u64) / 1_000_000).min(self.left)
     }
 
+    /// A copy to draw ahead from, once for each batch of requests.
+    #[inline]
+    pub fn batch_ahead(&self) -> Option<Self> {
+        (self.taken % BATCH as i64 == 0 && self.left >= BATCH as u64).then(|| self.clone())
+    }
+
     /// The number of the next request's key.
     pub fn take(&mut self, spec: &StreamSpec) -> i64 {
         let (keys, random) = (spec.keys, &mut self.random);
@@ -62,7 +69,7 @@ impl Arrivals {
         let moves = spec.move_us.map_or(0, |us| (self.next_us - self.start_us) / us % keys);
         (self.taken, self.left) = (self.taken + 1, self.left - 1);
         self.step(spec, RATE_SPAN_US);
-        if spec.pattern == Pattern::Fresh { rank } else { (rank + moves * hot) % keys }
+        if spec.pattern == Pattern::Fresh || (moves == 0 && rank < keys) { rank } else { (rank + moves * hot) % keys }
     }
 }
 

@@ -84,7 +84,16 @@ impl Stream {
     #[inline]
     fn key_of(&self, request: &Request) -> Bytes {
         let is_about_lock = matches!(request.step, Step::Lock | Step::Unlock);
-        Bytes::numbered(if is_about_lock { &self.lock_prefix } else { &self.spec.values.prefix }, request.key)
+        if is_about_lock { &self.lock_prefix } else { &self.spec.values.prefix }.numbered(request.key)
+    }
+
+    #[inline]
+    fn warm_next_keys(&self, server: &Server) {
+        if let Some(mut ahead) = self.arrivals.batch_ahead()
+            && let Some(client) = server.clients().get(self.client)
+        {
+            server.warm_keys(client.db, &mut || self.spec.values.name(ahead.take(&self.spec)));
+        }
     }
 
     /// Requests that left up to `at_us` are still served.
@@ -193,7 +202,11 @@ impl Traffic {
         let mut request = match event {
             Event::Origin => return self.run_origin(at_us),
             Event::Serve(index) if self.streams[index].spec.each.is_some() => return self.walk(index, server),
-            Event::Serve(index) | Event::Shed(index) => self.begin(index),
+            Event::Serve(index) => {
+                self.streams[index].warm_next_keys(server);
+                self.begin(index)
+            }
+            Event::Shed(index) => self.begin(index),
             _ => {
                 let Some(request) = self.commands.pop() else { return };
                 request

@@ -1,0 +1,77 @@
+//! Reading memory just before it is needed. Ours, not Redis's: it changes nothing, and counts as no work.
+//!
+//! Finding a key in a big table is three cache misses in a row, each waiting for the last: bucket, link and entry.
+//! Taking the same step for many keys at once lets the processor wait for them all together.
+
+use super::Server;
+use super::db::Db;
+use super::dict::Dict;
+use super::storage::Id;
+use std::hint::black_box;
+
+/// How many keys are read ahead at a time.
+pub const BATCH: usize = 32;
+/// Fewer keys stay in the cache by themselves.
+const WORTH_IT_FROM_KEYS: u32 = 16_384;
+
+impl Dict {
+    #[inline(always)]
+    pub(super) fn outgrows_cache(&self) -> bool {
+        self.len() >= WORTH_IT_FROM_KEYS
+    }
+}
+
+impl Db {
+    /// Before these entries are read.
+    pub(super) fn warm_entries(&self, ids: &[Id]) {
+        let mut sum = 0;
+        for &id in ids {
+            sum ^= self.entry(id).both_ends();
+        }
+        black_box(sum);
+    }
+
+    /// Before a round of the cycle walks on from the cursor.
+    pub(super) fn warm_round(&self, now_ms: i64) {
+        if !self.expires.outgrows_cache() {
+            return;
+        }
+        let (mut places, mut count, mut cursor) = ([0; BATCH], 0, self.expire_cursor);
+        while count < BATCH {
+            cursor = self.expires.scan(cursor, |bucket| {
+                places[count % BATCH] = bucket.index;
+                count += 1;
+            });
+        }
+        let mut ids = [0; 2 * BATCH];
+        let found = self.expires.warm(&places, &mut ids);
+        self.warm_entries(found);
+        if self.earliest_deadline_ms() < Some(now_ms) {
+            for (hash, &id) in places.iter_mut().zip(found) {
+                *hash = self.expires.hash_of(id);
+            }
+            self.main.warm(&places[..found.len().min(BATCH)], &mut ids);
+        }
+    }
+}
+
+impl Server {
+    /// Before commands name the next `BATCH` keys that `next_name` gives.
+    pub fn warm_keys(&self, db: usize, next_name: &mut dyn FnMut() -> super::Bytes) {
+        let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache()) else { return };
+        let (mut hashes, mut ids) = ([0; BATCH], [0; 2 * BATCH]);
+        for hash in &mut hashes {
+            *hash = self.hash(&next_name());
+        }
+        db.expires.warm(&hashes, &mut ids);
+        db.main.warm(&hashes, &mut ids);
+        let mut count = 0;
+        for hash in hashes {
+            if let Some(id) = db.main.peek(hash, |_| true) {
+                ids[count] = id;
+                count += 1;
+            }
+        }
+        db.warm_entries(&ids[..count]);
+    }
+}
