@@ -47,6 +47,7 @@ impl Server {
         reached
     }
 
+    #[cold]
     pub(super) fn notify(&mut self, db: usize, key: &Bytes, what: What) {
         let flags = self.config.keyspace_events;
         let Some((_, event)) = what.event().filter(|&(class, _)| flags.has(class)) else { return };
@@ -61,6 +62,7 @@ impl Server {
     }
 
     /// Call it after the command has run: that is why an EXEC is shown after its commands.
+    #[cold]
     pub(super) fn tell_monitors(&mut self, sender: ClientId, db: usize, command: &Command, args: &[Bytes]) {
         let db = self.clients.get(sender).map_or(db, |client| client.db);
         let (seconds, micros) = (self.wall_us(self.now_us) / 1_000_000, self.wall_us(self.now_us) % 1_000_000);

@@ -52,7 +52,7 @@ impl Bytes {
     /// This followed by `number` in decimal, without allocating when the result is short.
     pub fn numbered(&self, number: i64) -> Self {
         // Copying a few bytes is a call out of wasm, so the digits are written where they belong.
-        if let (Storage::Inline(len, prefix), Ok(mut rest)) = (&self.0, u64::try_from(number)) {
+        if let (Storage::Inline(len, prefix), Ok(mut rest)) = (&self.0, u32::try_from(number)) {
             let (start, mut inline) = (usize::from(*len), *prefix);
             let end = start + 1 + rest.checked_ilog10().unwrap_or(0) as usize;
             if let Some(digits) = inline.get_mut(start..end) {
@@ -62,7 +62,12 @@ impl Bytes {
                 return Self(Storage::Inline(end as u8, inline));
             }
         }
-        [self, itoa::Buffer::new().format(number).as_bytes()].concat().into()
+        self.joined(itoa::Buffer::new().format(number).as_bytes())
+    }
+
+    #[inline(never)]
+    fn joined(&self, rest: &[u8]) -> Self {
+        [self, rest].concat().into()
     }
 
     /// Changes the bytes in place, copying them first if anything else holds them.

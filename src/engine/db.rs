@@ -60,10 +60,8 @@ impl Entry {
     /// Something from each cache line that it lies in.
     #[inline(always)]
     pub(super) fn both_ends(&self) -> u32 {
-        u32::from(self.name.is_filler())
-            ^ self.bits
-            ^ self.truth.touches
-            ^ u32::from(self.value.shared_integer().is_some())
+        let (value, truth) = (matches!(self.value, Value::String(_)), self.truth);
+        u32::from(self.name.is_filler()) ^ u32::from(value) ^ self.bits ^ self.deadline_ms as u32 ^ truth.touches
     }
 
     /// A key is still alive in the very millisecond of its deadline.

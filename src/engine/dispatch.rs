@@ -89,6 +89,7 @@ impl Server {
     }
 
     /// A command that is turned away at a gate takes its transaction with it.
+    #[cold]
     fn refuse(&mut self, id: ClientId, args: &[Bytes], error: Error) -> Error {
         self.meter.count(REFUSAL_WORK);
         if args.first().is_some_and(|name| name.is("exec")) {

@@ -71,6 +71,7 @@ impl Server {
         (self.now_us + self.clients.sleep_us + (self.meter.spent_ns() / 1000) as i64) / 1_000_000
     }
 
+    #[cold]
     fn add_sample(&mut self, event: Event, ms: i64) {
         if !(1..=ms as u64).contains(&self.config.latency_monitor_threshold) {
             return;
@@ -89,6 +90,7 @@ impl Server {
         }
     }
 
+    #[cold]
     fn log_slow_command(&mut self, client: ClientId, command: &Command, args: &[Bytes], ns: u64) {
         let (hidden, mut words) = (secrets(command, args), Vec::new());
         let more = |kept: &[u8], count: usize, what: &str| {

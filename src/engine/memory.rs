@@ -14,7 +14,7 @@ pub const BUCKET_BYTES: u64 = 8;
 /// Multiples of 8 up to 64, then four classes for each doubling.
 pub fn size_class(bytes: u64) -> u64 {
     let spacing = if bytes <= 64 { 8 } else { bytes.next_power_of_two() / 8 };
-    bytes.next_multiple_of(spacing)
+    (bytes + spacing - 1) & !(spacing - 1)
 }
 
 /// The header in front of a string, which grows with the lengths it must be able to describe.
@@ -61,7 +61,7 @@ impl Server {
     /// Refuses growth that would pass one of our own limits. Call it before changing anything.
     pub fn ensure_room(&self, more_keys: u64, more_bytes: u64) -> Result<(), Limit> {
         Limit::Keys.check(self.key_count().saturating_add(more_keys))?;
-        let servers = self.role.peers.len().max(1) as u64;
-        Limit::RealMemory.check(self.real_bytes().saturating_add(more_bytes).saturating_mul(servers))
+        let (bytes, servers) = (self.real_bytes().saturating_add(more_bytes), self.role.peers.len().max(1) as u64);
+        Limit::RealMemory.check(bytes.min(Limit::RealMemory.max() + 1) * servers)
     }
 }

@@ -74,6 +74,7 @@ impl Server {
         self.peek(db, key).map(|id| self.dbs[db].entry(id).is_dead(self.now_ms()))
     }
 
+    #[cold]
     pub(super) fn tell_watchers(&mut self, db: usize, key: &Bytes, what: What) {
         let is_gone = match what {
             What::Missed | What::Flushed | What::Swapped(_) | What::Populated => return,

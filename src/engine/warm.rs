@@ -26,7 +26,7 @@ impl Db {
     pub(super) fn warm_entries(&self, ids: &[Id]) {
         let mut sum = 0;
         for &id in ids {
-            sum ^= self.entry(id).both_ends();
+            sum ^= self.entry(id).both_ends() ^ self.entries.holders(id) as u32;
         }
         black_box(sum);
     }
@@ -43,28 +43,30 @@ impl Db {
                 count += 1;
             });
         }
-        let mut ids = [0; 2 * BATCH];
-        let found = self.expires.warm(&places, &mut ids);
-        self.warm_entries(found);
-        if self.earliest_deadline_ms() < Some(now_ms) {
-            for (hash, &id) in places.iter_mut().zip(found) {
-                *hash = self.expires.hash_of(id);
+        let (mut hashes, mut count) = ([0; BATCH], 0);
+        self.expires.warm(&places, &mut [0; BATCH], &mut |ids| {
+            self.warm_entries(ids);
+            for &id in ids {
+                hashes[count % BATCH] = self.expires.hash_of(id);
+                count += 1;
             }
-            self.main.warm(&places[..found.len().min(BATCH)], &mut ids);
+        });
+        // The dead leave the main dict too.
+        if self.earliest_deadline_ms() < Some(now_ms) {
+            self.main.warm(&hashes[..count.min(BATCH)], &mut places, &mut |_| ());
         }
     }
 }
 
 impl Server {
     /// Before commands name the next `BATCH` keys that `next_name` gives.
-    pub fn warm_keys(&self, db: usize, next_name: &mut dyn FnMut() -> super::Bytes) {
+    pub fn warm_keys(&self, db: usize, writes: bool, next_name: &mut dyn FnMut() -> super::Bytes) {
         let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache()) else { return };
-        let (mut hashes, mut ids) = ([0; BATCH], [0; 2 * BATCH]);
+        let (mut hashes, mut ids) = ([0; BATCH], [0; BATCH]);
         for hash in &mut hashes {
             *hash = self.hash(&next_name());
         }
-        db.expires.warm(&hashes, &mut ids);
-        db.main.warm(&hashes, &mut ids);
+        db.main.warm(&hashes, &mut ids, &mut |_| ());
         let mut count = 0;
         for hash in hashes {
             if let Some(id) = db.main.peek(hash, |_| true) {
@@ -73,5 +75,8 @@ impl Server {
             }
         }
         db.warm_entries(&ids[..count]);
+        if writes {
+            db.expires.warm(&hashes, &mut ids, &mut |_| ());
+        }
     }
 }

@@ -15,6 +15,7 @@ impl World {
         calm_until_us - due_us >= SHORTEST_US && self.coast_far(due_us, calm_until_us, until_us)
     }
 
+    #[inline(never)]
     fn coast_far(&mut self, due_us: i64, mut end_us: i64, until_us: i64) -> bool {
         let mut is_idle = true;
         for server in &self.servers {

@@ -118,7 +118,20 @@ impl History {
         {
             return;
         }
-        let change = Change { serial: self.count, ..change.clone() };
+        let index = (self.count % CHANGES_KEPT as u64) as usize;
+        self.ring.grow_to(index + 1);
+        self.ring[index] = Change { serial: self.count, ..change.clone() };
+        if self.marks & mark(&change.key) != 0
+            || change.what.is_about_database()
+            || matches!(change.what, What::Arrived(_))
+        {
+            self.tell_pins(self.ring[index].clone());
+        }
+        self.count += 1;
+    }
+
+    #[inline(never)]
+    fn tell_pins(&mut self, change: Change) {
         if change.what.is_about_database() {
             for pin in &mut self.pins {
                 append(&mut pin.changes, &change);
@@ -134,16 +147,10 @@ impl History {
             }
             self.keep(&change.key, &change);
         }
-        let index = (self.count % CHANGES_KEPT as u64) as usize;
-        self.ring.grow_to(index + 1);
-        self.ring[index] = change;
-        self.count += 1;
     }
 
     fn keep(&mut self, key: &[u8], change: &Change) {
-        if self.marks & mark(key) != 0
-            && let Ok(index) = self.find(hash(key))
-        {
+        if let Ok(index) = self.find(hash(key)) {
             append(&mut self.pins[index].changes, change);
         }
     }

@@ -27,6 +27,7 @@ impl World {
         self.collect_changes(self.node);
     }
 
+    #[cold]
     pub(super) fn hear_disk_news(&mut self, node: usize) {
         let server = &mut self.servers[node];
         server.report_load(&mut |change| self.nodes[node].remember(change, &mut self.change_count));

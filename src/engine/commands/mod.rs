@@ -210,21 +210,7 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
 
 /// By its name in the table, in any letter case.
 pub fn find(name: &[u8]) -> Option<&'static Command> {
-    // Every request comes here, and plain loops are several times faster than `all`.
-    for (_, tables) in GROUPS {
-        for &table in *tables {
-            for command in table {
-                if command.name.len() == name.len() && is_spelled(name, command.name.as_bytes()) {
-                    return Some(command);
-                }
-            }
-        }
-    }
-    None
-}
-
-fn is_spelled(typed: &[u8], lower_case: &[u8]) -> bool {
-    typed.iter().zip(lower_case).all(|(typed, letter)| typed.to_ascii_lowercase() == *letter)
+    all().find(|command| name.eq_ignore_ascii_case(command.name.as_bytes()))
 }
 
 /// The command that these words name, whatever their number.
@@ -246,8 +232,14 @@ pub fn identify(args: &[Bytes]) -> Result<&'static Command, Error> {
 }
 
 /// Redis's first two gates: a known command, with the right number of arguments.
+#[inline]
 pub fn resolve(args: &[Bytes]) -> Result<&'static Command, Error> {
-    let command = identify(args)?;
+    // Nearly all traffic is these two, which head their tables.
+    let command = match args.first().map(|name| &**name) {
+        Some(b"GET") => &strings::COMMANDS[0],
+        Some(b"SET") => &set::COMMANDS[0],
+        _ => identify(args)?,
+    };
     if command.accepts(args.len()) { Ok(command) } else { Err(Error::Arity(command.name)) }
 }
 

@@ -45,7 +45,7 @@ impl Dict {
         let span = self.array_len(0).max(self.array_len(1));
         let moved_below = self.rehash_index().unwrap_or(0);
         let mut index = random.below(span);
-        self.warm_run(index, BUCKETS_READ_AHEAD);
+        self.warm_run::<BUCKETS_READ_AHEAD>(index);
         let (mut seen, mut empty_run) = (0, 0);
         for _ in 0..u64::from(wanted) * INDEXES_PER_WANTED_ENTRY {
             meter.count(1);

@@ -2,37 +2,44 @@
 
 use super::{Dict, END};
 use crate::engine::storage::Id;
-use crate::engine::warm::BATCH;
+use std::hint::black_box;
+
+/// Few chains are longer.
+const LINKS_READ: usize = 3;
 
 impl Dict {
-    /// Reads the chains of these hashes or bucket indexes, a link of each at a time. Returns those ids that fit `ids`.
-    pub(in crate::engine) fn warm<'a>(&self, hashes: &[u32], ids: &'a mut [Id; 2 * BATCH]) -> &'a [Id] {
-        let (mut count, mut read) = (0, 0);
-        // No branch may wait for what is being read, so the end of a chain is stored too, and then overwritten.
+    /// Reads the chains of these hashes or bucket indexes, a link of each at a time, and shows `visit` the ids at each
+    /// depth. Nothing may branch on what it is waiting for, or the waits would come one after another again.
+    pub(in crate::engine) fn warm(&self, hashes: &[u32], ids: &mut [Id], visit: &mut dyn FnMut(&[Id])) {
         for array in 0..2 {
-            for &hash in if self.entries[array] > 0 { hashes } else { &[] } {
-                let head = self.heads[array][self.bucket(array, hash).index as usize];
-                ids[count] = head;
-                count += usize::from(head != END) & usize::from(count + 1 < ids.len());
+            if self.entries[array] == 0 {
+                continue;
             }
+            let (heads, mask) = (&self.heads[array], self.array_len(array) - 1);
+            let mut ids = &mut ids[..hashes.len()];
+            for (id, hash) in ids.iter_mut().zip(hashes) {
+                *id = heads[(hash & mask) as usize];
+            }
+            for _ in 0..LINKS_READ {
+                let mut count = 0;
+                for at in 0..ids.len() {
+                    ids[count] = ids[at];
+                    count += usize::from(ids[at] != END);
+                }
+                ids = &mut ids[..count];
+                visit(ids);
+                for id in ids.iter_mut() {
+                    *id = self.links[*id as usize].next;
+                }
+            }
+            black_box(ids);
         }
-        while read < count {
-            let next = self.links[ids[read] as usize].next;
-            ids[count] = next;
-            count += usize::from(next != END) & usize::from(count + 1 < ids.len());
-            read += 1;
-        }
-        &ids[..count]
     }
 
-    /// Before the buckets from `index` on are read in order.
-    pub(super) fn warm_run(&self, index: u32, buckets: usize) {
+    /// Before the next few buckets from `index` on are read in order.
+    pub(super) fn warm_run<const BUCKETS: usize>(&self, index: u32) {
         if self.outgrows_cache() {
-            let mut indexes = [0; BATCH];
-            for (nth, place) in (0..).zip(&mut indexes[..buckets]) {
-                *place = index + nth;
-            }
-            std::hint::black_box(self.warm(&indexes[..buckets], &mut [0; 2 * BATCH]));
+            self.warm(&std::array::from_fn::<_, BUCKETS, _>(|nth| index + nth as u32), &mut [0; BUCKETS], &mut |_| ());
         }
     }
 }

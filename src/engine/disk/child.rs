@@ -152,6 +152,7 @@ impl Server {
 
     /// Keys are taken to lie in memory in the order of their creation, so a key always dirties the same pages. A string
     /// dirties all of its own, and a collection one of them for each change. A new key dirties none.
+    #[cold]
     pub(in crate::engine) fn copy_on_write(&mut self, db: usize, key: &Bytes, what: What) {
         let Some(child) = self.disk.child.as_mut().filter(|_| what != What::Missed) else { return };
         let (mut before, mut places) = (0, 0);

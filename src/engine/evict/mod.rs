@@ -76,6 +76,7 @@ impl Server {
         outcome
     }
 
+    #[inline(never)]
     fn evict_until_freed(&mut self, bytes_to_free: u64) -> Outcome {
         self.cause = Cause::Eviction;
         let time_limit_ns = time_limit_ns(self.config.eviction_tenacity);

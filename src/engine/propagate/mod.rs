@@ -133,6 +133,7 @@ impl Server {
     }
 
     /// After a handler, whose changes are in the journal from `first_change` on.
+    #[cold]
     pub(super) fn propagate(
         &mut self,
         db: usize,

@@ -5,8 +5,6 @@
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-const PAGE_ITEMS: usize = 1024;
-
 #[derive(Clone, Debug)]
 pub struct Paged<T> {
     pages: Vec<Rc<[T]>>,
@@ -20,6 +18,14 @@ impl<T> Default for Paged<T> {
 }
 
 impl<T> Paged<T> {
+    /// Every write reads its page's header, so there must be few enough pages for those to stay in the cache.
+    const PAGE_ITEMS: usize = if size_of::<T>() <= 8 { 8192 } else { 1024 };
+
+    #[inline(always)]
+    pub(super) fn holders(&self, index: usize) -> usize {
+        Rc::strong_count(&self.pages[index / Self::PAGE_ITEMS])
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -39,15 +45,15 @@ impl<T> Paged<T> {
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
         // One spare page, so that pushing and popping at a boundary does not allocate each time.
-        self.pages.truncate(self.len / PAGE_ITEMS + 1);
+        self.pages.truncate(self.len / Self::PAGE_ITEMS + 1);
     }
 }
 
 impl<T: Clone> Paged<T> {
     /// All pages start as one shared page, so a huge array costs nothing until it is written.
     pub fn filled(item: T, len: usize) -> Self {
-        let page: Rc<[T]> = vec![item; len.min(PAGE_ITEMS)].into();
-        Self { pages: vec![page; len.div_ceil(PAGE_ITEMS)], len }
+        let page: Rc<[T]> = vec![item; len.min(Self::PAGE_ITEMS)].into();
+        Self { pages: vec![page; len.div_ceil(Self::PAGE_ITEMS)], len }
     }
 
     pub fn pop(&mut self) -> Option<T> {
@@ -65,21 +71,25 @@ impl<T: Clone + Default> Paged<T> {
     }
 
     /// Makes every index below `len` valid. The new items hold no particular value.
+    #[inline]
     pub fn grow_to(&mut self, len: usize) {
-        if len <= self.len {
-            return;
+        if len > self.len {
+            self.grow(len);
         }
+    }
+
+    fn grow(&mut self, len: usize) {
         self.len = len;
         // Only the first page may be short, which keeps small tables small.
         let first = self.pages.first().map_or(&[][..], |page| page);
-        if first.len() < len.min(PAGE_ITEMS) {
+        if first.len() < len.min(Self::PAGE_ITEMS) {
             let mut items = first.to_vec();
-            items.resize(len.next_power_of_two().min(PAGE_ITEMS), T::default());
+            items.resize(len.next_power_of_two().min(Self::PAGE_ITEMS), T::default());
             self.pages = vec![items.into()];
         }
-        if self.pages.len() * PAGE_ITEMS < len {
+        if self.pages.len() * Self::PAGE_ITEMS < len {
             super::growth::keep_ahead();
-            self.pages.resize(len.div_ceil(PAGE_ITEMS), vec![T::default(); PAGE_ITEMS].into());
+            self.pages.resize(len.div_ceil(Self::PAGE_ITEMS), vec![T::default(); Self::PAGE_ITEMS].into());
         }
     }
 }
@@ -95,18 +105,18 @@ impl<T> Index<usize> for Paged<T> {
 
     #[inline(always)]
     fn index(&self, index: usize) -> &T {
-        &self.pages[index / PAGE_ITEMS][index % PAGE_ITEMS]
+        &self.pages[index / Self::PAGE_ITEMS][index % Self::PAGE_ITEMS]
     }
 }
 
 impl<T: Clone> IndexMut<usize> for Paged<T> {
     #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        let page = &mut self.pages[index / PAGE_ITEMS];
+        let page = &mut self.pages[index / Self::PAGE_ITEMS];
         if Rc::strong_count(page) > 1 {
             unshare(page);
         }
-        &mut Rc::get_mut(page).expect("the page is not shared")[index % PAGE_ITEMS]
+        &mut Rc::get_mut(page).expect("the page is not shared")[index % Self::PAGE_ITEMS]
     }
 }
 

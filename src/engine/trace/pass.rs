@@ -95,6 +95,7 @@ impl Trace {
 }
 
 impl Server {
+    #[inline(never)]
     pub(in crate::engine) fn trace_pass_start(&mut self) {
         if !self.trace.enabled {
             return;

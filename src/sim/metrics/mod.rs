@@ -132,6 +132,7 @@ impl World {
         }
     }
 
+    #[inline(never)]
     fn read_up_to(&mut self, node: usize, last: i64, has_ticks: bool) {
         let (mut grain, mut readings) = (self.nodes[node].metrics.grains + 1, 0);
         while grain <= last {

@@ -4,6 +4,7 @@ use super::arrivals::Arrivals;
 use super::each::Walk;
 use super::{Event, NEVER, Op, Pattern, REQUEST_WORK, Stream, StreamSpec, Totals};
 use crate::engine::Error;
+use crate::engine::cost::slowest_plain_command_us;
 use crate::engine::limits::Limit;
 use crate::engine::random::Seed;
 use crate::sim::{CONSOLE, World};
@@ -74,6 +75,7 @@ impl World {
             name,
             spec: spec.clone(),
             lock_prefix: [b"lock:", &spec.values.prefix[..]].concat().into(),
+            patience_us: (spec.timeout_us - spec.rtt_us - slowest_plain_command_us(spec.pipeline as u64)).max(0),
             arrivals: Arrivals::new(spec, now_us, seed.generator("keys")),
             ttls: seed.generator("ttls"),
             walk,
@@ -108,7 +110,15 @@ impl World {
     }
 
     /// Disconnects the streams that have nothing left to do.
+    #[inline]
     fn retire_streams(&mut self) {
+        if self.streams().iter().any(|stream| stream.is_stopped || stream.ready_us() >= NEVER) {
+            self.retire_ended_streams();
+        }
+    }
+
+    #[inline(never)]
+    fn retire_ended_streams(&mut self) {
         let is_over = |stream: &Stream| stream.in_flight == 0 && stream.ready_us() >= NEVER;
         for stream in &mut self.traffic.streams {
             if let Some(limit) = stream.halted_at.filter(|_| !stream.has_complained) {

@@ -17,7 +17,6 @@ pub use spec::{EachSpec, Guard, Op, Pattern, StreamSpec};
 pub use totals::{Histogram, Totals};
 
 use crate::engine::clients::ClientId;
-use crate::engine::cost::slowest_plain_command_us;
 use crate::engine::limits::Limit;
 use crate::engine::random::{Random, Seed};
 use crate::engine::{Bytes, Server};
@@ -45,6 +44,8 @@ pub struct Stream {
     home: usize,
     reader: usize,
     lock_prefix: Bytes,
+    /// A request that has waited this long is shed, because no answer could be back in time.
+    patience_us: i64,
     arrivals: Arrivals,
     ttls: Random,
     walk: Walk,
@@ -69,15 +70,8 @@ impl Stream {
         if self.spec.each.is_some() { self.walk.ready_us } else { self.arrivals.next_us() + self.spec.rtt_us / 2 }
     }
 
-    /// When that request is shed, because no answer could be back in time.
     fn shed_us(&self) -> i64 {
-        if self.spec.each.is_some() { NEVER } else { self.ready_us() + self.patience_us() }
-    }
-
-    #[inline]
-    fn patience_us(&self) -> i64 {
-        let spec = &self.spec;
-        (spec.timeout_us - spec.rtt_us - slowest_plain_command_us(spec.pipeline as u64)).max(0)
+        if self.spec.each.is_some() { NEVER } else { self.ready_us() + self.patience_us }
     }
 
     /// The key of the command that a request sends next.
@@ -92,7 +86,7 @@ impl Stream {
         if let Some(mut ahead) = self.arrivals.batch_ahead()
             && let Some(client) = server.clients().get(self.client)
         {
-            server.warm_keys(client.db, &mut || self.spec.values.name(ahead.take(&self.spec)));
+            server.warm_keys(client.db, self.spec.op != Op::Get, &mut || self.spec.values.name(ahead.take(&self.spec)));
         }
     }
 
@@ -172,11 +166,12 @@ impl Traffic {
         let mut command = (self.commands.first().map_or(NEVER, |request| request.at_us), Event::Continue);
         let mut other = (self.next_at_origin_us(), Event::Origin);
         for (index, stream) in self.streams.iter().enumerate() {
-            if stream.ready_us() < command.0 {
-                command = (stream.ready_us(), Event::Serve(index));
+            let ready_us = stream.ready_us();
+            if ready_us < command.0 {
+                command = (ready_us, Event::Serve(index));
             }
-            if stream.shed_us() < other.0 {
-                other = (stream.shed_us(), Event::Shed(index));
+            if ready_us + stream.patience_us < other.0 && stream.spec.each.is_none() {
+                other = (ready_us + stream.patience_us, Event::Shed(index));
             }
         }
         command.0 = command.0.max(server.free_at_us());

@@ -95,7 +95,7 @@ impl World {
             Step::ReadAgain | Step::Lock => self.traffic.deadline_us(request),
             Step::Write if stream.spec.op != super::Op::Set => NEVER,
             Step::Unlock => NEVER,
-            Step::Read | Step::Write => request.at_us + stream.patience_us() + 1,
+            Step::Read | Step::Write => request.at_us + stream.patience_us + 1,
         }
     }
 
