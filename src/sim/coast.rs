@@ -1,6 +1,7 @@
 //! Crossing a stretch in which keys have deadlines but nothing happens, with only the readings that will be kept.
 
 use super::World;
+use crate::engine::limits::Limit;
 
 /// A shorter stretch is not worth it.
 const SHORTEST_US: i64 = 1_000_000;
@@ -28,10 +29,14 @@ impl World {
         if is_idle || end_us - due_us < SHORTEST_US {
             return false;
         }
+        let mut is_due = [false; Limit::Nodes.max() as usize];
+        for (node, server) in self.servers.iter().enumerate() {
+            is_due[node] = server.next_timer_us() <= end_us;
+        }
         self.take_readings_coasting(end_us, true);
         for (node, server) in self.servers.iter_mut().enumerate() {
-            if server.next_timer_us() <= end_us {
-                server.coast(end_us);
+            server.coast(end_us);
+            if is_due[node] {
                 self.traffic.after_timer(node, server);
             }
         }
