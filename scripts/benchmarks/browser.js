@@ -1,0 +1,127 @@
+// Frames and main-thread tasks in Chromium, in the thread's own CPU time, from a trace.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { caseOf, seedOf } from "../../static/js/course/lesson.js";
+import { compiled } from "../../tests/browser/course.js";
+import { dist, launch, learner, serve } from "../../tests/browser/harness.js";
+import { atMost, figure, row, table } from "./report.js";
+
+const PLAY_MS = 1500;
+const PATIENCE_MS = 300_000;
+
+/** @param {(open: (address: string) => Promise<import("playwright-core").Page>) => Promise<void>} use */
+async function inChromium(use) {
+  const [server, browser] = [await serve(), await launch()];
+  try {
+    await use(async (address) => {
+      const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+      page.setDefaultTimeout(PATIENCE_MS);
+      await page.goto(server.url + address);
+      await page.locator("#loading").waitFor({ state: "hidden" });
+      return page;
+    });
+  } finally {
+    await browser.close();
+    server.close();
+  }
+}
+
+/** @param {import("playwright-core").Page} page @param {() => Promise<unknown>} act */
+async function traced(page, act) {
+  const browser = page.context().browser();
+  await browser.startTracing(page, { categories: ["devtools.timeline", "disabled-by-default-devtools.timeline"] });
+  await act();
+  const { traceEvents } = JSON.parse(String(await browser.stopTracing()));
+  const main = traceEvents.find(({ name }) => name === "FunctionCall");
+  const named = (wanted) => traceEvents.filter(({ name, pid, tid }) => name === wanted && pid === main.pid && tid === main.tid);
+  const tasks = named("RunTask").map(({ tdur = 0 }) => tdur / 1000);
+  return {
+    longestMs: tasks.reduce((longest, ms) => Math.max(longest, ms), 0),
+    frameMs: tasks.reduce((sum, ms) => sum + ms, 0) / named("PrePaint").length,
+  };
+}
+
+/** @param {import("playwright-core").Page} page */
+async function rest(page) {
+  await page.waitForTimeout(500);
+  await page.locator("progress").first().waitFor({ state: "hidden" });
+}
+
+/** @param {import("playwright-core").Page} page */
+async function play(page) {
+  await learner(page).press("Play");
+  const measured = await traced(page, () => page.waitForTimeout(PLAY_MS));
+  await learner(page).press("Pause");
+  return measured;
+}
+
+/** A full cache whose keys are read, expire and are evicted. @param {number} keys */
+const busyCache = (keys) => [
+  "CONFIG SET maxmemory-policy allkeys-lru",
+  `LAB FILL ${keys} TTL 1s..10h`,
+  "LAB ADVANCE 10s",
+  `LAB FIT ${keys}`,
+  `LAB TRAFFIC web RATE 1000 KEYS ${2 * keys} OP cache-aside TTL 1h`,
+  "LAB ADVANCE 5s",
+];
+
+export const frames = () =>
+  inChromium(async (open) => {
+    const costs = new Map();
+    for (const keys of [100_000, 1_000_000]) {
+      const page = await open(`index.html#/playground?v=1&script=${encodeURIComponent(busyCache(keys).join("\n"))}`);
+      await rest(page);
+      for (const name of await page.getByRole("tab").allInnerTexts()) {
+        // These two work on copies of the run, and only while it is paused.
+        if (/Compare|Policies/.test(name)) continue;
+        await learner(page).show(name);
+        costs.set(name, [...(costs.get(name) ?? []), (await play(page)).frameMs]);
+      }
+      await page.close();
+    }
+    table("CPU milliseconds a frame", "100,000 keys", "A million keys", "Ratio", "Target");
+    for (const [name, [small, big]] of costs) row(name, figure(small), figure(big), ...atMost(big / small, 2, "×"));
+  });
+
+/** Answers every question, asks to be shown every task, and tries the first fix. */
+async function workThrough(page, lesson) {
+  await rest(page);
+  let done = 0;
+  for (const { word, text, items } of lesson.blocks) {
+    const press = (name) => page.locator(`.course button[name="${word} ${text}/${name}"]`).click();
+    if (word === "predict" || word === "ask") await press(items.find((item) => item.word === "right")?.text.split(" ")[0] ?? caseOf(lesson, seedOf(lesson)).text);
+    if (word === "app") break;
+    if (word !== "task") continue;
+    await press("show");
+    await page.locator(".task.done").nth(done++).waitFor();
+  }
+}
+
+/** Halfway back, and to the end again. */
+async function rewind(page) {
+  const scrubber = page.locator(".transport input[type=range]");
+  for (const share of (await scrubber.count()) ? [0.5, 1] : []) {
+    await scrubber.fill(String(Math.floor(share * Number(await scrubber.getAttribute("max")))));
+    await rest(page);
+  }
+}
+
+export const lessons = () =>
+  inChromium(async (open) => {
+    const ids = readdirSync(join(dist, "lessons/en")).map((file) => file.replace(".json", ""));
+    table("CPU milliseconds", "Longest task, working through", "Rewinding", "Playing", "A frame", "Target: 50 and 16.7");
+    for (const id of ids.filter((id) => new RegExp(process.env.LESSON ?? "").test(id))) {
+      const lesson = compiled(id);
+      if (!lesson.blocks?.some(({ word }) => word === "task" || word === "app")) continue;
+      const page = await open("index.html#/learn");
+      const working = await traced(page, async () => {
+        await page.evaluate((id) => (location.hash = `#/learn/${id}`), id);
+        await workThrough(page, lesson);
+      });
+      const playing = await play(page);
+      const rewinding = await traced(page, () => rewind(page));
+      const longest = [working, rewinding, playing].map(({ longestMs }) => longestMs);
+      row(`\`${id}\``, ...longest.map(figure), figure(playing.frameMs), Math.max(...longest) <= 50 && playing.frameMs <= 1000 / 60 ? "met" : "**missed**");
+      await page.close();
+    }
+  });

@@ -1,0 +1,22 @@
+// See scripts/bench.
+import { execFileSync } from "node:child_process";
+import { cpus } from "node:os";
+import { frames, lessons } from "./browser.js";
+import { memory } from "./memory.js";
+import { atMost, row, table } from "./report.js";
+import { speed } from "./speed.js";
+
+function weight() {
+  const bytes = execFileSync("scripts/weigh", { encoding: "utf8" }).match(/(\d+) bytes gzipped +to show one figure/)[1];
+  table("Download", "Result", "Target");
+  row("One embedded figure, gzipped", ...atMost(bytes / 1000, 400, " KB"));
+}
+
+const parts = { speed, memory, frames, lessons, weight };
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
+if (!wanted.every((name) => Object.hasOwn(parts, name))) {
+  console.error(`Usage: scripts/bench ${Object.keys(parts).map((name) => `[${name}]`).join(" ")}`);
+  process.exit(2);
+}
+console.log(`${cpus()[0].model}, Node ${process.versions.node}`);
+for (const name of wanted) await parts[name]();

@@ -1,0 +1,74 @@
+// The engine's speed, beside a real server's and at two sizes.
+import assert from "node:assert/strict";
+import { measureRedis } from "./redis.js";
+import { atLeast, atMost, best, figure, row, table } from "./report.js";
+import { cpuNs, openLab, openStage } from "./wasm.js";
+
+const MILLION = 1_000_000;
+/** A key that the console has named has a history of its own, so every change is checked against it. */
+const NAMED_KEY = "SET named v";
+
+/** A million requests, at a rate that the modelled server keeps up with. */
+const traffic = (keys, options, stat, ...setUp) => ({
+  setUp: [`LAB FILL ${keys}`, ...setUp, `LAB TRAFFIC t RATE 100000 PIPELINE 64 KEYS ${keys} ${options}`, "LAB ADVANCE 1s"],
+  timed: ["LAB ADVANCE 10s"],
+  stat,
+});
+
+/** `stat` must rise by a million, which shows that the work was done. */
+export const WORK = {
+  get: traffic(100_000, "OP get", "keyspace_hits"),
+  set: traffic(100_000, "OP set", "total_commands_processed"),
+  bigGet: traffic(MILLION, "OP get", "keyspace_hits"),
+  bigSet: traffic(MILLION, "OP set", "total_commands_processed"),
+  evict: traffic(100_000, "OP set PATTERN fresh PREFIX new:", "evicted_keys", "CONFIG SET maxmemory-policy allkeys-lru", "LAB FIT 100000"),
+  expire: { setUp: ["LAB FILL 1000000 TTL 10s", "LAB ADVANCE 9s"], timed: ["LAB ADVANCE 30s"], stat: "expired_keys" },
+  fill: { setUp: [], timed: ["LAB FILL 1000000 TTL 1h"], stat: "total_commands_processed" },
+  days: { setUp: ["LAB FILL 10000 TTL 7d JITTER 50%"], timed: ["LAB ADVANCE 2d"] },
+  dyingDays: { setUp: ["LAB FILL 10000 TTL 1d JITTER +-99%"], timed: ["LAB ADVANCE 2d"] },
+  year: { setUp: ["LAB FILL 10000"], timed: ["LAB ADVANCE 365d"] },
+};
+
+async function time({ setUp, timed, stat }, open) {
+  const { run, stat: read } = await open();
+  await run([NAMED_KEY, ...setUp]);
+  const before = stat && read?.(stat);
+  const ns = await cpuNs(() => run(timed));
+  if (stat && read) assert.ok(Math.abs(read(stat) - before - MILLION) < MILLION / 100, stat);
+  return ns;
+}
+
+export async function speed() {
+  const real = await measureRedis();
+  const [lab, page, embed] = [{}, {}, {}];
+  for (const [name, work] of Object.entries(WORK)) {
+    lab[name] = await best(() => time(work, openLab));
+    page[name] = await best(() => time(work, () => openStage(".")));
+    embed[name] = await best(() => time(work, () => openStage("figure")));
+  }
+  const ms = (name) => [lab, page, embed].map((build) => figure(build[name] / MILLION));
+  const gets = (name) => (page[name] / page.get) * MILLION;
+
+  table("CPU milliseconds", `Redis ${real.version}`, "`Lab`", "Playground", "Embedded figure");
+  row("A million GETs over 100,000 keys", figure(real.get), ...ms("get"));
+  row("A million SETs over 100,000 keys", figure(real.set), ...ms("set"));
+  row("A million GETs over a million keys", "", ...ms("bigGet"));
+  row("A million SETs over a million keys", "", ...ms("bigSet"));
+  row("A million SETs of fresh keys, `allkeys-lru` at the limit", figure(real.evict), ...ms("evict"));
+  row("A million keys expire together", figure(real.expire), ...ms("expire"));
+  row("FILL of a million keys with TTLs", "", ...ms("fill"));
+  row("Two idle days, 10,000 TTL keys", "", ...ms("days"));
+  row("The same, with the keys dying one by one", "", ...ms("dyingDays"));
+  row("An idle year, no TTL keys", "", ...ms("year"));
+
+  table("The playground", "Result", "Target");
+  row("GETs for each CPU-second, against Redis", ...atLeast((real.get * MILLION) / page.get, 3, "×"));
+  row("SETs", ...atLeast((real.set * MILLION) / page.set, 3, "×"));
+  row("Evicting SETs", ...atLeast((real.evict * MILLION) / page.evict, 1.5, "×"));
+  row("CPU time of the mass expiry, against Redis", ...atMost(page.expire / MILLION / real.expire, 0.4, "×"));
+  row("Cost of a GET with ten times the keys", ...atMost(page.bigGet / page.get, 2.5, "×"));
+  row("Cost of a SET with ten times the keys", ...atMost(page.bigSet / page.set, 2.5, "×"));
+  row("Two idle days, in GETs", ...atMost(gets("days"), 6 * MILLION));
+  row("The same, with the keys dying one by one", ...atMost(gets("dyingDays"), 6 * MILLION));
+  row("An idle year, in GETs", ...atMost(gets("year"), 100_000));
+}
