@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { judge, parseCheck } from "../../static/js/course/check.js";
-import { caseOf, isPage, keyOf, linesOf, nameOf, only, optionsOf, restOf, seedOf, seedsOf, setting } from "../../static/js/course/lesson.js";
+import { caseOf, isPage, keyOf, linesOf, nameOf, only, optionsOf, restOf, seedOf, seedsOf, setting, shownFix } from "../../static/js/course/lesson.js";
 import { demonstrate, Play } from "../../static/js/course/play.js";
 import { Lab, Stage } from "../../dist/keyspace-lab.js";
 import "../node/lab.js";
@@ -130,34 +130,44 @@ class Audit {
     this.expect(only(step.items, "fact"), play.witness(entries));
   }
 
-  /** The first fix that passes goes through the player. The others start from copies of one set-up. */
+  /** The first fix that passes goes through the player. */
   async repair(step, play) {
-    const [goals, fixes] = [only(this.lesson.blocks, "goal"), only(this.lesson.blocks, "fix")];
-    const shown = fixes.find((fix) => restOf(fix) === "passes");
+    const fixes = only(this.lesson.blocks, "fix");
+    const shown = shownFix(this.lesson);
     if (!shown || !fixes.some((fix) => restOf(fix) === "fails")) return this.complain(step, "list a fix that passes and one that fails");
     this.log("\n== the application as it is");
-    for (const goal of goals) this.measure(goal.items, play.witness());
+    for (const goal of only(this.lesson.blocks, "goal")) this.measure(goal.items, play.witness());
     if (play.isDone(step)) this.complain(step, "the application passes as it is");
+    play.open(linesOf(shown));
+    await play.rest();
+    for (const { why } of play.problems) this.complain(shown, why);
+    this.judgeFix(shown, play.witness());
+  }
 
-    const start = new Lab({ seed: play.seed });
-    demonstrate(start, play.setup);
-    for (const fix of fixes) {
-      this.log(`\n== fix ${fix.text}`);
+  /** The others start from copies of one set-up. */
+  tryOtherFixes(seed) {
+    const others = only(this.lesson.blocks, "fix").filter((fix) => fix !== shownFix(this.lesson));
+    if (others.length === 0) return;
+    const { setup, afterwards, stage } = new Play(Stage, this.lesson, seed);
+    stage.free();
+    const start = new Lab({ seed });
+    demonstrate(start, setup);
+    for (const fix of others) {
       const lab = start.fork();
-      if (fix === shown) {
-        play.open(linesOf(fix));
-        await play.rest();
-        for (const { why } of play.problems) this.complain(fix, why);
-      }
-      const witness = fix === shown ? play.witness() : demonstrate(lab, [...linesOf(fix), ...play.afterwards]);
-      this.transcribe(fix, witness.said().slice(0, linesOf(fix).length));
-      for (const goal of goals) this.measure(goal.items, witness);
-      const missed = goals.filter(({ items }) => !judge(items, witness).holds).map(nameOf);
-      if (missed.length > 0 !== (restOf(fix) === "fails")) this.complain(fix, missed.length > 0 ? `this fix misses ${missed.join(", ")}` : "this fix passes");
-      this.expect(only(fix.items, "fact"), witness);
+      this.judgeFix(fix, demonstrate(lab, [...linesOf(fix), ...afterwards]));
       lab.free();
     }
     start.free();
+  }
+
+  judgeFix(fix, witness) {
+    const goals = only(this.lesson.blocks, "goal");
+    this.log(`\n== fix ${fix.text}`);
+    this.transcribe(fix, witness.said().slice(0, linesOf(fix).length));
+    for (const goal of goals) this.measure(goal.items, witness);
+    const missed = goals.filter(({ items }) => !judge(items, witness).holds).map(nameOf);
+    if (missed.length > 0 !== (restOf(fix) === "fails")) this.complain(fix, missed.length > 0 ? `this fix misses ${missed.join(", ")}` : "this fix passes");
+    this.expect(only(fix.items, "fact"), witness);
   }
 }
 
@@ -165,9 +175,10 @@ class Audit {
  * @param lesson In any language.
  * @param {string} source The folder of plans.
  * @param {(text: string) => void} log Hears each line's reply and each measurement.
+ * @param {"steps" | "fixes"} [half] Only that much, so that two workers can share an incident.
  * @returns {Promise<string[]>} Mistakes, each with its file and line.
  */
-export async function audit(lesson, source, log = () => {}) {
+export async function audit(lesson, source, log = () => {}, half) {
   const auditor = new Audit(lesson, source, log);
   auditor.checkSyntax();
   if (auditor.mistakes.length > 0) return auditor.mistakes;
@@ -179,7 +190,10 @@ export async function audit(lesson, source, log = () => {}) {
     return auditor.mistakes;
   }
   try {
-    for (const seed of seedsOf(lesson)) await auditor.play(seed);
+    for (const seed of seedsOf(lesson)) {
+      if (half !== "fixes") await auditor.play(seed);
+      if (half !== "steps") auditor.tryOtherFixes(seed);
+    }
   } catch (error) {
     auditor.complain(only(lesson.blocks, "figures")[0], `${error.message} (figures: ${setting(lesson.blocks, "figures")})`);
   }

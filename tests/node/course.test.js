@@ -14,12 +14,13 @@ const WORKERS = 2;
 describe("the course is what the engine does", { concurrency: WORKERS }, () => {
   const idle = [];
   after(() => Promise.all(idle.map((worker) => worker.terminate())));
-  // Incidents take longest, so they go first, and both workers finish together.
+  // Incidents take longest, so they go first, each in two halves.
   const isIncident = (id) => /^section incidents/m.test(readFileSync(join(workerData.source, `${id}.plan`), "utf8"));
-  for (const id of lessonIds(workerData.source).sort((a, b) => isIncident(b) - isIncident(a))) {
-    test(id, async () => {
+  const ids = lessonIds(workerData.source).sort((a, b) => isIncident(b) - isIncident(a));
+  for (const { id, half } of ids.flatMap((id) => (isIncident(id) ? ["steps", "fixes"].map((half) => ({ id, half })) : { id }))) {
+    test(half ? `${id}: ${half}` : id, async () => {
       const worker = idle.pop() ?? new Worker(join(root, "tests/course/review.js"), { workerData });
-      worker.postMessage(id);
+      worker.postMessage({ id, half });
       const [mistakes] = await once(worker, "message");
       idle.push(worker);
       assert.deepEqual(mistakes, []);

@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
+import { audit } from "../course/audit.js";
 import { review } from "../course/review.js";
 
 const root = join(import.meta.dirname, "../..");
@@ -44,3 +45,10 @@ for (const [id, [part, from, , message]] of Object.entries(MISTAKES)) {
     assert.ok(said.some((line) => line.startsWith(place) && message.test(line)), `expected ${place}${message} in:\n${said.filter((line) => line.includes(id)).join("\n")}`);
   });
 }
+
+test("a fix that is listed as failing, but passes, is caught", async () => {
+  const lesson = JSON.parse(readFileSync(join(root, "dist/lessons/en/vanishing-logins.json"), "utf8"));
+  const [passing, failing] = lesson.blocks.filter(({ word }) => word === "fix");
+  failing.items = passing.items;
+  assert.deepEqual(await audit(lesson, join(root, "static/lessons"), undefined, "fixes"), [`${join(root, "static/lessons/vanishing-logins.plan")}:${failing.line}: this fix passes`]);
+});

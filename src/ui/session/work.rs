@@ -113,7 +113,7 @@ impl Session {
             }
             Status::Loaded(report) => {
                 self.work.requests.pop_front();
-                if !report.is_plain && !(source == Source::Setup && self.lesson().is_some()) {
+                if !report.is_plain && (source != Source::Setup || self.lesson().is_none()) {
                     self.push_entry(Entry::report(&report, load.filter(|_| !report.waits.is_empty())));
                 }
                 if source == Source::Setup && self.scene.problems.is_empty() {

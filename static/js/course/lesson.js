@@ -38,6 +38,9 @@ export const isPage = (lesson) => lesson.section === "reference";
 /** @param {Lesson} lesson */
 export const seedOf = (lesson) => Number(setting(lesson.blocks, "seed") ?? 1);
 
+/** An incident's "Show me". @param {Lesson} lesson */
+export const shownFix = (lesson) => only(lesson.blocks, "fix").find((fix) => restOf(fix) === "passes");
+
 /** The seeds that the test plays: two for each case. @param {Lesson} lesson */
 export const seedsOf = (lesson) => Array.from({ length: Math.max(1, 2 * only(lesson.blocks, "case").length) }, (_, round) => seedOf(lesson) + round);
 

@@ -1,7 +1,7 @@
 // An incident's last step: the application's lines to edit, and how their replay did against the pass marks.
 import { element } from "../page/dom.js";
 import { fold } from "./demo.js";
-import { keyOf, linesOf, nameOf, only, restOf } from "./lesson.js";
+import { keyOf, linesOf, nameOf, only, shownFix } from "./lesson.js";
 import { action, box, label, mark, prose } from "./prose.js";
 
 /** @typedef {import("./prose.js").Voice} Voice */
@@ -67,7 +67,7 @@ export function drawRepair(voice, attempt, app) {
       "controls",
       action("app/replay", "primary", () => attempt.replay(), text("repair.replay")),
       fold(attempt, "app", text("step.hint")),
-      action("app/show", "", tryLines(fixes.find((fix) => restOf(fix) === "passes") ?? app), text("step.show")),
+      action("app/show", "", tryLines(shownFix(lesson) ?? app), text("step.show")),
       action("app/original", "quiet", tryLines(app), text("repair.original")),
     ),
     attempt.opened.has("app") && prose(voice, lesson.prose["app/hint"], "clue"),
