@@ -195,6 +195,7 @@ fn is_mistake(error: &Error, outcome: &Outcome, line: &Line) -> bool {
     let mentions = |word| line.code.split(' ').any(|other| text::strip(other, word).is_some());
     match error {
         Error::WrongType | Error::NoSuchKey | Error::OutOfMemory | Error::Coded(_) => false,
+        Error::Moved(..) | Error::CrossSlot => false,
         Error::NotInteger => !mentions("incr") && !mentions("decr"),
         Error::Said(text) => outcome.is_lab || text.contains("CONFIG SET") || text.contains("argument"),
         _ => true,

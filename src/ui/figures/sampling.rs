@@ -101,6 +101,10 @@ fn present(cx: Cx) -> (Html, Html) {
         say!(words, key, n = rules.keys_per_round.min(table.entries), percent = rules.tolerated_dead_percent);
     let cursor = Some(db.expire_cursor()).filter(|_| rules.algorithm == Algorithm::Modern);
     let marks = Marks { now_ms: world.now_ms(), chips_up_to_buckets: CHIPS_UP_TO_BUCKETS, cursor, ..Marks::default() };
+    if server.role.is_replica() {
+        let marks = Marks { cursor: None, ..marks };
+        return (sentence, layout(cx, &table, &marks, vec![truth(cx, table.dead_keys, db.main().len())]));
+    }
     let side = [
         div("table-title", [element("b", "", say!(words, "sampling.next_title"))]),
         coming_round(cx, 1),

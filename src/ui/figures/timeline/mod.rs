@@ -132,6 +132,9 @@ fn sentence(cx: Cx, span_us: i64, outlook: &Outlook) -> (&'static str, Html) {
         _ if now(Series::Evicted) > 0.0 => ("timeline.evicting", Series::Evicted, now(Series::Evicted)),
         _ if queue >= STAMPEDE_QUEUE => ("timeline.was_stampede", Series::Queue, queue),
         _ if stalled => ("timeline.was_stall", Series::Worst, worst_us),
+        _ if peak(Series::Dead) > 0.0 && world.server().role.is_replica() => {
+            ("timeline.was_hidden", Series::Dead, peak(Series::Dead))
+        }
         _ if peak(Series::Dead) > 0.0 => ("timeline.was_dead", Series::Dead, peak(Series::Dead)),
         _ if peak(Series::Expired) > 0.0 => ("timeline.was_expired", Series::Expired, peak(Series::Expired)),
         _ if now(Series::Throughput) > 0.0 => ("timeline.steady", Series::Throughput, now(Series::Throughput)),
