@@ -15,9 +15,10 @@ pub const COMMANDS: Names = &[
          client|tracking client|trackinginfo client|unblock client|unpause \
          cluster|addslots cluster|addslotsrange cluster|bumpepoch cluster|count-failure-reports \
          cluster|countkeysinslot cluster|delslots cluster|delslotsrange cluster|flushslots cluster|forget \
-         cluster|getkeysinslot cluster|links cluster|meet cluster|myshardid cluster|replicas cluster|replicate \
+         cluster|getkeysinslot cluster|links cluster|meet cluster|myid cluster|myshardid cluster|nodes \
+         cluster|replicas cluster|replicate \
          cluster|reset cluster|saveconfig cluster|set-config-epoch cluster|setslot cluster|shards cluster|slaves \
-         command|docs \
+         cluster|slots command|docs \
          command|getkeysandflags config|rewrite dump eval eval_ro evalsha evalsha_ro failover fcall fcall_ro function \
          geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch \
          geosearchstore latency|graph latency|histogram lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \

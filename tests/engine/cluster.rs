@@ -30,6 +30,11 @@ fn the_console_follows_a_redirect_only_when_told_to() {
 }
 
 #[test]
+fn a_redirect_in_a_loaded_script_is_no_mistake() {
+    assert!(Lab::default().load("LAB CLUSTER 3\nGET foo\nMGET foo bar").problems.is_empty());
+}
+
+#[test]
 fn a_client_splits_an_mget_by_slot() {
     converse(
         "LAB CLUSTER 3; LAB FOLLOW ON; SET foo 1; SET bar 2;

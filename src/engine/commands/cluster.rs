@@ -1,9 +1,8 @@
-//! What a cluster's node says about slots and about the other nodes, and a replica taking its master's place.
+//! What a cluster's node says about slots, and a replica taking its master's place.
 
 use super::info::Report;
 use super::{Call, NO_KEYS, help, table};
-use crate::engine::random::Seed;
-use crate::engine::role::{PORT, Peer, Role, Wish};
+use crate::engine::role::{Role, Wish};
 use crate::engine::slots::{SLOTS, slot_of};
 use crate::engine::{Error, Reply};
 
@@ -13,25 +12,13 @@ table! {
     "cluster|help" 2 LOADING|STALE, NO_KEYS, |call| enabled(call).map(drop).and_then(|()| help(call)), "" "Lists these subcommands.";
     "cluster|info" 2 STALE, NO_KEYS, info, "" "Counts the cluster's slots and nodes.";
     "cluster|keyslot" 3 STALE, NO_KEYS, keyslot, "key" "Gives the slot that a key's name, or its hash tag, falls in.";
-    "cluster|myid" 2 STALE, NO_KEYS, |call| Ok(Reply::bulk(id(&enabled(call)?.own))), "" "Gives this node's id.";
-    "cluster|nodes" 2 STALE, NO_KEYS, nodes, "" "Lists every node, with its role and its slots.";
-    "cluster|slots" 2 LOADING|STALE, NO_KEYS, slots, "" "Lists each range of slots, with its master and replicas.";
     "readonly" 1 LOADING|STALE|FAST, NO_KEYS, |call| read_replicas(call, true), "" "Lets a cluster's replica serve this connection's reads.";
     "readwrite" 1 LOADING|STALE|FAST, NO_KEYS, |call| read_replicas(call, false), "" "Undoes READONLY.";
 }
 
-/// Nodes gossip on a port this far above the clients'.
-const BUS_PORT_OFFSET: i64 = 10_000;
-
 fn enabled<'a>(call: &'a Call) -> Result<&'a Role, Error> {
     let role = &call.server.role;
     if role.is_in_cluster { Ok(role) } else { Err(Error::said("This instance has cluster support disabled")) }
-}
-
-/// Forty hexadecimal digits. A real node's are random, and these follow from its name.
-fn id(peer: &Peer) -> String {
-    let part = |number| Seed(number).hash(peer.name.as_bytes());
-    format!("{:016x}{:016x}{:08x}", part(1), part(2), part(3) >> 32)
 }
 
 fn keyslot(call: &mut Call) -> Result<Reply, Error> {
@@ -60,42 +47,6 @@ fn info(call: &mut Call) -> Result<Reply, Error> {
     report.field("cluster_known_nodes", &peers.len());
     report.field("cluster_size", &masters);
     Ok(Reply::Text(report.0))
-}
-
-fn nodes(call: &mut Call) -> Result<Reply, Error> {
-    let (role, mut text) = (enabled(call)?, String::new());
-    for (index, peer) in role.peers.iter().enumerate() {
-        let myself = if index == role.index { "myself," } else { "" };
-        let (kind, master) =
-            peer.master.map_or(("master", "-".to_owned()), |master| ("slave", id(&role.peers[master])));
-        let (doubt, link) = if peer.is_down { (",fail?", "disconnected") } else { ("", "connected") };
-        let (id, address, bus) = (id(peer), peer.address(), PORT + BUS_PORT_OFFSET);
-        text += &format!("{id} {address}@{bus} {myself}{kind}{doubt} {master} 0 0 0 {link}");
-        if !peer.slots.is_empty() {
-            text += &format!(" {}-{}", peer.slots.start, peer.slots.end - 1);
-        }
-        text.push('\n');
-    }
-    Ok(Reply::Text(text))
-}
-
-fn slots(call: &mut Call) -> Result<Reply, Error> {
-    let (role, mut ranges, mut next) = (enabled(call)?, Vec::new(), 0);
-    let contact = |peer: &Peer| {
-        Reply::Array(vec![Reply::bulk(&*peer.name), PORT.into(), Reply::bulk(id(peer)), Reply::Array(Vec::new())])
-    };
-    while let Some(owner) = role.owner(next) {
-        let master = &role.peers[owner];
-        let mut range = vec![i64::from(next).into(), i64::from(master.slots.end - 1).into(), contact(master)];
-        for peer in &role.peers {
-            if peer.master == Some(owner) && !peer.is_down {
-                range.push(contact(peer));
-            }
-        }
-        ranges.push(Reply::Array(range));
-        next = master.slots.end;
-    }
-    Ok(Reply::Array(ranges))
 }
 
 fn failover(call: &mut Call) -> Result<Reply, Error> {
