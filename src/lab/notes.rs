@@ -124,8 +124,9 @@ impl Note {
         let dead_keys = || world.db().dead_keys(world.now_ms());
         match last_reply {
             Some(Reply::Error(error)) if **error == Error::OutOfMemory => notes.push(Self::Refused { policy }),
-            Some(Reply::Error(error)) if let Some(note) = Self::about_address(error, world) => notes.push(note),
-            Some(Reply::Error(error)) => notes.extend(assist::suggestion(words, error).map(Self::DidYouMean)),
+            Some(Reply::Error(error)) => notes.extend(
+                Self::about_address(error, world).or_else(|| assist::suggestion(words, error).map(Self::DidYouMean)),
+            ),
             Some(Reply::Integer(_)) if words.first().is_some_and(|name| name.is("dbsize")) && dead_keys() > 0 => {
                 notes.push(Self::DeadKeysCounted { keys: dead_keys() });
             }

@@ -94,7 +94,8 @@ impl Link {
     }
 
     pub(super) fn receive(&mut self, now_us: i64) -> Option<Parcel> {
-        let parcel = self.in_flight.pop_front_if(|parcel| parcel.due_us <= now_us)?;
+        self.in_flight.front().filter(|parcel| parcel.due_us <= now_us)?;
+        let parcel = self.in_flight.pop_front()?;
         self.wire_bytes -= parcel.item.wire_bytes();
         self.queued_bytes -= parcel.real_bytes();
         if !self.unseen.is_empty() {

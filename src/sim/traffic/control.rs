@@ -72,7 +72,6 @@ impl World {
             db,
             home,
             reader,
-            patience_us: (spec.timeout_us - spec.rtt_us - slowest_plain_command_us(spec.pipeline as u64)).max(0),
             name,
             spec: spec.clone(),
             lock_prefix: [b"lock:", &spec.values.prefix[..]].concat().into(),

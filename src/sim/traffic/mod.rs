@@ -43,8 +43,6 @@ pub struct Stream {
     /// The servers that it writes to and reads from. In a cluster, a key's slot overrules them.
     home: usize,
     reader: usize,
-    /// How long a new request may wait at the server, and still be answered in time.
-    patience_us: i64,
     lock_prefix: Bytes,
     /// A request that has waited this long is shed, because no answer could be back in time.
     patience_us: i64,
@@ -77,7 +75,7 @@ impl Stream {
     }
 
     /// The key of the command that a request sends next.
-    #[inline(always)]
+    #[inline]
     fn key_of(&self, request: &Request) -> Bytes {
         let is_about_lock = matches!(request.step, Step::Lock | Step::Unlock);
         if is_about_lock { &self.lock_prefix } else { &self.spec.values.prefix }.numbered(request.key)

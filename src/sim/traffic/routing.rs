@@ -19,7 +19,6 @@ impl Stream {
 
 impl Traffic {
     /// As `next_event`. Of the commands that a server could begin at one instant, the one that came first does.
-    #[inline(never)]
     pub(super) fn next_event_among(&self, servers: &[Server]) -> (i64, Event, usize) {
         let (mut first, mut next) = ((self.next_at_origin_us(), NEVER), (Event::Origin, 0));
         let mut offer = |at_us: i64, ready_us: i64, event, node| {
