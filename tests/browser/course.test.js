@@ -1,7 +1,7 @@
 // Lessons and incidents, on the page and embedded.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { caseOf } from "../../static/js/course/lesson.js";
+import { caseOf, keyOf, linesOf, nameOf, only } from "../../static/js/course/lesson.js";
 import { compiled, pupil } from "./course.js";
 import { eventually, learner } from "./harness.js";
 import { blog } from "./host.js";
@@ -120,6 +120,30 @@ test("a case is judged by its hidden cause, and the next has another", async (t)
   await press("Another case");
   await counts(".task.done, .explanation", 0);
   assert.notEqual(caseOf(lesson, Number(page.url().split("seed=")[1])), caseOf(lesson, 3));
+});
+
+test("the self-check keeps its score, and an answer or a myth can be seen to happen", async (t) => {
+  const [first, second] = only(compiled("self-check").blocks, "ask");
+  const { page, press, shows, counts } = await open(t, "index.html#/learn/self-check");
+  const { control, reads } = pupil(page);
+  const choose = (question, kind) => control(`${keyOf(question)}/${nameOf(only(question.items, kind)[0])}`).click();
+  await choose(first, "wrong");
+  await choose(second, "right");
+  await page.reload();
+  await shows(".tally", /1 right of 2 answered/);
+  await control(keyOf(first)).click();
+  assert.deepEqual(await page.locator(".transcript .sent").allTextContents(), linesOf(first));
+  await page.getByRole("link", { name: "Open in the playground" }).first().click();
+  await reads("#playground [role=log]", [linesOf(first).at(-1)]);
+  await page.goBack();
+  await press("Clear my answers");
+  await counts(".tally, .transcript", 0);
+
+  const { blocks, prose } = compiled("myths");
+  const key = keyOf(only(blocks, "myth")[0]);
+  await goTo(page, "#/learn/myths");
+  await control(key).click();
+  await reads(".myth:has(.transcript)", prose[`${key}/after`]);
 });
 
 test("the cheat sheet prints on one page", async (t) => {
