@@ -9,6 +9,8 @@ use crate::ui::Figure;
 use crate::ui::figures::pairs;
 
 pub const FEW_READS: usize = 20_000;
+/// Pressing Run commits an edit, which starts the run and makes the button Stop before it is released.
+const CLICK_MS: f64 = 600.0;
 
 #[derive(Clone)]
 pub enum TrialAction {
@@ -67,6 +69,8 @@ pub struct Trials {
     // The comparison's, then the race's.
     is_pinned: [bool; 2],
     is_stopped: [bool; 2],
+    /// Until this real time, Stop is taken for the end of the click that left an editor.
+    edit_click_ends_ms: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -87,6 +91,7 @@ impl Session {
         let (trials, variants) = (&mut self.trials, &mut self.scene.variants);
         match action {
             TrialAction::Pin(figure) => trials.is_pinned[slot(figure)] = true,
+            TrialAction::Stop(_) if self.work.real_ms < trials.edit_click_ends_ms => {}
             TrialAction::Stop(figure) => trials.is_stopped[slot(figure)] = true,
             TrialAction::Restart(figure) => {
                 if self.trial_stage(figure) != Stage::Stopped {
@@ -101,6 +106,7 @@ impl Session {
             }
             TrialAction::Pair(_) => variants.texts = variants.own.clone(),
             TrialAction::Edit(index, text) => {
+                trials.edit_click_ends_ms = self.work.real_ms + CLICK_MS;
                 variants.texts[index] = text;
                 variants.own = variants.texts.clone();
             }
