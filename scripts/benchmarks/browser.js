@@ -32,7 +32,7 @@ async function traced(page, act) {
   await browser.startTracing(page, { categories: ["devtools.timeline", "disabled-by-default-devtools.timeline"] });
   await act();
   const { traceEvents } = JSON.parse(String(await browser.stopTracing()));
-  const main = traceEvents.find(({ name }) => name === "FunctionCall");
+  const main = traceEvents.find(({ name }) => /FunctionCall|PrePaint/.test(name)) ?? {};
   const named = (wanted) => traceEvents.filter(({ name, pid, tid }) => name === wanted && pid === main.pid && tid === main.tid);
   const tasks = named("RunTask").map(({ tdur = 0 }) => tdur / 1000);
   return {
@@ -99,29 +99,45 @@ async function workThrough(page, lesson) {
 
 /** Halfway back, and to the end again. */
 async function rewind(page) {
-  const scrubber = page.locator(".transport input[type=range]");
+  const scrubber = page.locator(".transport input[type=range]:visible");
   for (const share of (await scrubber.count()) ? [0.5, 1] : []) {
     await scrubber.fill(String(Math.floor(share * Number(await scrubber.getAttribute("max")))));
     await rest(page);
   }
 }
 
+const PARTS = [
+  ["Longest task while the page first draws", 50],
+  ["Longest task in the set-up and the solutions", 50],
+  ["Longest task while rewinding", 50],
+  ["Longest task while playing", 50],
+  ["A frame of play", 1000 / 60],
+];
+
 export const lessons = () =>
   inChromium(async (open) => {
     const ids = readdirSync(join(dist, "lessons/en")).map((file) => file.replace(".json", ""));
-    table("CPU milliseconds", "Longest task, working through", "Rewinding", "Playing", "A frame", "Target: 50 and 16.7");
+    const results = PARTS.map(() => []);
     for (const id of ids.filter((id) => new RegExp(process.env.LESSON ?? "").test(id))) {
       const lesson = compiled(id);
       if (!lesson.blocks?.some(({ word }) => word === "task" || word === "app")) continue;
       const page = await open("index.html#/learn");
-      const working = await traced(page, async () => {
+      const opening = await traced(page, async () => {
         await page.evaluate((id) => (location.hash = `#/learn/${id}`), id);
-        await workThrough(page, lesson);
+        await page.locator(".transport:visible").waitFor();
       });
+      const working = await traced(page, () => workThrough(page, lesson));
       const playing = await play(page);
       const rewinding = await traced(page, () => rewind(page));
-      const longest = [working, rewinding, playing].map(({ longestMs }) => longestMs);
-      row(`\`${id}\``, ...longest.map(figure), figure(playing.frameMs), Math.max(...longest) <= 50 && playing.frameMs <= 1000 / 60 ? "met" : "**missed**");
+      const costs = [opening.longestMs, working.longestMs, rewinding.longestMs, playing.longestMs, playing.frameMs];
+      costs.forEach((ms, part) => results[part].push({ id, ms }));
+      console.error(id, costs.map(figure).join(" "));
       await page.close();
     }
+    table(`CPU milliseconds, ${results[0].length} lessons and incidents`, "Median", "Worst", "Target", "Past the target");
+    PARTS.forEach(([label, limit], part) => {
+      const sorted = results[part].sort((one, other) => other.ms - one.ms);
+      const past = sorted.filter(({ ms }) => ms > limit).map(({ id }) => `\`${id}\``);
+      row(label, figure(sorted[sorted.length >> 1].ms), ...atMost(sorted[0].ms, limit), past.length > 5 ? `${past.length} of them` : past.join(", "));
+    });
   });

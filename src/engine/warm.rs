@@ -17,13 +17,28 @@ const WORTH_IT_FROM_KEYS: u32 = 16_384;
 impl Dict {
     #[inline(always)]
     pub(super) fn outgrows_cache(&self) -> bool {
-        self.len() >= WORTH_IT_FROM_KEYS
+        // An embedded figure rarely has that many, and cannot spare the bytes for this code.
+        cfg!(feature = "web") && self.len() >= WORTH_IT_FROM_KEYS
     }
 }
 
 impl Db {
+    /// Before the entries in these buckets are read. There may be up to `BATCH`.
+    #[inline]
+    pub(super) fn warm_buckets(&self, dict: &Dict, buckets: impl Iterator<Item = u32>) {
+        if dict.outgrows_cache() {
+            let mut indexes = [0; BATCH];
+            let count = indexes.iter_mut().zip(buckets).map(|(place, index)| *place = index).count();
+            dict.warm(&indexes[..count], &mut [0; BATCH], &mut |ids| self.warm_entries(ids));
+        }
+    }
+
     /// Before these entries are read.
+    #[inline]
     pub(super) fn warm_entries(&self, ids: &[Id]) {
+        if !self.main.outgrows_cache() {
+            return;
+        }
         let mut sum = 0;
         for &id in ids {
             sum ^= self.entry(id).both_ends() ^ self.entries.holders(id) as u32;
@@ -60,6 +75,7 @@ impl Db {
 
 impl Server {
     /// Before commands name the next `BATCH` keys that `next_name` gives.
+    #[inline]
     pub fn warm_keys(&self, db: usize, writes: bool, next_name: &mut dyn FnMut() -> super::Bytes) {
         let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache()) else { return };
         let (mut hashes, mut ids) = ([0; BATCH], [0; BATCH]);

@@ -132,6 +132,7 @@ fn density(db: &Db, dict: &Dict, array: usize, order: Order, now_ms: i64) -> Vec
     let sample = |at: u32| {
         let mut cell = Cell { buckets: sampled, ..Cell::default() };
         let indexes = (0..sampled).map(|nth| order.position(at * span + nth * (span / sampled), buckets));
+        db.warm_buckets(dict, indexes.clone());
         for entry in indexes.flat_map(|index| dict.chain(Bucket { array, index })).map(|id| db.entry(id)) {
             match entry.deadline_ms() {
                 None => cell.permanent += 1,

@@ -2,6 +2,7 @@
 
 use crate::engine::dict::Bucket;
 use crate::engine::memory::{DICT_ENTRY_BYTES, string_bytes};
+use crate::engine::warm::BATCH;
 use crate::engine::{Bytes, Server};
 
 const EXACT_UP_TO_KEYS: u64 = 10_000;
@@ -51,6 +52,9 @@ impl Server {
             for array in 0..2 {
                 let mut index = 0;
                 while db.main.entries_in(array) > 0 && index < db.main.array_len(array) {
+                    if (index / stride as u32).is_multiple_of(BATCH as u32) {
+                        db.warm_buckets(&db.main, (index..db.main.array_len(array)).step_by(stride as usize));
+                    }
                     for id in db.main.chain(Bucket { array, index }) {
                         let entry = db.entry(id);
                         let has_ttl = entry.deadline_ms().is_some();

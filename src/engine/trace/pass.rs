@@ -11,6 +11,8 @@ use std::rc::Rc;
 
 const VICTIMS_KEPT: usize = 24;
 const SAMPLES_KEPT: usize = 64;
+/// Lining up more keys than this is too dear to do on every frame of play.
+const FEW_KEYS: u64 = 2000;
 
 #[derive(Clone, Debug)]
 pub struct PassTrace {
@@ -108,7 +110,8 @@ impl Server {
             && self.trace.latest_pass.as_ref().is_some_and(|pass| pass.outcome == Outcome::OutOfTime);
         // A refusal ends a FILL without warning, and is cheap to record.
         self.trace.pass_is_current = !has_candidates
-            || self.trace.can_afford(self.work())
+            || (self.trace.can_afford(self.work())
+                && (self.key_count() <= FEW_KEYS || self.now_us >= self.trace.rests_until_us))
             || (self.trace.is_watching_and_rested(self.now_us) && !carries_on);
         if !self.trace.pass_is_current {
             return;
