@@ -42,9 +42,9 @@ export async function speed() {
   const real = await measureRedis();
   const [lab, page, embed] = [{}, {}, {}];
   for (const [name, work] of Object.entries(WORK)) {
-    lab[name] = await best(() => time(work, openLab));
     page[name] = await best(() => time(work, () => openStage(".")));
-    embed[name] = await best(() => time(work, () => openStage("figure")));
+    lab[name] = await time(work, openLab);
+    embed[name] = await time(work, () => openStage("figure"));
   }
   const ms = (name) => [lab, page, embed].map((build) => figure(build[name] / MILLION));
   const gets = (name) => (page[name] / page.get) * MILLION;

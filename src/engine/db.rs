@@ -15,14 +15,16 @@ const NO_DEADLINE: i64 = i64::MIN;
 /// Our own entry, links and buckets for one key.
 const REAL_BYTES_PER_KEY: u64 = 100;
 
+/// In this order, what eviction reads of a sampled key lies in one cache line.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(C)]
 pub struct Entry {
-    pub name: Bytes,
-    value: Value,
+    pub truth: Truth,
     /// The 24 bits that hold an LRU stamp or an LFU counter. A shared integer's are elsewhere: use `Server::access_bits`.
     pub(super) bits: u32,
+    value: Value,
+    pub name: Bytes,
     deadline_ms: i64,
-    pub truth: Truth,
 }
 
 /// What Redis does not record about a key. Only figures read it.
@@ -55,13 +57,6 @@ impl Entry {
 
     pub fn deadline_ms(&self) -> Option<i64> {
         (self.deadline_ms != NO_DEADLINE).then_some(self.deadline_ms)
-    }
-
-    /// Something from each cache line that it lies in.
-    #[inline(always)]
-    pub(super) fn both_ends(&self) -> u32 {
-        let (value, truth) = (matches!(self.value, Value::String(_)), self.truth);
-        u32::from(self.name.is_filler()) ^ u32::from(value) ^ self.bits ^ self.deadline_ms as u32 ^ truth.touches
     }
 
     /// A key is still alive in the very millisecond of its deadline.

@@ -33,17 +33,23 @@ impl Db {
         }
     }
 
-    /// Before these entries are read.
+    /// Before these entries are scored as victims.
     #[inline]
-    pub(super) fn warm_entries(&self, ids: &[Id]) {
-        if !self.main.outgrows_cache() {
-            return;
+    pub(super) fn warm_bits(&self, ids: &[Id]) {
+        if self.main.outgrows_cache() {
+            black_box(ids.iter().fold(0, |sum, &id| sum ^ self.entry(id).bits));
         }
-        let mut sum = 0;
-        for &id in ids {
-            sum ^= self.entry(id).both_ends() ^ self.entries.holders(id) as u32;
-        }
-        black_box(sum);
+    }
+
+    /// Before these entries are read whole, or written.
+    fn warm_entries(&self, ids: &[Id]) {
+        black_box(ids.iter().fold(0, |sum, &id| {
+            let (entry, holders) = (self.entry(id), self.entries.holders(id));
+            sum ^ entry.truth.last_used_us
+                ^ i64::from(entry.value().shared_integer().is_some())
+                ^ entry.deadline_ms().unwrap_or(0)
+                ^ holders as i64
+        }));
     }
 
     /// Before a round of the cycle walks on from the cursor.

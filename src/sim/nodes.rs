@@ -24,15 +24,18 @@ pub(super) struct Node {
 
 impl Node {
     #[inline]
-    pub fn remember(&mut self, change: Change, change_count: &mut u64) {
-        self.history.record(&change);
+    pub fn remember(&mut self, change: &Change, change_count: &mut u64) {
+        self.history.record(change);
         if matches!(change.what, What::Swapped(_) | What::Populated) {
             return;
         }
-        if self.recent.len() == RECENT_CHANGES {
-            self.recent.pop_front();
+        if self.recent.len() < RECENT_CHANGES {
+            self.recent.push_back(Change::default());
+        } else {
+            self.recent.rotate_left(1);
         }
-        self.recent.push_back(Change { serial: *change_count, ..change });
+        let last = self.recent.len() - 1;
+        change.copy_to(&mut self.recent[last], *change_count);
         *change_count += 1;
     }
 }

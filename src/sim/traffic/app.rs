@@ -47,11 +47,14 @@ impl Visit<'_> {
 
     fn write(&mut self, key: Bytes, request: &Request) {
         let (value, deadline_ms) = (self.stream.spec.values.value(&key), self.deadline_ms(request));
-        let args = [SET, key.clone(), value, PX, request.ttl_ms.into()];
-        self.call(&args[..if request.ttl_ms > 0 && deadline_ms.is_none() { 5 } else { 3 }]);
-        if let Some(deadline_ms) = deadline_ms {
-            self.call(&["PEXPIREAT".into(), key, deadline_ms]);
-        }
+        match deadline_ms {
+            None if request.ttl_ms > 0 => self.call(&[SET, key, value, PX, request.ttl_ms.into()]),
+            None => self.call(&[SET, key, value]),
+            Some(deadline_ms) => {
+                self.call(&[SET, key.clone(), value]);
+                self.call(&["PEXPIREAT".into(), key, deadline_ms])
+            }
+        };
     }
 
     fn is_near_its_end(&mut self, key: Bytes, origin_us: i64) -> bool {
