@@ -270,6 +270,22 @@ fn a_storm_of_timer_passes_is_not_all_traced() {
     assert!(passes > 500 && (1..10).contains(&traced.len()), "{} of {passes}", traced.len());
 }
 
+#[test]
+fn passes_under_traffic_are_traced_now_and_then_up_to_the_end() {
+    let mut run = Run::new(lab_after("LAB FILL 3000; CONFIG SET maxmemory-policy allkeys-lru; LAB FIT 3000"));
+    run.enqueue("LAB TRAFFIC t RATE 10000 OP set PATTERN fresh PREFIX new:".to_owned());
+    run.enqueue("LAB ADVANCE 200ms".to_owned());
+    let mut traced_at = Vec::new();
+    while run.is_busy() {
+        run.resume(1);
+        traced_at.extend(run.lab().world().server().trace.latest_pass().map(|pass| pass.at_us));
+    }
+    traced_at.dedup();
+    let world = run.lab().world();
+    assert!(world.server().stats().evicted_keys > 1500 && traced_at.len() < 12, "{traced_at:?}");
+    assert!(world.now_us() - traced_at.last().unwrap() < 40_000);
+}
+
 /// A command from the table, with extreme numbers among its own keywords.
 fn extreme_line() -> impl Strategy<Value = String> {
     select(commands::all().collect::<Vec<_>>()).prop_flat_map(|command| {

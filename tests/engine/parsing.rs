@@ -107,3 +107,13 @@ fn a_bad_lab_line_says_what_was_expected() {
         assert!(error.starts_with(&format!("ERR expected {expected}")), "{error}");
     }
 }
+
+#[test]
+fn a_numbered_name_is_the_same_whether_or_not_it_fits_inline() {
+    for prefix in (0..25).map(|len| "p".repeat(len)) {
+        for number in [0, 9, 10, 99_999, u32::MAX.into(), 1 << 32, -1, i64::MIN, i64::MAX] {
+            let name = keyspace_lab::engine::Bytes::from(prefix.as_str()).numbered(number);
+            assert_eq!(name.text(), format!("{prefix}{number}"));
+        }
+    }
+}
