@@ -42,7 +42,9 @@ for (const lang of ["en", "ko"]) {
     await send("setex session:1 30 bob", 1);
     await send("GETEX cart:17 PERSIST", 2);
     await press("[name=reminder]", "Shift+Tab");
+    await counts(".task", 2);
     await press('[name="predict no-deadline/zero"]');
+    await counts(".task", 3);
     await counts(".outcome", 0);
     await press('[name="task ask/show"]');
     await reads(".outcome.wrong", prose["predict no-deadline/after"]);

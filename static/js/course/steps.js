@@ -84,12 +84,15 @@ function drawTask(voice, attempt, task, toConsole) {
 }
 
 /**
- * The current step, and the tasks that follow it directly. In a sealed lesson even those would give something away.
+ * The current step, and the tasks that follow it directly. Those would give away a sealed lesson's cause, or the answer
+ * to a prediction that has not been made yet.
  * @param {import("./play.js").Play} play
  */
-function shownSteps({ steps, current, isSealed }) {
+function shownSteps(play) {
+  const { steps, current, isSealed } = play;
   const next = current ? steps.indexOf(current) + 1 : steps.length;
-  const hidden = steps.findIndex((step, place) => place >= next && (isSealed || step.word !== "task"));
+  const tellsTooMuch = (/** @type {Block} */ task) => isSealed || (current?.word === "predict" && !play.isDone(task));
+  const hidden = steps.findIndex((step, place) => place >= next && (step.word !== "task" || tellsTooMuch(step)));
   return hidden < 0 ? steps : steps.slice(0, hidden);
 }
 
