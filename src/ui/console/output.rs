@@ -12,6 +12,8 @@ use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
 
+const CHARACTERS_SPOKEN: usize = 200;
+
 #[derive(PartialEq, Properties)]
 pub struct OutputProps {
     pub store: Rc<Store>,
@@ -30,7 +32,21 @@ pub fn Output(props: &OutputProps) -> Html {
         .entries()
         .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, words, &props.store, props.lacks_why)}</div>))
         .collect();
-    html!(<div ref={node} class="log" role="log" tabindex="0" aria-label={text!(words, "console.output")}>{div("", [entries])}</div>)
+    html! {
+        <>
+            <div ref={node} class="log" role="log" aria-live="off" tabindex="0" aria-label={text!(words, "console.output")}>{div("", [entries])}</div>
+            <div class="unseen" aria-live="polite">{announcement(&props.log)}</div>
+        </>
+    }
+}
+
+/// A live log would read out whole set-ups and subscriptions, so only the start of the latest answer is spoken.
+fn announcement(log: &Log) -> Html {
+    let was_asked = |entry: &Entry| matches!(entry.source, Source::Typed | Source::Control | Source::Report);
+    let Some((key, entry)) = log.entries().filter(|(_, entry)| was_asked(entry)).last() else { return Html::default() };
+    let reply = entry.replies.last().map_or("", |reply| &reply.text);
+    // The key makes a second "OK" a new element, which is spoken again.
+    html!(<p {key}>{reply.chars().take(CHARACTERS_SPOKEN).collect::<String>()}</p>)
 }
 
 fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>, lacks_why: bool) -> Html {

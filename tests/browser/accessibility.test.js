@@ -1,0 +1,98 @@
+// axe-core on the pages and figures, and what it cannot judge. EVERY_LOOK=1 takes every page in every theme and language.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { compiled, pupil } from "./course.js";
+import { eventually } from "./harness.js";
+import { blog } from "./host.js";
+import { goTo, linkTo } from "./playground.js";
+
+const post = blog({ before, after });
+const axe = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
+const isThorough = Boolean(process.env.EVERY_LOOK);
+const LOOKS = [
+  { locale: "en", colorScheme: "light", viewport: { width: 1440, height: 900 } },
+  { locale: "ko", colorScheme: "dark", viewport: { width: 360, height: 740 }, hasTouch: true },
+  // The first is 1280 by 720 at 200% zoom.
+  { locale: "en", colorScheme: "dark", viewport: { width: 640, height: 360 } },
+  { locale: "ko", colorScheme: "light", viewport: { width: 1280, height: 720 } },
+].slice(0, isThorough ? 4 : 2);
+
+async function faultsOf(page, place, context = "html") {
+  await eventually(async () => assert.equal(await page.locator("progress:visible").count(), 0), 60_000);
+  if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(axe);
+  const { violations } = await page.evaluate((context) => window.axe.run(context, { resultTypes: ["violations"] }), context);
+  const faults = violations.map(({ id, nodes }) => `${place}: ${id}: ${nodes[0].target} (${nodes.length}) ${nodes[0].failureSummary.split("\n")[1]}`);
+  const spill = await page.evaluate("document.documentElement.scrollWidth - innerWidth");
+  return spill > 0 ? [...faults, `${place}: ${spill} px too wide`] : faults;
+}
+
+for (const look of LOOKS) {
+  const name = `${look.locale}, ${look.colorScheme}, ${look.viewport.width} px`;
+  const options = { ...look, reducedMotion: "reduce" };
+
+  test(`the playground's figures and dialogs have no violation (${name})`, async (t) => {
+    const { page } = await post.open(t, "index.html", options);
+    const faults = [];
+    await page.locator(".figure").waitFor();
+    for (const tab of await page.getByRole("tab").all()) {
+      await (look.hasTouch ? tab.tap() : tab.click());
+      await page.locator(".figure details").evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)));
+      faults.push(...(await faultsOf(page, await tab.innerText())));
+    }
+    for (const action of ["open", "share", "present"]) {
+      await page.locator(`[data-text="header.${action}"]`).click();
+      faults.push(...(await faultsOf(page, action)));
+      await page.keyboard.press("Escape");
+    }
+    assert.deepEqual(faults, []);
+  });
+
+  test(`the course has no violation (${name})`, async (t) => {
+    const { page } = await post.open(t, "index.html#/learn", options);
+    await page.locator(".syllabus").waitFor();
+    const faults = await faultsOf(page, "map");
+    const isTaken = ({ id, section }) => isThorough || section === "reference" || id === "deadline" || id === "vanishing-logins";
+    for (const { id, title, section } of compiled("index", look.locale).filter(isTaken)) {
+      await goTo(page, `#/learn/${id}`);
+      await page.getByRole("heading", { name: title }).first().waitFor();
+      if (section !== "reference" && id !== "vanished-key") await pupil(page).followAlong(compiled(id));
+      faults.push(...(await faultsOf(page, id)));
+    }
+    assert.deepEqual(faults, []);
+  });
+
+  test(`embedded figures have no violation (${name})`, async (t) => {
+    const faults = [];
+    for (const address of ["article.html", "embed.html#?figure=eviction%20console", "embed.html#?lesson=deadline"]) {
+      const { page } = await post.open(t, address, options);
+      await page.locator("keyspace-lab").first().waitFor();
+      for (const element of await page.locator("keyspace-lab").all()) {
+        await element.scrollIntoViewIfNeeded();
+        await eventually(async () => assert.equal(await element.getAttribute("ready"), ""));
+      }
+      faults.push(...(await faultsOf(page, address)));
+    }
+    assert.deepEqual(faults, []);
+  });
+}
+
+test("only the start of the latest answer is announced", async (t) => {
+  const { page, type, logs } = await post.open(t, linkTo("LAB FILL 500"));
+  const spoken = () => page.locator(".console [aria-live=polite]").textContent();
+  await logs(/OK/);
+  assert.equal(await spoken(), "", "nobody asked for the set-up");
+  assert.equal(await page.getByRole("log").getAttribute("aria-live"), "off");
+  await type("KEYS *");
+  await logs(/500\)/);
+  assert.match(await spoken(), /^ +1\) "key:.{190,195}$/s);
+});
+
+test("nothing moves for a reader who prefers reduced motion", async (t) => {
+  const { page } = await post.open(t, "index.html", { reducedMotion: "reduce" });
+  for (const index of [0, 1, 2, 3]) {
+    await page.getByRole("tab").nth(index).click();
+    await page.locator(".figure .primary").click();
+    assert.equal(await page.evaluate("document.getAnimations().length"), 0);
+  }
+});

@@ -1,0 +1,69 @@
+// Random controls and random lines, for thousands of steps. MONKEY_SEED picks other ones.
+import assert from "node:assert/strict";
+import * as hooks from "node:test";
+import { Lab } from "../node/lab.js";
+import { site } from "./harness.js";
+import { downloaded, replies } from "./playground.js";
+
+const { test } = hooks;
+const open = site(hooks);
+const SEED = Number(process.env.MONKEY_SEED ?? 1);
+const [ROUNDS, STEPS] = [4, 500];
+const LINES = `SET K V|SET K V EX N|SET K V KEEPTTL|GET K|GET K|MGET K K|DEL K|UNLINK K|INCR K|EXPIRE K N|PEXPIRE K N|PERSIST K|TTL K|RENAME K K
+HSET K V V|SADD K V|RPUSH K V V|ZADD K N V|N GET K|OBJECT FREQ K|SCAN 0|KEYS K|DBSIZE|SELECT 1|SELECT 0|MULTI|EXEC|EXEC|WATCH K|FLUSHDB|HELP|CLEAR
+PSUBSCRIBE *|PUNSUBSCRIBE|CONFIG SET notify-keyspace-events KEA|CONFIG SET maxmemory-policy allkeys-lfu|CONFIG SET maxmemory-policy volatile-ttl
+CONFIG SET maxmemory 0|CONFIG SET appendonly yes|BGSAVE|REPLICAOF NO ONE|LAB FILL N TTL Ns|LAB FILL N|LAB FIT N|LAB ADVANCE Nms|LAB ADVANCE 1s
+LAB TRAFFIC V RATE N OP cache-aside TTL 1s OVER 2s|LAB WHY K|LAB CLIENT V|LAB EXPIRY classic|LAB RESTART|LAB RESTART CRASH|LAB REPLICA r LAG Nms
+LAB NODE r|LAB NODE master|LAB CLUSTER 2|LAB V|V V V|SET "K`.split(/[|\n]/);
+
+/** Runs in the page. The clock moves only by lines and short skips, so a seed always makes the same run. */
+async function romp({ seed, steps, lines }) {
+  const below = (limit) => Math.floor(((seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647) * limit);
+  const pick = (choices) => choices[below(choices.length)];
+  const words = { K: () => pick(["a", "b", "key:1", "otp:7", "키", '"<b> x"']), V: () => pick(["1", "x", "-1", '""', "1e99", "\\"]), N: () => 1 + below(60) };
+  const set = (field, value) => ((field.value = value), ["input", "change"].forEach((type) => field.dispatchEvent(new Event(type, { bubbles: true }))));
+  const { port1, port2 } = new MessageChannel();
+  const turn = () => new Promise((resolve) => ((port1.onmessage = resolve), port2.postMessage(0)));
+  const input = document.querySelector(".console input");
+  const isLong = (control) => control.matches(".play") || /day|min|100,000|Stop$/.test(control.tagName === "BUTTON" ? control.textContent : "");
+  for (let step = 0; step < steps; step++) {
+    const control = pick([...document.querySelectorAll(".playground .stage :is(button, select, input, textarea, summary)")].filter((control) => !isLong(control)));
+    if (below(2) === 0) {
+      set(input, pick(lines).replace(/\b[KV]\b|\bN(?=m?s?\b)/g, (letter) => words[letter]()));
+      input.form.requestSubmit();
+    } else if (control.matches("select")) set(control, pick(control.options).value);
+    else if (control.matches("[type=range]")) set(control, below(Number(control.max) + 1));
+    else if (control.matches("textarea, [type=text], [type=number]")) set(control, pick(Object.values(words))());
+    else control.click();
+    do await turn();
+    while (document.querySelector(".transport progress"));
+  }
+}
+
+test(`random presses and lines neither crash nor leak, and their script replays (seed ${SEED})`, async (t) => {
+  const tab = await open(t, "index.html#/playground", { reducedMotion: "reduce" });
+  const { page } = tab;
+  const devTools = await page.context().newCDPSession(page);
+  const sizes = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    await tab.press("Start empty");
+    await page.evaluate(romp, { seed: SEED * 1000 + round + 7, steps: STEPS, lines: LINES });
+
+    await tab.type("LAB CLIENT judge");
+    await tab.press("Share / embed");
+    const lab = new Lab();
+    lab.load(String(await downloaded(tab, "Save the script")));
+    await page.keyboard.press("Escape");
+    for (const line of ["TIME", "DBSIZE", "RANDOMKEY", "INFO keyspace", "INFO stats", "LAB STATS"]) await replies(tab, line, lab.exec(line).replaceAll("\r", ""));
+    lab.free();
+
+    await tab.press("Start empty");
+    await tab.show("Dicts");
+    await devTools.send("HeapProfiler.collectGarbage");
+    const wasm = await page.evaluate(async () => (await (await import("./keyspace-lab.js")).default()).memory.buffer.byteLength);
+    sizes.push({ wasm, heap: (await devTools.send("Runtime.getHeapUsage")).usedSize, ...(await devTools.send("Memory.getDOMCounters")) });
+  }
+  t.diagnostic(JSON.stringify(sizes));
+  // Undo's history and the checkpoints fill up during the first rounds.
+  for (const kind of ["wasm", "heap", "nodes", "jsEventListeners"]) assert.ok(sizes.at(-1)[kind] <= 1.5 * sizes[1][kind], kind);
+});
