@@ -41,6 +41,14 @@ function addActions(app) {
   byId("actions").append(app.speaker.menu, openButton, presentButton, action("header.share", () => showShareDialog(app), "primary for-pages"));
 }
 
+/** On a narrow screen the console shrinks as it loses the focus, which would move a button from under the press. */
+function holdConsoleDuringPresses() {
+  const { classList } = document.body;
+  addEventListener("mousedown", () => classList.toggle("held", Boolean(document.activeElement?.closest(".console"))));
+  // A menu or a drag takes the release for itself.
+  for (const type of ["mouseup", "input", "dragend"]) addEventListener(type, () => classList.remove("held"));
+}
+
 async function start() {
   const loaded = await load(import("../keyspace-lab.js"), "keyspace-lab_bg.wasm", ["page", "link", "course"], languageWishes());
   const { wasm, sheet, css } = loaded;
@@ -81,6 +89,7 @@ async function start() {
   }
   addActions(app);
   acceptDrops(app);
+  holdConsoleDuringPresses();
 }
 
 start().catch((error) => fail("load", error));

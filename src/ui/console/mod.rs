@@ -142,10 +142,12 @@ pub fn Console(props: &ConsoleProps) -> Html {
         Some(_) => session.scene.log.last(ENTRIES_WHILE_BUSY),
         None => session.scene.log.clone(),
     };
-    let placeholder = if session.lesson().is_some() { "console.lesson_placeholder" } else { "console.placeholder" };
+    // A lesson has its own things to type, and a replica would refuse the suggested write.
+    let suggests = session.lesson().is_none() && !session.world().server().role.is_replica();
+    let placeholder = if suggests { "console.placeholder" } else { "console.plain_placeholder" };
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
     html! {
-        <section class="console" aria-label={text!(words, "console.label")}>
+        <div class="console" role="group" aria-label={text!(words, "console.label")}>
             <Output store={props.store.clone()} words={props.words.clone()} {log} lacks_why={props.lacks_why} />
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
             <form class="entry" onsubmit={submit}>
@@ -161,7 +163,7 @@ pub fn Console(props: &ConsoleProps) -> Html {
                 </div>
             </form>
             {suggestions(&input, &line, words)}
-        </section>
+        </div>
     }
 }
 

@@ -1,7 +1,7 @@
 //! Side by side: the present run, carried on in two ways, on shared axes.
 
 use super::series::{self, Axes};
-use super::svg::{chart, label, line};
+use super::svg::{chart, line};
 use super::{Drawing, Figure, pairs, timeline};
 use crate::lab::compare::Comparison;
 use crate::sim::Series;
@@ -133,9 +133,9 @@ fn row(cx: Cx, both: &Comparison, series: Series) -> Html {
             line("rule top", (0.0, 0.0), (1.0, 0.0)),
             line("rule", (0.0, HEIGHT), (1.0, HEIGHT)),
             series::draw("series", both.world(side), series, axes),
-            label("", (0.0, 13.0), words.series_value(series, axes.top)),
         ];
-        let head = div("row", [span("", title.clone()), element("b", "", (&value).into())]);
+        let scale = span("muted", text!(words, "timeline.scale", top = words.series_value(series, axes.top)));
+        let head = div("row", [span("", title.clone()), element("b", "", (&value).into()), scale]);
         div(SIDES[side], [head, chart("", HEIGHT, title + ": " + &value, shapes)])
     };
     div("sides", [cell(0), cell(1)])

@@ -60,16 +60,18 @@ pub fn draw(cx: Cx) -> Drawing {
         rss_bar.push(svg::rect(class, (share(so_far), share(so_far + bytes)), 0.0, BAR_HEIGHT));
         so_far += bytes;
     }
-    for (bar, key, bytes) in [(&mut used_bar, "memory.limit", limit), (&mut rss_bar, "memory.container", container)] {
+    let with_limit = |mut bar: Vec<Html>, height, key, bytes: u64| {
+        let mut label = String::new();
         if bytes > 0 {
+            label = text!(words, key, size = words.size(bytes));
             bar.push(svg::line("mark", (share(bytes), -4.0), (share(bytes), BAR_HEIGHT + 4.0)));
-            bar.push(svg::label(
-                "strong",
-                (share(bytes), BAR_HEIGHT + 17.0),
-                text!(words, key, size = words.size(bytes)),
-            ));
+            bar.push(svg::label("strong", (share(bytes), BAR_HEIGHT + 17.0), label.clone()));
         }
-    }
+        svg::chart("", height, label, bar)
+    };
+    let used_bar = with_limit(used_bar, BAR_HEIGHT + 20.0, "memory.limit", limit);
+    let rss_height = BAR_HEIGHT + if container > 0 { 20.0 } else { 0.0 };
+    let rss_bar = with_limit(rss_bar, rss_height, "memory.container", container);
 
     let mut by_prefix = vec![element("b", "", text!(words, "memory.by_prefix").into())];
     let (mut left, mut largest) = (usage.prefix_bytes.clone(), (String::new(), 0));
@@ -118,20 +120,13 @@ pub fn draw(cx: Cx) -> Drawing {
     let sentence = say!(words, key, used = used_text, rss = rss_text, prefix = largest.0, size = size);
 
     let ratio = decimal((rss - copied) as f64 / used.max(1) as f64, 2);
-    let bar = |title: Html, note: String, height, shapes| {
-        div("", [div("row", [span("", title), span("muted", note.clone())]), svg::chart("", height, note, shapes)])
-    };
+    let bar = |title: Html, note: String, chart| div("", [div("row", [span("", title), span("muted", note)]), chart]);
     let unlimited = if limit == 0 { text!(words, "memory.no_limit") } else { String::new() };
     let body = div(
         "usage column",
         [
-            bar(say!(words, "memory.used", size = used_text), unlimited, BAR_HEIGHT + 20.0, used_bar),
-            bar(
-                say!(words, "memory.rss", size = rss_text),
-                text!(words, "memory.ratio", n = ratio),
-                BAR_HEIGHT + if container > 0 { 20.0 } else { 0.0 },
-                rss_bar,
-            ),
+            bar(say!(words, "memory.used", size = used_text), unlimited, used_bar),
+            bar(say!(words, "memory.rss", size = rss_text), text!(words, "memory.ratio", n = ratio), rss_bar),
             cx.legend(
                 &[
                     ("glyph in-use", "memory.in_use"),
@@ -194,6 +189,6 @@ impl Cx<'_> {
         let size = if is_sample { text!(self.words, "memory.about", size = size) } else { size };
         let share = if bytes == 0 { 0.0 } else { share.max(0.01) };
         let shapes = vec![svg::rect("track", (0.0, 1.0), 0.0, 5.0), svg::rect(class, (0.0, share), 0.0, 5.0)];
-        div("portion", [div("row", [span("", label), span("muted", size.clone())]), svg::chart("", 5.0, size, shapes)])
+        div("portion", [div("row", [span("", label), span("muted", size)]), svg::chart("", 5.0, String::new(), shapes)])
     }
 }

@@ -128,12 +128,12 @@ impl Cx<'_> {
         // While time runs the sentence changes too often to be read aloud.
         let live = if self.session.player.is_playing() { "off" } else { "polite" };
         html! {
-            <section class="figure" data-figure={figure.name()} aria-label={text!(self.words, &figure.text_key("tab"))}>
+            <div class="figure" role="group" data-figure={figure.name()} aria-label={text!(self.words, &figure.text_key("tab"))}>
                 {if (figure as usize) < Figure::Compare as usize { self.node_picker() } else { Html::default() }}
                 <p class="sentence" aria-live={live}>{drawing.sentence}</p>
                 {div("body", [drawing.body])}
                 {div("figure-foot", [group("div", "controls", buttons.collect()), group("div", "controls settings", drawing.settings)])}
-            </section>
+            </div>
         }
     }
 

@@ -146,10 +146,18 @@ fn replay(cx: Cx, view: &Replay<CycleTrace>) -> (Html, Html) {
         ),
     };
     let mut side = vec![div("table-title", [element("b", "", say!(words, title)), when])];
-    let listed =
-        cycle.rounds[..=view.step].iter().skip((view.step + 1 + usize::from(!is_last)).saturating_sub(ROUNDS_LISTED));
-    side.extend(listed.map(|listed| round_strip(cx, cycle, listed, listed.number == round.number)));
-    side.extend(cycle.rounds.get(view.step + 1).map(|next| coming_round(cx, next.number)));
+    let end = view.step + 1 + usize::from(!is_last);
+    let mut previous = None;
+    for listed in &cycle.rounds[end.saturating_sub(ROUNDS_LISTED)..end] {
+        let skipped = previous.replace(listed.number).map_or(0, |previous| listed.number - previous - 1);
+        if skipped > 0 {
+            side.push(span("muted", text!(words, "sampling.skipped", n = count(skipped))));
+        }
+        side.push(match listed.number > round.number {
+            true => coming_round(cx, listed.number),
+            false => round_strip(cx, cycle, listed, listed.number == round.number),
+        });
+    }
     side.extend([
         span("muted", threshold_text(cx, cycle.rules)),
         budget(cx, round.spent_ns, cycle.rules),
@@ -235,7 +243,7 @@ fn round_strip(cx: Cx, cycle: &CycleTrace, round: &RoundTrace, is_current: bool)
     let mark = svg::chart(
         "threshold",
         STRIP_HEIGHT,
-        threshold_text(cx, cycle.rules),
+        String::new(),
         vec![svg::line("mark", (threshold, 0.0), (threshold, STRIP_HEIGHT))],
     );
     div(
@@ -269,11 +277,11 @@ fn budget(cx: Cx, spent_ns: u64, rules: Rules) -> Html {
     div(
         "budget",
         [
-            div("row", [span("muted", text!(cx.words, "sampling.budget")), span("muted", &amount)]),
+            div("row", [span("muted", text!(cx.words, "sampling.budget")), span("muted", amount)]),
             svg::chart(
                 "",
                 8.0,
-                amount,
+                String::new(),
                 vec![svg::rect("track", (0.0, 1.0), 0.0, 8.0), svg::rect("ink", (0.0, used.min(1.0)), 0.0, 8.0)],
             ),
         ],

@@ -10,9 +10,11 @@ fn pixels(y: f64) -> String {
     decimal(y, 1)
 }
 
+/// One whose whole meaning is in the text beside it has no description, and is hidden from screen readers.
 #[inline(never)]
 pub fn chart(class: &'static str, height: f64, description: String, shapes: Vec<Html>) -> Html {
-    html!(<svg {class} width="100%" height={pixels(height)} role="img" aria-label={description}>{for shapes}</svg>)
+    let hidden = description.is_empty().then_some("true");
+    html!(<svg {class} width="100%" height={pixels(height)} role="img" aria-hidden={hidden} aria-label={description}>{for shapes}</svg>)
 }
 
 #[inline(never)]

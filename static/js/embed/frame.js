@@ -38,7 +38,7 @@ async function show() {
   const { hash, search } = location;
   const content = await readQuery(hash.replace(/^#\/?/, "") || search).then(elementFor, messageFor);
   if (hash !== location.hash) return;
-  document.body.replaceChildren(content);
+  document.querySelector("main")?.replaceChildren(content);
   // A frame that is off screen gets no resize notices, so its first height is sent unasked.
   setTimeout(reportHeight);
 }

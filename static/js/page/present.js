@@ -26,7 +26,9 @@ export function present(app, opener) {
   const rest = () => main.focus({ preventScroll: true });
   const showQr = () => (rest(), showQrDialog(app));
   const keys = element("span", { className: "muted" }, text("present.keys"));
-  const bar = element("div", { id: "presenter", className: "lab" }, keys, button(text("present.qr"), showQr), button(text("present.leave"), leave));
+  // It stands in for the page's header, which is hidden.
+  const title = element("h1", { className: "unseen" }, "Keyspace Lab");
+  const bar = element("header", { id: "presenter", className: "lab" }, title, keys, button(text("present.qr"), showQr), button(text("present.leave"), leave));
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {

@@ -94,6 +94,7 @@ impl Subject<'_> {
             _ if master.key_count() == 0 => ("topology.say_empty", 0),
             (_, Some(0)) => ("topology.say_safe", 0),
             (_, Some(writes)) => ("topology.say_unsynced", writes),
+            _ if disk.rdb.is_some() && disk.counts.changes_since_save == 0 => ("topology.say_saved", 0),
             _ if disk.rdb.is_some() => ("topology.say_snapshot", disk.counts.changes_since_save),
             _ => ("topology.say_volatile", master.key_count()),
         };
