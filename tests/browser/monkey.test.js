@@ -1,5 +1,6 @@
 // Random controls and random lines, for thousands of steps. MONKEY_SEED picks other ones.
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import * as hooks from "node:test";
 import { Lab } from "../node/lab.js";
 import { site } from "./harness.js";
@@ -25,36 +26,57 @@ async function romp({ seed, steps, lines }) {
   const { port1, port2 } = new MessageChannel();
   const turn = () => new Promise((resolve) => ((port1.onmessage = resolve), port2.postMessage(0)));
   const input = document.querySelector(".console input");
-  const isLong = (control) => control.matches(".play") || /day|min|100,000|Stop$/.test(control.tagName === "BUTTON" ? control.textContent : "");
+  const within = (place) => [...document.querySelectorAll(`.playground ${place} :is(button:not([aria-disabled], .play), select, input, textarea, summary)`)];
+  const nameOf = (control) => (control.ariaLabel ?? control.labels?.[0]?.firstChild.textContent ?? control.textContent).replace(/[\d.,]+/g, "").trim();
+  const isLong = (control) => control.matches("button") && /day|min\b|100,000/.test(control.textContent);
+  const startsOver = (control) => /^(Reset|Start empty|Load the example)$/.test(control.textContent);
+  const figure = () => document.querySelector(".figure").dataset.figure;
+  const until = async (isOver) => {
+    await turn();
+    while (!isOver()) await new Promise((resolve) => setTimeout(resolve, 5));
+  };
+  const pressed = [];
   for (let step = 0; step < steps; step++) {
-    const control = pick([...document.querySelectorAll(".playground .stage :is(button, select, input, textarea, summary)")].filter((control) => !isLong(control)));
-    if (below(2) === 0) {
+    let place = pick([...Array(8).fill("console"), ...Array(8).fill(".figure"), ".transport", ".transport", ".stage-bar", ".stage-bar"]);
+    // These two work by themselves, and their controls depend on how far they have got: leave at once, or wait.
+    if (["compare", "race"].includes(figure())) {
+      if (below(3) === 0) place = ".tabs";
+      else await until(() => !document.querySelector(".sentence").textContent.endsWith("…"));
+    }
+    if (place === "console") {
       set(input, pick(lines).replace(/\b[KV]\b|\bN(?=m?s?\b)/g, (letter) => words[letter]()));
       input.form.requestSubmit();
-    } else if (control.matches("select")) set(control, pick(control.options).value);
-    else if (control.matches("[type=range]")) set(control, below(Number(control.max) + 1));
-    else if (control.matches("textarea, [type=text], [type=number]")) set(control, pick(Object.values(words))());
-    else control.click();
-    do await turn();
-    while (document.querySelector(".transport progress"));
+    } else {
+      const control = pick(within(place).filter((control) => !isLong(control) && (!startsOver(control) || below(4) === 0)));
+      if (!control.matches("[data-key]")) pressed.push(`${place === ".figure" ? figure() : "page"}: ${nameOf(control)}`);
+      if (control.matches("select")) set(control, pick(control.options).value);
+      else if (control.matches("[type=range]")) set(control, below(Number(control.max) + 1));
+      else if (control.matches("textarea, [type=text], [type=number]")) set(control, pick(Object.values(words))());
+      else control.click();
+    }
+    await until(() => !document.querySelector(".transport progress"));
   }
+  return pressed;
 }
 
 test(`random presses and lines neither crash nor leak, and their script replays (seed ${SEED})`, async (t) => {
   const tab = await open(t, "index.html#/playground", { reducedMotion: "reduce" });
   const { page } = tab;
   const devTools = await page.context().newCDPSession(page);
-  const sizes = [];
+  const [sizes, pressed, story] = [[], new Set(), createHash("sha1")];
   for (let round = 0; round < ROUNDS; round++) {
     await tab.press("Start empty");
-    await page.evaluate(romp, { seed: SEED * 1000 + round + 7, steps: STEPS, lines: LINES });
+    const names = await page.evaluate(romp, { seed: SEED * 1000 + round + 7, steps: STEPS, lines: LINES });
+    names.forEach((name) => pressed.add(name));
 
     await tab.type("LAB CLIENT judge");
     await tab.press("Share / embed");
     const lab = new Lab();
-    lab.load(String(await downloaded(tab, "Save the script")));
+    const script = String(await downloaded(tab, "Save the script"));
+    story.update(names + script);
+    lab.load(script);
     await page.keyboard.press("Escape");
-    for (const line of ["TIME", "DBSIZE", "RANDOMKEY", "INFO keyspace", "INFO stats", "LAB STATS"]) await replies(tab, line, lab.exec(line).replaceAll("\r", ""));
+    for (const line of ["TIME", "DBSIZE", "RANDOMKEY", "INFO keyspace", "INFO stats", "LAB STATS"]) await replies(tab, line, lab.exec(line));
     lab.free();
 
     await tab.press("Start empty");
@@ -63,7 +85,9 @@ test(`random presses and lines neither crash nor leak, and their script replays 
     const wasm = await page.evaluate(async () => (await (await import("./keyspace-lab.js")).default()).memory.buffer.byteLength);
     sizes.push({ wasm, heap: (await devTools.send("Runtime.getHeapUsage")).usedSize, ...(await devTools.send("Memory.getDOMCounters")) });
   }
-  t.diagnostic(JSON.stringify(sizes));
+  t.diagnostic(`run ${story.digest("hex").slice(0, 8)}: ${pressed.size} controls, ${JSON.stringify(sizes)}`);
+  if (process.env.SHOW) console.log([...pressed].sort().join("|"));
+  assert.ok(pressed.size >= 100, `only ${pressed.size} controls were pressed`);
   // Undo's history and the checkpoints fill up during the first rounds.
   for (const kind of ["wasm", "heap", "nodes", "jsEventListeners"]) assert.ok(sizes.at(-1)[kind] <= 1.5 * sizes[1][kind], kind);
 });
