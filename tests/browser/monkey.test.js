@@ -36,6 +36,8 @@ async function romp({ seed, steps, lines }) {
     while (!isOver()) await new Promise((resolve) => setTimeout(resolve, 5));
   };
   const pressed = [];
+  // Layout and painting would take two thirds of the time. Every element is still made.
+  document.querySelector("main").style.display = "none";
   for (let step = 0; step < steps; step++) {
     let place = pick([...Array(8).fill("console"), ...Array(8).fill(".figure"), ".transport", ".transport", ".stage-bar", ".stage-bar"]);
     // These two work by themselves, and their controls depend on how far they have got: leave at once, or wait.
@@ -56,6 +58,7 @@ async function romp({ seed, steps, lines }) {
     }
     await until(() => !document.querySelector(".transport progress"));
   }
+  document.querySelector("main").style.display = "";
   return pressed;
 }
 
