@@ -18,13 +18,29 @@ const LOOKS = [
   { locale: "ko", colorScheme: "light", viewport: { width: 1280, height: 720 } },
 ].slice(0, isThorough ? 4 : 2);
 
-async function faultsOf(page, place, context = "html") {
-  await eventually(async () => assert.equal(await page.locator("progress:visible").count(), 0), 60_000);
+const settled = (page) => eventually(async () => assert.equal(await page.locator("progress:visible").count(), 0), 60_000);
+
+async function faultsOf(page, place) {
+  await settled(page);
   if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(axe);
-  const { violations } = await page.evaluate((context) => window.axe.run(context, { resultTypes: ["violations"] }), context);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], rules: { "target-size": { enabled: true } } }));
   const faults = violations.map(({ id, nodes }) => `${place}: ${id}: ${nodes[0].target} (${nodes.length}) ${nodes[0].failureSummary.split("\n")[1]}`);
   const spill = await page.evaluate("document.documentElement.scrollWidth - innerWidth");
   return spill > 0 ? [...faults, `${place}: ${spill} px too wide`] : faults;
+}
+
+/** Tab must stop at each of the figure's controls, and show that it has. */
+async function tabThroughFigure(page) {
+  const count = await page.locator(".figure :is(button, select, input, textarea, summary, a):visible").count();
+  await page.locator(".stage-bar button").last().focus();
+  const rings = await page.locator(".figure").evaluateHandle((figure) => {
+    const rings = [];
+    figure.onkeyup = ({ target }) => void (target.matches(".body") || rings.push(getComputedStyle(target).outlineStyle));
+    return rings;
+  });
+  // One more, for a drawing that scrolls.
+  for (let stop = 0; stop <= count; stop++) await page.keyboard.press("Tab");
+  assert.deepEqual(await rings.jsonValue(), Array(count).fill("solid"));
 }
 
 for (const look of LOOKS) {
@@ -36,7 +52,9 @@ for (const look of LOOKS) {
     const faults = [];
     await page.locator(".figure").waitFor();
     for (const tab of await page.getByRole("tab").all()) {
-      await (look.hasTouch ? tab.tap() : tab.click());
+      await (look.hasTouch ? tab.tap() : tab.press("Enter"));
+      await settled(page);
+      if (!look.hasTouch) await tabThroughFigure(page);
       await page.locator(".figure details").evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)));
       faults.push(...(await faultsOf(page, await tab.innerText())));
     }
@@ -64,7 +82,8 @@ for (const look of LOOKS) {
 
   test(`embedded figures have no violation (${name})`, async (t) => {
     const faults = [];
-    for (const address of ["article.html", "embed.html#?figure=eviction%20console", "embed.html#?lesson=deadline"]) {
+    const frames = ["embed.html#?figure=eviction%20console", "embed.html#?lesson=deadline"];
+    for (const address of isThorough ? ["article.html", ...frames] : look.hasTouch ? frames : ["article.html"]) {
       const { page } = await post.open(t, address, options);
       await page.locator("keyspace-lab").first().waitFor();
       for (const element of await page.locator("keyspace-lab").all()) {

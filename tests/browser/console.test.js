@@ -98,3 +98,20 @@ test("on a phone, completions and history can be tapped, and the sentence stays 
   await page.locator(".suggestions").getByText("PERSIST").tap();
   await holds(input, "PERSIST ");
 });
+
+test("on a phone, a press is not lost to the console shrinking", async (t) => {
+  for (const address of ["index.html", "index.html#/learn/deadline"]) {
+    const { page, input, logs } = await open(t, address, { viewport: { width: 360, height: 740 } });
+    await input.click();
+    await page.evaluate("scrollTo(0, 1e6)");
+    await page.getByRole("button", { name: "+1 min" }).click({ delay: 50 });
+    await logs(/LAB ADVANCE 1m/);
+  }
+});
+
+test("a replica's console does not suggest a write", async (t) => {
+  const { input, type } = await open(t);
+  assert.match(await input.getAttribute("placeholder"), /SET/);
+  await type("LAB REPLICA copy", "LAB NODE copy");
+  await eventually(async () => assert.equal(await input.getAttribute("placeholder"), "type a command here"));
+});

@@ -118,6 +118,14 @@ test("after a jump in time, the busiest cycle is shown with the present counts b
   await says(/^The next cycle/);
 });
 
+test("the rounds of a long cycle that were not kept are counted", async (t) => {
+  const { type, show, press, shows } = await open(t);
+  await show("Sampling");
+  await type("LAB FILL 1000 TTL 1ms", "LAB ADVANCE 100ms");
+  await press("Skip to the last");
+  await shows(".rounds", /Round 23[^]*⋮ \d+ more rounds\s+Round \d+/);
+});
+
 test("play holds an eventful cycle on screen while the clock runs on", async (t) => {
   const { page, type, show, says, press } = await open(t, undefined, { prepare: (page) => page.clock.install() });
   await show("Sampling");

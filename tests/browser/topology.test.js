@@ -47,6 +47,13 @@ test("a link replays a crash, and going back undoes it", async (t) => {
   await tab.shows(".server", /risky → "1"/);
 });
 
+test("a crash loses only the changes made since the RDB file", async (t) => {
+  const { says, type } = await open(t, `${linkTo("SET a 1\nSAVE\nLAB RESTART\nGET a")}&figure=topology`);
+  await says(/would lose nothing/);
+  await type("SET b 1");
+  await says(/lose 1 later change\./);
+});
+
 test("a hash tag leads to its key's slot and master", async (t) => {
   const { press, says, show, shows, type } = await open(t);
   await show("Servers");
