@@ -69,6 +69,7 @@ test("the CSV has a row for each bucket, and no typed line opens a formula", asy
 test("a card takes its series, and exports", async (t) => {
   const { page } = await open(t, "embed.html#?figure=timeline&series=throughput");
   await lanes(page, /^Requests answered[^|]*$/);
+  await learner(page).counts("progress", 0);
   assert.match(await download(page), /\r\n6\.000,3\d{3},/);
   await learner(page).counts("[style]:is(.figure *)", 0);
 });
