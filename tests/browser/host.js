@@ -46,7 +46,7 @@ export function figure(page, id) {
     ready: () => reach("ready"),
     failed: () => reach("failed"),
     notice: element.locator(".notice"),
-    link: element.getByRole("link", { name: "Open in playground" }),
+    link: element.getByRole("link", { name: /Open in playground|플레이그라운드에서 열기/ }),
     time: () => element.locator(".clock .time").innerText(),
   };
   return self;

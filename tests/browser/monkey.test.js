@@ -89,7 +89,6 @@ test(`random presses and lines neither crash nor leak, and their script replays 
     sizes.push({ wasm, heap: (await devTools.send("Runtime.getHeapUsage")).usedSize, ...(await devTools.send("Memory.getDOMCounters")) });
   }
   t.diagnostic(`run ${story.digest("hex").slice(0, 8)}: ${pressed.size} controls, ${JSON.stringify(sizes)}`);
-  if (process.env.SHOW) console.log([...pressed].sort().join("|"));
   assert.ok(pressed.size >= 100, `only ${pressed.size} controls were pressed`);
   // Undo's history and the checkpoints fill up during the first rounds.
   for (const kind of ["wasm", "heap", "nodes", "jsEventListeners"]) assert.ok(sizes.at(-1)[kind] <= 1.5 * sizes[1][kind], kind);
