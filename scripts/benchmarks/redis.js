@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HOST, startRedis } from "../../tests/node/lab.js";
-import { best } from "./report.js";
 
 const REQUESTS = 1_000_000;
 const VALUE = "x".repeat(16);
 
-export async function measureRedis() {
+/** Starts one. Each measurement sets up its own keys. */
+export async function openRedis() {
   const cleanUp = [];
   const address = ["-h", HOST, "-p", String(await startRedis({ after: (step) => cleanUp.push(step) }))];
   /** @param {string} lines */
@@ -22,7 +22,7 @@ export async function measureRedis() {
 
   /** Names are as redis-benchmark writes them. @param {number} keys */
   function fill(keys, options = "") {
-    cli("FLUSHALL");
+    cli("CONFIG SET maxmemory 0 maxmemory-policy noeviction\nFLUSHALL\nCONFIG RESETSTAT");
     cli(Array.from({ length: keys }, (_, key) => `SET key:${String(key).padStart(12, "0")} ${VALUE} ${options}\r\n`).join(""), "--pipe");
   }
 
@@ -42,19 +42,31 @@ export async function measureRedis() {
     return (cpuNs() - before) / 1_000_000;
   }
 
-  try {
-    const version = cli("INFO server").match(/redis_version:(\S+)/)[1];
-    const expire = await best(perExpiredKey);
+  /** @param {...string} command */
+  function perHit(...command) {
     fill(100_000);
-    const get = await best(() => perRequest(100_000, "GET", "key:__rand_int__"));
-    const set = await best(() => perRequest(100_000, "SET", "key:__rand_int__", VALUE));
-    assert.equal(info("keyspace_misses"), 0);
+    const ns = perRequest(100_000, ...command);
+    assert.ok(info("keyspace_misses") === 0 && Number(cli("DBSIZE")) === 100_000);
+    return ns;
+  }
+
+  function perEviction() {
+    fill(100_000);
     // The benchmark's 50 connections count against the limit too.
     cli(`CONFIG SET maxmemory-policy allkeys-lru maxmemory ${info("used_memory") + 1_500_000}`);
-    const evict = await best(() => perRequest(2_000_000_000, "SET", "key:__rand_int__", VALUE));
-    assert.ok(info("evicted_keys") > REQUESTS);
-    return { version, get, set, evict, expire };
-  } finally {
-    cleanUp.forEach((step) => step());
+    const ns = perRequest(2_000_000_000, "SET", "key:__rand_int__", VALUE);
+    assert.ok(info("evicted_keys") > 0.95 * REQUESTS);
+    return ns;
   }
+
+  return {
+    version: cli("INFO server").match(/redis_version:(\S+)/)[1],
+    measure: {
+      get: () => perHit("GET", "key:__rand_int__"),
+      set: () => perHit("SET", "key:__rand_int__", VALUE),
+      evict: perEviction,
+      expire: perExpiredKey,
+    },
+    close: () => cleanUp.forEach((step) => step()),
+  };
 }

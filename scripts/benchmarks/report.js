@@ -1,16 +1,4 @@
-// Repeating a measurement, and printing results as Markdown.
-
-const RUNS = 3;
-
-/**
- * The least of a few runs, since other work on the machine only ever adds.
- * @param {() => Promise<number> | number} measure
- */
-export async function best(measure) {
-  let least = Infinity;
-  for (let run = 0; run < RUNS; run++) least = Math.min(least, await measure());
-  return least;
-}
+// Printing results as Markdown.
 
 /** @param {number} value */
 export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: value < 10 ? 2 : 3 });

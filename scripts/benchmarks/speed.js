@@ -1,10 +1,11 @@
 // The engine's speed, beside a real server's and at two sizes.
 import assert from "node:assert/strict";
-import { measureRedis } from "./redis.js";
-import { atLeast, atMost, best, figure, row, table } from "./report.js";
+import { openRedis } from "./redis.js";
+import { atLeast, atMost, figure, row, table } from "./report.js";
 import { cpuNs, openLab, openStage } from "./wasm.js";
 
 const MILLION = 1_000_000;
+const ROUNDS = 3;
 /** A key that the console has named has a history of its own, so every change is checked against it. */
 const NAMED_KEY = "SET named v";
 
@@ -16,7 +17,7 @@ const traffic = (keys, options, stat, ...setUp) => ({
 });
 
 /** `stat` must rise by a million, which shows that the work was done. */
-export const WORK = {
+const WORK = {
   get: traffic(100_000, "OP get", "keyspace_hits"),
   set: traffic(100_000, "OP set", "total_commands_processed"),
   bigGet: traffic(MILLION, "OP get", "keyspace_hits"),
@@ -38,18 +39,33 @@ async function time({ setUp, timed, stat }, open) {
   return ns;
 }
 
-export async function speed() {
-  const real = await measureRedis();
-  const [lab, page, embed] = [{}, {}, {}];
-  for (const [name, work] of Object.entries(WORK)) {
-    page[name] = await best(() => time(work, () => openStage(".")));
-    lab[name] = await time(work, openLab);
-    embed[name] = await time(work, () => openStage("figure"));
+/** The sides take turns, so that they meet the same load on the machine. That load only adds, so the least counts. */
+async function measureAll() {
+  const redis = await openRedis();
+  const sides = { real: {}, lab: {}, page: {}, embed: {} };
+  const keep = (side, name, ns) => (side[name] = Math.min(side[name] ?? Infinity, ns));
+  try {
+    for (let round = 1; round <= ROUNDS; round++) {
+      for (const [name, work] of Object.entries(WORK)) {
+        if (redis.measure[name]) keep(sides.real, name, await redis.measure[name]());
+        keep(sides.page, name, await time(work, () => openStage(".")));
+        if (round < ROUNDS) continue;
+        keep(sides.lab, name, await time(work, openLab));
+        keep(sides.embed, name, await time(work, () => openStage("figure")));
+      }
+    }
+  } finally {
+    redis.close();
   }
+  return { ...sides, version: redis.version };
+}
+
+export async function speed() {
+  const { real, lab, page, embed, version } = await measureAll();
   const ms = (name) => [lab, page, embed].map((build) => figure(build[name] / MILLION));
   const gets = (name) => (page[name] / page.get) * MILLION;
 
-  table("CPU milliseconds", `Redis ${real.version}`, "`Lab`", "Playground", "Embedded figure");
+  table("CPU milliseconds", `Redis ${version}`, "`Lab`", "Playground", "Embedded figure");
   row("A million GETs over 100,000 keys", figure(real.get), ...ms("get"));
   row("A million SETs over 100,000 keys", figure(real.set), ...ms("set"));
   row("A million GETs over a million keys", "", ...ms("bigGet"));

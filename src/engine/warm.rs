@@ -11,6 +11,9 @@ use std::hint::black_box;
 
 /// How many keys are read ahead at a time.
 pub const BATCH: usize = 32;
+const BUCKETS_PER_SAMPLE: usize = 8;
+/// Not four, because some of the draws go on other things.
+const SAMPLES_PER_BATCH: u64 = 3;
 /// Fewer keys stay in the cache by themselves.
 const WORTH_IT_FROM_KEYS: u32 = 16_384;
 
@@ -30,14 +33,6 @@ impl Db {
             let mut indexes = [0; BATCH];
             let count = indexes.iter_mut().zip(buckets).map(|(place, index)| *place = index).count();
             dict.warm(&indexes[..count], &mut [0; BATCH], &mut |ids| self.warm_entries(ids));
-        }
-    }
-
-    /// Before these entries are scored as victims.
-    #[inline]
-    pub(super) fn warm_bits(&self, ids: &[Id]) {
-        if self.main.outgrows_cache() {
-            black_box(ids.iter().fold(0, |sum, &id| sum ^ self.entry(id).bits));
         }
     }
 
@@ -80,6 +75,23 @@ impl Db {
 }
 
 impl Server {
+    /// Before eviction samples. A sample starts at a random bucket, so the coming draws tell where the next few will.
+    #[inline]
+    pub(super) fn warm_samples(&self, db: usize) {
+        let (db, dict) = (&self.dbs[db], self.dbs[db].candidates(self.config.maxmemory_policy));
+        if !dict.outgrows_cache() || !self.stats.evicted_keys.is_multiple_of(SAMPLES_PER_BATCH) {
+            return;
+        }
+        let (mut random, mut indexes) = (self.random.eviction.clone(), [0; BATCH]);
+        for run in indexes.chunks_mut(BUCKETS_PER_SAMPLE) {
+            let start = random.below(dict.array_len(0).max(dict.array_len(1)));
+            run.iter_mut().zip(start..).for_each(|(place, index)| *place = index);
+        }
+        dict.warm(&indexes, &mut [0; BATCH], &mut |ids| {
+            black_box(ids.iter().fold(0, |sum, &id| sum ^ db.entry(id).bits));
+        });
+    }
+
     /// Before commands name the next `BATCH` keys that `next_name` gives.
     #[inline]
     pub fn warm_keys(&self, db: usize, writes: bool, next_name: &mut dyn FnMut() -> super::Bytes) {

@@ -250,7 +250,7 @@ impl Dict {
         let (mut buckets_left, mut empties_left) = (buckets, buckets * EMPTY_BUCKETS_PER_STEP);
         while buckets_left > 0 && empties_left > 0 && self.entries[0] > 0 {
             if self.rehash_index.is_multiple_of(BATCH as u32) {
-                self.warm_run::<BATCH>(self.rehash_index);
+                self.warm_run(self.rehash_index);
             }
             if self.heads[0][self.rehash_index as usize] == END {
                 empties_left -= 1;

@@ -7,7 +7,6 @@ use crate::engine::storage::Id;
 
 const INDEXES_PER_WANTED_ENTRY: u64 = 10;
 const EMPTY_RUN_BEFORE_JUMP: u32 = 5;
-const BUCKETS_READ_AHEAD: usize = 8;
 const FAIR_PICK_CANDIDATES: u32 = 15;
 
 impl Dict {
@@ -45,7 +44,6 @@ impl Dict {
         let span = self.array_len(0).max(self.array_len(1));
         let moved_below = self.rehash_index().unwrap_or(0);
         let mut index = random.below(span);
-        self.warm_run::<BUCKETS_READ_AHEAD>(index);
         let (mut seen, mut empty_run) = (0, 0);
         for _ in 0..u64::from(wanted) * INDEXES_PER_WANTED_ENTRY {
             meter.count(1);

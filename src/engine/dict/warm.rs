@@ -2,6 +2,7 @@
 
 use super::{Dict, END};
 use crate::engine::storage::Id;
+use crate::engine::warm::BATCH;
 use std::hint::black_box;
 
 /// Few chains are longer.
@@ -36,10 +37,10 @@ impl Dict {
         }
     }
 
-    /// Before the next few buckets from `index` on are read in order.
-    pub(super) fn warm_run<const BUCKETS: usize>(&self, index: u32) {
+    /// Before a batch of buckets from `index` on are read in order.
+    pub(super) fn warm_run(&self, index: u32) {
         if self.outgrows_cache() {
-            self.warm(&std::array::from_fn::<_, BUCKETS, _>(|nth| index + nth as u32), &mut [0; BUCKETS], &mut |_| ());
+            self.warm(&std::array::from_fn::<_, BATCH, _>(|nth| index + nth as u32), &mut [0; BATCH], &mut |_| ());
         }
     }
 }

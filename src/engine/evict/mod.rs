@@ -129,10 +129,10 @@ impl Server {
     }
 
     fn sample_into_pool(&mut self, db: usize, ranking: Ranking) {
+        self.warm_samples(db);
         let mut sample = std::mem::take(&mut self.scratch);
         let candidates = self.dbs[db].candidates_mut(self.config.maxmemory_policy);
         candidates.some_entries(self.config.maxmemory_samples, &mut sample, &mut self.random.eviction, &mut self.meter);
-        self.dbs[db].warm_bits(&sample);
         for id in sample.drain(..) {
             let entry = self.dbs[db].entry(id);
             let score = self.score(entry, ranking);
