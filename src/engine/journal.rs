@@ -18,16 +18,6 @@ pub struct Change {
     pub serial: u64,
 }
 
-impl Change {
-    /// Field by field, because moving a whole one is a call out of wasm, and this happens twice on every write.
-    #[inline]
-    pub fn copy_to(&self, place: &mut Self, serial: u64) {
-        let Self { at_us, db, ref key, what, cause, client, serial: _ } = *self;
-        (place.at_us, place.db, place.key, place.what) = (at_us, db, key.clone(), what);
-        (place.cause, place.client, place.serial) = (cause, client, serial);
-    }
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum What {
     #[default]
@@ -128,10 +118,6 @@ impl Server {
     /// What `drain_journal` would give.
     pub fn journal(&self) -> &[Change] {
         &self.journal
-    }
-
-    pub fn clear_journal(&mut self) {
-        self.journal.clear();
     }
 
     /// The changes since this was last called, oldest first.

@@ -10,8 +10,6 @@ use crate::engine::db::DATABASES;
 use crate::engine::journal::{Cause, Change, What};
 use crate::engine::random::Seed;
 use crate::engine::storage::Paged;
-use crate::engine::warm::BATCH;
-use std::hint::black_box;
 
 pub const CHANGES_KEPT: usize = 32_768;
 /// For the console, and as many again for all other clients together.
@@ -122,11 +120,7 @@ impl History {
         }
         let index = (self.count % CHANGES_KEPT as u64) as usize;
         self.ring.grow_to(index + 1);
-        if index.is_multiple_of(BATCH) {
-            // See `engine/warm.rs`.
-            black_box((index..self.ring.len().min(index + BATCH)).fold(0, |sum, at| sum ^ self.ring[at].serial));
-        }
-        change.copy_to(&mut self.ring[index], self.count);
+        self.ring[index] = Change { serial: self.count, ..change.clone() };
         if self.marks & mark(&change.key) != 0
             || change.what.is_about_database()
             || matches!(change.what, What::Arrived(_))

@@ -24,18 +24,15 @@ pub(super) struct Node {
 
 impl Node {
     #[inline]
-    pub fn remember(&mut self, change: &Change, change_count: &mut u64) {
-        self.history.record(change);
+    pub fn remember(&mut self, change: Change, change_count: &mut u64) {
+        self.history.record(&change);
         if matches!(change.what, What::Swapped(_) | What::Populated) {
             return;
         }
-        if self.recent.len() < RECENT_CHANGES {
-            self.recent.push_back(Change::default());
-        } else {
-            self.recent.rotate_left(1);
+        if self.recent.len() == RECENT_CHANGES {
+            self.recent.pop_front();
         }
-        let last = self.recent.len() - 1;
-        change.copy_to(&mut self.recent[last], *change_count);
+        self.recent.push_back(Change { serial: *change_count, ..change });
         *change_count += 1;
     }
 }

@@ -228,10 +228,9 @@ impl World {
     }
 
     pub(super) fn collect_changes(&mut self, node: usize) {
-        for change in self.servers[node].journal().iter().filter(|change| change.what != What::Missed) {
+        for change in self.servers[node].drain_journal().filter(|change| change.what != What::Missed) {
             self.nodes[node].remember(change, &mut self.change_count);
         }
-        self.servers[node].clear_journal();
         self.collect_deliveries(node);
         if self.servers[node].feeds_replicas() {
             self.ship(node, true);

@@ -61,7 +61,7 @@ impl RedisCache {
             let written = server.execute_detached(0, set, &self.args[..if has_ttl { 5 } else { 3 }]);
             self.refused += u64::from(written.reply.error().is_some());
         }
-        server.clear_journal();
+        drop(server.drain_journal());
         is_hit
     }
 }
