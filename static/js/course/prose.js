@@ -46,7 +46,7 @@ export function link({ home = "" }, href, className, ...label) {
  * @param {ProseNode[]} nodes
  * @returns {(Node | string)[]}
  */
-export function render(voice, nodes = []) {
+function render(voice, nodes = []) {
   return nodes.map((node) => {
     if (typeof node === "string") return node;
     const [tag, attributes, ...rest] = node;

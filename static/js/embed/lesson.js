@@ -8,10 +8,10 @@ import { box } from "../course/prose.js";
 import { ReferenceView } from "../course/reference.js";
 import { fetchText, load } from "../load.js";
 import { readElement } from "./spec.js";
-import { crashNotice } from "./trap.js";
+import { crashNotice, isOurTrap, onUncaught } from "./trap.js";
+import { keepTyping } from "./typing.js";
 
 const HOME = new URL("../../index.html", import.meta.url).href;
-const OUR_WASM = new URL("../../keyspace-lab", import.meta.url).href;
 
 const [loaded, css] = await Promise.all([load(import("../../keyspace-lab.js"), "keyspace-lab_bg.wasm", ["embed", "course"], [document.documentElement.lang]), fetchText("course.css")]);
 const sheet = new CSSStyleSheet();
@@ -44,19 +44,14 @@ class LessonElement {
     const { adoptedStyleSheets } = /** @type {ShadowRoot} */ (element.shadowRoot);
     if (!adoptedStyleSheets.includes(sheet)) adoptedStyleSheets.push(loaded.sheet, sheet);
     frame.append(this.#mount);
-    // Outside the shadow root a field looks like no field, so the host's shortcuts would take the reader's typing.
-    for (const type of ["keydown", "keypress", "keyup"]) {
-      this.#mount.addEventListener(type, (event) => event.target instanceof Element && event.target.matches("input, select, textarea") && event.stopPropagation());
-    }
-    const { signal } = this.#closing;
-    addEventListener("error", (event) => this.#failIfTrap(event.error), { signal });
-    addEventListener("unhandledrejection", (event) => this.#failIfTrap(event.reason), { signal });
+    keepTyping(frame);
+    onUncaught((error) => this.#failIfTrap(error), this.#closing.signal);
     this.#screen.observe(frame);
   }
 
   /** @param {unknown} error */
   #failIfTrap(error) {
-    if (!(error instanceof WebAssembly.RuntimeError && error.stack?.includes(OUR_WASM))) return;
+    if (!isOurTrap(error, "keyspace-lab")) return;
     this.#show("failed", ...crashNotice(error, this.#attempt?.play.lines.join("\n")));
     this.#mount.remove();
     [this.#view, this.#attempt] = [undefined, undefined];

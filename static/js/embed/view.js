@@ -2,7 +2,8 @@
 import { PlaygroundLink } from "./playground-link.js";
 import { Run } from "./run.js";
 import { readElement } from "./spec.js";
-import { crashNotice, isOurTrap, scriptBox } from "./trap.js";
+import { crashNotice, isOurTrap, onUncaught, scriptBox } from "./trap.js";
+import { keepTyping } from "./typing.js";
 
 /** @typedef {(state: "waiting" | "ready" | "failed", ...notice: (string | Node)[]) => void} Show */
 
@@ -32,7 +33,7 @@ function endUnusedRuns() {
 
 /** @param {unknown} error */
 function crashIfTrap(error) {
-  if (trap || !isOurTrap(error)) return;
+  if (trap || !isOurTrap(error, "figure/keyspace-lab")) return;
   trap = error;
   views.forEach((view) => view.update());
   for (const run of runs.values()) {
@@ -51,18 +52,9 @@ function crashIfTrap(error) {
 export function viewMaker(files, elements) {
   loaded = files;
   placed = elements;
-  addEventListener("error", (event) => crashIfTrap(event.error));
-  addEventListener("unhandledrejection", (event) => crashIfTrap(event.reason));
+  onUncaught(crashIfTrap);
   document.addEventListener("visibilitychange", () => trap || runs.forEach((run) => run.updateVisibility()));
   return { makeView: (/** @type {ConstructorParameters<typeof View>} */ ...parts) => new View(...parts), endUnusedRuns };
-}
-
-/**
- * Outside the shadow root a field looks like no field, so the host's shortcuts would take the reader's typing.
- * @param {Event} event
- */
-function keepTyping(event) {
-  if (event.target instanceof Element && event.target.matches("input, select")) event.stopPropagation();
 }
 
 export class View {
@@ -89,7 +81,7 @@ export class View {
     this.#show = show;
     const { adoptedStyleSheets } = /** @type {ShadowRoot} */ (element.shadowRoot);
     if (!adoptedStyleSheets.includes(loaded.sheet)) adoptedStyleSheets.push(loaded.sheet);
-    for (const type of ["keydown", "keypress", "keyup"]) frame.addEventListener(type, keepTyping);
+    keepTyping(frame);
     this.#screen.observe(frame);
     views.add(this);
   }
