@@ -62,6 +62,7 @@ fn a_backlog_is_only_counted_and_subscribers_are_limited() {
     play(&mut lab, "20000 PUBLISH c m");
     let server = lab.world().server();
     assert_eq!((server.buffer_bytes(), server.used_memory()), (20_000 * MESSAGE_BYTES, used));
+    assert_eq!(server.memory_parts()[5], 20_000 * MESSAGE_BYTES, "the memory figure's row for buffers");
     assert_eq!(server.subscribers()[0].notices.len(), 32);
     (1..8).for_each(|number| play(&mut lab, &format!("LAB SUBSCRIBER s{number}")));
     for line in ["LAB SUBSCRIBER ninth", "LAB SUBSCRIBER ninth STOP", "LAB SUBSCRIBER s RATE -1", "LAB SUBSCRIBER s x"]

@@ -82,7 +82,8 @@ impl Server {
     /// Start-up, keys, the expires dicts' entries, bucket arrays, and pending frees, which add up to `used_memory`;
     /// then clients' buffers.
     pub fn memory_parts(&self) -> [u64; 6] {
-        let mut parts = [crate::engine::memory::EMPTY_SERVER_BYTES, 0, 0, 0, self.lazyfree.pending_bytes(), 0];
+        let (pending, buffers) = (self.lazyfree.pending_bytes(), self.buffer_bytes());
+        let mut parts = [crate::engine::memory::EMPTY_SERVER_BYTES, 0, 0, 0, pending, buffers];
         for db in &self.dbs {
             let expires = u64::from(db.expires.len()) * DICT_ENTRY_BYTES;
             parts[1] += db.key_bytes() - expires;
