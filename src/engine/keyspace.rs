@@ -122,7 +122,7 @@ impl Server {
     /// Changes a value in place.
     pub(super) fn edit<R>(&mut self, db: usize, id: Id, change: impl FnOnce(&mut Value, &mut Tools) -> R) -> R {
         let (config, meter, random) = (&self.config, &mut self.meter, &mut self.random.commands);
-        let mut tools = Tools { config, meter, random, hash_seed: self.hash_seed };
+        let mut tools = Tools { config, meter, random };
         self.dbs[db].edit(id, |value| change(value, &mut tools))
     }
 

@@ -116,9 +116,8 @@ impl Server {
         if !may_fit {
             return value.duplicate();
         }
-        let hash_seed = self.hash_seed;
-        let mut tools = Tools { config, meter: &mut self.meter, random: &mut self.random.commands, hash_seed };
-        let mut new = Members::new(kind, encoding, hash_seed);
+        let mut tools = Tools { config, meter: &mut self.meter, random: &mut self.random.commands };
+        let mut new = Members::new(kind, encoding, self.hash_seed);
         for id in old.ids() {
             new.put(old[id].clone(), &mut tools);
         }

@@ -42,10 +42,6 @@ impl World {
     }
 
     /// Whether the console follows redirects, as `redis-cli -c` does.
-    pub fn follows_redirects(&self) -> bool {
-        self.follows_redirects
-    }
-
     pub(crate) fn set_following(&mut self, follows: bool) {
         self.follows_redirects = follows;
     }

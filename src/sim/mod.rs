@@ -20,7 +20,7 @@ pub use connections::CONSOLE;
 pub use fill::{Collection, Fill, FillSpec};
 pub use link::{Link, Parcel};
 pub use mail::Push;
-pub use metrics::{DEADLINE_BINS, GRAIN_US, Metrics, Outlook, Series, Window};
+pub use metrics::{DEADLINE_BINS, Metrics, Outlook, Series, Window};
 pub use replicas::ReplicaSpec;
 pub use traffic::{Histogram, Totals};
 pub use values::{Jitter, Values};

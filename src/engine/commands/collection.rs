@@ -58,7 +58,7 @@ impl Call<'_> {
         let server = &mut *self.server;
         let (config, meter, random) = (&server.config, &mut server.meter, &mut server.random.commands);
         let mut members = Members::new(kind, encoding, server.hash_seed);
-        fill(&mut members, &mut Tools { config, meter, random, hash_seed: server.hash_seed });
+        fill(&mut members, &mut Tools { config, meter, random });
         members
     }
 

@@ -81,10 +81,6 @@ impl Server {
         self.stream.sends_relative_ttls = on;
     }
 
-    pub fn sends_relative_ttls(&self) -> bool {
-        self.stream.sends_relative_ttls
-    }
-
     #[inline]
     pub(super) fn is_streaming(&self) -> bool {
         self.stream.has_replicas || self.disk.is_logging

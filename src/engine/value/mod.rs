@@ -14,7 +14,7 @@ pub use string::{SHARED_INTEGERS, StringValue};
 use super::Bytes;
 use super::config::Config;
 use super::cost::Meter;
-use super::random::{Random, Seed};
+use super::random::Random;
 use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +30,6 @@ pub struct Tools<'a> {
     pub config: &'a Config,
     pub meter: &'a mut Meter,
     pub random: &'a mut Random,
-    pub hash_seed: Seed,
 }
 
 impl Default for Value {

@@ -24,11 +24,6 @@ impl World {
         (origin.running.len() + origin.waiting.len()).saturating_sub(origin.capacity).min(origin.waiting.len())
     }
 
-    /// The time that a query takes, and how many run at once.
-    pub fn origin(&self) -> (i64, u64) {
-        (self.traffic.origin.latency_us, self.traffic.origin.capacity)
-    }
-
     /// Oldest first, with those that have been stopped but still have requests under way.
     pub fn streams(&self) -> &[Stream] {
         &self.traffic.streams
