@@ -6,7 +6,6 @@ mod call;
 mod client;
 mod cluster;
 mod collection;
-pub mod collection_differences;
 mod config;
 mod connection;
 mod databases;

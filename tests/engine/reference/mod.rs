@@ -2,7 +2,7 @@
 
 mod differences;
 
-use keyspace_lab::engine::commands::{self, DEBUG_SUBCOMMANDS, FIXED_SETTINGS, GROUPS, collection_differences, flag};
+use keyspace_lab::engine::commands::{self, DEBUG_SUBCOMMANDS, FIXED_SETTINGS, GROUPS, flag};
 use keyspace_lab::engine::config::{Config, Kind, SETTINGS};
 use keyspace_lab::engine::limits::Limit;
 use keyspace_lab::engine::unmodelled;
@@ -68,7 +68,7 @@ fn page() -> String {
         .iter()
         .map(|entry| [code(&format!("LAB {} {}", entry.name, entry.hint)), entry.summary.into()]);
     let limits: Vec<_> = Limit::ALL.iter().map(|limit| format!("- {limit}")).collect();
-    let differences = differences::DIFFERENCES.iter().chain(collection_differences::DIFFERENCES);
+    let differences = differences::DIFFERENCES.iter();
     let parts = [
         ("REGENERATE", REGENERATE.into()),
         ("LAB", table(["Command", "Effect"], lab)),
