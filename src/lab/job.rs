@@ -1,14 +1,15 @@
 //! One line at work. It can be run in slices, and stopped between them; the script records only what was done.
 
+mod step;
+
 use super::command::LabCommand;
 use super::duration::{self, MS};
 use super::line::Line;
 use super::notes::{Mark, Note};
 use super::{Lab, cli};
-use crate::engine::disk::Exit;
 use crate::engine::limits::Limit;
 use crate::engine::{Bytes, Error, Reply};
-use crate::sim::{Fill, FillSpec, Push, World};
+use crate::sim::{Fill, Push, World};
 
 /// What a line printed, and what happened inside.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -164,125 +165,6 @@ impl Job {
         self.outcome.push(Error::stopped_at(limit).into(), 1);
         self.is_over = true;
     }
-
-    /// Runs the line once, or as much of one run as fits before `pause_at_work`.
-    fn run_once(&mut self, world: &mut World, pause_at_work: u64) {
-        let Some(line) = &self.line else { return };
-        let (times, now_us, db) = (times(line), world.now_us(), world.db_index());
-        let two_ticks_us = 2 * world.server().tick_period_us();
-        world.steer_traces(&|server| {
-            (server.trace.db, server.trace.follows_rolls) = (db, line.lab_command.is_none());
-            server.trace.stop_watching();
-        });
-
-        let (reply, runs) = match &line.lab_command {
-            None => {
-                if self.done + 1 == times {
-                    world.steer_traces(&|server| server.trace.watch_next(now_us));
-                }
-                let mut executed = world.execute(&line.words);
-                if let Some(redirect) = world.follow(&executed.reply) {
-                    self.outcome.replies.push((redirect, 1));
-                    self.start.move_to(world);
-                    executed = world.execute(&line.words);
-                }
-                world.server_mut().occupy(executed.cost_ns.saturating_sub(self.dearest_ns));
-                self.dearest_ns = self.dearest_ns.max(executed.cost_ns);
-                (executed.reply, 1)
-            }
-            Some(LabCommand::Advance { us }) => {
-                let until_us = self.start.now_us + us * times as i64;
-                world.steer_traces(&|server| server.trace.watch_from(until_us - two_ticks_us));
-                if !world.advance(until_us, pause_at_work) {
-                    return;
-                }
-                (Reply::OK, times)
-            }
-            Some(LabCommand::Client { name, is_resp }) => {
-                (world.use_client(name, *is_resp).map_or_else(Reply::from, |_| Reply::OK), 1)
-            }
-            Some(LabCommand::CloseClient { name }) => {
-                (world.close_client(name).map_or_else(Reply::from, |()| Reply::OK), 1)
-            }
-            Some(LabCommand::Node { name }) => (world.use_node(name).map_or_else(Reply::from, |()| Reply::OK), 1),
-            Some(LabCommand::Cluster { masters }) => {
-                world.become_cluster(*masters);
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Replica(spec)) => (world.set_replica(spec).map_or_else(Reply::from, |()| Reply::OK), 1),
-            Some(LabCommand::Follow(follows)) => {
-                world.set_following(*follows);
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Mget { keys }) => (world.split_mget(keys), 1),
-            Some(LabCommand::Subscriber(spec)) => {
-                (world.set_subscriber(spec).map_or_else(Reply::from, |()| Reply::OK), 1)
-            }
-            Some(LabCommand::Why { key }) => {
-                let searched = world.history().remembered() + 1024;
-                world.server_mut().count_work(searched / 8);
-                (Reply::Text(super::why::text(world, key)), 1)
-            }
-            Some(LabCommand::Expiry(algorithm)) => {
-                world.server_mut().set_expiry_algorithm(*algorithm);
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Fit { keys }) => {
-                self.is_fitting = !world.fit(*keys);
-                if self.is_fitting {
-                    return;
-                }
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Origin { latency_us, capacity }) => {
-                world.set_origin(*latency_us, *capacity);
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Propagate { is_relative }) => {
-                world.server_mut().send_relative_ttls(*is_relative);
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Container { bytes }) => {
-                world.set_container(*bytes);
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Crash) => {
-                world.stop_node(world.node_index(), Exit::Crash);
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Restart { crashes, down_us }) => {
-                world.stop_node(world.node_index(), if *crashes { Exit::Crash } else { Exit::Clean(None) });
-                if !world.advance(*self.down_since_us.get_or_insert(now_us) + down_us, pause_at_work) {
-                    return;
-                }
-                self.down_since_us = None;
-                world.start_node(world.node_index());
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Stats { reset: true }) => {
-                world.reset_stats();
-                (Reply::OK, 1)
-            }
-            Some(LabCommand::Stats { reset: false }) => (Reply::Text(world.stats_text()), 1),
-            Some(LabCommand::StopTraffic { name }) => {
-                (world.stop_stream(name).map_or_else(Reply::from, |()| Reply::OK), 1)
-            }
-            Some(LabCommand::Traffic { name, spec }) => {
-                (world.start_stream(name, spec).map_or_else(Reply::from, |()| Reply::OK), 1)
-            }
-            Some(LabCommand::Fill(spec)) => match resume_fill(&mut self.fill, spec, world, pause_at_work) {
-                Some(reply) => (reply, 1),
-                None => return,
-            },
-        };
-        self.done += runs;
-        self.is_over = self.done == times;
-        self.reply_bytes += reply.weight();
-        self.outcome.push(reply, runs);
-        if !self.is_over && self.reply_bytes > Limit::ReplyBytes.max() {
-            self.end_at(Limit::ReplyBytes);
-        }
-    }
 }
 
 fn times(line: &Line) -> u64 {
@@ -311,24 +193,6 @@ fn check_limits(line: &Line, world: &World) -> Result<(), Limit> {
     let running = world.servers().iter().filter(|other| !(is_restart && other.role.index == server.role.index));
     let timers_work: u64 = running.map(|server| server.least_work_until(until_us)).sum();
     Limit::Work.check(timers_work + world.least_traffic_work_until(until_us))
-}
-
-/// The reply, once the fill is over.
-fn resume_fill(running: &mut Option<Fill>, spec: &FillSpec, world: &mut World, pause_at_work: u64) -> Option<Reply> {
-    let mut fill = match running.take().map_or_else(|| Fill::new(spec.clone(), world), Ok) {
-        Ok(fill) => fill,
-        Err(error) => return Some(error.into()),
-    };
-    match fill.resume(world, pause_at_work) {
-        Ok(true) => Some(Reply::OK),
-        Ok(false) => {
-            *running = Some(fill);
-            None
-        }
-        Err(error) => {
-            Some(Error::Coded(format!("{error} (LAB FILL wrote {} of {} keys)", fill.written(), spec.count)).into())
-        }
-    }
 }
 
 /// A spread-out fill keeps its count, which sets its pace.
