@@ -4,6 +4,7 @@ mod list;
 mod listpack;
 mod members;
 mod order;
+mod picks;
 mod sizes;
 mod string;
 
