@@ -1,22 +1,22 @@
 //! The table of LAB commands, which act on the world around Redis, and their parser.
 
+mod clients;
 mod disk;
 mod load;
 mod nodes;
+mod words;
 
-use super::duration::{self, MS};
 use crate::engine::commands::Args;
 use crate::engine::error::echo;
 use crate::engine::expire::Algorithm;
 use crate::engine::limits::Limit;
-use crate::engine::number::parse_integer;
-use crate::engine::subscribers::{KEEPS_UP, SubscriberSpec};
+use crate::engine::subscribers::SubscriberSpec;
 use crate::engine::{Bytes, Error};
 use crate::sim::traffic::StreamSpec;
 use crate::sim::{FillSpec, ReplicaSpec};
+use words::{read, read_duration, read_key_count};
 
 const ECHO_BYTES: usize = 40;
-const NAME_MAX_BYTES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum LabCommand {
@@ -96,7 +96,7 @@ pub static COMMANDS: &[Entry] = &[
         name: "CLIENT",
         hint: "name [CLOSE|RESP]",
         summary: "Later lines come from that connection, at first console. RESP opens one under a real client's rules.",
-        parse: parse_client,
+        parse: clients::parse_client,
     },
     Entry {
         name: "CLUSTER",
@@ -204,7 +204,7 @@ pub static COMMANDS: &[Entry] = &[
         name: "SUBSCRIBER",
         hint: "name [PATTERN channels] [RATE per-second|MAX] [UP|DOWN|STOP]",
         summary: "Starts or changes a modelled subscriber, at first to every keyspace notification. At RATE 0 it never reads.",
-        parse: parse_subscriber,
+        parse: clients::parse_subscriber,
     },
     Entry {
         name: "WHY",
@@ -253,74 +253,6 @@ fn explain(problem: Problem, usage: &str) -> Error {
             Error::Said(format!("expected {wanted}{found}. Usage: LAB {usage}"))
         }
     }
-}
-
-fn read<T>(args: &mut Args, wanted: &'static str, parse: impl Fn(&Bytes) -> Option<T>) -> Result<T, Problem> {
-    let word = args.optional();
-    word.and_then(parse).ok_or_else(|| Problem::Expected(wanted, word.cloned()))
-}
-
-fn read_duration(args: &mut Args) -> Result<i64, Problem> {
-    let us = read(args, "a duration with a unit, such as 250ms, 1.5s, 5m, 2h or 2d", |word| duration::parse(word))?;
-    Limit::Clock.check((us / MS) as u64)?;
-    Ok(us)
-}
-
-fn read_skew(args: &mut Args) -> Result<i64, Problem> {
-    let us = read(args, "a duration such as +30s or -30s", |word| match &word[..] {
-        [b'-', rest @ ..] => duration::parse(rest).map(|us| -us),
-        [b'+', rest @ ..] | rest => duration::parse(rest),
-    })?;
-    Limit::Clock.check((us / MS).unsigned_abs())?;
-    Ok(us)
-}
-
-fn read_key_count(args: &mut Args) -> Result<u64, Problem> {
-    let count =
-        read(args, "a whole number of keys", |word| duration::parse_scaled(word, 1).filter(|_| !word.contains(&b'.')))?;
-    Limit::Keys.check(count as u64)?;
-    Ok(count as u64)
-}
-
-fn read_name(args: &mut Args) -> Result<String, Problem> {
-    read(args, "a name of up to 64 bytes, without spaces", |word| {
-        let name = str::from_utf8(word).ok().filter(|name| (1..=NAME_MAX_BYTES).contains(&name.len()))?;
-        (!name.contains(|ch: char| ch == ' ' || ch.is_control())).then(|| name.to_owned())
-    })
-}
-
-fn parse_client(args: &mut Args) -> Result<LabCommand, Problem> {
-    let name = read_name(args)?;
-    Ok(if args.take("close") {
-        LabCommand::CloseClient { name }
-    } else {
-        LabCommand::Client { name, is_resp: args.take("resp") }
-    })
-}
-
-fn parse_subscriber(args: &mut Args) -> Result<LabCommand, Problem> {
-    let short = |word: &Bytes| {
-        ((1..=NAME_MAX_BYTES).contains(&word.len()) && word.iter().all(u8::is_ascii_graphic)).then(|| word.clone())
-    };
-    let name = read(args, "a name of up to 64 ASCII characters, without spaces", short)?;
-    let mut spec = SubscriberSpec { name, ..SubscriberSpec::default() };
-    while let Some(option) = args.optional() {
-        if option.is("pattern") {
-            let pattern = |word: &Bytes| (word.len() <= NAME_MAX_BYTES).then(|| word.clone());
-            spec.pattern = Some(read(args, "a pattern of up to 64 bytes", pattern)?);
-        } else if option.is("rate") {
-            spec.rate = Some(read(args, "a whole number of messages a second, or MAX", |word| {
-                if word.is("max") { Some(KEEPS_UP) } else { parse_integer(word)?.try_into().ok() }
-            })?);
-        } else if option.is("up") || option.is("down") {
-            spec.is_up = Some(option.is("up"));
-        } else if option.is("stop") {
-            spec.stops = true;
-        } else {
-            return Err(Problem::Expected("one of SUBSCRIBER's options", Some(option.clone())));
-        }
-    }
-    Ok(LabCommand::Subscriber(spec))
 }
 
 fn parse_expiry(args: &mut Args) -> Result<LabCommand, Problem> {

@@ -1,6 +1,7 @@
 //! The parsers of the LAB commands about stopping a server and about its stream.
 
-use super::{LabCommand, Problem, read, read_duration};
+use super::words::{read, read_duration};
+use super::{LabCommand, Problem};
 use crate::engine::Bytes;
 use crate::engine::commands::Args;
 use crate::engine::number::parse_memory;

@@ -1,7 +1,8 @@
 //! The options of FILL, TRAFFIC, EACH and ORIGIN.
 
 use super::nodes::read_node;
-use super::{LabCommand, Problem, read, read_duration, read_key_count, read_name, read_skew};
+use super::words::{read, read_duration, read_key_count, read_name, read_skew};
+use super::{LabCommand, Problem};
 use crate::engine::Bytes;
 use crate::engine::commands::{self, Args, flag};
 use crate::engine::limits::Limit;

@@ -1,6 +1,7 @@
 //! The options of the commands that are about several servers.
 
-use super::{LabCommand, Problem, read, read_duration, read_skew};
+use super::words::{read, read_duration, read_skew};
+use super::{LabCommand, Problem};
 use crate::engine::commands::Args;
 use crate::engine::limits::Limit;
 use crate::engine::number::parse_integer;
