@@ -16,7 +16,7 @@ pub struct Lesson {
 impl Session {
     /// Only the playground's build shows lessons, and saying so here lets the small one drop their code.
     pub fn lesson(&self) -> Option<Lesson> {
-        self.scene.opening.lesson.filter(|_| cfg!(feature = "web"))
+        self.scene.opening.lesson.filter(|_| super::HAS_PAGE)
     }
 
     pub fn is_sealed(&self) -> bool {

@@ -24,6 +24,9 @@ use std::rc::Rc;
 use travel::Future;
 use work::Work;
 
+/// A card has no tabs, Undo, scrubber or presenter. Asking this leaves their code out of the small build.
+const HAS_PAGE: bool = cfg!(feature = "web");
+
 #[derive(Clone)]
 pub enum Action {
     /// A line from the console. It makes the run the learner's own, as a load does.
@@ -165,6 +168,8 @@ impl Session {
     pub fn apply(&mut self, action: Action, real_ms: f64) {
         self.note_real_time(real_ms);
         match action {
+            Action::Show(_) | Action::Undo | Action::Scrub(_) | Action::SetPresenting(_) | Action::Present(_)
+                if !HAS_PAGE => {}
             Action::Type(line) => {
                 self.begin_action();
                 self.enqueue(line, Source::Typed);

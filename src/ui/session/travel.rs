@@ -1,6 +1,6 @@
 //! Leaving the present: another run, Undo, the scrubber, and a presenter's steps through the lines.
 
-use super::{Entry, Lesson, Log, Scene, Session, Source, Views};
+use super::{Entry, HAS_PAGE, Lesson, Log, Scene, Session, Source, Views};
 use crate::engine::Bytes;
 use crate::lab::{Lab, Place, Script, import};
 use crate::ui::Figure;
@@ -87,6 +87,9 @@ impl Session {
 
     /// Acting at an earlier moment drops the future, which Undo has had since the learner left it.
     pub(super) fn branch_or_remember(&mut self) {
+        if !HAS_PAGE {
+            return;
+        }
         if self.is_presenting {
             let postponed: Vec<_> = self.lines_ahead().map(|entry| entry.line.clone()).collect();
             self.scene.postponed.extend(postponed.into_iter().rev());
@@ -106,7 +109,7 @@ impl Session {
 
     /// Stopping a replay must not lose the run that it was heading for.
     pub(super) fn keep_destination(&mut self) {
-        if self.destination.is_some() && self.future.is_none() {
+        if HAS_PAGE && self.destination.is_some() && self.future.is_none() {
             self.remember();
         }
         self.destination = None;
@@ -195,7 +198,7 @@ impl Session {
     }
 
     pub(super) fn arrive_if_done(&mut self) {
-        let Some(future) = self.future.as_mut().filter(|_| !self.run.is_busy()) else { return };
+        let Some(future) = self.future.as_mut().filter(|_| HAS_PAGE && !self.run.is_busy()) else { return };
         if let Some((since_us, changes_before)) = future.news_since.take() {
             self.scene.views = Views::on_arrival(self.run.lab().world(), since_us, changes_before);
         }
