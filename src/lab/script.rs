@@ -4,7 +4,7 @@ mod places;
 
 pub use places::Place;
 
-use super::{Options, duration, import};
+use super::{Options, cli, duration, import};
 use crate::engine::limits::Limit;
 use crate::engine::random::Seed;
 use crate::engine::storage::Paged;
@@ -43,6 +43,10 @@ impl Line {
 
 pub fn advance_line(us: i64) -> String {
     format!("LAB ADVANCE {}", duration::format(us))
+}
+
+pub(super) fn client_line(name: &str, option: &str) -> String {
+    format!("LAB CLIENT {}{option}", cli::word(name.as_bytes()))
 }
 
 #[derive(Clone, Debug)]

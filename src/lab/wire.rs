@@ -6,6 +6,7 @@ use super::command::{self, LabCommand};
 use super::job::Job;
 use super::line::repeat_count;
 use super::resp::Reader;
+use super::script::client_line;
 use super::{Lab, cli};
 use crate::engine::clients::ClientId;
 use crate::engine::{Bytes, Error, Reply};
@@ -35,10 +36,6 @@ impl Wires {
     fn index(&self, id: ConnectionId) -> Option<usize> {
         self.open.binary_search_by_key(&id, |wire| wire.id).ok()
     }
-}
-
-fn client_line(name: &str, option: &str) -> String {
-    format!("LAB CLIENT {}{option}", cli::word(name.as_bytes()))
 }
 
 impl Lab {

@@ -7,6 +7,7 @@ use crate::engine::limits::Limit;
 use crate::engine::number::parse_integer;
 use crate::engine::{Bytes, commands};
 use crate::lab::duration::{self, MS, SECOND};
+use crate::lab::script::client_line;
 use crate::lab::{advance_line, cli};
 use crate::sim::World;
 
@@ -138,10 +139,6 @@ fn close(client: &Client, world: &World, plan: &mut Plan) {
     if world.client_named(&client.name).is_some() {
         plan.helpers.push_back(client_line(&client.name, " CLOSE"));
     }
-}
-
-fn client_line(name: &str, option: &str) -> String {
-    format!("LAB CLIENT {}{option}", cli::word(name.as_bytes()))
 }
 
 /// The shift is not whole seconds, so a deadline in seconds becomes one in milliseconds.
