@@ -3,12 +3,11 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { compiled, pupil } from "./course.js";
 import { learner, site } from "./harness.js";
-import { format, goTo, notices } from "./playground.js";
+import { format, goTo, notices, seeded } from "./playground.js";
 
 const open = site({ before, after });
 const KEY = "keyspace-lab.progress";
 const stored = (page) => page.evaluate((key) => localStorage.getItem(key), KEY);
-const seeded = (items) => ({ prepare: (page) => page.addInitScript((items) => localStorage.length || Object.assign(localStorage, items), items) });
 const follow = (page, name) => page.getByRole("link", { name, exact: true }).click();
 const block = () => Object.defineProperty(window, "localStorage", { get: () => { throw new DOMException("", "SecurityError"); } });
 

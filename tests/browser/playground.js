@@ -31,3 +31,6 @@ export async function downloaded({ page, press }, button) {
   const [download] = await Promise.all([page.waitForEvent("download"), press(button)]);
   return readFileSync(await download.path());
 }
+
+/** Options that open a page with these items already in its storage. */
+export const seeded = (items) => ({ prepare: (page) => page.addInitScript((items) => localStorage.length || Object.assign(localStorage, items), items) });

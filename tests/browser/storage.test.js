@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { eventually, learner, site } from "./harness.js";
-import { downloaded, format, goTo, isSampleRun, linkTo, notices, replies } from "./playground.js";
+import { downloaded, format, goTo, isSampleRun, linkTo, notices, replies, seeded } from "./playground.js";
 
 const open = site({ before, after });
 const stored = (page) => page.evaluate(() => ({ ...localStorage }));
 const isSaved = (page, pattern) => eventually(async () => assert.match(JSON.stringify(await stored(page)), pattern));
-const seeded = (items) => ({ prepare: (page) => page.addInitScript((items) => localStorage.length || Object.assign(localStorage, items), items) });
 
 /** A fresh visit in the same browser. */
 async function visit(context, address = "index.html#/playground") {

@@ -26,7 +26,7 @@ pub fn converse(dialogue: &str) -> Lab {
 
 #[track_caller]
 pub fn assert_replays(lab: &Lab) {
-    let mut copy = Lab::default();
+    let mut copy = Lab::new(lab.script().options()).unwrap();
     lab.script().lines_from(0).for_each(|line| drop(copy.perform(&line)));
     assert!(copy.world() == lab.world(), "the script gives another state:\n{:.2000}", lab.script().to_string());
 }

@@ -1,5 +1,6 @@
 //! Nothing that can be typed hangs or traps. Work is judged by the meter, never by the clock.
 
+use crate::dialogue::assert_replays;
 use crate::harness::{integer, key_count, lab_after, play, seeded};
 use keyspace_lab::engine::commands;
 use keyspace_lab::engine::evict::{Outcome, Policy};
@@ -32,13 +33,6 @@ fn past(limit: Limit) -> String {
 
 fn stopped_at(limit: Limit) -> String {
     format!("(error) {}", Error::stopped_at(limit))
-}
-
-#[track_caller]
-fn assert_replays(lab: &Lab) {
-    let mut again = Lab::new(lab.script().options()).unwrap();
-    lab.script().lines_from(0).for_each(|line| _ = again.perform(&line));
-    assert!(again.world() == lab.world());
 }
 
 #[test]
