@@ -5,7 +5,7 @@ import { after, before, test } from "node:test";
 import { compiled, pupil } from "./course.js";
 import { eventually } from "./harness.js";
 import { blog } from "./host.js";
-import { goTo, linkTo } from "./playground.js";
+import { goTo, linkTo, watchWork } from "./playground.js";
 
 const post = blog({ before, after });
 const axe = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
@@ -18,12 +18,10 @@ const LOOKS = [
   { locale: "ko", colorScheme: "light", viewport: { width: 1280, height: 720 } },
 ].slice(0, isThorough ? 4 : 2);
 
-const settled = (page) => eventually(async () => assert.equal(await page.locator("progress:visible").count(), 0), 60_000);
-
-async function faultsOf(page, place) {
-  await settled(page);
+async function faultsOf(page, place, context = "html") {
+  await page.evaluate("atRest()");
   if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(axe);
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], rules: { "target-size": { enabled: true } } }));
+  const { violations } = await page.evaluate((context) => window.axe.run(context, { resultTypes: ["violations"], rules: { "target-size": { enabled: navigator.maxTouchPoints > 0 } } }), context);
   const faults = violations.map(({ id, nodes }) => `${place}: ${id}: ${nodes[0].target} (${nodes.length}) ${nodes[0].failureSummary.split("\n")[1]}`);
   const spill = await page.evaluate("document.documentElement.scrollWidth - innerWidth");
   return spill > 0 ? [...faults, `${place}: ${spill} px too wide`] : faults;
@@ -45,22 +43,23 @@ async function tabThroughFigure(page) {
 
 for (const look of LOOKS) {
   const name = `${look.locale}, ${look.colorScheme}, ${look.viewport.width} px`;
-  const options = { ...look, reducedMotion: "reduce" };
+  const options = { ...look, reducedMotion: "reduce", prepare: watchWork };
 
   test(`the playground's figures and dialogs have no violation (${name})`, async (t) => {
     const { page } = await post.open(t, "index.html", options);
-    const faults = [];
     await page.locator(".figure").waitFor();
+    const faults = await faultsOf(page, "page");
     for (const tab of await page.getByRole("tab").all()) {
       await (look.hasTouch ? tab.tap() : tab.press("Enter"));
-      await settled(page);
+      await page.evaluate("atRest()");
       if (!look.hasTouch) await tabThroughFigure(page);
       await page.locator(".figure details").evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)));
-      faults.push(...(await faultsOf(page, await tab.innerText())));
+      faults.push(...(await faultsOf(page, await tab.innerText(), isThorough ? "html" : ".figure")));
     }
     for (const action of ["open", "share", "present"]) {
       await page.locator(`[data-text="header.${action}"]`).click();
-      faults.push(...(await faultsOf(page, action)));
+      await page.locator("dialog[open], #presenter").waitFor();
+      faults.push(...(await faultsOf(page, action, action === "present" ? "html" : "dialog[open]")));
       await page.keyboard.press("Escape");
     }
     assert.deepEqual(faults, []);

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import * as hooks from "node:test";
 import { Lab } from "../node/lab.js";
 import { site } from "./harness.js";
-import { downloaded, replies } from "./playground.js";
+import { downloaded, replies, watchWork } from "./playground.js";
 
 const { test } = hooks;
 const open = site(hooks);
@@ -17,34 +17,26 @@ CONFIG SET maxmemory 0|CONFIG SET appendonly yes|BGSAVE|REPLICAOF NO ONE|LAB FIL
 LAB TRAFFIC V RATE N OP cache-aside TTL 1s OVER 2s|LAB WHY K|LAB CLIENT V|LAB EXPIRY classic|LAB RESTART|LAB RESTART CRASH|LAB REPLICA r LAG Nms
 LAB NODE r|LAB NODE master|LAB CLUSTER 2|LAB V|V V V|SET "K`.split(/[|\n]/);
 
-/** Runs in the page. The clock moves only by lines and short skips, so a seed always makes the same run. */
+/** Runs in the page. The clock moves only by lines and short skips, and each step runs to its end, so a seed always makes the same run. */
 async function romp({ seed, steps, lines }) {
   const below = (limit) => Math.floor(((seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647) * limit);
   const pick = (choices) => choices[below(choices.length)];
   const words = { K: () => pick(["a", "b", "key:1", "otp:7", "키", '"<b> x"']), V: () => pick(["1", "x", "-1", '""', "1e99", "\\"]), N: () => 1 + below(60) };
   const set = (field, value) => ((field.value = value), ["input", "change"].forEach((type) => field.dispatchEvent(new Event(type, { bubbles: true }))));
-  const { port1, port2 } = new MessageChannel();
-  const turn = () => new Promise((resolve) => ((port1.onmessage = resolve), port2.postMessage(0)));
   const input = document.querySelector(".console input");
   const within = (place) => [...document.querySelectorAll(`.playground ${place} :is(button:not([aria-disabled], .play), select, input, textarea, summary)`)];
   const nameOf = (control) => (control.ariaLabel ?? control.labels?.[0]?.firstChild.textContent ?? control.textContent).replace(/[\d.,]+/g, "").trim();
   const isLong = (control) => control.matches("button") && /day|min\b|100,000/.test(control.textContent);
   const startsOver = (control) => /^(Reset|Start empty|Load the example)$/.test(control.textContent);
   const figure = () => document.querySelector(".figure").dataset.figure;
-  const until = async (isOver) => {
-    await turn();
-    while (!isOver()) await new Promise((resolve) => setTimeout(resolve, 5));
-  };
   const pressed = [];
   // Layout and painting would take two thirds of the time. Every element is still made.
   document.querySelector("main").style.display = "none";
+  await window.atRest();
   for (let step = 0; step < steps; step++) {
     let place = pick([...Array(8).fill("console"), ...Array(8).fill(".figure"), ".transport", ".transport", ".stage-bar", ".stage-bar"]);
-    // These two work by themselves, and their controls depend on how far they have got: leave at once, or wait.
-    if (["compare", "race"].includes(figure())) {
-      if (below(3) === 0) place = ".tabs";
-      else await until(() => !document.querySelector(".sentence").textContent.endsWith("…"));
-    }
+    // These two run again after every change, which takes a while.
+    if (["compare", "race"].includes(figure()) && below(3) === 0) place = ".tabs";
     if (place === "console") {
       set(input, pick(lines).replace(/\b[KV]\b|\bN(?=m?s?\b)/g, (letter) => words[letter]()));
       input.form.requestSubmit();
@@ -56,14 +48,14 @@ async function romp({ seed, steps, lines }) {
       else if (control.matches("textarea, [type=text], [type=number]")) set(control, pick(Object.values(words))());
       else control.click();
     }
-    await until(() => !document.querySelector(".transport progress"));
+    await window.atRest();
   }
   document.querySelector("main").style.display = "";
   return pressed;
 }
 
 test(`random presses and lines neither crash nor leak, and their script replays (seed ${SEED})`, async (t) => {
-  const tab = await open(t, "index.html#/playground", { reducedMotion: "reduce" });
+  const tab = await open(t, "index.html#/playground", { reducedMotion: "reduce", prepare: watchWork });
   const { page } = tab;
   const devTools = await page.context().newCDPSession(page);
   const [sizes, pressed, story] = [[], new Set(), createHash("sha1")];

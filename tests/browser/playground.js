@@ -34,3 +34,19 @@ export async function downloaded({ page, press }, button) {
 
 /** Options that open a page with these items already in its storage. */
 export const seeded = (items) => ({ prepare: (page) => page.addInitScript((items) => localStorage.length || Object.assign(localStorage, items), items) });
+
+/** Gives a page `atRest()`. Long work and Yew's drawing both continue by timers without a delay, so it waits until none is left. */
+export const watchWork = (page) =>
+  page.addInitScript(() => {
+    const [pending, { setTimeout, clearTimeout }, { port1, port2 }] = [new Set(), window, new MessageChannel()];
+    window.setTimeout = (act, delay) => {
+      const timer = setTimeout(() => (pending.delete(timer), act()), delay);
+      if (!delay) pending.add(timer);
+      return timer;
+    };
+    window.clearTimeout = (timer) => (pending.delete(timer), clearTimeout(timer));
+    window.atRest = async () => {
+      await new Promise((resolve) => ((port1.onmessage = resolve), port2.postMessage(0)));
+      while (pending.size > 0) await new Promise((resolve) => setTimeout(resolve));
+    };
+  });
