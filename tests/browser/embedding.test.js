@@ -72,7 +72,7 @@ test("attributes, the <pre> and buttons make the run, and its link opens the pre
   await one.type("TIME");
   await one.logs(/"1700000000"/);
   assert.equal(await page.evaluate("heard"), 0, "the host's shortcuts must not hear typing");
-  await eventually(async () => assert.match((await specOf(one.link)).script, /^SET a 1\nSET z "?<&>"?\nSET b 2\nSET c 3.*\nTIME\n?$/));
+  await eventually(async () => assert.match((await specOf(one.link)).script, /^SET a 1\nSET z "?<&>"?\nLAB NODE master\nSET b 2\nSET c 3.*\nTIME\n?$/));
   const { seed, startMs, key, lang, node } = await specOf(one.link);
   assert.deepEqual({ seed, startMs, key, lang, node }, { seed: 7, startMs: 1_700_000_000_000, key: "c", lang: "ko", node: "master" });
 

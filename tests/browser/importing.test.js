@@ -46,7 +46,7 @@ test("a dropped redis.conf is applied, and survives a reload", async (t) => {
   await drop(tab, String(sample("redis.conf")));
   await tab.logs(/maxmemory-policy/);
   await tab.page.reload();
-  const policy = /maxmemory-policy\W+(?:\d+\) ")?([a-z-]+)/.exec(sample("redis.conf.effective.txt"))[1];
+  const policy = /"maxmemory-policy"\s+2\) "(.+)"/.exec(sample("redis.conf.effective.txt"))[1];
   await replies(tab, "CONFIG GET maxmemory-policy", `1) "maxmemory-policy"\n2) "${policy}"`);
 });
 

@@ -36,7 +36,8 @@ test("the build weighs exactly the files that a figure downloads", async (t) => 
   open.shared.server.pages["/post.html"] = { body };
   const requests = [];
   const prepare = (page) => page.on("request", (request) => requests.push(...request.url().split("/lab/").slice(1)));
-  const { page } = await open(t, "/post.html", { prepare });
+  // Korean is the heaviest language.
+  const { page } = await open(t, "/post.html", { prepare, locale: "ko" });
   await page.locator("keyspace-lab[ready]").waitFor();
   const { stdout } = spawnSync(join(dist, "../scripts/weigh"), [dist], { encoding: "utf8" });
   assert.deepEqual(requests.sort(), [...stdout.matchAll(/gzipped {2}(\S+)$/gm)].map((match) => match[1]).sort());
