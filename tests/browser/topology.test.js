@@ -67,7 +67,8 @@ test("a hash tag leads to its key's slot and master", async (t) => {
 
 test("the memory figure shows a child's copies, and the kill that they lead to", async (t) => {
   const script = `CONFIG SET rdb-key-save-delay 4000\nLAB CONTAINER 16mb\nLAB FILL 500 SIZE 8000\nLAB TRAFFIC app RATE 400 KEYS 500 SIZE 8000 OP set`;
-  const { press, says, type } = await open(t, `${linkTo(script)}&figure=memory`);
+  const { press, says, logs, type } = await open(t, `${linkTo(script)}&figure=memory`);
+  await logs(/LAB TRAFFIC/);
   await press("BGSAVE");
   await type("LAB ADVANCE 200ms");
   await says(/^While the child saves, writes have forced .* of pages to be copied/);
