@@ -6,6 +6,6 @@ import { load } from "../load.js";
  * @param {import("../load.js").Wishes} wishes
  */
 export function loadForFigures(part, wishes) {
-  const glue = /** @type {Promise<typeof import("../../keyspace-lab.js")>} */ (/** @type {unknown} */ (/** @type {unknown} */ (import("../../figure/keyspace-lab.js"))));
+  const glue = /** @type {Promise<typeof import("../../keyspace-lab.js")>} */ (/** @type {unknown} */ (import("../../figure/keyspace-lab.js")));
   return load(glue, "figure/keyspace-lab_bg.wasm", [part], wishes);
 }
