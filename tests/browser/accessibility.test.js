@@ -22,7 +22,9 @@ async function faultsOf(page, place, context = "html") {
   await page.evaluate("atRest()");
   if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(axe);
   const { violations } = await page.evaluate((context) => window.axe.run(context, { resultTypes: ["violations"], rules: { "target-size": { enabled: navigator.maxTouchPoints > 0 } } }), context);
-  const faults = violations.map(({ id, nodes }) => `${place}: ${id}: ${nodes[0].target} (${nodes.length}) ${nodes[0].failureSummary.split("\n")[1]}`);
+  // Whether a sticky bar lies over part of a control depends only on how far the page is scrolled.
+  for (const violation of violations) violation.nodes = violation.nodes.filter(({ failureSummary }) => !failureSummary.includes("partially obscured"));
+  const faults = violations.filter(({ nodes }) => nodes.length > 0).map(({ id, nodes }) => `${place}: ${id}: ${nodes[0].target} (${nodes.length}) ${nodes[0].failureSummary.split("\n")[1]}`);
   const spill = await page.evaluate("document.documentElement.scrollWidth - innerWidth");
   return spill > 0 ? [...faults, `${place}: ${spill} px too wide`] : faults;
 }
@@ -36,7 +38,7 @@ async function tabThroughFigure(page) {
     figure.onkeyup = ({ target }) => void (target.matches(".body") || rings.push(getComputedStyle(target).outlineStyle));
     return rings;
   });
-  // One more, for a drawing that scrolls.
+  // One more, for the drawing itself.
   for (let stop = 0; stop <= count; stop++) await page.keyboard.press("Tab");
   assert.deepEqual(await rings.jsonValue(), Array(count).fill("solid"));
 }

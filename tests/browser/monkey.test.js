@@ -9,7 +9,9 @@ import { downloaded, replies, watchWork } from "./playground.js";
 const { test } = hooks;
 const open = site(hooks);
 const SEED = Number(process.env.MONKEY_SEED ?? 1);
-const [ROUNDS, STEPS] = [4, 500];
+// Wasm memory is a high-water mark, which new work may raise without a leak. So the second half repeats the first.
+const ROUNDS = [0, 1, 0, 1];
+const STEPS = 500;
 const LINES = `SET K V|SET K V EX N|SET K V KEEPTTL|GET K|GET K|MGET K K|DEL K|UNLINK K|INCR K|EXPIRE K N|PEXPIRE K N|PERSIST K|TTL K|RENAME K K
 HSET K V V|SADD K V|RPUSH K V V|ZADD K N V|N GET K|OBJECT FREQ K|SCAN 0|KEYS K|DBSIZE|SELECT 1|SELECT 0|MULTI|EXEC|EXEC|WATCH K|FLUSHDB|HELP|CLEAR
 PSUBSCRIBE *|PUNSUBSCRIBE|CONFIG SET notify-keyspace-events KEA|CONFIG SET maxmemory-policy allkeys-lfu|CONFIG SET maxmemory-policy volatile-ttl
@@ -59,7 +61,7 @@ test(`random presses and lines neither crash nor leak, and their script replays 
   const { page } = tab;
   const devTools = await page.context().newCDPSession(page);
   const [sizes, pressed, story] = [[], new Set(), createHash("sha1")];
-  for (let round = 0; round < ROUNDS; round++) {
+  for (const round of ROUNDS) {
     await tab.press("Start empty");
     const names = await page.evaluate(romp, { seed: SEED * 1000 + round + 7, steps: STEPS, lines: LINES });
     names.forEach((name) => pressed.add(name));
@@ -82,6 +84,5 @@ test(`random presses and lines neither crash nor leak, and their script replays 
   }
   t.diagnostic(`run ${story.digest("hex").slice(0, 8)}: ${pressed.size} controls, ${JSON.stringify(sizes)}`);
   assert.ok(pressed.size >= 100, `only ${pressed.size} controls were pressed`);
-  // Undo's history and the checkpoints fill up during the first rounds.
   for (const kind of ["wasm", "heap", "nodes", "jsEventListeners"]) assert.ok(sizes.at(-1)[kind] <= 1.5 * sizes[1][kind], kind);
 });

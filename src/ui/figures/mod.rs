@@ -131,7 +131,8 @@ impl Cx<'_> {
             <div class="figure" role="group" data-figure={figure.name()} aria-label={text!(self.words, &figure.text_key("tab"))}>
                 {if (figure as usize) < Figure::Compare as usize { self.node_picker() } else { Html::default() }}
                 <p class="sentence" aria-live={live}>{drawing.sentence}</p>
-                {div("body", [drawing.body])}
+                // A tall drawing scrolls, and the keyboard must be able to scroll it.
+                <div class="body" tabindex="0">{drawing.body}</div>
                 {div("figure-foot", [group("div", "controls", buttons.collect()), group("div", "controls settings", drawing.settings)])}
             </div>
         }

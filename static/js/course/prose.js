@@ -52,6 +52,8 @@ function render(voice, nodes = []) {
     const [tag, attributes, ...rest] = node;
     const children = render(voice, rest);
     if (tag === "a") return link(voice, attributes.href, "", ...children);
+    // A table's empty corner heads nothing.
+    if (tag === "th" && children.length === 0) return box("td", "");
     const made = box(/** @type {keyof HTMLElementTagNameMap} */ (tag), attributes.class, ...children);
     // A wide table scrolls by itself, so the keyboard must reach it.
     return tag === "table" ? element("div", { className: "scroller", tabIndex: 0 }, made) : made;
