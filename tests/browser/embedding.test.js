@@ -74,7 +74,8 @@ test("attributes, the <pre> and buttons make the run, and its link opens the pre
   assert.equal(await page.evaluate("heard"), 0, "the host's shortcuts must not hear typing");
   await eventually(async () => assert.match((await specOf(one.link)).script, /^SET a 1\nSET z "?<&>"?\nLAB NODE master\nSET b 2\nSET c 3.*\nTIME\n?$/));
   const { seed, startMs, key, lang, node } = await specOf(one.link);
-  assert.deepEqual({ seed, startMs, key, lang, node }, { seed: 7, startMs: 1_700_000_000_000, key: "c", lang: "ko", node: "master" });
+  // Alone, an element only opens on its node, and the script says where the console went from there.
+  assert.deepEqual({ seed, startMs, key, lang, node }, { seed: 7, startMs: 1_700_000_000_000, key: "c", lang: "ko", node: undefined });
 
   // Long enough to be compressed, and followed while time is running.
   await one.type(`SET long ${"x".repeat(700)}`);
