@@ -1,6 +1,7 @@
 //! Where the memory goes, against `maxmemory` and against what the operating system sees.
 
 use super::series::{self, Axes};
+use super::table::glyph;
 use super::{Drawing, svg};
 use crate::engine::rss::PROCESS_BYTES;
 use crate::lab::advance_line;
@@ -54,11 +55,20 @@ pub fn draw(cx: Cx) -> Drawing {
         by_part.push(row(class, text!(words, key), parts[index], used, false));
     }
     so_far = 0;
-    for (class, bytes) in
-        [("in-use", used), ("holes", holes), ("returning", returning), ("process", process), ("copied", copied)]
-    {
+    let mut legend = Vec::new();
+    for (class, key, bytes) in [
+        ("in-use", "memory.in_use", used),
+        ("holes", "memory.holes", holes),
+        ("returning", "memory.returning", returning),
+        ("process", "memory.process", process),
+        ("copied", "memory.copied", copied),
+    ] {
         rss_bar.push(svg::rect(class, (share(so_far), share(so_far + bytes)), 0.0, BAR_HEIGHT));
         so_far += bytes;
+        if bytes > 0 {
+            let label = text!(words, key) + " " + &words.size(bytes);
+            legend.push(group("span", "", vec![glyph("glyph ".to_owned() + class), label.into()]));
+        }
     }
     let with_limit = |mut bar: Vec<Html>, height, key, bytes: u64| {
         let mut label = String::new();
@@ -127,15 +137,7 @@ pub fn draw(cx: Cx) -> Drawing {
         [
             bar(say!(words, "memory.used", size = used_text), unlimited, used_bar),
             bar(say!(words, "memory.rss", size = rss_text), text!(words, "memory.ratio", n = ratio), rss_bar),
-            cx.legend(
-                &[
-                    ("glyph in-use", "memory.in_use"),
-                    ("glyph holes", "memory.holes"),
-                    ("glyph returning", "memory.returning"),
-                    ("glyph process", "memory.process"),
-                    ("glyph copied", "memory.copied"),
-                ][..4 + usize::from(server.disk.child.is_some())],
-            ),
+            group("div", "legend", legend),
             div(
                 "shares",
                 [
