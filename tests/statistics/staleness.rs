@@ -40,8 +40,7 @@ impl Watch {
             let world = bench.0.world();
             if world.server().stats().expired_keys > expired_before {
                 let db = world.db();
-                let gone =
-                    self.present.extract_if(.., |(id, deadline_ms)| db.entry(*id).deadline_ms() != Some(*deadline_ms));
+                let gone = self.present.extract_if(.., |(id, _)| db.main().bucket_of(*id).is_none());
                 self.delays_ms.extend(gone.map(|(_, deadline_ms)| (world.now_ms() - deadline_ms) as f64));
             }
         }
