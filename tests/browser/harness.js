@@ -27,7 +27,7 @@ export async function serve(folder = dist, pages = {}) {
 
 export function launch() {
   assert.ok(process.env.CHROMIUM, "set CHROMIUM to Chromium's path, or use scripts/test");
-  return chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-background-networking", "--disable-quic"] });
+  return chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-background-networking", "--disable-quic", "--disable-gpu"] });
 }
 
 /** Retries an assertion while the page catches up. */
