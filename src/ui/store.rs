@@ -2,7 +2,6 @@
 
 use super::session::{Action, Session};
 use crate::lab::Script;
-use gloo_timers::callback::Timeout;
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
 use wasm_bindgen::prelude::*;
@@ -42,6 +41,9 @@ extern "C" {
 
     #[wasm_bindgen(js_name = requestAnimationFrame)]
     fn request_animation_frame(callback: JsValue);
+
+    #[wasm_bindgen(js_name = setTimeout)]
+    fn set_timeout(callback: JsValue);
 }
 
 pub struct Store {
@@ -101,13 +103,9 @@ impl Store {
         while real_ms() - started_ms < SLICE_MS && session.resume_trials(WORK_BETWEEN_CLOCK_READS) {}
         if (session.has_work() || session.player.wants_frames()) && !self.is_scheduled.replace(true) {
             let store = Rc::downgrade(self);
-            let wake = move || store.upgrade().into_iter().for_each(|store| store.wake());
+            let wake = Closure::once_into_js(move || store.upgrade().into_iter().for_each(|store| store.wake()));
             // A hidden tab gets no animation frames, so it stops playing but finishes its work.
-            if session.has_work() {
-                Timeout::new(0, wake).forget();
-            } else {
-                request_animation_frame(Closure::once_into_js(wake));
-            }
+            if session.has_work() { set_timeout(wake) } else { request_animation_frame(wake) }
         }
     }
 
