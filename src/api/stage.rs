@@ -5,12 +5,11 @@ use crate::lab::{Lab, import};
 use crate::ui::{
     Action, CONSOLE_EXAMPLE, Card, CardProps, Figure, Lesson, Opening, Part, Recorder, Store, TrialAction, Words,
 };
-use serde::Serialize;
 use std::fmt::Display;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use web_sys::js_sys::{Array, Object};
+use web_sys::js_sys::{Array, Object, Reflect};
 use yew::{AppHandle, Renderer};
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -22,7 +21,7 @@ export interface Variant { label: string; lines: string }
 export interface Card { figure: string; key?: string; node?: string; series?: string; buttons?: { label: string; lines: string }[] }
 "#;
 
-// Read through getters, because serde's messages for a wrong type would bring in all of Rust's float printing.
+// Read through getters and written with `object`, because serde would add kilobytes to an embedded figure.
 #[wasm_bindgen]
 extern "C" {
     /// An `Opening` or a `Card`.
@@ -55,24 +54,12 @@ extern "C" {
     fn lines(this: &GivenButton) -> String;
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Moment {
-    seed: f64,
-    start_ms: f64,
-    script: String,
-    figure: &'static str,
-    key: Option<String>,
-    series: Option<String>,
-    is_own: bool,
-    is_busy: bool,
-    variants: Option<[Variant; 2]>,
-}
-
-#[derive(Serialize)]
-struct Variant {
-    label: String,
-    lines: String,
+fn object(fields: &[(&str, JsValue)]) -> JsValue {
+    let object = Object::new();
+    for (name, value) in fields {
+        let _ = Reflect::set(&object, &(*name).into(), value);
+    }
+    object.into()
 }
 
 fn refusal(reason: impl Display) -> JsError {
@@ -187,21 +174,20 @@ impl Stage {
         let session = self.0.session();
         let (script, scene) = (session.lab().script(), &session.scene);
         let texts = &scene.variants.texts;
-        let variant = |at: usize| Variant { label: texts[at].clone(), lines: texts[at + 1].clone() };
+        let variant = |at: usize| object(&[("label", (&texts[at]).into()), ("lines", (&texts[at + 1]).into())]);
         let has_variants =
             scene.figure == Figure::Compare || scene.variants.pair > 0 || !scene.variants.is_ready_made();
-        let moment = Moment {
-            variants: has_variants.then(|| [variant(0), variant(2)]),
-            seed: script.options().seed as i64 as f64,
-            start_ms: script.options().start_ms as f64,
-            script: script.to_string(),
-            figure: scene.figure.name(),
-            key: scene.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).map(str::to_owned),
-            series: (!scene.series.is_empty()).then(|| (*scene.series).to_owned()),
-            is_own: scene.is_own,
-            is_busy: session.is_busy(),
-        };
-        serde_wasm_bindgen::to_value(&moment).unwrap_or_default()
+        object(&[
+            ("seed", (script.options().seed as i64 as f64).into()),
+            ("startMs", (script.options().start_ms as f64).into()),
+            ("script", script.to_string().into()),
+            ("figure", scene.figure.name().into()),
+            ("key", scene.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).into()),
+            ("series", Some(&*scene.series).filter(|names| !names.is_empty()).into()),
+            ("isOwn", scene.is_own.into()),
+            ("isBusy", session.is_busy().into()),
+            ("variants", has_variants.then(|| Array::of2(&variant(0), &variant(2))).into()),
+        ])
     }
 
     #[wasm_bindgen(js_name = savedScript)]
