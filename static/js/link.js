@@ -29,6 +29,9 @@ const TEXT_PARTS = /** @type {const} */ (["figure", "key", "node", "series", "le
 const LABELLED_PARTS = /** @type {const} */ (["button", "variant"]);
 const FLAGS = ["autoplay", "sealed", "end"];
 
+/** Finds the language in an address, even in one that cannot otherwise be read. */
+export const LANG_PART = /(?<=[?&]lang=)[\w-]+/;
+
 export class LinkError extends Error {
   /**
    * @param {string} key Of the message in text/en.link.txt.

@@ -1,4 +1,5 @@
 // Starts the playground. It is plain JavaScript so that it can still speak when the wasm cannot.
+import { onUncaught } from "./embed/trap.js";
 import { load } from "./load.js";
 import { Course } from "./page/course.js";
 import { button, byId } from "./page/dom.js";
@@ -69,8 +70,7 @@ async function start() {
   const course = new Course(wasm, speaker, notices);
   /** @param {unknown} error */
   const failIfTrap = (error) => isTrap(error) && fail("trap", error, course.route ? course.script : keeper.rescue());
-  addEventListener("error", (event) => failIfTrap(event.error));
-  addEventListener("unhandledrejection", (event) => failIfTrap(event.reason));
+  onUncaught(failIfTrap);
 
   const app = { wasm, css, text, speaker, notices, keeper, course, router: new Router(keeper, course, notices, speaker) };
   try {

@@ -1,6 +1,6 @@
 // embed.html: makes an element from the link, and tells the page around it how tall it is.
 import "../../embed.js";
-import { LinkError, readQuery } from "../link.js";
+import { LANG_PART, LinkError, readQuery } from "../link.js";
 
 /** @param {import("../link.js").Spec} spec */
 function elementFor({ script, buttons = [], variants = [], startMs, autoplay, ...named }) {
@@ -23,7 +23,7 @@ function elementFor({ script, buttons = [], variants = [], startMs, autoplay, ..
 async function messageFor(error) {
   let textContent = `This link cannot be read: ${error}`;
   if (error instanceof LinkError) {
-    const files = await import("./load.js").then(({ loadForFigures }) => loadForFigures("link", [location.href.match(/[?&]lang=([\w-]+)/)?.[1]])).catch(() => {});
+    const files = await import("./load.js").then(({ loadForFigures }) => loadForFigures("link", [location.href.match(LANG_PART)?.[0]])).catch(() => {});
     if (files) textContent = files.speech.text(error.key, error.values);
   }
   return Object.assign(document.createElement("p"), { role: "alert", textContent });

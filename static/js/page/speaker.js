@@ -1,10 +1,10 @@
 // Which language the page speaks: the address's, else the reader's last choice, else the browser's.
+import { LANG_PART } from "../link.js";
 import { element } from "./dom.js";
 import { explain } from "./failure.js";
 import { readSettings, writeSettings } from "./storage.js";
 
-const IN_ADDRESS = /(?<=[?&]lang=)[^&]+/;
-const inAddress = () => location.hash.match(IN_ADDRESS)?.[0];
+const inAddress = () => location.hash.match(LANG_PART)?.[0];
 
 export const languageWishes = () => [inAddress(), readSettings().data?.lang];
 
@@ -41,7 +41,7 @@ export class Speaker {
     await this.#switchTo(lang);
     if (this.speech.lang !== lang) return;
     writeSettings({ lang });
-    if (inAddress()) history.replaceState(history.state, "", location.hash.replace(IN_ADDRESS, lang));
+    if (inAddress()) history.replaceState(history.state, "", location.hash.replace(LANG_PART, lang));
   }
 
   /** @param {string} lang */
