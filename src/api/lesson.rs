@@ -79,7 +79,7 @@ impl Stage {
         text
     }
 
-    /// Does what the learner's controls would: `run`, `figure`, `key`, `series`, `round`, `victim`, `variant` or `stop`.
+    /// Does what the learner's controls would: `run`, `figure`, `key`, `series`, `round`, `victim`, `variant`, `label` or `stop`.
     pub fn steer(&self, control: &str, text: &str, number: usize) {
         let action = match control {
             "run" => Action::Run(text.lines().map(str::to_owned).collect()),
@@ -92,6 +92,7 @@ impl Stage {
             "round" => Action::View(Figure::Sampling, Some(number.min(self.0.session().last_step(Figure::Sampling)))),
             "victim" => Action::View(Figure::Eviction, Some(number.min(self.0.session().last_step(Figure::Eviction)))),
             "variant" => Action::Trial(TrialAction::Edit(number.min(1) * 2 + 1, text.to_owned())),
+            "label" => Action::Trial(TrialAction::Relabel(number.min(1), text.to_owned())),
             _ => Action::Stop,
         };
         self.0.dispatch(action);

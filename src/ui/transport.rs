@@ -90,21 +90,14 @@ impl Cx<'_> {
         Some(span("behind", text!(self.words, "transport.behind", n = brief(self.session.player.real_speed?))))
     }
 
-    pub fn progress_bar(self, progress: f64) -> Html {
-        html!(<progress value={decimal(progress, 3)} aria-label={text!(self.words, "transport.working")} />)
+    pub fn progress_bar(self, progress: f64, note: Html, stop: Option<Action>) -> Html {
+        let bar = html!(<progress value={decimal(progress, 3)} aria-label={text!(self.words, "transport.working")} />);
+        div("clock working", [bar, note, self.button("", text!(self.words, "transport.stop"), stop)])
     }
 
     /// Shown while long work runs.
     pub fn progress(self) -> Option<Html> {
-        let bar = self.progress_bar(self.session.progress()?);
-        Some(div(
-            "clock working",
-            [
-                bar,
-                self.real_speed().unwrap_or_default(),
-                self.button("", text!(self.words, "transport.stop"), Some(Action::Stop)),
-            ],
-        ))
+        Some(self.progress_bar(self.session.progress()?, self.real_speed().unwrap_or_default(), Some(Action::Stop)))
     }
 }
 

@@ -116,3 +116,29 @@ test("nothing moves for a reader who prefers reduced motion", async (t) => {
     assert.equal(await page.evaluate("document.getAnimations().length"), 0);
   }
 });
+
+test("a screen reader is told what the pictures single out", async (t) => {
+  const { page, show, says } = await post.open(t, "index.html#?figure=sampling");
+  const told = (pattern) => eventually(async () => assert.match(await page.locator(".figure .body").ariaSnapshot(), pattern));
+  await says(/^Round 1/);
+  const crossedOut = await page.locator(".grid .deleted").evaluateAll((glyphs) => glyphs.map((glyph) => glyph.title));
+  await told(RegExp(`so deleted \\(${crossedOut.length}\\): ${crossedOut.join(", ")}\\. Looked at and alive \\(\\d+\\): cart:`));
+  for (const [tab, pattern] of [
+    ["Dicts", /Dead, still in memory \(1\): otp:7/],
+    ["Eviction", /(; sampled \S+, idle [^;]+){5}.* just sampled /s],
+    ["Timeline", /Origin queries: peak \d+\/s.*The tallest bar is 2 s from now/s],
+    ["Memory", /RSS \(modelled\): peak [\d.]+ MB\. Used memory: peak/],
+    ["Policies", /allkeys-\w+(, \d+% with [\d.]+ [kM]B){6}/],
+  ]) {
+    await show(tab);
+    await told(pattern);
+  }
+});
+
+test("a figure's first button keeps the focus as the others come and go", async (t) => {
+  const { page, says } = await post.open(t, "index.html#?figure=sampling");
+  await says(/^Round 1/);
+  await page.locator(".figure .primary").focus();
+  for (let presses = 0; presses < 8; presses++) await page.keyboard.press("Enter");
+  assert.equal(await page.locator(".primary:focus").innerText(), "Run the next cycle");
+});

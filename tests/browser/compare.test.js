@@ -44,3 +44,16 @@ test("the race runs on a MONITOR capture", async (t) => {
   await says(/^(For this traffic|This traffic needs)/);
   await counts(".runners button", 11);
 });
+
+test("the press on Run that ends an edit runs it, and Stop works at once", async (t) => {
+  const { page, press, says } = await post.open(t, "index.html#?figure=compare&variant=a%0APING&variant=b%0APING");
+  await page.getByText("Edit the variants").click();
+  await page.getByRole("textbox", { name: /^Lines/ }).first().fill("LAB TRAFFIC web RATE 100000\nLAB ADVANCE 1h");
+  await press("Run both");
+  await says(/^Running both/);
+  assert.equal(await page.locator(":focus").innerText(), "Run both");
+  await press("Stop");
+  await says(/^Stopped/);
+  await press("Carry on");
+  await says(/^Running both/);
+});

@@ -149,7 +149,7 @@ test("an eviction shows its sample, the pool, the victim and the exact choice", 
   await counts(".pool .slot", 16);
   await counts(".pool .slot:not(.empty)", 5);
   await counts(".lineup .sampled", 5);
-  await shows(".slot.victim", new RegExp(`${victim}$`));
+  await shows(".slot.victim .name", new RegExp(`${victim}$`));
   // The keys were written a second apart, so a key's number gives its rank.
   await shows(".choice.victim", new RegExp(`true rank ${Number(victim.slice(4)) + 1} of 61`));
   await shows(".choice", victim === "key:0" ? /the same key/ : /Exact LRU would take\s+key:0/);
@@ -234,4 +234,15 @@ test("every figure fits a phone, in words rather than text keys", async (t) => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, figure);
     assert.doesNotMatch(await page.locator(".stage").innerText(), /[{}]|\b[a-z]+\.[a-z_]{4,}\b/, figure);
   }
+});
+
+test("nothing is said of the server until its set-up has run", async (t) => {
+  const listen = () => {
+    window.said = new Set();
+    new MutationObserver(() => window.said.add(document.querySelector(".sentence")?.textContent ?? "")).observe(document, { subtree: true, childList: true, characterData: true });
+  };
+  const script = encodeURIComponent("LAB TRAFFIC web RATE 100000\nLAB ADVANCE 5s\nSET k v");
+  const { page, says } = await open(t, `index.html#/playground?script=${script}`, { prepare: (page) => page.addInitScript(listen) });
+  await says(/^SET wrote k/);
+  assert.deepEqual((await page.evaluate("[...said]")).filter(Boolean).slice(0, -1), ["Setting the scene…"]);
 });

@@ -45,3 +45,13 @@ test("an element speaks its post's language or its own, and keeps its run when t
   await first.says(/^SET wrote k/);
   await (await figure("b").ready()).says(/^The server is empty/);
 });
+
+test("a lesson's variants change language with it, also behind Reset", async (t) => {
+  const { page, shows } = await post.open(t, "index.html#/learn/mass-expiry");
+  await page.locator("#course [role=tab]", { hasText: "Compare" }).click();
+  await shows("#course .side.second > b", /^[ -~]+$/);
+  await choose(page, "한국어");
+  await shows("#course .side.second > b", /[가-힣]/);
+  await page.getByRole("button", { name: "초기화" }).click();
+  await shows("#course .side.second > b", /[가-힣]/);
+});

@@ -95,3 +95,15 @@ test("the transport owns up to a speed that it cannot reach", async (t) => {
   await press("Pause");
   await counts(".behind", 0);
 });
+
+test("a stampede is named even where the origin copes, and a stall as soon as it is over", async (t) => {
+  const hot = "LAB ORIGIN LATENCY 500ms\nSET home:0 page EX 5\nLAB TRAFFIC web RATE 100 KEYS 1 PREFIX home: OP cache-aside TTL 1m";
+  const { says, type } = await open(t, linkTo(`${hot}\nLAB ADVANCE 1m`));
+  await says(/^A stampede: .* so [45]\d queries went out/);
+  await type(`${hot.split("\n")[2]} GUARD mutex`, "LAB ADVANCE 1m");
+  await says(/^Keys expired/);
+
+  const big = await open(t, linkTo("LAB FILL 50000 INTO big TYPE hash\nLAB TRAFFIC web RATE 500\nLAB ADVANCE 2s"));
+  await big.type("DEL big", "LAB ADVANCE 200ms");
+  await big.says(/a request waited [\d.]+ ms/);
+});

@@ -55,7 +55,7 @@ pub(super) fn draw(cx: Cx) -> Drawing {
     }
     let next = &choices[(variants.pair + 1) % choices.len()];
     let action = match stage {
-        Stage::Over if is_ready_made => (text!(words, "compare.next", pair = next.0), next.1.clone()),
+        Stage::Working | Stage::Over if is_ready_made => (text!(words, "compare.next", pair = next.0), next.1.clone()),
         _ => cx.trial_action(Figure::Compare, "compare.run"),
     };
     if !variants.own.is_empty() {
@@ -158,30 +158,4 @@ fn verdict(cx: Cx, both: &Comparison, shown: &[Series]) -> Html {
     let (words, first, second) = (cx.words, side_label(cx, 0), side_label(cx, 1));
     let value = |side| words.series_value(series, summary(both, side, series));
     say!(words, key, series = words.series_title(series), a = value(0), b = value(1), first = first, second = second)
-}
-
-impl Cx<'_> {
-    pub(super) fn trial_action(self, figure: Figure, run_key: &str) -> (String, Action) {
-        let (key, action) = match self.session.trial_stage(figure) {
-            Stage::Working => ("transport.stop", TrialAction::Stop(figure)),
-            Stage::Stopped => ("compare.carry_on", TrialAction::Restart(figure)),
-            _ => (run_key, TrialAction::Restart(figure)),
-        };
-        (text!(self.words, key), Action::Trial(action))
-    }
-
-    pub(super) fn trial_sentence(self, figure: Figure, otherwise: Html) -> Html {
-        match self.session.trial_stage(figure) {
-            Stage::Stopped => say!(self.words, "compare.stopped"),
-            Stage::Outdated if self.session.player.is_playing() => say!(self.words, "compare.playing"),
-            _ => otherwise,
-        }
-    }
-
-    pub(super) fn trial_progress(self, figure: Figure, progress: f64) -> Html {
-        match self.session.trial_stage(figure) {
-            Stage::Working | Stage::Stopped => self.progress_bar(progress),
-            _ => Html::default(),
-        }
-    }
 }

@@ -175,7 +175,8 @@ fn history(cx: Cx) -> Html {
     let world = cx.session.world();
     let top = series::top(Series::Rss, series::peak(world, Series::Rss, HISTORY_US));
     let axes = Axes { from_us: world.window(HISTORY_US).from_us, to_us: world.now_us(), top, height: HISTORY_HEIGHT };
-    let title = text!(cx.words, "memory.history");
+    let told = |series| cx.words.series_in_words(world, series, HISTORY_US);
+    let title = told(Series::Rss) + ". " + &told(Series::Memory);
     let shapes = vec![
         svg::rect("track", (0.0, 1.0), 0.0, HISTORY_HEIGHT),
         series::draw("series", world, Series::Rss, axes),

@@ -16,6 +16,7 @@ mod svg;
 mod table;
 mod timeline;
 mod topology;
+mod trial;
 mod why;
 
 use super::controls::{div, group};
@@ -116,6 +117,10 @@ impl Figure {
             drawing.sentence = cx.why_down(server);
             drawing.actions = vec![(text!(cx.words, "down.start"), Action::line("LAB RESTART"))];
         }
+        // Nor is it true of a server that is about to be filled.
+        if cx.session.is_setting_up() {
+            drawing.sentence = say!(cx.words, "figure.setting_up");
+        }
         drawing
     }
 }
@@ -124,16 +129,19 @@ impl Cx<'_> {
     pub(super) fn figure(self, figure: Figure, drawing: Drawing) -> Html {
         let button =
             |(index, (label, action))| self.button(if index == 0 { "primary" } else { "" }, label, Some(action));
-        let buttons = drawing.actions.into_iter().enumerate().map(button);
+        let mut buttons = drawing.actions.into_iter().enumerate().map(button);
+        // Yew matches a list's items from its end. Apart, the first button keeps its element, and so the focus.
+        let buttons = div("controls", [buttons.next().unwrap_or_default(), buttons.collect()]);
+        let busy = self.session.is_setting_up().then_some("true");
         // While time runs the sentence changes too often to be read aloud.
         let live = if self.session.player.is_playing() { "off" } else { "polite" };
         html! {
-            <div class="figure" role="group" data-figure={figure.name()} aria-label={text!(self.words, &figure.text_key("tab"))}>
+            <div class="figure" role="group" aria-busy={busy} data-figure={figure.name()} aria-label={text!(self.words, &figure.text_key("tab"))}>
                 {if (figure as usize) < Figure::Compare as usize { self.node_picker() } else { Html::default() }}
                 <p class="sentence" aria-live={live}>{drawing.sentence}</p>
                 // A tall drawing scrolls, and the keyboard must be able to scroll it.
                 <div class="body" tabindex="0">{drawing.body}</div>
-                {div("figure-foot", [group("div", "controls", buttons.collect()), group("div", "controls settings", drawing.settings)])}
+                {div("figure-foot", [buttons, group("div", "controls settings", drawing.settings)])}
             </div>
         }
     }

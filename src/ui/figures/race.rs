@@ -152,6 +152,18 @@ fn lines(cx: Cx, race: &Race) -> Html {
         shapes.push(line("advised", (x(size), y(most)), (x(size), BASELINE)));
     }
 
+    // The labels give each line's end. A screen reader is told the whole of one: the picked, or else the advised.
+    let followed = picked.unwrap_or(race.advice().1 as usize);
+    let mut told = name(words, followed);
+    for (size, scores) in scores.iter().enumerate() {
+        told += &text!(
+            words,
+            "race.told_point",
+            ratio = ratio(race, scores[followed].hits),
+            room = words.size(race.room(SIZES[size]))
+        );
+    }
+
     let mut labels = vec![Html::default(); RUNNERS];
     for runner in 0..RUNNERS {
         let Some(last) = scores.last() else { break };
@@ -181,7 +193,7 @@ fn lines(cx: Cx, race: &Race) -> Html {
         let pick = Action::Trial(TrialAction::Pick((!is_picked).then_some(runner)));
         labels[place] = div(if is_picked { "picked" } else { state }, [cx.button(CLASSES[runner], text, Some(pick))]);
     }
-    div("track", [chart("", HEIGHT, text!(words, "race.title"), shapes), group("div", "runners", labels)])
+    div("track", [chart("", HEIGHT, told, shapes), group("div", "runners", labels)])
 }
 
 fn assumptions(cx: Cx, race: &Race) -> Html {

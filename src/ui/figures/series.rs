@@ -119,6 +119,12 @@ impl Words {
         text!(self, &format!("series.{}", name(series)))
     }
 
+    /// For a screen reader: a series' name, and its peak in the last `span_us`.
+    pub(super) fn series_in_words(&self, world: &World, series: Series, span_us: i64) -> String {
+        let value = self.series_value(series, peak(world, series, span_us));
+        self.series_title(series) + ": " + &text!(self, "compare.peak", value = value)
+    }
+
     /// A value of a series, with its unit.
     pub(super) fn series_value(&self, series: Series, value: f64) -> String {
         let number = if value < 100.0 { brief(value) } else { count(value.round() as u64) };

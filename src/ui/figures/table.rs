@@ -14,6 +14,8 @@ use yew::prelude::*;
 const RING_STEPS: i64 = 12;
 /// And one for each quarter of a map cell.
 const CELL_STEPS: u32 = 4;
+/// More than a round looks at with the default effort.
+const NAMES_SPOKEN: u32 = 30;
 
 /// How to draw a table, and what to point out in it.
 #[derive(Default)]
@@ -78,6 +80,7 @@ impl Cx<'_> {
                 ),
             ],
         )];
+        parts.push(self.table_in_words(table, marks));
         for (index, array) in table.arrays.iter().enumerate() {
             if table.rehash_index.is_some() {
                 let key = if index == 0 { "table.old_array" } else { "table.new_array" };
@@ -93,6 +96,43 @@ impl Cx<'_> {
             parts.push(div("placeholder", [say!(self.words, &format!("table.{id}_unused"))]));
         }
         html!(<div class="table" data-table={id} onclick={self.select_clicked_key()}>{for parts}</div>)
+    }
+
+    /// For a screen reader: the keys that the picture singles out, by name.
+    fn table_in_words(self, table: &TableView, marks: &Marks) -> Html {
+        let mut names = [const { (0, String::new()) }; 3];
+        for array in &table.arrays {
+            let Detail::Chains(chains) = &array.detail else { continue };
+            for chain in chains {
+                for key in chain {
+                    let (keys, names) = &mut names[match () {
+                        _ if marks.gone.contains(&key.id) => continue,
+                        _ if marks.seen.contains(&(key.id, true)) => 0,
+                        _ if marks.seen.contains(&(key.id, false)) => 1,
+                        _ if key.deadline_ms.is_some_and(|deadline_ms| deadline_ms < marks.now_ms) => 2,
+                        _ => continue,
+                    }];
+                    *keys += 1;
+                    if *keys <= NAMES_SPOKEN {
+                        *names += if *keys == 1 { ": " } else { ", " };
+                        *names += &name(&key.name);
+                    } else if *keys == NAMES_SPOKEN + 1 {
+                        *names += "…";
+                    }
+                }
+            }
+        }
+        if is_map(table) {
+            names[2].0 = table.dead_keys;
+        }
+        let mut told = String::new();
+        for (key, (keys, names)) in ["table.told_deleted", "table.told_spared", "table.told_dead"].iter().zip(&names) {
+            if *keys > 0 {
+                told += &text!(self.words, key, n = count(*keys), names = names);
+                told += ". ";
+            }
+        }
+        span("unseen", told)
     }
 
     fn array(self, array: &ArrayView, index: usize, moved_below: u32, largest: u32, marks: &Marks) -> Html {

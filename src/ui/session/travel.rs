@@ -2,7 +2,7 @@
 
 use super::{Entry, HAS_PAGE, Lesson, Log, Scene, Session, Source, Views};
 use crate::engine::Bytes;
-use crate::lab::{Lab, Place, Script, import};
+use crate::lab::{Lab, Place, Run, Script, import};
 use crate::ui::Figure;
 use crate::ui::nodes::move_line;
 use std::rc::Rc;
@@ -107,6 +107,20 @@ impl Session {
         self.undo.push((script, self.scene.clone()));
     }
 
+    /// Renames a lesson's variant at every moment that Undo or Reset can bring back.
+    pub(super) fn relabel_variant(&mut self, side: usize, label: &str) {
+        let earlier = self.undo.iter_mut().map(|(_, scene)| scene);
+        for Scene { opening, variants, .. } in earlier.chain([&mut self.scene]) {
+            let Some(old) = opening.variants.get(2 * side).cloned() else { continue };
+            for texts in [&mut opening.variants, &mut variants.texts, &mut variants.own] {
+                // A label that the learner wrote stays.
+                if let Some(text) = texts.get_mut(2 * side).filter(|text| **text == old) {
+                    label.clone_into(text);
+                }
+            }
+        }
+    }
+
     /// Stopping a replay must not lose the run that it was heading for.
     pub(super) fn keep_destination(&mut self) {
         if HAS_PAGE && self.destination.is_some() && self.future.is_none() {
@@ -127,6 +141,7 @@ impl Session {
             self.branch_or_remember();
         }
         self.future = None;
+        self.release_copies();
         self.travel_to(&opening.start);
         self.scene = Scene::new(opening.clone());
         self.forget_race_source();
@@ -135,6 +150,16 @@ impl Session {
         }
         if let Some(name) = opening.node {
             self.load(move_line(&name).into(), Source::Setup);
+        }
+    }
+
+    /// Of a run that is over, only the last moment stays in memory. Undo reaches the others by replaying.
+    fn release_copies(&mut self) {
+        // In the middle of a line, the world is ahead of its script, and cannot stand for it.
+        if HAS_PAGE && !self.is_busy() {
+            self.run = Run::new(self.lab().clone());
+            self.run.bookmark();
+            (self.trials.comparison, self.trials.race) = (None, None);
         }
     }
 

@@ -2,15 +2,13 @@
 //!
 //! Each starts by itself while its figure is on show and the run is at rest, and again when the run has changed.
 
-use super::Session;
+use super::{HAS_PAGE, Session};
 use crate::lab::compare::Comparison;
 use crate::lab::race::{Race, Source};
 use crate::ui::Figure;
 use crate::ui::figures::pairs;
 
 pub const FEW_READS: usize = 20_000;
-/// Pressing Run commits an edit, which starts the run and makes the button Stop before it is released.
-const CLICK_MS: f64 = 600.0;
 
 #[derive(Clone)]
 pub enum TrialAction {
@@ -22,6 +20,8 @@ pub enum TrialAction {
     Pair(usize),
     /// Replaces one of `Variants::texts`.
     Edit(usize, String),
+    /// Gives a side the label that the opening would have had in another language.
+    Relabel(usize, String),
     Source(Source),
     Pick(Option<usize>),
 }
@@ -69,8 +69,6 @@ pub struct Trials {
     // The comparison's, then the race's.
     is_pinned: [bool; 2],
     is_stopped: [bool; 2],
-    /// Until this real time, Stop is taken for the end of the click that left an editor.
-    edit_click_ends_ms: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -91,7 +89,6 @@ impl Session {
         let (trials, variants) = (&mut self.trials, &mut self.scene.variants);
         match action {
             TrialAction::Pin(figure) => trials.is_pinned[slot(figure)] = true,
-            TrialAction::Stop(_) if self.work.real_ms < trials.edit_click_ends_ms => {}
             TrialAction::Stop(figure) => trials.is_stopped[slot(figure)] = true,
             TrialAction::Restart(figure) => {
                 if self.trial_stage(figure) != Stage::Stopped {
@@ -106,10 +103,11 @@ impl Session {
             }
             TrialAction::Pair(_) => variants.texts = variants.own.clone(),
             TrialAction::Edit(index, text) => {
-                trials.edit_click_ends_ms = self.work.real_ms + CLICK_MS;
                 variants.texts[index] = text;
                 variants.own = variants.texts.clone();
             }
+            TrialAction::Relabel(side, label) if HAS_PAGE => self.relabel_variant(side, &label),
+            TrialAction::Relabel(..) => {}
             TrialAction::Source(source) => trials.source = Some(source),
             TrialAction::Pick(runner) => trials.picked = runner,
         }

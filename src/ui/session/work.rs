@@ -26,12 +26,17 @@ pub(super) struct Work {
     prompt: String,
     line_start_us: i64,
     busy_since_ms: f64,
-    pub real_ms: f64,
+    real_ms: f64,
 }
 
 impl Session {
     pub fn is_busy(&self) -> bool {
         self.run.is_busy()
+    }
+
+    /// The opening's lines are still running.
+    pub fn is_setting_up(&self) -> bool {
+        self.work.requests.front().is_some_and(|request| request.source == Source::Setup)
     }
 
     pub fn current_line(&self) -> Option<&str> {
@@ -197,7 +202,7 @@ impl Session {
     }
 
     pub(super) fn stop(&mut self) {
-        self.scene.is_cut_short |= self.work.requests.front().is_some_and(|request| request.source == Source::Setup);
+        self.scene.is_cut_short |= self.is_setting_up();
         let status = self.run.stop();
         self.absorb(status);
         self.drop_requests();

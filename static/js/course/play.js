@@ -111,16 +111,25 @@ export class Play {
     return this.#script("then");
   }
 
+  get #variants() {
+    const { blocks, prose } = this.lesson;
+    return only(blocks, "variant").map((block) => ({ label: plainText(prose[keyOf(block)]), lines: linesOf(block).join("\n") }));
+  }
+
+  /** @param {import("./lesson.js").Lesson} lesson The same one, perhaps in another language. */
+  translate(lesson) {
+    this.lesson = lesson;
+    this.#variants.forEach(({ label }, side) => this.stage.steer("label", label, side));
+  }
+
   /** Runs everything from the start, with these as the application's lines. */
   open(app = this.app) {
-    const { blocks, prose } = this.lesson;
-    const variants = only(blocks, "variant").map((block) => ({ label: plainText(prose[keyOf(block)]), lines: linesOf(block).join("\n") }));
     // The first line keeps the application's lines from being taken for another kind of text.
     const script = [`# keyspace-lab v=1 seed=${this.seed} start=1800000000000`, ...this.setup, ...app, ...this.afterwards].join("\n");
-    const [figure, key, series] = ["figures", "key", "series"].map((word) => setting(blocks, word));
+    const [figure, key, series] = ["figures", "key", "series"].map((word) => setting(this.lesson.blocks, word));
     this.#kept = new Set(this.#ticked);
     [this.app, this.marks, this.problems, this.#isOpening, this.#entriesJudged] = [app, undefined, [], true, 0];
-    this.stage.open({ script, figure, key, series, variants, sealed: this.isSealed });
+    this.stage.open({ script, figure, key, series, variants: this.#variants, sealed: this.isSealed });
   }
 
   #finishOpening() {

@@ -96,7 +96,7 @@ class LessonElement {
       this.#view = new ReferenceView(voice, lesson, this.#progress, this.#opened);
     } else {
       this.#attempt ??= new Attempt(voice.wasm.Stage, lesson, seed);
-      this.#attempt.play.lesson = lesson;
+      this.#attempt.play.translate(lesson);
       const restart = (/** @type {number} */ next) => {
         this.#draw(voice, index, lesson, next, true);
         this.#mount.querySelector("h2")?.focus();

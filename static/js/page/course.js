@@ -92,7 +92,7 @@ export class Course {
     const kept = [attempt, ...this.#attempts.filter((other) => other !== earlier)].slice(0, ATTEMPTS_KEPT);
     for (const other of this.#attempts) if (!kept.includes(other)) other.close();
     this.#attempts = kept;
-    attempt.play.lesson = lesson;
+    attempt.play.translate(lesson);
     const restart = (/** @type {number} */ next) => {
       if (next !== seed) {
         history.replaceState(null, "", `#/learn/${lesson.id}?seed=${next}`);

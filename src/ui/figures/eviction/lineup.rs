@@ -7,6 +7,7 @@ use crate::engine::trace::VictimTrace;
 use crate::ui::Cx;
 use crate::ui::controls::{div, span};
 use crate::ui::figures::svg::{anchored_label, chart, rect};
+use crate::ui::units::name;
 use yew::prelude::*;
 
 const MOST_BARS: usize = 100;
@@ -58,5 +59,14 @@ pub fn bars(cx: Cx, policy: Policy, standings: &[Standing], is_sample: bool, vic
     let order = text!(words, &by_ranking(policy, "order"));
     let end = |standing| span("muted", merit(cx, policy, standing));
     let caption = if is_sample { text!(words, "eviction.order_sampled", order = order) } else { order.clone() };
-    div("lineup", [chart("", HEIGHT, order, shapes), div("row", [end(worst), span("muted order", caption), end(best)])])
+    let mut told = order;
+    for sample in victim.map_or(&[][..], |victim| &victim.search.samples) {
+        told += &text!(
+            words,
+            "eviction.told_sample",
+            key = name(&sample.name),
+            merit = merit(cx, policy, &sample.standing)
+        );
+    }
+    div("lineup", [chart("", HEIGHT, told, shapes), div("row", [end(worst), span("muted order", caption), end(best)])])
 }

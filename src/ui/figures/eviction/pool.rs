@@ -31,15 +31,15 @@ pub fn slots(cx: Cx, policy: Policy, now_ms: i64, pool: &[Candidate], search: Op
         samples.any(|sample| sample.admitted && sample.score == candidate.score && sample.name == candidate.name)
     };
     let slot = |(place, candidate): (usize, &Candidate)| {
-        let class = match victim_place {
-            Some(victim) if place > victim => "slot missing",
-            Some(victim) if place == victim => "slot victim",
-            _ if is_new(candidate) => "slot new",
-            _ => "slot",
+        let (class, state) = match victim_place {
+            Some(victim) if place > victim => ("slot missing", "legend.already_gone"),
+            Some(victim) if place == victim => ("slot victim", "legend.victim"),
+            _ if is_new(candidate) => ("slot new", "legend.just_sampled"),
+            _ => ("slot", ""),
         };
         let score =
             score_text(cx, ranking, candidate.score, now_ms).unwrap_or_else(|| text!(words, "eviction.old_score"));
-        html!(<div {class} title={name(&candidate.name)}>{span("score", score)}{span("name", name(&candidate.name))}</div>)
+        html!(<div {class} title={name(&candidate.name)}>{span("score", score)}{span("name", name(&candidate.name))}{span("unseen", text!(words, state))}</div>)
     };
     let empty = (pool.len()..POOL_SIZE).map(|_| div("slot empty", []));
     let mut legend = vec![("glyph looked-at", "legend.just_sampled"), ("glyph evicted", "legend.victim")];

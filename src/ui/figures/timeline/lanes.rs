@@ -51,7 +51,8 @@ pub fn draw(cx: Cx, shown: &[Series], window: &Window, outlook: &Outlook) -> Htm
         readout = text!(words, "timeline.readout", so_far = readout, title = title, value = value);
         let scale = span("muted", text!(words, "timeline.scale", top = words.series_value(series, axes.top)));
         let heading = div("row", [span("", say!(words, "timeline.lane", title = title, value = value)), scale]);
-        lanes.push(div("lane", [heading, chart("", LANE_HEIGHT, title, shapes)]));
+        let told = words.series_in_words(world, series, window.to_us - window.from_us);
+        lanes.push(div("lane", [heading, chart("", LANE_HEIGHT, told, shapes)]));
     }
     lanes.push(strip(cx, window, axes, at, pointer(STRIP_HEIGHT)));
 
@@ -137,5 +138,7 @@ fn deadlines(cx: Cx, outlook: &Outlook) -> Html {
     };
     let note = text!(words, key, n = count(outlook.fullest.1), later = count(outlook.later));
     let title = span("", text!(words, "timeline.deadlines"));
-    div("ahead", [title, span("muted", note.clone()), chart("", DEADLINES_HEIGHT + AXIS_HEIGHT, note, shapes)])
+    let wait = words.span((outlook.fullest.0 - cx.session.world().now_us()) / 1000);
+    let told = if outlook.fullest.1 == 0 { String::new() } else { text!(words, "timeline.told_tallest", span = wait) };
+    div("ahead", [title, span("muted", note), chart("", DEADLINES_HEIGHT + AXIS_HEIGHT, told, shapes)])
 }
