@@ -5,61 +5,83 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-const INLINE_BYTES: usize = 22;
+const INLINE_BYTES: usize = 19;
+/// In place of a length: the bytes are all of the shared buffer.
+const ON_HEAP: u8 = 254;
+/// So many bytes of one buffer that is behind any number of values, which therefore cost the browser nothing.
+const FILLER: u8 = 255;
 
+/// Not an enum, because a copy would then branch and move its bytes piecemeal.
 #[derive(Clone)]
-pub struct Bytes(Storage);
-
-#[derive(Clone)]
-enum Storage {
-    Inline(u8, [u8; INLINE_BYTES]),
-    Heap(Rc<Vec<u8>>),
-    /// So many bytes of one buffer that is behind any number of values, which therefore cost the browser nothing.
-    Filler(u32, Rc<Vec<u8>>),
+pub struct Bytes {
+    /// A short string padded with zeros, or the length of a shared one. The last byte is a short one's length.
+    inline: [u8; INLINE_BYTES + 1],
+    shared: Option<Rc<Vec<u8>>>,
 }
 
 thread_local! {
     /// The longest filler so far. No limit counts filler, so every fill must share this.
-    static FILLER: RefCell<Rc<Vec<u8>>> = RefCell::default();
+    static FILLER_BUFFER: RefCell<Rc<Vec<u8>>> = RefCell::default();
 }
 
 impl Bytes {
     pub fn new(bytes: &[u8]) -> Self {
-        if bytes.len() > INLINE_BYTES {
-            return Self(Storage::Heap(Rc::new(bytes.to_vec())));
-        }
-        let mut inline = [0; INLINE_BYTES];
-        inline[..bytes.len()].copy_from_slice(bytes);
-        Self(Storage::Inline(bytes.len() as u8, inline))
+        if bytes.len() > INLINE_BYTES { bytes.to_vec().into() } else { Self::short(bytes) }
     }
 
+    const fn short(bytes: &[u8]) -> Self {
+        let mut inline = [0; INLINE_BYTES + 1];
+        inline.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
+        inline[INLINE_BYTES] = bytes.len() as u8;
+        Self { inline, shared: None }
+    }
+
+    fn sharing(buffer: Rc<Vec<u8>>, len: usize, kind: u8) -> Self {
+        let mut inline = [0; INLINE_BYTES + 1];
+        inline[..4].copy_from_slice(&(len as u32).to_le_bytes());
+        inline[INLINE_BYTES] = kind;
+        Self { inline, shared: Some(buffer) }
+    }
+
+    #[inline]
     pub fn filler(len: usize) -> Self {
-        FILLER.with_borrow_mut(|buffer| {
+        FILLER_BUFFER.with_borrow_mut(|buffer| {
             if buffer.len() < len {
                 *buffer = Rc::new(vec![b'x'; len.next_power_of_two()]);
             }
-            Self(Storage::Filler(len as u32, buffer.clone()))
+            Self::sharing(buffer.clone(), len, FILLER)
         })
     }
 
     /// A short text, as a constant.
     pub const fn word(text: &str) -> Self {
-        let mut inline = [0; INLINE_BYTES];
-        inline.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
-        Self(Storage::Inline(text.len() as u8, inline))
+        Self::short(text.as_bytes())
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        match self.inline {
+            [.., len] if self.shared.is_none() => len.into(),
+            [a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]) as usize,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// This followed by `number` in decimal, without allocating when the result is short.
     pub fn numbered(&self, number: i64) -> Self {
         // Copying a few bytes is a call out of wasm, so the digits are written where they belong.
-        if let (Storage::Inline(len, prefix), Ok(mut rest)) = (&self.0, u32::try_from(number)) {
-            let (start, mut inline) = (usize::from(*len), *prefix);
+        if let Ok(mut rest) = u32::try_from(number) {
+            let (start, mut inline) = (usize::from(self.inline[INLINE_BYTES]), self.inline);
             let end = start + 1 + rest.checked_ilog10().unwrap_or(0) as usize;
-            if let Some(digits) = inline.get_mut(start..end) {
+            if let Some(digits) = inline[..INLINE_BYTES].get_mut(start..end) {
                 for digit in digits.iter_mut().rev() {
                     (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
                 }
-                return Self(Storage::Inline(end as u8, inline));
+                inline[INLINE_BYTES] = end as u8;
+                return Self { inline, shared: None };
             }
         }
         self.joined(itoa::Buffer::new().format(number).as_bytes())
@@ -72,20 +94,18 @@ impl Bytes {
 
     /// Changes the bytes in place, copying them first if anything else holds them.
     pub fn edit(&mut self, change: impl FnOnce(&mut Vec<u8>)) {
-        if let Storage::Heap(bytes) = &mut self.0 {
-            return change(Rc::make_mut(bytes));
-        }
-        let mut bytes = self.to_vec();
+        let is_on_heap = self.is_on_heap();
+        let mut bytes = self.shared.take_if(|_| is_on_heap).map_or_else(|| self.to_vec(), Rc::unwrap_or_clone);
         change(&mut bytes);
         *self = bytes.into();
     }
 
     pub fn is_filler(&self) -> bool {
-        matches!(self.0, Storage::Filler(..))
+        self.inline[INLINE_BYTES] == FILLER
     }
 
     pub fn is_on_heap(&self) -> bool {
-        matches!(self.0, Storage::Heap(_))
+        self.inline[INLINE_BYTES] == ON_HEAP
     }
 
     /// Whether this is `word` in any letter case.
@@ -103,10 +123,9 @@ impl Deref for Bytes {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        match &self.0 {
-            Storage::Inline(len, bytes) => &bytes[..usize::from(*len)],
-            Storage::Heap(bytes) => bytes,
-            Storage::Filler(len, bytes) => &bytes[..*len as usize],
+        match &self.shared {
+            None => &self.inline[..self.len()],
+            Some(buffer) => &buffer[..self.len()],
         }
     }
 }
@@ -118,8 +137,9 @@ impl Default for Bytes {
 }
 
 impl PartialEq for Bytes {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        **self == **other
+        if self.shared.is_none() && other.shared.is_none() { self.inline == other.inline } else { **self == **other }
     }
 }
 
@@ -133,7 +153,8 @@ impl fmt::Debug for Bytes {
 
 impl From<Vec<u8>> for Bytes {
     fn from(bytes: Vec<u8>) -> Self {
-        if bytes.len() > INLINE_BYTES { Self(Storage::Heap(Rc::new(bytes))) } else { Self::new(&bytes) }
+        let len = bytes.len();
+        if len > INLINE_BYTES { Self::sharing(Rc::new(bytes), len, ON_HEAP) } else { Self::short(&bytes) }
     }
 }
 

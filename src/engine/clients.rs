@@ -76,6 +76,8 @@ pub enum Delivery {
 pub struct Clients {
     /// In order of id.
     open: Vec<Client>,
+    /// Where the latest request's client was. A request asks for its client several times.
+    latest: usize,
     last_id: ClientId,
     pub(super) watches: Interests,
     pub(super) channels: Interests,
@@ -95,8 +97,21 @@ pub struct Clients {
 }
 
 impl Clients {
+    #[inline]
     fn index(&self, id: ClientId) -> Option<usize> {
+        if self.open.get(self.latest).is_some_and(|client| client.id == id) { Some(self.latest) } else { self.search(id) }
+    }
+
+    #[inline(never)]
+    fn search(&self, id: ClientId) -> Option<usize> {
         self.open.binary_search_by_key(&id, |client| client.id).ok()
+    }
+
+    /// The client whose request is about to run.
+    #[inline]
+    pub(super) fn attend(&mut self, id: ClientId) -> Option<&mut Client> {
+        self.latest = self.index(id)?;
+        self.open.get_mut(self.latest)
     }
 
     pub fn get(&self, id: ClientId) -> Option<&Client> {
@@ -192,6 +207,12 @@ impl Server {
             }
             Err(limit) => self.close(id, Delivery::CutOff(limit)),
         }
+    }
+
+    /// Whether `take_deliveries` has anything to do.
+    #[inline]
+    pub fn has_deliveries(&self) -> bool {
+        !self.clients.outbox.is_empty() || self.clients.comparisons > 0
     }
 
     /// What has been sent since this was last called, oldest first. Call it after every command and timer.

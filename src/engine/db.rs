@@ -59,9 +59,36 @@ impl Entry {
         (self.deadline_ms != NO_DEADLINE).then_some(self.deadline_ms)
     }
 
+    fn sizes(&self) -> Sizes {
+        let (name_bytes, value) = (string_bytes(self.name.len()), Sizes::of(&self.value));
+        Sizes { redis: name_bytes + value.redis, real: name_bytes + value.real }
+    }
+
     /// A key is still alive in the very millisecond of its deadline.
     pub fn is_dead(&self, now_ms: i64) -> bool {
         self.deadline_ms().is_some_and(|deadline| now_ms > deadline)
+    }
+}
+
+/// Bytes as Redis would allocate them, and as this process does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Sizes {
+    redis: u64,
+    real: u64,
+}
+
+impl Sizes {
+    #[cfg_attr(feature = "web", inline(always))]
+    fn of(value: &Value) -> Self {
+        Self { redis: value.allocated_bytes(), real: value.real_bytes() }
+    }
+
+    fn add(&mut self, more: Self) {
+        (self.redis, self.real) = (self.redis + more.redis, self.real + more.real);
+    }
+
+    fn subtract(&mut self, less: Self) {
+        (self.redis, self.real) = (self.redis - less.redis, self.real - less.real);
     }
 }
 
@@ -71,10 +98,8 @@ pub struct Db {
     pub(super) main: Dict,
     pub(super) expires: Dict,
     deadlines: Deadlines,
-    /// Names and values, at their Redis size.
-    data_bytes: u64,
-    /// Names and values, at their size in this process.
-    real_data_bytes: u64,
+    /// Of all names and values.
+    sizes: Sizes,
     /// Where the active cycle resumes.
     pub(super) expire_cursor: u64,
     pub(super) avg_ttl_ms: i64,
@@ -122,7 +147,7 @@ impl Db {
 
     /// Everything but the bucket arrays.
     pub fn key_bytes(&self) -> u64 {
-        self.data_bytes + u64::from(self.main.len() + self.expires.len()) * DICT_ENTRY_BYTES
+        self.sizes.redis + u64::from(self.main.len() + self.expires.len()) * DICT_ENTRY_BYTES
     }
 
     pub fn bucket_bytes(&self) -> u64 {
@@ -131,22 +156,23 @@ impl Db {
 
     /// What INFO counts as overhead rather than data: buckets, entries and object headers.
     pub(super) fn table_bytes(&self) -> u64 {
-        self.used_bytes() - self.data_bytes + u64::from(self.main.len()) * OBJECT_HEADER_BYTES
+        self.used_bytes() - self.sizes.redis + u64::from(self.main.len()) * OBJECT_HEADER_BYTES
     }
 
     pub(super) fn real_bytes(&self) -> u64 {
-        self.real_data_bytes + self.entries.capacity() as u64 * REAL_BYTES_PER_KEY
+        self.sizes.real + self.entries.capacity() as u64 * REAL_BYTES_PER_KEY
     }
 
-    pub(super) fn peek(&self, name: &[u8], hash: u32) -> Option<Id> {
-        self.main.peek(hash, |id| *self.entries[id].name == *name)
+    #[cfg_attr(feature = "web", inline(always))]
+    pub(super) fn peek(&self, name: &Bytes, hash: u32) -> Option<Id> {
+        self.main.peek(hash, |id| self.entries[id].name == *name)
     }
 
     pub(super) fn insert(&mut self, entry: Entry, hash: u32, spare_bytes: u64, meter: &mut Meter) -> Id {
         self.main.step_before_insert(spare_bytes, meter);
+        self.sizes.add(entry.sizes());
         let id = self.entries.insert(entry);
         self.main.link(id, hash);
-        self.count_in(id);
         id
     }
 
@@ -154,8 +180,8 @@ impl Db {
         self.main.step_before_search(meter);
         self.unlink_deadline(id, meter);
         self.main.unlink(id);
-        self.count_out(id);
         let entry = &self.entries[id];
+        self.sizes.subtract(entry.sizes());
         if entry.name.is_on_heap() || entry.value.is_on_heap() {
             return self.entries.remove(id);
         }
@@ -166,9 +192,10 @@ impl Db {
 
     /// Changes a value, keeping the memory totals right.
     pub(super) fn edit<R>(&mut self, id: Id, change: impl FnOnce(&mut Value) -> R) -> R {
-        self.count_out(id);
-        let result = change(&mut self.entries[id].value);
-        self.count_in(id);
+        let value = &mut self.entries[id].value;
+        self.sizes.subtract(Sizes::of(value));
+        let result = change(value);
+        self.sizes.add(Sizes::of(value));
         result
     }
 
@@ -187,12 +214,14 @@ impl Db {
     }
 
     /// Returns the deadline that the key had.
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn clear_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
         let deadline_ms = self.unlink_deadline(id, meter)?;
         self.entries[id].deadline_ms = NO_DEADLINE;
         Some(deadline_ms)
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     fn unlink_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
         self.expires.step_before_search(meter);
         let deadline_ms = self.entries[id].deadline_ms()?;
@@ -200,23 +229,5 @@ impl Db {
         self.deadlines.remove(deadline_ms);
         self.laps.forget();
         Some(deadline_ms)
-    }
-
-    fn count_in(&mut self, id: Id) {
-        let (redis, real) = self.sizes(id);
-        self.data_bytes += redis;
-        self.real_data_bytes += real;
-    }
-
-    fn count_out(&mut self, id: Id) {
-        let (redis, real) = self.sizes(id);
-        self.data_bytes -= redis;
-        self.real_data_bytes -= real;
-    }
-
-    fn sizes(&self, id: Id) -> (u64, u64) {
-        let Entry { name, value, .. } = &self.entries[id];
-        let name_bytes = string_bytes(name.len());
-        (name_bytes + value.allocated_bytes(), name_bytes + value.real_bytes())
     }
 }

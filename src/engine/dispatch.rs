@@ -28,6 +28,7 @@ impl Server {
         self.execute_resolved(client, commands::resolve(args), args)
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn execute_resolved(
         &mut self,
         client: ClientId,
@@ -39,13 +40,16 @@ impl Server {
         // Whatever becomes of a request, something may read or quote all of it.
         let steps = |arg: &Bytes| if arg.is_filler() { 1 } else { 1 + arg.len() as u64 / REQUEST_BYTES_PER_STEP };
         self.meter.count(args.iter().map(steps).sum());
-        let db = self.clients.get_mut(client).map_or(0, |client| {
+        let db = self.clients.attend(client).map_or(0, |client| {
             (client.last_request_us, client.last_command) = (now_us, command.as_ref().ok().map(|found| found.name));
             client.db
         });
-        let result = match command.and_then(|command| self.admit(client, command, args)) {
-            Ok(Admitted::Now(command)) => self.run(client, db, command, args),
-            Ok(Admitted::Queued(reply)) => Ok(reply),
+        let result = match command {
+            Ok(command) => match self.admit(client, command, args) {
+                Ok(Admitted::Now) => self.run(client, db, command, args),
+                Ok(Admitted::Queued(reply)) => Ok(reply),
+                Err(error) => Err(self.refuse(client, args, error)),
+            },
             Err(error) => Err(self.refuse(client, args, error)),
         };
         self.conclude(result)
@@ -57,6 +61,7 @@ impl Server {
         self.conclude(result)
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     fn admit(&mut self, id: ClientId, command: &'static Command, args: &[Bytes]) -> Result<Admitted, Error> {
         self.check_address(id, command, args)?;
         if command.has(flag::NO_MULTI) && self.clients.get(id).is_some_and(Client::is_in_transaction) {
@@ -75,7 +80,7 @@ impl Server {
         }
         self.check_writable(id, command)?;
         if id == NOBODY {
-            return Ok(Admitted::Now(command));
+            return Ok(Admitted::Now);
         }
         // The pass above may have announced so many evictions that it cut this very client off.
         let client = client.ok_or_else(closed)?;
@@ -85,7 +90,7 @@ impl Server {
         {
             return self.enqueue(id, command, args).map(Admitted::Queued);
         }
-        Ok(Admitted::Now(command))
+        Ok(Admitted::Now)
     }
 
     /// A command that is turned away at a gate takes its transaction with it.
@@ -112,6 +117,7 @@ impl Server {
     }
 
     /// Runs a command that has passed Redis's gates.
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn run(
         &mut self,
         client: ClientId,
@@ -166,14 +172,19 @@ impl Server {
         Ok(reply)
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     fn check_own_limits(&self, db: usize, command: &Command, args: &[Bytes]) -> Result<(), Limit> {
         let bytes = args.iter().filter(|arg| !arg.is_filler()).map(|arg| arg.len() as u64).sum();
         // Only at the edge is it worth asking which keys are new.
-        self.ensure_room(args.len() as u64, bytes).or_else(|_| {
-            self.ensure_room(command.keys(args).filter(|key| self.peek(db, key).is_none()).count() as u64, bytes)
-        })
+        self.ensure_room(args.len() as u64, bytes).or_else(|_| self.ensure_room(self.new_keys(db, command, args), bytes))
     }
 
+    #[cold]
+    fn new_keys(&self, db: usize, command: &Command, args: &[Bytes]) -> u64 {
+        command.keys(args).filter(|key| self.peek(db, key).is_none()).count() as u64
+    }
+
+    #[cfg_attr(feature = "web", inline(always))]
     fn conclude(&mut self, result: Result<Reply, Error>) -> Executed {
         if self.config.append_only != self.disk.is_logging {
             self.switch_aof();
@@ -190,11 +201,12 @@ impl Server {
 }
 
 enum Admitted {
-    Now(&'static Command),
+    Now,
     Queued(Reply),
 }
 
 /// A queue takes memory too, so inside MULTI even a read needs some.
+#[cfg_attr(feature = "web", inline(always))]
 fn needs_memory(client: Option<&Client>, command: &Command) -> bool {
     match (client.and_then(|client| client.transaction.as_ref()), command.name) {
         (None, _) => command.has(flag::DENYOOM),
@@ -204,6 +216,7 @@ fn needs_memory(client: Option<&Client>, command: &Command) -> bool {
 }
 
 /// In RESP2 a reply looks like a message, so a client that listens may say very little.
+#[cfg_attr(feature = "web", inline(always))]
 fn check_listener(client: &Client, command: &Command) -> Result<(), Error> {
     let name = command.name;
     if client.is_console {

@@ -33,6 +33,11 @@ impl Error {
         Self::Said(text.to_owned())
     }
 
+    #[cold]
+    pub(super) fn printed_bytes(&self) -> u64 {
+        self.to_string().len() as u64
+    }
+
     pub fn replica_of_itself(name: &str) -> Self {
         Self::Said(format!("{name} cannot be a replica of itself, or of one of its own replicas"))
     }

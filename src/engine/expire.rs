@@ -138,19 +138,25 @@ impl Server {
     }
 
     /// Deletes the key if it is dead, and says whether it was. Both lazy expiry and the cycle come here.
+    #[inline]
     pub(super) fn expire_if_dead(&mut self, db: usize, id: Id) -> bool {
         self.dbs[db].expires.step_before_search(&mut self.meter);
-        let entry = self.dbs[db].entry(id);
-        let is_dead = entry.is_dead(self.now_ms()) && !self.is_replaying;
-        let Some(deadline_ms) = entry.deadline_ms().filter(|_| is_dead) else { return false };
+        let is_dead = self.dbs[db].entry(id).is_dead(self.now_ms()) && !self.is_replaying;
+        if is_dead {
+            self.expire(db, id);
+        }
+        is_dead
+    }
+
+    #[inline(never)]
+    fn expire(&mut self, db: usize, id: Id) {
         let before_ns = self.meter.spent_ns();
         let entry = self.remove(db, id, self.config.lazyfree_lazy_expire);
         self.meter.charge(EXPIRE_KEY_NS);
         self.time_event(Event::ExpireDel, self.meter.spent_ns() - before_ns);
         self.stats.expired_keys += 1;
-        self.record(db, &entry.name, What::Expired { deadline_ms });
+        self.record(db, &entry.name, What::Expired { deadline_ms: entry.deadline_ms().unwrap_or_default() });
         self.propagate_deletion(db, &entry.name, self.config.lazyfree_lazy_expire);
-        true
     }
 
     pub fn expiry_rules(&self, pace: Pace) -> Rules {
@@ -248,9 +254,9 @@ impl Server {
     fn walk_with_cursor(&mut self, db: usize, wanted: u32) -> Round {
         let mut round = Round::default();
         let mut found = std::mem::take(&mut self.scratch);
-        self.dbs[db].warm_round(self.now_ms());
         self.dbs[db].expires.rehash_paused = true;
         for _ in 0..wanted * SCAN_STEPS_PER_WANTED_KEY {
+            self.warm_walk(db);
             let database = &mut self.dbs[db];
             database.expire_cursor = database.expires.scan(database.expire_cursor, |bucket| {
                 found.extend(database.expires.chain(bucket));

@@ -120,6 +120,10 @@ impl Server {
         &self.journal
     }
 
+    pub fn clear_journal(&mut self) {
+        self.journal.clear();
+    }
+
     /// The changes since this was last called, oldest first.
     pub fn drain_journal(&mut self) -> impl ExactSizeIterator<Item = Change> {
         self.journal.drain(..)

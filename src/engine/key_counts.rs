@@ -12,9 +12,10 @@ use super::value::Value;
 pub struct KeyCounts(Db);
 
 impl KeyCounts {
-    fn find(&self, db: usize, key: &[u8]) -> Result<Id, (Vec<u8>, u32)> {
+    fn find(&self, db: usize, key: &[u8]) -> Result<Id, (Bytes, u32)> {
         let name = [&[db as u8], key].concat();
         let hash = Seed(0).hash(&name) as u32;
+        let name = Bytes::from(name);
         self.0.peek(&name, hash).ok_or((name, hash))
     }
 
@@ -30,7 +31,7 @@ impl KeyCounts {
         match self.find(db, key) {
             Ok(id) => self.0.entries[id].bits = self.0.entries[id].bits.saturating_add(1),
             Err((name, hash)) => {
-                self.0.insert(Entry::new(name.into(), Value::default(), 1, 0), hash, u64::MAX, &mut Meter::default());
+                self.0.insert(Entry::new(name, Value::default(), 1, 0), hash, u64::MAX, &mut Meter::default());
             }
         }
     }

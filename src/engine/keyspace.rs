@@ -2,7 +2,7 @@
 
 use super::db::Entry;
 use super::journal::What;
-use super::storage::Id;
+use super::storage::{Id, Paged};
 use super::value::{Tools, Value};
 use super::{Bytes, Server, lfu, lru};
 
@@ -19,6 +19,11 @@ pub enum Lookup {
     InspectQuietly,
 }
 
+#[inline]
+fn bits_of<'a>(entry: &'a mut Entry, shared_bits: &'a mut Paged<u32>) -> &'a mut u32 {
+    entry.value().shared_integer().map_or(&mut entry.bits, |number| &mut shared_bits[number])
+}
+
 impl Server {
     pub(super) fn hash(&self, name: &[u8]) -> u32 {
         self.hash_seed.hash(name) as u32
@@ -26,14 +31,17 @@ impl Server {
 
     /// Finds a key, dead or alive, and changes nothing at all.
     pub fn peek(&self, db: usize, name: &[u8]) -> Option<Id> {
-        self.dbs.get(db)?.peek(name, self.hash(name))
+        let db = self.dbs.get(db)?;
+        db.main.peek(self.hash(name), |id| *db.entry(id).name == *name)
     }
 
     /// Finds a key, dead or alive, as Redis does: after a rehash step.
-    pub(super) fn find(&mut self, db: usize, name: &[u8]) -> Option<Id> {
-        self.dbs[db].main.step_before_search(&mut self.meter);
+    #[cfg_attr(feature = "web", inline(always))]
+    pub(super) fn find(&mut self, db: usize, name: &Bytes) -> Option<Id> {
+        let (hash, db) = (self.hash(name), &mut self.dbs[db]);
+        db.main.step_before_search(&mut self.meter);
         self.meter.count(1 + name.len() as u64 / 64);
-        self.peek(db, name)
+        db.peek(name, hash)
     }
 
     /// Finds a live key.
@@ -62,26 +70,18 @@ impl Server {
         entry.value().shared_integer().map_or(entry.bits, |number| self.shared_bits[number])
     }
 
-    fn set_access_bits(&mut self, db: usize, id: Id, bits: u32) {
-        let entry = &mut self.dbs[db].entries[id];
-        match entry.value().shared_integer() {
-            Some(number) => self.shared_bits[number] = bits,
-            None => entry.bits = bits,
-        }
-    }
-
+    #[cfg_attr(feature = "web", inline(always))]
     fn touch(&mut self, db: usize, id: Id) {
         let now_ms = self.now_ms();
-        let truth = &mut self.dbs[db].entries[id].truth;
-        truth.last_used_us = self.now_us;
-        truth.touches = truth.touches.saturating_add(1);
+        let entry = &mut self.dbs[db].entries[id];
+        entry.truth.last_used_us = self.now_us;
+        entry.truth.touches = entry.truth.touches.saturating_add(1);
         // A stamp is a write, which would cost a whole page.
         if self.disk.child.is_some() {
             return;
         }
         let bits = if self.config.maxmemory_policy.is_lfu() {
-            let entry = self.dbs[db].entry(id);
-            let field = lfu::Field::from_bits(self.access_bits(entry));
+            let field = lfu::Field::from_bits(*bits_of(entry, &mut self.shared_bits));
             let roll =
                 field.touch(now_ms, self.config.lfu_decay_time, self.config.lfu_log_factor, self.random.lfu.unit());
             self.trace.rolled(db, entry, roll);
@@ -89,7 +89,7 @@ impl Server {
         } else {
             lru::clock(now_ms)
         };
-        self.set_access_bits(db, id, bits);
+        *bits_of(entry, &mut self.shared_bits) = bits;
     }
 
     /// Sharing would make keys share their age too, so Redis gives it up when eviction depends on age.
@@ -111,11 +111,16 @@ impl Server {
     }
 
     /// Gives a key a new value, which inherits the old one's 24 bits. The deadline stays.
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn replace_value(&mut self, db: usize, id: Id, value: Value) {
         self.dbs[db].main.step_before_search(&mut self.meter);
-        let bits = self.access_bits(self.dbs[db].entry(id));
+        let is_shared = value.shared_integer().is_some();
         let old = self.dbs[db].edit(id, |slot| std::mem::replace(slot, value));
-        self.set_access_bits(db, id, bits);
+        if is_shared || old.shared_integer().is_some() {
+            let entry = &mut self.dbs[db].entries[id];
+            let bits = old.shared_integer().map_or(entry.bits, |number| self.shared_bits[number]);
+            *bits_of(entry, &mut self.shared_bits) = bits;
+        }
         self.free(&old, self.config.lazyfree_lazy_server_del);
     }
 

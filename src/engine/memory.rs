@@ -33,6 +33,7 @@ pub fn string_bytes(len: usize) -> u64 {
 }
 
 impl Server {
+    #[inline]
     pub fn used_memory(&self) -> u64 {
         EMPTY_SERVER_BYTES + self.dbs.iter().map(|db| db.used_bytes()).sum::<u64>() + self.lazyfree.pending_bytes()
     }
@@ -59,6 +60,7 @@ impl Server {
     }
 
     /// Refuses growth that would pass one of our own limits. Call it before changing anything.
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn ensure_room(&self, more_keys: u64, more_bytes: u64) -> Result<(), Limit> {
         Limit::Keys.check(self.key_count().saturating_add(more_keys))?;
         let (bytes, servers) = (self.real_bytes().saturating_add(more_bytes), self.role.peers.len().max(1) as u64);

@@ -43,15 +43,21 @@ impl Reply {
     }
 
     /// Roughly how many bytes this takes to deliver.
+    #[inline]
     pub fn weight(&self) -> u64 {
         ELEMENT_OVERHEAD_BYTES
             + match self {
                 Self::Bulk(bytes) => bytes.len() as u64,
                 Self::Text(text) | Self::Status(Cow::Owned(text)) => text.len() as u64,
-                Self::Error(error) => error.to_string().len() as u64,
-                Self::Array(items) => items.iter().map(Self::weight).sum(),
+                Self::Error(error) => error.printed_bytes(),
+                Self::Array(items) => Self::total_weight(items),
                 _ => 0,
             }
+    }
+
+    #[inline(never)]
+    fn total_weight(items: &[Self]) -> u64 {
+        items.iter().map(Self::weight).sum()
     }
 
     /// Appends it as RESP2.

@@ -1,9 +1,9 @@
 //! Commands from live clients, which wait for the thread and pay for their own trip through the network stack.
 
 use super::clients::ClientId;
-use super::commands::{self, flag};
+use super::commands::{self, Command, flag};
 use super::cost::at_pipeline_depth;
-use super::{Bytes, Reply, Server};
+use super::{Bytes, Error, Reply, Server};
 
 impl Server {
     /// A connection for one of the world's streams, which MONITOR shows by name.
@@ -16,8 +16,21 @@ impl Server {
     }
 
     /// Runs a command that has waited since `ready_us` in a pipeline of that depth, and keeps the thread for its price.
+    #[inline(never)]
     pub fn serve(&mut self, client: ClientId, args: &[Bytes], depth: u64, ready_us: i64) -> Reply {
-        let command = commands::resolve(args);
+        self.serve_resolved(client, commands::resolve(args), args, depth, ready_us)
+    }
+
+    /// The same, for a caller that knows its command. If that is a constant, most of the gates compile to nothing.
+    #[cfg_attr(feature = "web", inline(always))]
+    pub fn serve_resolved(
+        &mut self,
+        client: ClientId,
+        command: Result<&'static Command, Error>,
+        args: &[Bytes],
+        depth: u64,
+        ready_us: i64,
+    ) -> Reply {
         let is_write = match &command {
             Ok(command) => command.has(flag::WRITE),
             Err(_) => commands::find(&args[0]).is_some_and(|command| command.has(flag::WRITE)),

@@ -3,17 +3,17 @@
 //! Finding a key in a big table is three cache misses in a row, each waiting for the last: bucket, link and entry.
 //! Taking the same step for many keys at once lets the processor wait for them all together.
 
-use super::Server;
 use super::db::Db;
-use super::dict::Dict;
-use super::storage::Id;
+use super::dict::{Batch, Dict};
+use super::{Bytes, Server};
+use std::array::from_fn;
 use std::hint::black_box;
 
-/// How many keys are read ahead at a time.
-pub const BATCH: usize = 32;
+/// How many keys or buckets are read ahead at a time.
+pub const BATCH: usize = 128;
 const BUCKETS_PER_SAMPLE: usize = 8;
-/// Not four, because some of the draws go on other things.
-const SAMPLES_PER_BATCH: u64 = 3;
+/// Fewer than a batch has draws, because some of the draws go on other things.
+const SAMPLES_PER_BATCH: u64 = 11;
 /// Fewer keys stay in the cache by themselves.
 const WORTH_IT_FROM_KEYS: u32 = 16_384;
 
@@ -23,94 +23,93 @@ impl Dict {
         // An embedded figure rarely has that many, and cannot spare the bytes for this code.
         cfg!(feature = "web") && self.len() >= WORTH_IT_FROM_KEYS
     }
+
+    fn larger_array_len(&self) -> u32 {
+        self.array_len(0).max(self.array_len(1))
+    }
 }
 
 impl Db {
-    /// Before the entries in these buckets are read. There may be up to `BATCH`.
+    /// Before the entries in the first `BATCH` of these buckets are read.
     #[inline]
     pub(super) fn warm_buckets(&self, dict: &Dict, buckets: impl Iterator<Item = u32>) {
         if dict.outgrows_cache() {
-            let mut indexes = [0; BATCH];
+            let (mut indexes, mut found) = ([0; BATCH], Batch::new());
             let count = indexes.iter_mut().zip(buckets).map(|(place, index)| *place = index).count();
-            dict.warm(&indexes[..count], &mut [0; BATCH], &mut |ids| self.warm_entries(ids));
+            dict.warm_chains(&indexes[..count], &mut found);
+            self.warm_entries(&found);
         }
     }
 
     /// Before these entries are read whole, or written.
-    fn warm_entries(&self, ids: &[Id]) {
-        black_box(ids.iter().fold(0, |sum, &id| {
+    fn warm_entries(&self, found: &Batch) {
+        black_box(found.items().iter().fold(0, |sum, &(id, _)| {
             let (entry, holders) = (self.entry(id), self.entries.holders(id));
-            sum ^ entry.truth.last_used_us
+            sum ^ entry.truth.ttl_set_at_ms
                 ^ i64::from(entry.value().shared_integer().is_some())
                 ^ entry.deadline_ms().unwrap_or(0)
                 ^ holders as i64
         }));
     }
 
-    /// Before a round of the cycle walks on from the cursor.
-    pub(super) fn warm_round(&self, now_ms: i64) {
-        if !self.expires.outgrows_cache() {
-            return;
-        }
-        let (mut places, mut count, mut cursor) = ([0; BATCH], 0, self.expire_cursor);
-        while count < BATCH {
-            cursor = self.expires.scan(cursor, |bucket| {
-                places[count % BATCH] = bucket.index;
-                count += 1;
-            });
-        }
-        let (mut hashes, mut count) = ([0; BATCH], 0);
-        self.expires.warm(&places, &mut [0; BATCH], &mut |ids| {
-            self.warm_entries(ids);
-            for &id in ids {
-                hashes[count % BATCH] = self.expires.hash_of(id);
-                count += 1;
-            }
-        });
+    /// The cursor counts from its top bit down, so its next `BATCH` buckets are `stride` apart.
+    #[inline(never)]
+    fn warm_stretch(&self, first: u32, stride: u32, now_ms: i64) {
+        let mut found = Batch::new();
+        self.expires.warm_chains(&from_fn::<_, BATCH, _>(|nth| first + nth as u32 * stride), &mut found);
+        self.warm_entries(&found);
         // The dead leave the main dict too.
         if self.earliest_deadline_ms() < Some(now_ms) {
-            self.main.warm(&hashes[..count.min(BATCH)], &mut places, &mut |_| ());
+            let hashes: Vec<u32> = found.items().iter().map(|&(_, hash)| hash).collect();
+            self.main.warm_searches(&hashes, &mut found);
         }
     }
 }
 
 impl Server {
-    /// Before eviction samples. A sample starts at a random bucket, so the coming draws tell where the next few will.
+    /// Before each step of the cycle's cursor.
+    #[inline]
+    pub(super) fn warm_walk(&self, db: usize) {
+        let db = &self.dbs[db];
+        if db.expires.outgrows_cache() {
+            let buckets = db.expires.larger_array_len();
+            let (index, stride) = (db.expire_cursor as u32 & (buckets - 1), buckets / BATCH as u32);
+            if index < stride {
+                db.warm_stretch(index, stride, self.now_ms());
+            }
+        }
+    }
+
+    /// Before eviction samples.
     #[inline]
     pub(super) fn warm_samples(&self, db: usize) {
         let (db, dict) = (&self.dbs[db], self.dbs[db].candidates(self.config.maxmemory_policy));
-        if !dict.outgrows_cache() || !self.stats.evicted_keys.is_multiple_of(SAMPLES_PER_BATCH) {
-            return;
+        if dict.outgrows_cache() && self.stats.evicted_keys.is_multiple_of(SAMPLES_PER_BATCH) {
+            self.warm_coming_samples(db, dict);
         }
-        let (mut random, mut indexes) = (self.random.eviction.clone(), [0; BATCH]);
+    }
+
+    /// A sample starts at a random bucket, so the coming draws tell where the next few will.
+    #[inline(never)]
+    fn warm_coming_samples(&self, db: &Db, dict: &Dict) {
+        let (mut random, mut indexes, mut found) = (self.random.eviction.clone(), [0; BATCH], Batch::new());
         for run in indexes.chunks_mut(BUCKETS_PER_SAMPLE) {
-            let start = random.below(dict.array_len(0).max(dict.array_len(1)));
+            let start = random.below(dict.larger_array_len());
             run.iter_mut().zip(start..).for_each(|(place, index)| *place = index);
         }
-        dict.warm(&indexes, &mut [0; BATCH], &mut |ids| {
-            black_box(ids.iter().fold(0, |sum, &id| sum ^ db.entry(id).bits));
-        });
+        dict.warm_chains(&indexes, &mut found);
+        black_box(found.items().iter().fold(0, |sum, &(id, _)| sum ^ db.entry(id).bits));
     }
 
     /// Before commands name the next `BATCH` keys that `next_name` gives.
     #[inline]
-    pub fn warm_keys(&self, db: usize, writes: bool, next_name: &mut dyn FnMut() -> super::Bytes) {
+    pub fn warm_keys(&self, db: usize, writes: bool, next_name: &mut dyn FnMut() -> Bytes) {
         let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache()) else { return };
-        let (mut hashes, mut ids) = ([0; BATCH], [0; BATCH]);
-        for hash in &mut hashes {
-            *hash = self.hash(&next_name());
-        }
-        db.main.warm(&hashes, &mut ids, &mut |_| ());
-        let mut count = 0;
-        for hash in hashes {
-            if let Some(id) = db.main.peek(hash, |_| true) {
-                ids[count] = id;
-                count += 1;
-            }
-        }
-        db.warm_entries(&ids[..count]);
+        let (hashes, mut found) = (from_fn::<_, BATCH, _>(|_| self.hash(&next_name())), Batch::new());
+        db.main.warm_searches(&hashes, &mut found);
+        db.warm_entries(&found);
         if writes {
-            db.expires.warm(&hashes, &mut ids, &mut |_| ());
+            db.expires.warm_searches(&hashes, &mut found);
         }
     }
 }

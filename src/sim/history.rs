@@ -114,7 +114,7 @@ impl History {
     pub(super) fn record(&mut self, change: &Change) {
         // A write follows every creation but DEBUG POPULATE's.
         if change.key.len() > NAME_MAX_BYTES
-            || (change.what == What::Created && change.cause != Cause::Command("debug"))
+            || (matches!(change.what, What::Created) && change.cause != Cause::Command("debug"))
         {
             return;
         }

@@ -23,16 +23,24 @@ pub(super) struct Node {
 }
 
 impl Node {
+    #[inline(never)]
+    pub fn remember_journal(&mut self, server: &mut Server, change_count: &mut u64) {
+        for change in server.journal().iter().filter(|change| !matches!(change.what, What::Missed)) {
+            self.remember(change, change_count);
+        }
+        server.clear_journal();
+    }
+
     #[inline]
-    pub fn remember(&mut self, change: Change, change_count: &mut u64) {
-        self.history.record(&change);
+    pub fn remember(&mut self, change: &Change, change_count: &mut u64) {
+        self.history.record(change);
         if matches!(change.what, What::Swapped(_) | What::Populated) {
             return;
         }
         if self.recent.len() == RECENT_CHANGES {
             self.recent.pop_front();
         }
-        self.recent.push_back(Change { serial: *change_count, ..change });
+        self.recent.push_back(Change { serial: *change_count, ..change.clone() });
         *change_count += 1;
     }
 }

@@ -227,11 +227,15 @@ impl World {
         self.servers.iter_mut().for_each(|server| server.set_clock(now_us));
     }
 
+    #[inline]
     pub(super) fn collect_changes(&mut self, node: usize) {
-        for change in self.servers[node].drain_journal().filter(|change| change.what != What::Missed) {
-            self.nodes[node].remember(change, &mut self.change_count);
+        let server = &mut self.servers[node];
+        if !server.journal().is_empty() {
+            self.nodes[node].remember_journal(server, &mut self.change_count);
         }
-        self.collect_deliveries(node);
+        if server.has_deliveries() {
+            self.collect_deliveries(node);
+        }
         if self.servers[node].feeds_replicas() {
             self.ship(node, true);
         }

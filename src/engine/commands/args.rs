@@ -21,7 +21,8 @@ impl<'a> Args<'a> {
     }
 
     pub fn word(&mut self) -> Result<&'a Bytes, Error> {
-        self.optional().ok_or(Error::Syntax)
+        let Some(word) = self.optional() else { return Err(Error::Syntax) };
+        Ok(word)
     }
 
     /// Any number that Redis would go on to compare with its count of databases.
@@ -58,5 +59,6 @@ impl<'a> Args<'a> {
 }
 
 pub fn integer(word: &[u8]) -> Result<i64, Error> {
-    parse_integer(word).ok_or(Error::NotInteger)
+    let Some(number) = parse_integer(word) else { return Err(Error::NotInteger) };
+    Ok(number)
 }

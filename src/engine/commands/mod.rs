@@ -70,6 +70,10 @@ pub static GROUPS: &[(&str, &[&[Command]])] = &[
     ("cluster", &[cluster::COMMANDS]),
 ];
 
+/// Nearly all traffic is these two, which head their tables.
+pub const GET: &Command = &strings::COMMANDS[0];
+pub const SET: &Command = &set::COMMANDS[0];
+
 /// Redis's command flags.
 pub mod flag {
     pub const NONE: u32 = 0;
@@ -233,10 +237,9 @@ pub fn identify(args: &[Bytes]) -> Result<&'static Command, Error> {
 /// Redis's first two gates: a known command, with the right number of arguments.
 #[inline]
 pub fn resolve(args: &[Bytes]) -> Result<&'static Command, Error> {
-    // Nearly all traffic is these two, which head their tables.
     let command = match args.first().map(|name| &**name) {
-        Some(b"GET") => &strings::COMMANDS[0],
-        Some(b"SET") => &set::COMMANDS[0],
+        Some(b"GET") => GET,
+        Some(b"SET") => SET,
         _ => identify(args)?,
     };
     if command.accepts(args.len()) { Ok(command) } else { Err(Error::Arity(command.name)) }

@@ -9,6 +9,8 @@ mod sample;
 mod scan;
 mod warm;
 
+pub(super) use warm::Batch;
+
 use super::cost::{Meter, REHASH_ENTRY_NS};
 use super::memory::BUCKET_BYTES;
 use super::storage::{Id, Paged};
@@ -125,7 +127,7 @@ impl Dict {
     }
 
     /// Searches without taking a rehash step, so it changes nothing.
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn peek(&self, hash: u32, is_match: impl Fn(Id) -> bool) -> Option<Id> {
         self.locate(hash, is_match).map(|place| place.id)
     }
@@ -138,7 +140,7 @@ impl Dict {
         self.locate(self.hash_of(id), |other| other == id)
     }
 
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     fn locate(&self, hash: u32, is_match: impl Fn(Id) -> bool) -> Option<Place> {
         for array in 0..2 {
             if self.entries[array] == 0 {
@@ -175,7 +177,9 @@ impl Dict {
     /// What precedes any attempt to insert: a rehash step, then growth if the dict is full.
     /// `spare_bytes` is the room left under `maxmemory`.
     pub fn step_before_insert(&mut self, spare_bytes: u64, meter: &mut Meter) {
-        self.rehash(1, meter);
+        if self.is_rehashing() {
+            self.rehash(1, meter);
+        }
         let (entries, buckets) = (self.len(), self.array_len(0));
         if self.is_rehashing() || entries < buckets {
             return;

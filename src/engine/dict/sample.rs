@@ -38,8 +38,8 @@ impl Dict {
         if wanted == 0 {
             return;
         }
-        for _ in 0..wanted {
-            self.rehash(1, meter);
+        if self.is_rehashing() {
+            (0..wanted).for_each(|_| self.rehash(1, meter));
         }
         let span = self.array_len(0).max(self.array_len(1));
         let moved_below = self.rehash_index().unwrap_or(0);
@@ -73,7 +73,7 @@ impl Dict {
                     empty_run = 0;
                 }
             }
-            index = (index + 1) % span;
+            index = (index + 1) & (span - 1);
         }
     }
 

@@ -54,13 +54,16 @@ impl Db {
 }
 
 impl Server {
-    /// One eviction pass.
+    /// One eviction pass, if memory is over the limit.
+    #[inline]
     pub(super) fn make_room(&mut self) -> Outcome {
         let bytes_to_free = self.bytes_over_limit();
         self.lifetime.pass_ns = 0;
-        if bytes_to_free == 0 || self.ignores_maxmemory() {
-            return Outcome::Fits;
-        }
+        if bytes_to_free == 0 || self.ignores_maxmemory() { Outcome::Fits } else { self.run_pass(bytes_to_free) }
+    }
+
+    #[inline(never)]
+    fn run_pass(&mut self, bytes_to_free: u64) -> Outcome {
         self.trace_pass_start();
         let outcome = match self.config.maxmemory_policy {
             Policy::NoEviction => Outcome::NothingToEvict,
@@ -76,7 +79,6 @@ impl Server {
         outcome
     }
 
-    #[inline(never)]
     fn evict_until_freed(&mut self, bytes_to_free: u64) -> Outcome {
         self.cause = Cause::Eviction;
         let time_limit_ns = time_limit_ns(self.config.eviction_tenacity);
@@ -119,7 +121,7 @@ impl Server {
             while let Some(best) = self.eviction.pool.take_best() {
                 self.dbs[best.db].candidates_mut(policy).step_before_search(&mut self.meter);
                 let may_go = |&id: &Id| !policy.is_volatile() || self.dbs[best.db].entry(id).deadline_ms().is_some();
-                match self.peek(best.db, &best.name).filter(may_go) {
+                match self.dbs[best.db].peek(&best.name, self.hash(&best.name)).filter(may_go) {
                     Some(id) => return Some((best.db, id)),
                     None => self.trace.skipped_missing_candidate(),
                 }

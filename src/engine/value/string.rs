@@ -21,6 +21,7 @@ pub enum StringValue {
 
 impl StringValue {
     /// The most compact form, as SET chooses it.
+    #[inline]
     pub fn encode(bytes: &Bytes, share_integers: bool) -> Self {
         parse_integer(bytes).map_or_else(|| Self::text(bytes.clone()), |number| Self::integer(number, share_integers))
     }
@@ -34,6 +35,7 @@ impl StringValue {
     }
 
     /// Kept as text even if it spells an integer.
+    #[inline]
     pub fn text(bytes: Bytes) -> Self {
         if bytes.len() <= EMBEDDED_MAX_BYTES { Self::Embedded(bytes) } else { Self::raw(bytes) }
     }
@@ -43,6 +45,7 @@ impl StringValue {
         Self::Raw { allocated: string_bytes(bytes.len()) as u32, header, bytes }
     }
 
+    #[inline]
     pub fn bytes(&self) -> Bytes {
         match self {
             Self::Shared(number) => i64::from(*number).into(),

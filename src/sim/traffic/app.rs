@@ -2,6 +2,7 @@
 
 use super::request::{Request, Step};
 use super::{Guard, Op, Stream, Traffic};
+use crate::engine::commands::{self, Command};
 use crate::engine::{Bytes, Error, Reply, Server};
 
 const GET: Bytes = Bytes::word("GET");
@@ -19,11 +20,25 @@ pub(super) struct Visit<'a> {
 impl Visit<'_> {
     pub fn call(&mut self, args: &[Bytes]) -> Reply {
         let reply = self.server.serve(self.stream.client, args, self.stream.spec.pipeline as u64, self.ready_us);
+        self.note(&reply);
+        reply
+    }
+
+    /// The same for a command that is known, and has the right number of arguments. Returns whether the reply was nil.
+    #[cfg_attr(feature = "web", inline(always))]
+    fn call_known(&mut self, command: &'static Command, args: &[Bytes]) -> bool {
+        let (client, depth) = (self.stream.client, self.stream.spec.pipeline as u64);
+        let reply = self.server.serve_resolved(client, Ok(command), args, depth, self.ready_us);
+        self.note(&reply);
+        matches!(reply, Reply::Nil)
+    }
+
+    #[inline]
+    fn note(&mut self, reply: &Reply) {
         self.has_failed |= reply.error().is_some();
         if let Some(Error::Limit(limit)) = reply.error() {
             self.stream.halt(*limit);
         }
-        reply
     }
 
     /// When the last reply reaches the client.
@@ -37,24 +52,26 @@ impl Visit<'_> {
         Some(((self.ready_us - spec.rtt_us / 2 + spec.skew_us?) / 1000 + request.ttl_ms).max(1).into())
     }
 
-    fn read(&mut self, key: Bytes, request: &Request) -> Reply {
+    /// Returns whether it missed.
+    fn read(&mut self, key: Bytes, request: &Request) -> bool {
         if self.stream.spec.op != Op::Session {
-            return self.call(&[GET, key]);
+            return self.call_known(commands::GET, &[GET, key]);
         }
         let (form, time) = self.deadline_ms(request).map_or(("PX", request.ttl_ms.into()), |time| ("PXAT", time));
-        self.call(&["GETEX".into(), key, form.into(), time])
+        matches!(self.call(&["GETEX".into(), key, form.into(), time]), Reply::Nil)
     }
 
     fn write(&mut self, key: Bytes, request: &Request) {
         let (value, deadline_ms) = (self.stream.spec.values.value(&key), self.deadline_ms(request));
-        match deadline_ms {
-            None if request.ttl_ms > 0 => self.call(&[SET, key, value, PX, request.ttl_ms.into()]),
-            None => self.call(&[SET, key, value]),
-            Some(deadline_ms) => {
-                self.call(&[SET, key.clone(), value]);
-                self.call(&["PEXPIREAT".into(), key, deadline_ms])
-            }
-        };
+        if deadline_ms.is_none() && request.ttl_ms > 0 {
+            self.call_known(commands::SET, &[SET, key, value, PX, request.ttl_ms.into()]);
+            return;
+        }
+        let args = [SET, key, value];
+        self.call_known(commands::SET, &args);
+        if let Some(deadline_ms) = deadline_ms {
+            self.call(&["PEXPIREAT".into(), args[1].clone(), deadline_ms]);
+        }
     }
 
     fn is_near_its_end(&mut self, key: Bytes, origin_us: i64) -> bool {
@@ -96,8 +113,7 @@ impl Traffic {
         let mut visit = Visit { server, stream, ready_us: request.at_us, has_failed: false };
         let next = match request.step {
             Step::Read | Step::ReadAgain => {
-                let (reply, is_first) = (visit.read(key.clone(), &request), request.step == Step::Read);
-                let is_miss = matches!(reply, Reply::Nil);
+                let (is_miss, is_first) = (visit.read(key.clone(), &request), request.step == Step::Read);
                 totals.misses += u64::from(is_first && is_miss);
                 totals.hits += u64::from(is_first && !is_miss && !visit.has_failed);
                 match (is_miss, op, guard) {
@@ -155,6 +171,7 @@ impl Traffic {
         self.commands.push(Request { at_us: at_us + one_way_us, step, ..request });
     }
 
+    #[inline]
     fn answer(&mut self, request: &mut Request, at_us: i64) {
         if std::mem::take(&mut request.is_awaited) {
             let deadline_us = self.deadline_us(request);
@@ -170,6 +187,7 @@ impl Traffic {
     }
 
     /// Ends a request, once it has given back any lock.
+    #[inline]
     pub(super) fn release(&mut self, request: Request, at_us: i64) {
         if request.holds_lock {
             return self.send(request, Step::Unlock, at_us);

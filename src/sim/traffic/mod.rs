@@ -227,6 +227,7 @@ impl Traffic {
     }
 
     /// Every request draws a key and a TTL, needed or not, so that what becomes of it changes no later one.
+    #[inline]
     fn begin(&mut self, index: usize) -> Request {
         let stream = &mut self.streams[index];
         self.totals.requests += 1;

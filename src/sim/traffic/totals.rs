@@ -41,6 +41,7 @@ fn top_of(bucket: usize) -> u64 {
 }
 
 impl Histogram {
+    #[inline]
     pub fn record(&mut self, us: u64) {
         let bucket = bucket_of(us);
         while self.counts.len() <= bucket {
