@@ -43,7 +43,7 @@ impl Bytes {
         Self { inline, shared: Some(buffer) }
     }
 
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn filler(len: usize) -> Self {
         FILLER_BUFFER.with_borrow_mut(|buffer| {
             if buffer.len() < len {
@@ -58,7 +58,7 @@ impl Bytes {
         Self::short(text.as_bytes())
     }
 
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn len(&self) -> usize {
         match self.inline {
             [.., len] if self.shared.is_none() => len.into(),
@@ -72,15 +72,21 @@ impl Bytes {
 
     /// This followed by `number` in decimal, without allocating when the result is short.
     pub fn numbered(&self, number: i64) -> Self {
-        // Copying a few bytes is a call out of wasm, so the digits are written where they belong.
-        if let Ok(mut rest) = u32::try_from(number) {
-            let (start, mut inline) = (usize::from(self.inline[INLINE_BYTES]), self.inline);
-            let end = start + 1 + rest.checked_ilog10().unwrap_or(0) as usize;
-            if let Some(digits) = inline[..INLINE_BYTES].get_mut(start..end) {
-                for digit in digits.iter_mut().rev() {
-                    (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
-                }
-                inline[INLINE_BYTES] = end as u8;
+        // Whole words throughout: a processor is slow to read a word that has just been written byte by byte.
+        if let 0..100_000_000 = number {
+            let (digits, count) = decimal_digits(number as u64);
+            let start = usize::from(self.inline[INLINE_BYTES]);
+            if start + count <= INLINE_BYTES {
+                let word = |at: usize| match start.checked_sub(at) {
+                    Some(ahead) => digits.unbounded_shl(8 * ahead as u32),
+                    None => digits.unbounded_shr(8 * (at - start) as u32),
+                };
+                let mut inline = self.inline;
+                let (words, tail) = inline.as_chunks_mut::<8>();
+                words[0] = (u64::from_le_bytes(words[0]) | word(0)).to_le_bytes();
+                words[1] = (u64::from_le_bytes(words[1]) | word(8)).to_le_bytes();
+                let last = u32::from_le_bytes([tail[0], tail[1], tail[2], tail[3]]) | word(16) as u32;
+                tail.copy_from_slice(&(last + ((count as u32) << 24)).to_le_bytes());
                 return Self { inline, shared: None };
             }
         }
@@ -108,6 +114,11 @@ impl Bytes {
         self.inline[INLINE_BYTES] == ON_HEAP
     }
 
+    #[inline(never)]
+    fn is_spelt(&self, other: &[u8]) -> bool {
+        **self == *other
+    }
+
     /// Whether this is `word` in any letter case.
     pub fn is(&self, word: &str) -> bool {
         self.eq_ignore_ascii_case(word.as_bytes())
@@ -118,10 +129,23 @@ impl Bytes {
     }
 }
 
+/// The digits of a number below 10⁸ as ASCII, the first in the lowest byte, and how many there are.
+#[inline]
+fn decimal_digits(number: u64) -> (u64, usize) {
+    // Each step halves every lane, dividing by multiplying: two lanes of four digits, four of two, eight of one.
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let twos = hundreds | ((fours - hundreds * 100) << 16);
+    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+    let ones = tens | ((twos - tens * 10) << 8);
+    let leading_zeros = (ones.trailing_zeros() / 8).min(7);
+    ((ones | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros), 8 - leading_zeros as usize)
+}
+
 impl Deref for Bytes {
     type Target = [u8];
 
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     fn deref(&self) -> &[u8] {
         match &self.shared {
             None => &self.inline[..self.len()],
@@ -137,9 +161,9 @@ impl Default for Bytes {
 }
 
 impl PartialEq for Bytes {
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     fn eq(&self, other: &Self) -> bool {
-        if self.shared.is_none() && other.shared.is_none() { self.inline == other.inline } else { **self == **other }
+        if self.shared.is_none() && other.shared.is_none() { self.inline == other.inline } else { self.is_spelt(other) }
     }
 }
 

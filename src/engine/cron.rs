@@ -71,6 +71,12 @@ impl Server {
         self.next_tick_us()
     }
 
+    /// Whether the last command has brought a timer forward, or left something for the world to see to.
+    #[inline]
+    pub fn wants_attention(&self) -> bool {
+        self.timers.awake || self.eviction.timer_running || self.has_deliveries() || self.has_disk_news()
+    }
+
     /// Keeps the thread busy for `ns` more, after which the loop comes round again.
     pub fn occupy(&mut self, ns: u64) {
         self.lifetime.occupied(ns);

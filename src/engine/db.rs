@@ -191,6 +191,7 @@ impl Db {
     }
 
     /// Changes a value, keeping the memory totals right.
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn edit<R>(&mut self, id: Id, change: impl FnOnce(&mut Value) -> R) -> R {
         let value = &mut self.entries[id].value;
         self.sizes.subtract(Sizes::of(value));

@@ -101,6 +101,7 @@ pub enum Cause {
 }
 
 impl Server {
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn record(&mut self, db: usize, key: &Bytes, what: What) {
         let (at_us, cause, client) = (self.now_us, self.cause, self.sender);
         self.journal.push(Change { at_us, db, key: key.clone(), what, cause, client, serial: 0 });

@@ -140,6 +140,7 @@ impl Server {
     }
 
     /// Returns the deadline that the key had.
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn clear_deadline(&mut self, db: usize, id: Id) -> Option<i64> {
         self.dbs[db].clear_deadline(id, &mut self.meter)
     }

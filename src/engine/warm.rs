@@ -101,11 +101,12 @@ impl Server {
         black_box(found.items().iter().fold(0, |sum, &(id, _)| sum ^ db.entry(id).bits));
     }
 
-    /// Before commands name the next `BATCH` keys that `next_name` gives.
-    #[inline]
-    pub fn warm_keys(&self, db: usize, writes: bool, next_name: &mut dyn FnMut() -> Bytes) {
+    /// Before commands name the keys that have this prefix and the first `BATCH` of these numbers.
+    #[inline(never)]
+    pub fn warm_keys(&self, db: usize, writes: bool, prefix: &Bytes, numbers: impl Iterator<Item = i64>) {
         let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache()) else { return };
-        let (hashes, mut found) = (from_fn::<_, BATCH, _>(|_| self.hash(&next_name())), Batch::new());
+        let (mut hashes, mut found) = ([0; BATCH], Batch::new());
+        hashes.iter_mut().zip(numbers).for_each(|(hash, number)| *hash = self.hash(&prefix.numbered(number)));
         db.main.warm_searches(&hashes, &mut found);
         db.warm_entries(&found);
         if writes {

@@ -53,7 +53,8 @@ fn hash(key: &[u8]) -> u64 {
 }
 
 fn mark(key: &[u8]) -> u64 {
-    1 << (key.iter().rev().take(3).fold(key.len(), |sum, &byte| sum % 64 * 11 + usize::from(byte)) % 64)
+    let [a, b, c] = key.last_chunk().map_or([0; 3], |bytes| bytes.map(usize::from));
+    1 << ((key.len() + a + b * 11 + c * 57) % 64)
 }
 
 /// One more write like the last adds nothing to a story but its time.
@@ -111,6 +112,7 @@ impl History {
         self.pins.len() as u64
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn record(&mut self, change: &Change) {
         // A write follows every creation but DEBUG POPULATE's.
         if change.key.len() > NAME_MAX_BYTES

@@ -24,24 +24,22 @@ pub(super) struct Node {
 
 impl Node {
     #[inline(never)]
-    pub fn remember_journal(&mut self, server: &mut Server, change_count: &mut u64) {
-        for change in server.journal().iter().filter(|change| !matches!(change.what, What::Missed)) {
-            self.remember(change, change_count);
+    pub fn remember(&mut self, changes: &[Change], change_count: &mut u64) {
+        let is_shown = |change: &&Change| !matches!(change.what, What::Missed | What::Swapped(_) | What::Populated);
+        let mut left = changes.iter().filter(is_shown).count();
+        for change in changes.iter().filter(|change| !matches!(change.what, What::Missed)) {
+            self.history.record(change);
+            if !is_shown(&change) {
+                continue;
+            }
+            if left <= RECENT_CHANGES {
+                if self.recent.len() == RECENT_CHANGES {
+                    self.recent.pop_front();
+                }
+                self.recent.push_back(Change { serial: *change_count, ..change.clone() });
+            }
+            (left, *change_count) = (left - 1, *change_count + 1);
         }
-        server.clear_journal();
-    }
-
-    #[inline]
-    pub fn remember(&mut self, change: &Change, change_count: &mut u64) {
-        self.history.record(change);
-        if matches!(change.what, What::Swapped(_) | What::Populated) {
-            return;
-        }
-        if self.recent.len() == RECENT_CHANGES {
-            self.recent.pop_front();
-        }
-        self.recent.push_back(Change { serial: *change_count, ..change.clone() });
-        *change_count += 1;
     }
 }
 

@@ -118,7 +118,7 @@ impl World {
             searched += 1;
             if promoted.peek(db, key).is_none() {
                 let change = Change { at_us, db, key: Bytes::new(key), what: What::Lost, cause, ..Change::default() };
-                self.nodes[node].remember(&change, &mut self.change_count);
+                self.nodes[node].remember(&[change], &mut self.change_count);
             }
         };
         unseen.for_each(&mut lose);

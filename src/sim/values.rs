@@ -31,8 +31,8 @@ impl Values {
     }
 
     /// A key's size follows from its name, so it is the same whoever writes it.
-    #[inline]
-    pub(super) fn value(&self, name: &[u8]) -> Bytes {
+    #[cfg_attr(feature = "web", inline(always))]
+    pub(super) fn value(&self, name: &Bytes) -> Bytes {
         let (least, most) = self.size;
         let extra = if most > least { Seed(0).hash(name) % (most - least + 1) as u64 } else { 0 };
         Bytes::filler(least as usize + extra as usize)

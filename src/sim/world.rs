@@ -6,7 +6,7 @@ use super::history::History;
 use super::mail::Mail;
 use super::metrics::Metrics;
 use super::nodes::{FIRST_NODE, Node};
-use super::traffic::Traffic;
+use super::traffic::{Event, Traffic};
 use crate::engine::clients::ClientId;
 use crate::engine::commands::Command;
 use crate::engine::cost::Meter;
@@ -207,6 +207,10 @@ impl World {
             } else if event_us < timer_us || (event_us == timer_us && self.traffic.has_the_turn(event_node)) {
                 self.run_traffic(event_us, event, event_node);
                 self.collect_changes(event_node);
+                // An embedded figure cannot spare the bytes.
+                if let (Event::Serve(index), true) = (event, cfg!(feature = "web")) {
+                    self.continue_stream(index, until_us, pause_at_work);
+                }
             } else {
                 let others_us = if self.servers.len() > 1 { self.all_quiet_until_us() } else { i64::MAX };
                 let quiet_until_us = until_us.min(event_us - 1).min(others_us).max(due_us);
@@ -231,7 +235,8 @@ impl World {
     pub(super) fn collect_changes(&mut self, node: usize) {
         let server = &mut self.servers[node];
         if !server.journal().is_empty() {
-            self.nodes[node].remember_journal(server, &mut self.change_count);
+            self.nodes[node].remember(server.journal(), &mut self.change_count);
+            server.clear_journal();
         }
         if server.has_deliveries() {
             self.collect_deliveries(node);

@@ -21,7 +21,7 @@ pub enum StringValue {
 
 impl StringValue {
     /// The most compact form, as SET chooses it.
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn encode(bytes: &Bytes, share_integers: bool) -> Self {
         parse_integer(bytes).map_or_else(|| Self::text(bytes.clone()), |number| Self::integer(number, share_integers))
     }
@@ -35,7 +35,7 @@ impl StringValue {
     }
 
     /// Kept as text even if it spells an integer.
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn text(bytes: Bytes) -> Self {
         if bytes.len() <= EMBEDDED_MAX_BYTES { Self::Embedded(bytes) } else { Self::raw(bytes) }
     }
@@ -45,7 +45,7 @@ impl StringValue {
         Self::Raw { allocated: string_bytes(bytes.len()) as u32, header, bytes }
     }
 
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn bytes(&self) -> Bytes {
         match self {
             Self::Shared(number) => i64::from(*number).into(),
@@ -97,6 +97,7 @@ impl StringValue {
         }
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn allocated_bytes(&self) -> u64 {
         match self {
             Self::Shared(_) => 0,
@@ -113,6 +114,7 @@ impl StringValue {
         self.allocated_bytes().max(OBJECT_HEADER_BYTES)
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn real_bytes(&self) -> u64 {
         match self {
             Self::Embedded(bytes) | Self::Raw { bytes, .. } if !bytes.is_filler() => self.allocated_bytes(),

@@ -124,12 +124,17 @@ impl World {
     /// The same, but quiet ticks may be due on the way, and are run up to each reading.
     #[inline]
     pub(super) fn take_readings_coasting(&mut self, until_us: i64, has_ticks: bool) {
-        let Metrics { start_us, grains, .. } = self.nodes[0].metrics;
-        if until_us - start_us >= (grains + 1) * GRAIN_US {
+        if until_us >= self.next_reading_us() {
+            let start_us = self.nodes[0].metrics.start_us;
             for node in 0..self.nodes.len() {
                 self.read_up_to(node, (until_us - start_us) / GRAIN_US, has_ticks);
             }
         }
+    }
+
+    pub(super) fn next_reading_us(&self) -> i64 {
+        let Metrics { start_us, grains, .. } = self.nodes[0].metrics;
+        start_us + (grains + 1) * GRAIN_US
     }
 
     #[inline(never)]

@@ -55,22 +55,32 @@ impl Visit<'_> {
     /// Returns whether it missed.
     fn read(&mut self, key: Bytes, request: &Request) -> bool {
         if self.stream.spec.op != Op::Session {
-            return self.call_known(commands::GET, &[GET, key]);
+            return self.get(key);
         }
         let (form, time) = self.deadline_ms(request).map_or(("PX", request.ttl_ms.into()), |time| ("PXAT", time));
         matches!(self.call(&["GETEX".into(), key, form.into(), time]), Reply::Nil)
     }
 
     fn write(&mut self, key: Bytes, request: &Request) {
-        let (value, deadline_ms) = (self.stream.spec.values.value(&key), self.deadline_ms(request));
-        if deadline_ms.is_none() && request.ttl_ms > 0 {
-            self.call_known(commands::SET, &[SET, key, value, PX, request.ttl_ms.into()]);
-            return;
-        }
-        let args = [SET, key, value];
-        self.call_known(commands::SET, &args);
-        if let Some(deadline_ms) = deadline_ms {
-            self.call(&["PEXPIREAT".into(), args[1].clone(), deadline_ms]);
+        let Some(deadline_ms) = self.deadline_ms(request) else { return self.set(key, request.ttl_ms) };
+        self.set(key.clone(), 0);
+        self.call(&["PEXPIREAT".into(), key, deadline_ms]);
+    }
+
+    /// Returns whether it missed.
+    #[inline(never)]
+    pub fn get(&mut self, key: Bytes) -> bool {
+        self.call_known(commands::GET, &[GET, key])
+    }
+
+    /// `ttl_ms` is 0 for none.
+    #[inline(never)]
+    pub fn set(&mut self, key: Bytes, ttl_ms: i64) {
+        let value = self.stream.spec.values.value(&key);
+        if ttl_ms > 0 {
+            self.call_known(commands::SET, &[SET, key, value, PX, ttl_ms.into()]);
+        } else {
+            self.call_known(commands::SET, &[SET, key, value]);
         }
     }
 
@@ -113,9 +123,10 @@ impl Traffic {
         let mut visit = Visit { server, stream, ready_us: request.at_us, has_failed: false };
         let next = match request.step {
             Step::Read | Step::ReadAgain => {
-                let (is_miss, is_first) = (visit.read(key.clone(), &request), request.step == Step::Read);
-                totals.misses += u64::from(is_first && is_miss);
-                totals.hits += u64::from(is_first && !is_miss && !visit.has_failed);
+                let is_miss = visit.read(key.clone(), &request);
+                if request.step == Step::Read {
+                    totals.count_read(is_miss, visit.has_failed);
+                }
                 match (is_miss, op, guard) {
                     (true, Op::Session, _) => Next::Send(Step::Write),
                     (true, Op::CacheAside, Guard::Mutex) => Next::Send(Step::Lock),
@@ -174,10 +185,8 @@ impl Traffic {
     #[inline]
     fn answer(&mut self, request: &mut Request, at_us: i64) {
         if std::mem::take(&mut request.is_awaited) {
-            let deadline_us = self.deadline_us(request);
-            let latency_us = (at_us.min(deadline_us) - request.sent_us) as u64;
-            self.totals.timeouts += u64::from(at_us > deadline_us);
-            self.totals.latency.record(latency_us);
+            let timeout_us = self.deadline_us(request) - request.sent_us;
+            let latency_us = self.totals.count_answer(at_us - request.sent_us, timeout_us);
             self.slowest_since_reset_us = self.slowest_since_reset_us.max(latency_us);
         }
     }

@@ -20,14 +20,17 @@ pub(super) struct Arrivals {
     left: u64,
     taken: i64,
     random: Random,
+    /// The ranks of the present batch of requests, drawn together so that their keys can be read ahead.
+    ranks: Vec<i64>,
 }
 
 impl Arrivals {
     /// Requests are evenly spaced. The first leaves after half a gap, so that each second holds exactly its share.
     pub fn new(spec: &StreamSpec, start_us: i64, random: Random) -> Self {
         let (end_us, left) = (spec.over_us.map_or(NEVER, |us| start_us + us), spec.up_to.unwrap_or(u64::MAX));
-        let mut arrivals = Self { start_us, next_us: start_us, carry: 0, end_us, left, taken: 0, random };
+        let mut arrivals = Self { start_us, next_us: start_us, carry: 0, end_us, left, taken: 0, random, ranks: Vec::new() };
         arrivals.step(spec, RATE_SPAN_US / 2 + spec.milli_rate / 2);
+        arrivals.draw_batch(spec);
         arrivals
     }
 
@@ -47,30 +50,52 @@ impl Arrivals {
         (span_ms.saturating_mul(spec.milli_rate as u64) / 1_000_000).min(self.left)
     }
 
-    /// A copy to draw ahead from, once for each batch of requests.
+    /// The keys of the coming requests, once for each batch. A hot spot that moves may spoil the forecast.
     #[inline]
-    pub fn batch_ahead(&self) -> Option<Self> {
-        (self.taken % BATCH as i64 == 0 && self.left >= BATCH as u64).then(|| self.clone())
+    pub fn batch_ahead(&self, spec: &StreamSpec) -> Option<impl Iterator<Item = i64>> {
+        let is_due = (self.taken as usize).is_multiple_of(BATCH) && self.left >= BATCH as u64;
+        is_due.then(|| self.ranks.iter().map(|&rank| self.key_of(rank, spec)))
     }
 
     /// The number of the next request's key.
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn take(&mut self, spec: &StreamSpec) -> i64 {
-        let (keys, random) = (spec.keys, &mut self.random);
-        let hot = spec.hot_keys.unwrap_or(keys / 10).max(1).min(keys);
-        let rank = match spec.pattern {
-            Pattern::Scan | Pattern::Fresh => self.taken,
-            Pattern::Uniform => random.between(0, keys - 1),
-            Pattern::Zipf => zipf(keys as u32, random).into(),
-            Pattern::Hotspot if random.between(0, 999_999) < spec.hot_share || hot == keys => {
-                random.between(0, hot - 1)
-            }
-            Pattern::Hotspot => random.between(hot, keys - 1),
-        };
-        let moves = spec.move_us.map_or(0, |us| (self.next_us - self.start_us) / us % keys);
+        let key = self.key_of(self.ranks[self.taken as usize % BATCH], spec);
         (self.taken, self.left) = (self.taken + 1, self.left - 1);
         self.step(spec, RATE_SPAN_US);
-        if spec.pattern == Pattern::Fresh || (moves == 0 && rank < keys) { rank } else { (rank + moves * hot) % keys }
+        if (self.taken as usize).is_multiple_of(BATCH) {
+            self.draw_batch(spec);
+        }
+        key
     }
+
+    #[inline]
+    fn key_of(&self, rank: i64, spec: &StreamSpec) -> i64 {
+        let moves = spec.move_us.map_or(0, |us| (self.next_us - self.start_us) / us % spec.keys);
+        let stays = spec.pattern == Pattern::Fresh || (moves == 0 && rank < spec.keys);
+        if stays { rank } else { (rank + moves * hot_keys(spec)) % spec.keys }
+    }
+
+    #[inline(never)]
+    fn draw_batch(&mut self, spec: &StreamSpec) {
+        let (keys, hot, random) = (spec.keys, hot_keys(spec), &mut self.random);
+        self.ranks.clear();
+        for nth in self.taken..self.taken + BATCH as i64 {
+            self.ranks.push(match spec.pattern {
+                Pattern::Scan | Pattern::Fresh => nth,
+                Pattern::Uniform => random.between(0, keys - 1),
+                Pattern::Zipf => zipf(keys as u32, random).into(),
+                Pattern::Hotspot if random.between(0, 999_999) < spec.hot_share || hot == keys => {
+                    random.between(0, hot - 1)
+                }
+                Pattern::Hotspot => random.between(hot, keys - 1),
+            });
+        }
+    }
+}
+
+fn hot_keys(spec: &StreamSpec) -> i64 {
+    spec.hot_keys.unwrap_or(spec.keys / 10).max(1).min(spec.keys)
 }
 
 /// Exact, and in whole numbers. Picking a doubling and then a rank within it gives the rank a weight of 1/first, and

@@ -106,7 +106,7 @@ impl World {
 
     /// Disconnects the streams that have nothing left to do.
     #[inline]
-    fn retire_streams(&mut self) {
+    pub(super) fn retire_streams(&mut self) {
         if self.streams().iter().any(|stream| stream.is_stopped || stream.ready_us() >= NEVER) {
             self.retire_ended_streams();
         }

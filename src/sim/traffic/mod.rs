@@ -5,6 +5,7 @@
 
 mod app;
 mod arrivals;
+mod burst;
 mod control;
 mod each;
 mod origin;
@@ -83,10 +84,10 @@ impl Stream {
 
     #[inline]
     fn warm_next_keys(&self, server: &Server) {
-        if let Some(mut ahead) = self.arrivals.batch_ahead()
+        if let Some(ahead) = self.arrivals.batch_ahead(&self.spec)
             && let Some(client) = server.clients().get(self.client)
         {
-            server.warm_keys(client.db, self.spec.op != Op::Get, &mut || self.spec.values.name(ahead.take(&self.spec)));
+            server.warm_keys(client.db, self.spec.op != Op::Get, &self.spec.values.prefix, ahead);
         }
     }
 

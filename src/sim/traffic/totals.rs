@@ -23,6 +23,22 @@ pub struct Totals {
     pub latency: Histogram,
 }
 
+impl Totals {
+    pub(super) fn count_read(&mut self, is_miss: bool, has_failed: bool) {
+        self.misses += u64::from(is_miss);
+        self.hits += u64::from(!is_miss && !has_failed);
+    }
+
+    /// Returns how long the client waited.
+    #[cfg_attr(feature = "web", inline(always))]
+    pub(super) fn count_answer(&mut self, after_us: i64, timeout_us: i64) -> u64 {
+        let latency_us = after_us.min(timeout_us) as u64;
+        self.timeouts += u64::from(after_us > timeout_us);
+        self.latency.record(latency_us);
+        latency_us
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Histogram {
     /// Up to the highest bucket in use.
@@ -41,7 +57,7 @@ fn top_of(bucket: usize) -> u64 {
 }
 
 impl Histogram {
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn record(&mut self, us: u64) {
         let bucket = bucket_of(us);
         while self.counts.len() <= bucket {
