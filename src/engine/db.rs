@@ -59,6 +59,12 @@ impl Entry {
         (self.deadline_ms != NO_DEADLINE).then_some(self.deadline_ms)
     }
 
+    /// A word from its start, its middle and its end, for reading ahead.
+    #[inline(always)]
+    pub(super) fn read_each_line(&self) -> u32 {
+        self.truth.ttl_set_at_ms as u32 ^ self.bits ^ self.deadline_ms as u32
+    }
+
     fn sizes(&self) -> Sizes {
         let (name_bytes, value) = (string_bytes(self.name.len()), Sizes::of(&self.value));
         Sizes { redis: name_bytes + value.redis, real: name_bytes + value.real }
@@ -165,7 +171,7 @@ impl Db {
 
     #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn peek(&self, name: &Bytes, hash: u32) -> Option<Id> {
-        self.main.peek(hash, |id| self.entries[id].name == *name)
+        self.main.peek(hash, #[inline(always)] |id| self.entries[id].name == *name)
     }
 
     pub(super) fn insert(&mut self, entry: Entry, hash: u32, spare_bytes: u64, meter: &mut Meter) -> Id {

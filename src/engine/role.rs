@@ -111,7 +111,7 @@ impl Server {
         Error::Said(format!("{} is down, and refuses connections", self.role.own.name))
     }
 
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn check_writable(&self, id: ClientId, command: &Command) -> Result<(), Error> {
         let is_closed = self.role.is_replica() && self.config.replica_read_only;
         if is_closed && self.commands_at_stake(id, command, &[]).iter().any(|(command, _)| command.has(flag::WRITE)) {

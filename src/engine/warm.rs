@@ -3,7 +3,7 @@
 //! Finding a key in a big table is three cache misses in a row, each waiting for the last: bucket, link and entry.
 //! Taking the same step for many keys at once lets the processor wait for them all together.
 
-use super::db::Db;
+use super::db::{Db, Entry};
 use super::dict::{Batch, Dict};
 use super::{Bytes, Server};
 use std::array::from_fn;
@@ -11,11 +11,27 @@ use std::hint::black_box;
 
 /// How many keys or buckets are read ahead at a time.
 pub const BATCH: usize = 128;
-const BUCKETS_PER_SAMPLE: usize = 8;
+/// Room for that many buckets of both arrays, and for the entries in them.
+pub(super) const CAPACITY: usize = 2 * BATCH;
+const BUCKETS_PER_SAMPLE: usize = 10;
 /// Fewer than a batch has draws, because some of the draws go on other things.
-const SAMPLES_PER_BATCH: u64 = 11;
+const SAMPLES_PER_BATCH: u64 = 16;
 /// Fewer keys stay in the cache by themselves.
 const WORTH_IT_FROM_KEYS: u32 = 16_384;
+
+/// Brings `items` into the cache, as many as there are `places` for. The processor can only wait for the loads among its
+/// next hundred or so instructions, so the addresses are all worked out first.
+#[inline(always)]
+pub(super) fn fetch<'a, 'b, T>(
+    places: &'b mut [&'a T; CAPACITY],
+    items: impl Iterator<Item = &'a T>,
+    read: impl Fn(&T) -> u32,
+) -> &'b [&'a T] {
+    let count = places.iter_mut().zip(items).map(|(place, item)| *place = item).count();
+    let places = black_box(&places[..count]);
+    black_box(places.iter().fold(0, |sum, item| sum ^ read(item)));
+    places
+}
 
 impl Dict {
     #[inline(always)]
@@ -41,15 +57,11 @@ impl Db {
         }
     }
 
-    /// Before these entries are read whole, or written.
+    /// Before these entries are read whole.
+    #[inline(never)]
     fn warm_entries(&self, found: &Batch) {
-        black_box(found.items().iter().fold(0, |sum, &(id, _)| {
-            let (entry, holders) = (self.entry(id), self.entries.holders(id));
-            sum ^ entry.truth.ttl_set_at_ms
-                ^ i64::from(entry.value().shared_integer().is_some())
-                ^ entry.deadline_ms().unwrap_or(0)
-                ^ holders as i64
-        }));
+        let Some(&first) = found.ids().first() else { return };
+        fetch(&mut [self.entry(first); CAPACITY], found.ids().iter().map(|&id| self.entry(id)), Entry::read_each_line);
     }
 
     /// The cursor counts from its top bit down, so its next `BATCH` buckets are `stride` apart.
@@ -60,8 +72,7 @@ impl Db {
         self.warm_entries(&found);
         // The dead leave the main dict too.
         if self.earliest_deadline_ms() < Some(now_ms) {
-            let hashes: Vec<u32> = found.items().iter().map(|&(_, hash)| hash).collect();
-            self.main.warm_searches(&hashes, &mut found);
+            self.main.warm_searches(found.hashes(), &mut Batch::new());
         }
     }
 }
@@ -92,13 +103,13 @@ impl Server {
     /// A sample starts at a random bucket, so the coming draws tell where the next few will.
     #[inline(never)]
     fn warm_coming_samples(&self, db: &Db, dict: &Dict) {
-        let (mut random, mut indexes, mut found) = (self.random.eviction.clone(), [0; BATCH], Batch::new());
+        let (mut random, mut indexes, mut found) = (self.random.eviction.clone(), [0; CAPACITY], Batch::new());
         for run in indexes.chunks_mut(BUCKETS_PER_SAMPLE) {
             let start = random.below(dict.larger_array_len());
             run.iter_mut().zip(start..).for_each(|(place, index)| *place = index);
         }
         dict.warm_chains(&indexes, &mut found);
-        black_box(found.items().iter().fold(0, |sum, &(id, _)| sum ^ db.entry(id).bits));
+        db.warm_entries(&found);
     }
 
     /// Before commands name the keys that have this prefix and the first `BATCH` of these numbers.
@@ -109,7 +120,7 @@ impl Server {
         hashes.iter_mut().zip(numbers).for_each(|(hash, number)| *hash = self.hash(&prefix.numbered(number)));
         db.main.warm_searches(&hashes, &mut found);
         db.warm_entries(&found);
-        if writes {
+        if writes && !db.expires.is_empty() {
             db.expires.warm_searches(&hashes, &mut found);
         }
     }

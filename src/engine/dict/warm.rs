@@ -1,34 +1,37 @@
 //! A dict's part in reading ahead, which `engine/warm.rs` explains.
-//!
-//! Nothing here may branch on what it is waiting for, or the waits would come one after another again.
 
-use super::{Dict, END};
+use super::{Dict, END, Link};
 use crate::engine::storage::Id;
-use crate::engine::warm::BATCH;
+use crate::engine::warm::{BATCH, CAPACITY, fetch};
 
 /// Few chains are longer.
 const LINKS_READ: usize = 4;
-const CAPACITY: usize = 2 * BATCH;
 
-/// Ids with their hashes. What does not fit is left out, and merely read later.
+/// Ids, each with a hash. What does not fit is left out, and merely read later.
 pub(in crate::engine) struct Batch {
-    items: [(Id, u32); CAPACITY + 1],
+    ids: [Id; CAPACITY],
+    hashes: [u32; CAPACITY],
     len: usize,
 }
 
 impl Batch {
     pub fn new() -> Self {
-        Self { items: [(0, 0); _], len: 0 }
+        Self { ids: [0; _], hashes: [0; _], len: 0 }
     }
 
+    pub fn ids(&self) -> &[Id] {
+        &self.ids[..self.len.min(CAPACITY)]
+    }
+
+    pub fn hashes(&self) -> &[u32] {
+        &self.hashes[..self.len.min(CAPACITY)]
+    }
+
+    /// Without a branch, which would be mispredicted half of the time.
     #[inline(always)]
-    fn push_if(&mut self, is_wanted: bool, id: Id, hash: u32) {
-        self.items[self.len.min(CAPACITY)] = (id, hash);
-        self.len += usize::from(is_wanted);
-    }
-
-    pub fn items(&self) -> &[(Id, u32)] {
-        &self.items[..self.len.min(CAPACITY)]
+    fn put(&mut self, at: &mut usize, is_wanted: bool, id: Id, hash: u32) {
+        (self.ids[*at % CAPACITY], self.hashes[*at % CAPACITY]) = (id, hash);
+        *at += usize::from(is_wanted);
     }
 }
 
@@ -45,30 +48,31 @@ impl Dict {
 
     #[inline(never)]
     fn warm<const IS_SEARCH: bool>(&self, hashes: &[u32], found: &mut Batch) {
-        let mut open = Batch::new();
+        let (mut open, mut open_count, mut found_count) = (Batch::new(), 0, 0);
+        let mut places = [&END; CAPACITY];
         for array in (0..2).filter(|&array| self.entries[array] > 0) {
             let (heads, mask) = (&self.heads[array], self.array_len(array) - 1);
-            for &hash in hashes {
-                let id = heads[(hash & mask) as usize];
-                open.push_if(id != END, id, hash);
+            let fetched = fetch(&mut places, hashes.iter().map(|hash| &heads[(hash & mask) as usize]), |&id| id);
+            for (&&id, &hash) in fetched.iter().zip(hashes) {
+                open.put(&mut open_count, id != END, id, hash);
             }
         }
+        let mut places = [&Link { next: END, hash: 0 }; CAPACITY];
         for _ in 0..LINKS_READ {
-            let count = open.items().len();
-            open.len = 0;
-            for at in 0..count {
-                let (id, hash) = open.items[at];
-                let link = self.links[id as usize];
+            open.len = std::mem::take(&mut open_count);
+            let fetched = fetch(&mut places, open.ids().iter().map(|&id| &self.links[id as usize]), |link| link.next);
+            for (at, link) in fetched.iter().enumerate() {
+                let (id, hash) = (open.ids[at], open.hashes[at]);
                 let is_match = link.hash == hash;
-                found.push_if(!IS_SEARCH | is_match, id, link.hash);
-                open.push_if((link.next != END) & !(IS_SEARCH & is_match), link.next, hash);
+                found.put(&mut found_count, !IS_SEARCH | is_match, id, link.hash);
+                open.put(&mut open_count, (link.next != END) & !(IS_SEARCH & is_match), link.next, hash);
             }
         }
-        std::hint::black_box(found);
+        found.len = found_count;
     }
 
     /// Before a rehash moves a batch of buckets from `index` on.
-    #[inline(never)]
+    #[inline]
     pub(super) fn warm_run(&self, index: u32) {
         if self.outgrows_cache() {
             self.warm_chains(&std::array::from_fn::<_, BATCH, _>(|nth| index + nth as u32), &mut Batch::new());
