@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 const INLINE_BYTES: usize = 19;
 /// In place of a length: the bytes are all of the shared buffer.
-const ON_HEAP: u8 = 254;
+const ON_HEAP: u32 = 254;
 /// So many bytes of one buffer that is behind any number of values, which therefore cost the browser nothing.
-const FILLER: u8 = 255;
+const FILLER: u32 = 255;
 
 /// Not an enum, because a copy would then branch and move its bytes piecemeal.
 #[derive(Clone)]
@@ -24,6 +24,15 @@ thread_local! {
     static FILLER_BUFFER: RefCell<Rc<Vec<u8>>> = RefCell::default();
 }
 
+fn filler_buffer(len: usize) -> Rc<Vec<u8>> {
+    FILLER_BUFFER.with_borrow_mut(|buffer| {
+        if buffer.len() < len {
+            *buffer = Rc::new(vec![b'x'; len.next_power_of_two()]);
+        }
+        buffer.clone()
+    })
+}
+
 impl Bytes {
     pub fn new(bytes: &[u8]) -> Self {
         if bytes.len() > INLINE_BYTES { bytes.to_vec().into() } else { Self::short(bytes) }
@@ -36,21 +45,35 @@ impl Bytes {
         Self { inline, shared: None }
     }
 
-    fn sharing(buffer: Rc<Vec<u8>>, len: usize, kind: u8) -> Self {
-        let mut inline = [0; INLINE_BYTES + 1];
-        inline[..4].copy_from_slice(&(len as u32).to_le_bytes());
-        inline[INLINE_BYTES] = kind;
-        Self { inline, shared: Some(buffer) }
+    /// The inline part is only ever read and written as these words. Reaching for one byte of it would have the compiler
+    /// move it piecemeal, and a processor is slow to read a word that has just been written in pieces.
+    #[inline(always)]
+    fn words(&self) -> (u64, u64, u32) {
+        let ([first, second], &[a, b, c, d]) = self.inline.as_chunks() else { unreachable!() };
+        (u64::from_le_bytes(*first), u64::from_le_bytes(*second), u32::from_le_bytes([a, b, c, d]))
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
+    #[inline(always)]
+    fn from_words((first, second, last): (u64, u64, u32), shared: Option<Rc<Vec<u8>>>) -> Self {
+        let mut inline = [0; INLINE_BYTES + 1];
+        inline[..8].copy_from_slice(&first.to_le_bytes());
+        inline[8..16].copy_from_slice(&second.to_le_bytes());
+        inline[16..].copy_from_slice(&last.to_le_bytes());
+        Self { inline, shared }
+    }
+
+    fn sharing(buffer: Rc<Vec<u8>>, len: usize, kind: u32) -> Self {
+        Self::from_words((len as u64, 0, kind << 24), Some(buffer))
+    }
+
+    /// A short string's length, or `ON_HEAP` or `FILLER`.
+    #[inline(always)]
+    fn kind(&self) -> u32 {
+        self.words().2 >> 24
+    }
+
     pub fn filler(len: usize) -> Self {
-        FILLER_BUFFER.with_borrow_mut(|buffer| {
-            if buffer.len() < len {
-                *buffer = Rc::new(vec![b'x'; len.next_power_of_two()]);
-            }
-            Self::sharing(buffer.clone(), len, FILLER)
-        })
+        Self::sharing(filler_buffer(len), len, FILLER)
     }
 
     /// A short text, as a constant.
@@ -60,10 +83,7 @@ impl Bytes {
 
     #[cfg_attr(feature = "web", inline(always))]
     pub fn len(&self) -> usize {
-        match self.inline {
-            [.., len] if self.shared.is_none() => len.into(),
-            [a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]) as usize,
-        }
+        if self.shared.is_none() { self.kind() as usize } else { self.words().0 as usize }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -71,23 +91,17 @@ impl Bytes {
     }
 
     /// This followed by `number` in decimal, without allocating when the result is short.
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn numbered(&self, number: i64) -> Self {
-        // Whole words throughout: a processor is slow to read a word that has just been written byte by byte.
         if let 0..100_000_000 = number {
-            let (digits, count) = decimal_digits(number as u64);
-            let start = usize::from(self.inline[INLINE_BYTES]);
-            if start + count <= INLINE_BYTES {
-                let word = |at: usize| match start.checked_sub(at) {
-                    Some(ahead) => digits.unbounded_shl(8 * ahead as u32),
-                    None => digits.unbounded_shr(8 * (at - start) as u32),
+            let ((digits, count), start) = (decimal_digits(number as u64), self.kind());
+            if start + count <= INLINE_BYTES as u32 {
+                let part = |at: u32| match start.checked_sub(at) {
+                    Some(ahead) => digits.unbounded_shl(8 * ahead),
+                    None => digits.unbounded_shr(8 * (at - start)),
                 };
-                let mut inline = self.inline;
-                let (words, tail) = inline.as_chunks_mut::<8>();
-                words[0] = (u64::from_le_bytes(words[0]) | word(0)).to_le_bytes();
-                words[1] = (u64::from_le_bytes(words[1]) | word(8)).to_le_bytes();
-                let last = u32::from_le_bytes([tail[0], tail[1], tail[2], tail[3]]) | word(16) as u32;
-                tail.copy_from_slice(&(last + ((count as u32) << 24)).to_le_bytes());
-                return Self { inline, shared: None };
+                let (first, second, last) = self.words();
+                return Self::from_words((first | part(0), second | part(8), (last | part(16) as u32) + (count << 24)), None);
             }
         }
         self.joined(itoa::Buffer::new().format(number).as_bytes())
@@ -107,11 +121,11 @@ impl Bytes {
     }
 
     pub fn is_filler(&self) -> bool {
-        self.inline[INLINE_BYTES] == FILLER
+        self.kind() == FILLER
     }
 
     pub fn is_on_heap(&self) -> bool {
-        self.inline[INLINE_BYTES] == ON_HEAP
+        self.kind() == ON_HEAP
     }
 
     #[inline(never)]
@@ -131,7 +145,7 @@ impl Bytes {
 
 /// The digits of a number below 10⁸ as ASCII, the first in the lowest byte, and how many there are.
 #[inline]
-fn decimal_digits(number: u64) -> (u64, usize) {
+fn decimal_digits(number: u64) -> (u64, u32) {
     // Each step halves every lane, dividing by multiplying: two lanes of four digits, four of two, eight of one.
     let fours = (number / 10_000) | ((number % 10_000) << 32);
     let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
@@ -139,7 +153,7 @@ fn decimal_digits(number: u64) -> (u64, usize) {
     let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
     let ones = tens | ((twos - tens * 10) << 8);
     let leading_zeros = (ones.trailing_zeros() / 8).min(7);
-    ((ones | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros), 8 - leading_zeros as usize)
+    ((ones | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros), 8 - leading_zeros)
 }
 
 impl Deref for Bytes {
@@ -163,7 +177,7 @@ impl Default for Bytes {
 impl PartialEq for Bytes {
     #[cfg_attr(feature = "web", inline(always))]
     fn eq(&self, other: &Self) -> bool {
-        if self.shared.is_none() && other.shared.is_none() { self.inline == other.inline } else { self.is_spelt(other) }
+        if self.shared.is_none() && other.shared.is_none() { self.words() == other.words() } else { self.is_spelt(other) }
     }
 }
 

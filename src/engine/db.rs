@@ -65,6 +65,7 @@ impl Entry {
         self.truth.ttl_set_at_ms as u32 ^ self.bits ^ self.deadline_ms as u32
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     fn sizes(&self) -> Sizes {
         let (name_bytes, value) = (string_bytes(self.name.len()), Sizes::of(&self.value));
         Sizes { redis: name_bytes + value.redis, real: name_bytes + value.real }

@@ -25,7 +25,8 @@ pub struct Executed {
 impl Server {
     /// Runs one request from a connection. `args` starts with the command's name.
     pub fn execute(&mut self, client: ClientId, args: &[Bytes]) -> Executed {
-        self.execute_resolved(client, commands::resolve(args), args)
+        let result = self.execute_resolved(client, commands::resolve(args), args);
+        Executed { cost_ns: self.conclude(&result), reply: result.unwrap_or_else(Reply::from) }
     }
 
     #[cfg_attr(feature = "web", inline(always))]
@@ -34,7 +35,7 @@ impl Server {
         client: ClientId,
         command: Result<&'static Command, Error>,
         args: &[Bytes],
-    ) -> Executed {
+    ) -> Result<Reply, Error> {
         let now_us = self.now_us;
         self.stats.loop_cycles += 1;
         // Whatever becomes of a request, something may read or quote all of it.
@@ -44,21 +45,20 @@ impl Server {
             (client.last_request_us, client.last_command) = (now_us, command.as_ref().ok().map(|found| found.name));
             client.db
         });
-        let result = match command {
+        match command {
             Ok(command) => match self.admit(client, command, args) {
                 Ok(Admitted::Now) => self.run(client, db, command, args),
                 Ok(Admitted::Queued(reply)) => Ok(reply),
                 Err(error) => Err(self.refuse(client, args, error)),
             },
             Err(error) => Err(self.refuse(client, args, error)),
-        };
-        self.conclude(result)
+        }
     }
 
     /// Runs a command for no connection, such as one of FILL's. It passes the same gates, but no MULTI can queue it.
     pub fn execute_detached(&mut self, db: usize, command: &'static Command, args: &[Bytes]) -> Executed {
         let result = self.admit(NOBODY, command, args).and_then(|_| self.run(NOBODY, db, command, args));
-        self.conclude(result)
+        Executed { cost_ns: self.conclude(&result), reply: result.unwrap_or_else(Reply::from) }
     }
 
     #[cfg_attr(feature = "web", inline(always))]
@@ -162,14 +162,15 @@ impl Server {
             self.tell_monitors(client, db, command, args);
         }
 
-        let reply = result?;
-        let weight = reply.weight();
-        self.meter.count(weight / 16);
-        // A write has already happened, so one that can answer at length checks its reply's size itself.
-        if !command.has(flag::WRITE) {
-            Limit::ReplyBytes.check(weight)?;
+        if let Ok(reply) = &result {
+            let weight = reply.weight();
+            self.meter.count(weight / 16);
+            // A write has already happened, so one that can answer at length checks its reply's size itself.
+            if !command.has(flag::WRITE) {
+                Limit::ReplyBytes.check(weight)?;
+            }
         }
-        Ok(reply)
+        result
     }
 
     #[cfg_attr(feature = "web", inline(always))]
@@ -185,7 +186,7 @@ impl Server {
     }
 
     #[cfg_attr(feature = "web", inline(always))]
-    fn conclude(&mut self, result: Result<Reply, Error>) -> Executed {
+    pub(super) fn conclude(&mut self, result: &Result<Reply, Error>) -> u64 {
         if self.config.append_only != self.disk.is_logging {
             self.switch_aof();
         }
@@ -196,7 +197,7 @@ impl Server {
             self.lifetime.busy_ns += (woken_us - self.now_us) as u64 * 1000;
             self.set_clock(woken_us);
         }
-        Executed { reply: result.unwrap_or_else(Reply::from), cost_ns: self.meter.take_spent_ns() }
+        self.meter.take_spent_ns()
     }
 }
 

@@ -258,8 +258,8 @@ impl Server {
         for _ in 0..wanted * SCAN_STEPS_PER_WANTED_KEY {
             self.warm_walk(db);
             let database = &mut self.dbs[db];
-            database.expire_cursor = database.expires.scan(database.expire_cursor, |bucket| {
-                found.extend(database.expires.chain(bucket));
+            database.expire_cursor = database.expires.scan(database.expire_cursor, #[inline(always)] |bucket| {
+                database.expires.chain(bucket).for_each(|id| found.push(id));
                 self.trace.visited(db, bucket);
             });
             self.meter.count(1);
@@ -286,6 +286,7 @@ impl Server {
         round
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     fn examine(&mut self, db: usize, id: Id, round: &mut Round) {
         let time_left_ms = self.dbs[db].entry(id).deadline_ms().unwrap_or(i64::MAX) - self.now_ms();
         let dead = time_left_ms < 0 && self.expire_if_dead(db, id);

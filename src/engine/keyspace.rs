@@ -146,6 +146,7 @@ impl Server {
     }
 
     /// Takes a key out of both dicts and frees its value. The caller records why.
+    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn remove(&mut self, db: usize, id: Id, lazy: bool) -> Entry {
         let entry = self.dbs[db].remove(id, &mut self.meter);
         self.free(entry.value(), lazy);

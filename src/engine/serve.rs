@@ -16,34 +16,30 @@ impl Server {
     }
 
     /// Runs a command that has waited since `ready_us` in a pipeline of that depth, and keeps the thread for its price.
-    #[inline(never)]
-    pub fn serve(&mut self, client: ClientId, args: &[Bytes], depth: u64, ready_us: i64) -> Reply {
-        self.serve_resolved(client, commands::resolve(args), args, depth, ready_us)
-    }
-
-    /// The same, for a caller that knows its command. If that is a constant, most of the gates compile to nothing.
+    /// If `command` is a constant, most of the gates compile to nothing.
     #[cfg_attr(feature = "web", inline(always))]
-    pub fn serve_resolved(
+    pub fn serve(
         &mut self,
         client: ClientId,
         command: Result<&'static Command, Error>,
         args: &[Bytes],
         depth: u64,
         ready_us: i64,
-    ) -> Reply {
+    ) -> Result<Reply, Error> {
         let is_write = match &command {
             Ok(command) => command.has(flag::WRITE),
             Err(_) => commands::find(&args[0]).is_some_and(|command| command.has(flag::WRITE)),
         };
-        let executed = self.execute_resolved(client, command, args);
+        let result = self.execute_resolved(client, command, args);
+        let cost_ns = self.conclude(&result);
         // Nobody prints a stream's values, so filler is no work however long it is.
-        if let Reply::Bulk(value) = &executed.reply
+        if let Ok(Reply::Bulk(value)) = &result
             && value.is_filler()
         {
             self.meter.discount(value.len() as u64 / 16);
         }
-        self.occupy_since(ready_us, at_pipeline_depth(executed.cost_ns, is_write, depth));
-        executed.reply
+        self.occupy_since(ready_us, at_pipeline_depth(cost_ns, is_write, depth));
+        result
     }
 
     /// For work that the world does on a server's behalf.

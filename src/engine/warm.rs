@@ -72,7 +72,9 @@ impl Db {
         self.warm_entries(&found);
         // The dead leave the main dict too.
         if self.earliest_deadline_ms() < Some(now_ms) {
-            self.main.warm_searches(found.hashes(), &mut Batch::new());
+            let mut hashes = [0; CAPACITY];
+            hashes.iter_mut().zip(found.ids()).for_each(|(hash, &id)| *hash = self.expires.hash_of(id));
+            self.main.warm_searches(&hashes[..found.ids().len()], &mut found);
         }
     }
 }
@@ -109,6 +111,19 @@ impl Server {
             run.iter_mut().zip(start..).for_each(|(place, index)| *place = index);
         }
         dict.warm_chains(&indexes, &mut found);
+        let (mut chain_lens, mut is_sampled) = ([0u8; CAPACITY], [false; CAPACITY]);
+        found.origins().iter().for_each(|&bucket| chain_lens[bucket as usize] += 1);
+        let (wanted, mut start) = (self.config.maxmemory_samples, 0);
+        while start + BUCKETS_PER_SAMPLE <= CAPACITY {
+            let mut seen = 0;
+            for bucket in start..start + BUCKETS_PER_SAMPLE {
+                is_sampled[bucket] = seen < wanted;
+                seen += u32::from(seen < wanted) * u32::from(chain_lens[bucket]);
+            }
+            // Each entry too many takes a draw, which therefore starts no sample.
+            start += BUCKETS_PER_SAMPLE * (1 + seen.saturating_sub(wanted) as usize);
+        }
+        found.retain(|bucket| is_sampled[bucket as usize]);
         db.warm_entries(&found);
     }
 

@@ -7,30 +7,38 @@ use crate::engine::warm::{BATCH, CAPACITY, fetch};
 /// Few chains are longer.
 const LINKS_READ: usize = 4;
 
-/// Ids, each with a hash. What does not fit is left out, and merely read later.
+/// Ids, each with the place in the list of buckets or hashes that led to it. What does not fit is left out, and merely read later.
 pub(in crate::engine) struct Batch {
     ids: [Id; CAPACITY],
-    hashes: [u32; CAPACITY],
+    origins: [u32; CAPACITY],
     len: usize,
 }
 
 impl Batch {
     pub fn new() -> Self {
-        Self { ids: [0; _], hashes: [0; _], len: 0 }
+        Self { ids: [0; _], origins: [0; _], len: 0 }
     }
 
     pub fn ids(&self) -> &[Id] {
         &self.ids[..self.len.min(CAPACITY)]
     }
 
-    pub fn hashes(&self) -> &[u32] {
-        &self.hashes[..self.len.min(CAPACITY)]
+    pub fn origins(&self) -> &[u32] {
+        &self.origins[..self.len.min(CAPACITY)]
+    }
+
+    pub fn retain(&mut self, is_wanted: impl Fn(u32) -> bool) {
+        let mut count = 0;
+        for at in 0..self.ids().len() {
+            self.put(&mut count, is_wanted(self.origins[at]), self.ids[at], self.origins[at]);
+        }
+        self.len = count;
     }
 
     /// Without a branch, which would be mispredicted half of the time.
     #[inline(always)]
-    fn put(&mut self, at: &mut usize, is_wanted: bool, id: Id, hash: u32) {
-        (self.ids[*at % CAPACITY], self.hashes[*at % CAPACITY]) = (id, hash);
+    fn put(&mut self, at: &mut usize, is_wanted: bool, id: Id, origin: u32) {
+        (self.ids[*at % CAPACITY], self.origins[*at % CAPACITY]) = (id, origin);
         *at += usize::from(is_wanted);
     }
 }
@@ -53,8 +61,8 @@ impl Dict {
         for array in (0..2).filter(|&array| self.entries[array] > 0) {
             let (heads, mask) = (&self.heads[array], self.array_len(array) - 1);
             let fetched = fetch(&mut places, hashes.iter().map(|hash| &heads[(hash & mask) as usize]), |&id| id);
-            for (&&id, &hash) in fetched.iter().zip(hashes) {
-                open.put(&mut open_count, id != END, id, hash);
+            for (&&id, origin) in fetched.iter().zip(0..) {
+                open.put(&mut open_count, id != END, id, origin);
             }
         }
         let mut places = [&Link { next: END, hash: 0 }; CAPACITY];
@@ -62,10 +70,10 @@ impl Dict {
             open.len = std::mem::take(&mut open_count);
             let fetched = fetch(&mut places, open.ids().iter().map(|&id| &self.links[id as usize]), |link| link.next);
             for (at, link) in fetched.iter().enumerate() {
-                let (id, hash) = (open.ids[at], open.hashes[at]);
-                let is_match = link.hash == hash;
-                found.put(&mut found_count, !IS_SEARCH | is_match, id, link.hash);
-                open.put(&mut open_count, (link.next != END) & !(IS_SEARCH & is_match), link.next, hash);
+                let (id, origin) = (open.ids[at], open.origins[at]);
+                let is_match = IS_SEARCH && link.hash == hashes[origin as usize];
+                found.put(&mut found_count, !IS_SEARCH | is_match, id, origin);
+                open.put(&mut open_count, (link.next != END) & !is_match, link.next, origin);
             }
         }
         found.len = found_count;

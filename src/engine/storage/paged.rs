@@ -51,6 +51,7 @@ impl<T: Clone> Paged<T> {
         Self { pages: vec![page; len.div_ceil(Self::PAGE_ITEMS)], len }
     }
 
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn pop(&mut self) -> Option<T> {
         let item = self.last()?.clone();
         self.truncate(self.len - 1);
@@ -59,6 +60,7 @@ impl<T: Clone> Paged<T> {
 }
 
 impl<T: Clone + Default> Paged<T> {
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn push(&mut self, item: T) {
         let index = self.len;
         self.grow_to(index + 1);
@@ -108,7 +110,7 @@ impl<T: Clone> IndexMut<usize> for Paged<T> {
     #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
         let page = &mut self.pages[index / Self::PAGE_ITEMS];
-        if Rc::strong_count(page) > 1 {
+        if Rc::get_mut(page).is_none() {
             unshare(page);
         }
         &mut Rc::get_mut(page).expect("the page is not shared")[index % Self::PAGE_ITEMS]
