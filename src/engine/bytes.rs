@@ -101,7 +101,10 @@ impl Bytes {
                     None => digits.unbounded_shr(8 * (at - start)),
                 };
                 let (first, second, last) = self.words();
-                return Self::from_words((first | part(0), second | part(8), (last | part(16) as u32) + (count << 24)), None);
+                return Self::from_words(
+                    (first | part(0), second | part(8), (last | part(16) as u32) + (count << 24)),
+                    None,
+                );
             }
         }
         self.joined(itoa::Buffer::new().format(number).as_bytes())
@@ -177,7 +180,11 @@ impl Default for Bytes {
 impl PartialEq for Bytes {
     #[cfg_attr(feature = "web", inline(always))]
     fn eq(&self, other: &Self) -> bool {
-        if self.shared.is_none() && other.shared.is_none() { self.words() == other.words() } else { self.is_spelt(other) }
+        if self.shared.is_none() && other.shared.is_none() {
+            self.words() == other.words()
+        } else {
+            self.is_spelt(other)
+        }
     }
 }
 

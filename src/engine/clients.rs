@@ -99,7 +99,11 @@ pub struct Clients {
 impl Clients {
     #[inline]
     fn index(&self, id: ClientId) -> Option<usize> {
-        if self.open.get(self.latest).is_some_and(|client| client.id == id) { Some(self.latest) } else { self.search(id) }
+        if self.open.get(self.latest).is_some_and(|client| client.id == id) {
+            Some(self.latest)
+        } else {
+            self.search(id)
+        }
     }
 
     #[inline(never)]

@@ -15,7 +15,7 @@ const NO_DEADLINE: i64 = i64::MIN;
 /// Our own entry, links and buckets for one key.
 const REAL_BYTES_PER_KEY: u64 = 100;
 
-/// In this order, what eviction reads of a sampled key lies in one cache line.
+/// In this order, `read_each_line` reaches every cache line of it.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
 pub struct Entry {
@@ -26,6 +26,10 @@ pub struct Entry {
     pub name: Bytes,
     deadline_ms: i64,
 }
+
+// A browser's memory for each key. Collections must not make it grow.
+#[cfg(target_arch = "wasm32")]
+const _: () = assert!(size_of::<Value>() <= 32 && size_of::<Entry>() <= 88);
 
 /// What Redis does not record about a key. Only figures read it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -172,7 +176,11 @@ impl Db {
 
     #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn peek(&self, name: &Bytes, hash: u32) -> Option<Id> {
-        self.main.peek(hash, #[inline(always)] |id| self.entries[id].name == *name)
+        self.main.peek(
+            hash,
+            #[inline(always)]
+            |id| self.entries[id].name == *name,
+        )
     }
 
     pub(super) fn insert(&mut self, entry: Entry, hash: u32, spare_bytes: u64, meter: &mut Meter) -> Id {

@@ -177,7 +177,8 @@ impl Server {
     fn check_own_limits(&self, db: usize, command: &Command, args: &[Bytes]) -> Result<(), Limit> {
         let bytes = args.iter().filter(|arg| !arg.is_filler()).map(|arg| arg.len() as u64).sum();
         // Only at the edge is it worth asking which keys are new.
-        self.ensure_room(args.len() as u64, bytes).or_else(|_| self.ensure_room(self.new_keys(db, command, args), bytes))
+        self.ensure_room(args.len() as u64, bytes)
+            .or_else(|_| self.ensure_room(self.new_keys(db, command, args), bytes))
     }
 
     #[cold]

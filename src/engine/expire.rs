@@ -258,10 +258,14 @@ impl Server {
         for _ in 0..wanted * SCAN_STEPS_PER_WANTED_KEY {
             self.warm_walk(db);
             let database = &mut self.dbs[db];
-            database.expire_cursor = database.expires.scan(database.expire_cursor, #[inline(always)] |bucket| {
-                database.expires.chain(bucket).for_each(|id| found.push(id));
-                self.trace.visited(db, bucket);
-            });
+            database.expire_cursor = database.expires.scan(
+                database.expire_cursor,
+                #[inline(always)]
+                |bucket| {
+                    database.expires.chain(bucket).for_each(|id| found.push(id));
+                    self.trace.visited(db, bucket);
+                },
+            );
             self.meter.count(1);
             for id in found.drain(..) {
                 self.examine(db, id, &mut round);

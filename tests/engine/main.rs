@@ -1,6 +1,8 @@
 //! The engine through its console. One binary, because each costs a link.
 
 mod access_bits;
+mod bursts;
+mod bytes;
 mod clients;
 mod cluster;
 mod collections;

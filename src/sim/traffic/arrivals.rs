@@ -28,7 +28,8 @@ impl Arrivals {
     /// Requests are evenly spaced. The first leaves after half a gap, so that each second holds exactly its share.
     pub fn new(spec: &StreamSpec, start_us: i64, random: Random) -> Self {
         let (end_us, left) = (spec.over_us.map_or(NEVER, |us| start_us + us), spec.up_to.unwrap_or(u64::MAX));
-        let mut arrivals = Self { start_us, next_us: start_us, carry: 0, end_us, left, taken: 0, random, ranks: Vec::new() };
+        let mut arrivals =
+            Self { start_us, next_us: start_us, carry: 0, end_us, left, taken: 0, random, ranks: Vec::new() };
         arrivals.step(spec, RATE_SPAN_US / 2 + spec.milli_rate / 2);
         arrivals.draw_batch(spec);
         arrivals

@@ -15,7 +15,10 @@ impl Stream {
     /// Whether a request is over with its one command.
     fn is_plain(&self) -> bool {
         let spec = &self.spec;
-        matches!(spec.op, Op::Get | Op::Set) && spec.guard == Guard::None && spec.each.is_none() && spec.skew_us.is_none()
+        matches!(spec.op, Op::Get | Op::Set)
+            && spec.guard == Guard::None
+            && spec.each.is_none()
+            && spec.skew_us.is_none()
     }
 }
 
@@ -71,7 +74,9 @@ impl World {
     pub(in crate::sim) fn continue_stream(&mut self, index: usize, until_us: i64, pause_at_work: u64) {
         let (next_reading_us, traffic) = (self.next_reading_us(), &mut self.traffic);
         let [server] = &mut self.servers[..] else { return };
-        if !traffic.streams.get(index).is_some_and(Stream::is_plain) || Limit::InFlight.check(traffic.in_flight()).is_err() {
+        if !traffic.streams.get(index).is_some_and(Stream::is_plain)
+            || Limit::InFlight.check(traffic.in_flight()).is_err()
+        {
             return;
         }
         let end_us = traffic.rival_us(index).min(server.next_timer_us()).min(next_reading_us).min(until_us + 1);
