@@ -1,7 +1,7 @@
 //! The playground: one figure at a time, the transport, and the console beside them. A lesson shows it as its bench.
 
 use super::console::Console;
-use super::controls::{div, span};
+use super::controls::{div, element, fold, group, span};
 use super::store::use_redraws;
 use super::words::Words;
 use super::{Action, Cx, Figure, Opening, Store};
@@ -37,13 +37,36 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
         <div {class}>
             <div class="stage">
                 {div("stage-bar", [tabs(cx), if lesson.is_some() { Html::default() } else { run_choice(cx) }])}
-                <div class="panel" role="tabpanel" aria-label={text!(words, &figure.text_key("tab"))}>{cx.figure(figure, drawing)}</div>
+                <div class="panel" role="tabpanel" aria-label={text!(words, &figure.text_key("tab"))}>
+                    {cx.figure(figure, drawing)}
+                    {lesson.is_none().then(|| terms(cx, figure))}
+                </div>
                 {cx.transport(step)}
                 {session.is_presenting.then(|| cx.deck())}
             </div>
             <Console store={props.store.clone()} words={props.words.clone()} {sentence} />
         </div>
     }
+}
+
+/// What a figure's jargon means. A lesson explains its own.
+fn terms(cx: Cx, figure: Figure) -> Html {
+    let term = |name: &str| element("li", "", say!(cx.words, &format!("term.{name}")));
+    let names = match figure {
+        Figure::Dicts => "dict ttl dead cycle encoding",
+        Figure::Sampling => "dict dead cycle cursor hz effort",
+        Figure::Eviction => "maxmemory lru lfu volatile pool",
+        Figure::Morris => "lfu log_factor decay",
+        Figure::Timeline => "hit_ratio origin p99 thread modelled",
+        Figure::Memory => "maxmemory rss fragmentation modelled",
+        Figure::Events => "notify buffer",
+        Figure::Why => "ttl dead cycle maxmemory",
+        Figure::Compare => "origin p99 jitter mutex seed",
+        Figure::Race => "hit_ratio maxmemory lru lfu volatile",
+        Figure::Topology => "replica rdb aof slot",
+    };
+    let list = group("ul", "", names.split(' ').map(term).collect());
+    div("folds terms", [fold("", text!(cx.words, "term.title"), list)])
 }
 
 fn tabs(cx: Cx) -> Html {

@@ -203,3 +203,14 @@ test("the share dialog's iframe shows the lesson", async (t) => {
   await learner(frame).type("SET session:1 v EX 30");
   await pupil(frame).ticks(1);
 });
+
+test("the tallest figures fit a laptop's screen", async (t) => {
+  for (const id of ["time-budget", "sampling-rounds", "morris-counter", "rss"]) {
+    const { page } = await open(t, `index.html#/learn/${id}`);
+    await page.locator("#course .figure:not([aria-busy])").waitFor();
+    for (const [width, height] of [[1440, 900], [1280, 800], [1280, 720]]) {
+      await page.setViewportSize({ width, height });
+      assert.equal(await page.locator("#course .body").evaluate((body) => body.scrollHeight - body.clientHeight), 0, `${id} at ${width} by ${height}`);
+    }
+  }
+});
