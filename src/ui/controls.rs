@@ -26,6 +26,12 @@ pub fn element(tag: &'static str, class: &'static str, content: Html) -> Html {
     html!(<@{tag} {class}>{content}</@>)
 }
 
+/// The title of one part of a figure.
+#[inline(never)]
+pub fn subtitle(text: Html) -> Html {
+    div("table-title", [element("b", "", text)])
+}
+
 /// Content that is folded away under its title.
 #[inline(never)]
 pub fn fold(class: &'static str, title: String, content: Html) -> Html {
@@ -64,16 +70,9 @@ impl Cx<'_> {
 
     /// A field of the kind "text", "number" or "lines", that acts when its value is committed.
     #[inline(never)]
-    pub fn field(
-        self,
-        label: Html,
-        kind: &'static str,
-        shown: String,
-        action: fn(&str, &str) -> Action,
-        subject: &'static str,
-    ) -> Html {
+    pub fn field(self, label: Html, kind: &'static str, shown: String, action: Box<dyn Fn(&str) -> Action>) -> Html {
         let (store, way) = (self.store.clone(), self.way_here());
-        let oncommit = Callback::from(move |value: String| store.dispatch(action(subject, &value).after(way.clone())));
+        let oncommit = Callback::from(move |value: String| store.dispatch(action(&value).after(way.clone())));
         html!(<label class="setting">{label}<Field {kind} {shown} {oncommit} /></label>)
     }
 
@@ -81,16 +80,15 @@ impl Cx<'_> {
     pub fn setting(self, name: &'static str) -> Html {
         let Some(setting) = Setting::find(name.as_bytes()) else { return Html::default() };
         let (label, value) = (element("code", "", name.into()), setting.get(self.session.world().server().config()));
-        let set = |name: &str, value: &str| {
-            Action::line(format!("CONFIG SET {name} {}", crate::lab::cli::word(value.as_bytes())))
-        };
+        let set =
+            move |value: &str| Action::line(format!("CONFIG SET {name} {}", crate::lab::cli::word(value.as_bytes())));
         match setting.kind {
             Kind::Choice(names) => {
                 let chosen = names.iter().position(|&choice| choice == value).unwrap_or(0);
-                self.select(label, chosen, names.iter().map(|&choice| (choice.to_owned(), set(name, choice))).collect())
+                self.select(label, chosen, names.iter().map(|&choice| (choice.to_owned(), set(choice))).collect())
             }
-            Kind::Events => self.field(label, "text", value, set, name),
-            _ => self.field(label, "number", value, set, name),
+            Kind::Events => self.field(label, "text", value, Box::new(set)),
+            _ => self.field(label, "number", value, Box::new(set)),
         }
     }
 }

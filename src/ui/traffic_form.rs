@@ -38,11 +38,6 @@ impl Draft {
     }
 }
 
-fn enter(name: &str, value: &str) -> Action {
-    let option = OPTIONS.iter().position(|option| option.0 == name).unwrap_or(0);
-    Action::DraftTraffic(option, value.trim_ascii().to_owned())
-}
-
 impl Cx<'_> {
     pub(super) fn traffic_form(self) -> Html {
         let (words, mut line, mut common, mut rare) = (self.words, vec![Bytes::from("LAB")], Vec::new(), Vec::new());
@@ -52,14 +47,15 @@ impl Cx<'_> {
                 line.push(name.into());
                 line.push(value.into());
             }
+            let enter = move |value: &str| Action::DraftTraffic(index, value.trim_ascii().to_owned());
             let key = format!("traffic.{}", name.to_ascii_lowercase());
             let (label, mut chosen, mut options) = (span("", say!(words, &key)), 0, Vec::new());
             for &choice in choices {
                 chosen = if choice == value { options.len() } else { chosen };
-                options.push((text!(words, &format!("{key}.{choice}")), enter(name, choice)));
+                options.push((text!(words, &format!("{key}.{choice}")), enter(choice)));
             }
             if index < COMMON_OPTIONS { &mut common } else { &mut rare }.push(match choices {
-                [] => self.field(label, "text", value.to_owned(), enter, name),
+                [] => self.field(label, "text", value.to_owned(), Box::new(enter)),
                 _ => self.select(label, chosen, options),
             });
         }

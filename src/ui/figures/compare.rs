@@ -105,9 +105,8 @@ fn heading(cx: Cx, side: usize) -> Html {
 
 fn editor(cx: Cx, side: usize) -> Html {
     let field = |key, kind, index: usize| {
-        let edit = |index: &str, text: &str| Action::Trial(TrialAction::Edit(index.len(), text.to_owned()));
-        // A field's subject is a text, so the index travels as its length.
-        cx.field(say!(cx.words, key), kind, cx.session.scene.variants.texts[index].clone(), edit, &"..."[..index])
+        let edit = move |text: &str| Action::Trial(TrialAction::Edit(index, text.to_owned()));
+        cx.field(say!(cx.words, key), kind, cx.session.scene.variants.texts[index].clone(), Box::new(edit))
     };
     div("column", [field("compare.label", "text", 2 * side), field("compare.lines", "lines", 2 * side + 1)])
 }

@@ -30,13 +30,13 @@ impl Cx<'_> {
 
     /// A field in which to name the key to follow. It reaches keys that are too small, or too many, to click.
     pub(super) fn key_field(self, key: Option<&Bytes>) -> Html {
-        let select = |_: &str, typed: &str| {
+        let select = |typed: &str| {
             let quoted =
                 cli::split(typed.as_bytes()).filter(|words| words.len() == 1).and_then(|mut words| words.pop());
             Action::Select(Some(quoted.unwrap_or_else(|| typed.into())).filter(|_| !typed.is_empty()))
         };
         let shown = key.filter(|key| key.len() < 1000).map_or(String::new(), |key| cli::word(key));
-        self.field(span("", text!(self.words, "inspector.key")), "text", shown, select, "")
+        self.field(span("", text!(self.words, "inspector.key")), "text", shown, Box::new(select))
     }
 
     pub(super) fn inspector(self, key: Option<&Bytes>) -> Html {

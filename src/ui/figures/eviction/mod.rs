@@ -3,16 +3,17 @@
 mod lineup;
 mod memory;
 mod pool;
+mod story;
 
 use super::{Drawing, Figure};
-use crate::engine::commands::title;
-use crate::engine::evict::{Outcome, Policy, Ranking};
+use crate::engine::evict::{Policy, Ranking};
 use crate::engine::inspect::Standing;
 use crate::engine::memory::EMPTY_SERVER_BYTES;
 use crate::engine::trace::{PassTrace, VictimTrace};
-use crate::ui::controls::{div, element, group, span};
+use crate::ui::controls::{div, element, group, span, subtitle};
 use crate::ui::units::{count, name};
 use crate::ui::{Action, Cx};
+use story::{present_sentence, victim_sentence};
 use yew::prelude::*;
 
 pub const EXAMPLE: &str = "\
@@ -73,10 +74,10 @@ fn fit_field(cx: Cx) -> Html {
     let room = server.config().maxmemory.saturating_sub(EMPTY_SERVER_BYTES + buckets);
     let fits = (room as f64 * server.key_count() as f64 / key_bytes as f64).round() as u64;
     let shown = if server.config().maxmemory == 0 || key_bytes == 0 { String::new() } else { fits.to_string() };
-    let fit = |_: &str, keys: &str| {
+    let fit = |keys: &str| {
         Action::line(if keys.is_empty() { "CONFIG SET maxmemory 0".to_owned() } else { format!("LAB FIT {keys}") })
     };
-    cx.field(span("", text!(cx.words, "eviction.fit")), "number", shown, fit, "")
+    cx.field(span("", text!(cx.words, "eviction.fit")), "number", shown, Box::new(fit))
 }
 
 /// The key of a text that has a wording for each way of ranking.
@@ -109,7 +110,7 @@ fn merit(cx: Cx, policy: Policy, standing: &Standing) -> String {
 }
 
 fn stage(title: Html, content: Html) -> Html {
-    div("stage-of-pass", [div("table-title", [element("b", "", title)]), content])
+    div("stage-of-pass", [subtitle(title), content])
 }
 
 fn sample_title(cx: Cx, policy: Policy, population: u64) -> Html {
@@ -203,54 +204,4 @@ fn present(cx: Cx) -> Html {
             ),
         ],
     )
-}
-
-fn victim_sentence(cx: Cx, pass: &PassTrace, step: usize, victim: &VictimTrace) -> Html {
-    let (words, policy) = (cx.words, pass.policy);
-    let why = match (pass.evicted, pass.command) {
-        (1, Some(command)) => say!(words, "eviction.before_command", command = title(command)),
-        (1, None) => say!(words, "eviction.by_timer"),
-        (all, _) => say!(words, "eviction.one_of_many", step = step + 1, n = count(all)),
-    };
-    let what = say!(
-        words,
-        &by_ranking(policy, "victim"),
-        key = name(&victim.name),
-        merit = merit(cx, policy, &victim.standing)
-    );
-    let then = match pass.outcome {
-        Outcome::NothingToEvict if pass.refused => say!(words, "eviction.then_refused"),
-        Outcome::OutOfTime => say!(words, "eviction.then_timer"),
-        _ => Html::default(),
-    };
-    [why, " ".into(), what, " ".into(), then].into_iter().collect()
-}
-
-/// `pass` is one that has just found nothing to evict.
-fn present_sentence(cx: Cx, pass: Option<&PassTrace>) -> Html {
-    let (server, words) = (cx.session.world().server(), cx.words);
-    let (policy, limit, over) =
-        (server.config().maxmemory_policy, server.config().maxmemory, server.bytes_over_limit());
-    if server.ignores_maxmemory() {
-        return say!(words, "eviction.replica");
-    }
-    if limit == 0 {
-        return say!(words, "eviction.no_limit");
-    }
-    if over == 0 {
-        return say!(words, "eviction.fits", room = words.size(limit - server.used_memory()));
-    }
-    let cause = match policy {
-        Policy::NoEviction => "eviction.stuck_noeviction",
-        _ if server.dbs().iter().any(|db| !db.candidates(policy).is_empty()) => {
-            return say!(words, "eviction.overshot", over = words.size(over));
-        }
-        _ if policy.is_volatile() => "eviction.stuck_volatile",
-        _ => "eviction.stuck_empty",
-    };
-    let effect = match pass.filter(|pass| pass.refused).and_then(|pass| pass.command) {
-        Some(command) => say!(words, "eviction.refused", command = title(command)),
-        None => say!(words, "eviction.will_refuse"),
-    };
-    [say!(words, cause, over = words.size(over), policy = policy.name()), " ".into(), effect].into_iter().collect()
 }

@@ -4,7 +4,7 @@ use super::Subject;
 use crate::engine::inspect::{Band, Level};
 use crate::engine::lfu::INITIAL_COUNTER;
 use crate::ui::Cx;
-use crate::ui::controls::{div, element, span};
+use crate::ui::controls::{div, span, subtitle};
 use crate::ui::figures::svg::{anchored_label, chart, dot, label, line, rect, stairs};
 use crate::ui::units::count;
 use std::cell::RefCell;
@@ -56,7 +56,7 @@ fn across(share: f64) -> f64 {
 }
 
 fn titled(title: Html, note: Html, chart: Html) -> Html {
-    div("column", [div("table-title", [element("b", "", title)]), chart, span("muted caption", note)])
+    div("column", [subtitle(title), chart, span("muted caption", note)])
 }
 
 pub(super) fn growth(cx: Cx, subject: Option<&Subject>) -> Html {

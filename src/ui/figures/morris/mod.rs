@@ -7,7 +7,7 @@ use super::{Drawing, svg};
 use crate::engine::db::Entry;
 use crate::engine::lfu::{self, Field, INITIAL_COUNTER};
 use crate::engine::trace::RollLog;
-use crate::ui::controls::{div, element, span};
+use crate::ui::controls::{div, element, span, subtitle};
 use crate::ui::units::{brief, count, decimal, name};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
@@ -73,10 +73,7 @@ pub fn draw(cx: Cx) -> Drawing {
             div(
                 "column",
                 [
-                    div(
-                        "table-title",
-                        [element("b", "", say!(words, "morris.bits_of", key = name(&subject.entry.name)))],
-                    ),
+                    subtitle(say!(words, "morris.bits_of", key = name(&subject.entry.name))),
                     cx.bits(subject.field.bits()),
                 ],
             ),
