@@ -55,8 +55,9 @@ for (const look of LOOKS) {
       await (look.hasTouch ? tab.tap() : tab.press("Enter"));
       await page.evaluate("atRest()");
       if (!look.hasTouch) await tabThroughFigure(page);
-      await page.locator(".figure details").evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)));
-      faults.push(...(await faultsOf(page, await tab.innerText(), isThorough ? "html" : ".figure")));
+      await page.locator(".panel details").evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)));
+      assert.doesNotMatch(await page.locator(".terms").textContent(), /term\./);
+      faults.push(...(await faultsOf(page, await tab.innerText(), isThorough ? "html" : ".panel")));
     }
     for (const action of ["open", "share", "present"]) {
       await page.locator(`[data-text="header.${action}"]`).click();
@@ -128,7 +129,6 @@ test("a screen reader is told what the pictures single out", async (t) => {
     ["Eviction", /(; sampled \S+, idle [^;]+){5}.* just sampled /s],
     ["Timeline", /Origin queries: peak \d+\/s.*The tallest bar is 2 s from now/s],
     ["Memory", /RSS \(modelled\): peak [\d.]+ MB\. Used memory: peak/],
-    ["Policies", /allkeys-\w+(, \d+% with [\d.]+ [kM]B){6}/],
   ]) {
     await show(tab);
     await told(pattern);
@@ -139,6 +139,9 @@ test("a figure's first button keeps the focus as the others come and go", async 
   const { page, says } = await post.open(t, "index.html#?figure=sampling");
   await says(/^Round 1/);
   await page.locator(".figure .primary").focus();
-  for (let presses = 0; presses < 8; presses++) await page.keyboard.press("Enter");
-  assert.equal(await page.locator(".primary:focus").innerText(), "Run the next cycle");
+  for (let round = 2; await page.getByRole("button", { name: "Skip to the last" }).count(); round++) {
+    await page.keyboard.press("Enter");
+    await says(RegExp(`^Round ${round} `));
+  }
+  assert.deepEqual(await page.locator(".primary:focus").allInnerTexts(), ["Run the next cycle"]);
 });

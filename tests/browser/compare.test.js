@@ -32,6 +32,7 @@ test("the race is led by Belady, and its advice can be applied", async (t) => {
   await show("Policies");
   await says(/^For this traffic, try allkeys-/);
   await counts(".runners button", 11);
+  assert.match(await page.locator(".race svg").first().getAttribute("aria-label"), /^allkeys-\w+(, \d+% with [\d.]+ [kM]B){6}$/);
   assert.match(await page.locator(".runners button").first().innerText(), /Belady/);
   await page.getByRole("button", { name: /^Set allkeys-/ }).click();
   await logs(/CONFIG SET maxmemory-policy allkeys-\w+ maxmemory \d+\s+OK/);
@@ -48,7 +49,7 @@ test("the race runs on a MONITOR capture", async (t) => {
 test("the press on Run that ends an edit runs it, and Stop works at once", async (t) => {
   const { page, press, says } = await post.open(t, "index.html#?figure=compare&variant=a%0APING&variant=b%0APING");
   await page.getByText("Edit the variants").click();
-  await page.getByRole("textbox", { name: /^Lines/ }).first().fill("LAB TRAFFIC web RATE 100000\nLAB ADVANCE 1h");
+  await page.getByRole("textbox", { name: /^Lines/ }).first().fill(`LAB TRAFFIC web RATE 100000${"\nLAB ADVANCE 30s".repeat(100)}`);
   await press("Run both");
   await says(/^Running both/);
   assert.equal(await page.locator(":focus").innerText(), "Run both");

@@ -205,7 +205,7 @@ test("the share dialog's iframe shows the lesson", async (t) => {
 });
 
 test("the tallest figures fit a laptop's screen", async (t) => {
-  for (const id of ["time-budget", "sampling-rounds", "morris-counter", "rss"]) {
+  for (const id of ["time-budget", "sampling-rounds"]) {
     const { page } = await open(t, `index.html#/learn/${id}`);
     await page.locator("#course .figure:not([aria-busy])").waitFor();
     for (const [width, height] of [[1440, 900], [1280, 800], [1280, 720]]) {

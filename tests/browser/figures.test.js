@@ -246,12 +246,3 @@ test("nothing is said of the server until its set-up has run", async (t) => {
   await says(/^SET wrote k/);
   assert.deepEqual((await page.evaluate("[...said]")).filter(Boolean).slice(0, -1), ["Setting the scene…"]);
 });
-
-test("every figure explains its words", async (t) => {
-  const { page, shows } = await open(t);
-  await page.getByText("What the words mean").click();
-  for (const tab of await page.getByRole("tab").all()) {
-    await tab.click();
-    await shows(".terms ul", /^(.{40,}\n?){2,}$/);
-  }
-});

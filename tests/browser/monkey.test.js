@@ -56,7 +56,7 @@ test(`random presses and lines neither crash nor leak, and their script replays 
   const [{ bytes: before, ...counts }, ...later] = sizes;
   for (const { bytes, ...laterCounts } of later) {
     assert.deepEqual(laterCounts, counts);
-    // Where the allocator's gaps fall moves the figure a little. A page is the least by which wasm memory can grow.
+    // Gaps between blocks, and tables that keep their largest size, move this a little. Memory grows by whole pages.
     assert.ok(bytes - before < WASM_PAGE_BYTES, `${bytes - before} more bytes are in use`);
   }
 });
