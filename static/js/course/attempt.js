@@ -10,6 +10,9 @@ const JUDGE_EVERY_MS = 120;
 /** A dear check waits this many times as long as it took. */
 const IDLE_PER_JUDGING = 4;
 
+/** Work and drawing take turns, so that together they never hold the page up. */
+export const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+
 export class Attempt {
   /** The keys of the hints, myths and other folded parts that are open. @type {Set<string>} */
   opened = new Set();
@@ -75,7 +78,11 @@ export class Attempt {
     if (this.solving) return;
     [this.solving, this.stuck] = [keyOf(task), undefined];
     this.onChange();
+    await nextTask();
+    if (this.#isClosed) return;
     await (isFromStart ? this.play.catchUp(task) : this.play.solve(task));
+    await nextTask();
+    if (this.#isClosed) return;
     this.play.judge();
     [this.solving, this.stuck] = [undefined, this.play.isDone(task) ? undefined : keyOf(task)];
     this.refresh();

@@ -62,7 +62,7 @@ export class LessonView {
     if (!hasFocus) this.#currentElement()?.focus({ preventScroll: true });
 
     // Where the bench is below the words, a solution would otherwise run out of sight.
-    if (attempt.solving && this.#guide.offsetWidth === this.#bench.offsetWidth) this.#bench.parentElement?.scrollIntoView();
+    if (attempt.solving) requestAnimationFrame(() => this.#guide.offsetWidth === this.#bench.offsetWidth && this.#bench.parentElement?.scrollIntoView());
 
     const position = current ? keyOf(current) : "";
     if (position === this.#position) return;
@@ -70,7 +70,7 @@ export class LessonView {
     this.#reminder.replaceChildren(box("strong", "", voice.text(current ? `step.${current.word}` : "step.done")), " ", words);
     if (this.#position !== undefined) {
       this.#announcer.textContent = this.#reminder.textContent;
-      this.#follow();
+      requestAnimationFrame(() => this.#follow());
     }
     this.#position = position;
     if (!current) this.#host.finished?.();

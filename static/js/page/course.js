@@ -1,5 +1,5 @@
 // The course's part of the page: whatever is at #/learn. It has runs of its own, so the playground's is never touched.
-import { Attempt } from "../course/attempt.js";
+import { Attempt, nextTask } from "../course/attempt.js";
 import { LessonView } from "../course/lesson-view.js";
 import { isPage, seedOf } from "../course/lesson.js";
 import { loadLesson, loadShelf } from "../course/library.js";
@@ -60,6 +60,14 @@ export class Course {
     const shelf = await loadShelf(speech.lang);
     const lesson = await loadLesson(shelf, route.id);
     if (visit !== this.#visits) return true;
+    const attempt = lesson && !isPage(lesson) ? this.#attemptAt(lesson, route.seed) : undefined;
+    if (attempt && !this.#attempts.includes(attempt)) {
+      await nextTask();
+      if (visit !== this.#visits) {
+        attempt.close();
+        return true;
+      }
+    }
     const voice = { ...speech, wasm: this.#wasm, lang: shelf.lang };
     const isMove = this.route !== undefined && this.route.id !== route.id;
     this.#progress.refresh();
@@ -67,12 +75,12 @@ export class Course {
     if (!lesson) {
       const root = drawMap(voice, shelf.index, this.#progress.done);
       this.#put({ root, close: () => root.remove() });
-    } else if (isPage(lesson)) {
+    } else if (!attempt) {
       const opened = this.#opened.get(lesson.id) ?? new Set();
       this.#opened.set(lesson.id, opened);
       this.#put(new ReferenceView(voice, lesson, this.#progress, opened));
     } else {
-      this.#showLesson(voice, shelf.index, lesson, route.seed);
+      this.#showLesson(voice, shelf.index, lesson, attempt);
     }
     this.route = { id: lesson?.id ?? "", seed: route.seed };
     this.#root.hidden = false;
@@ -82,24 +90,31 @@ export class Course {
   }
 
   /**
+   * The attempt in progress, or a new one.
+   * @param {import("../course/lesson.js").Lesson} lesson
+   */
+  #attemptAt(lesson, seed = seedOf(lesson)) {
+    return this.#attempts.find(({ play }) => play.lesson.id === lesson.id && play.seed === seed) ?? new Attempt(this.#wasm.Stage, lesson, seed);
+  }
+
+  /**
    * @param {import("../course/prose.js").Voice} voice
    * @param {import("../course/lesson.js").Summary[]} index
    * @param {import("../course/lesson.js").Lesson} lesson
+   * @param {Attempt} attempt
    */
-  #showLesson(voice, index, lesson, seed = seedOf(lesson), isAfresh = false) {
-    const earlier = this.#attempts.find(({ play }) => play.lesson.id === lesson.id);
-    const attempt = earlier?.play.seed === seed && !isAfresh ? earlier : new Attempt(voice.wasm.Stage, lesson, seed);
-    const kept = [attempt, ...this.#attempts.filter((other) => other !== earlier)].slice(0, ATTEMPTS_KEPT);
+  #showLesson(voice, index, lesson, attempt) {
+    const kept = [attempt, ...this.#attempts.filter(({ play }) => play.lesson.id !== lesson.id)].slice(0, ATTEMPTS_KEPT);
     for (const other of this.#attempts) if (!kept.includes(other)) other.close();
     this.#attempts = kept;
     attempt.play.translate(lesson);
     const restart = (/** @type {number} */ next) => {
-      if (next !== seed) {
+      if (next !== attempt.play.seed) {
         history.replaceState(null, "", `#/learn/${lesson.id}?seed=${next}`);
         this.route = { id: lesson.id, seed: next };
       }
       this.#view?.close();
-      this.#showLesson(voice, index, lesson, next, true);
+      this.#showLesson(voice, index, lesson, new Attempt(voice.wasm.Stage, lesson, next));
       this.#goToTop();
     };
     const finished = () => this.#progress.change(() => this.#progress.done.add(lesson.id));
