@@ -72,9 +72,8 @@ export const frames = () =>
       const page = await open(`index.html#/playground?v=1&script=${encodeURIComponent(busyCache(keys).join("\n"))}`);
       await rest(page);
       for (const name of await page.getByRole("tab").allInnerTexts()) {
-        // These two work on copies of the run, and only while it is paused.
-        if (/Compare|Policies/.test(name)) continue;
         await learner(page).show(name);
+        await rest(page);
         costs.set(name, [...(costs.get(name) ?? []), (await play(page)).frameMs]);
       }
       await page.close();

@@ -56,7 +56,7 @@ export function drawRepair(voice, attempt, app) {
 
   const fixes = only(lesson.blocks, "fix");
   // In the plan's order, the one that passes would always come first.
-  const proposals = fixes.toSorted((a, b) => nameOf(a).localeCompare(nameOf(b), "en")).map((fix) => action(keyOf(fix), "answer", tryLines(fix), box("span", "", ...label(voice, lesson.prose[keyOf(fix)]))));
+  const proposals = fixes.toSorted((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1)).map((fix) => action(keyOf(fix), "answer", tryLines(fix), box("span", "", ...label(voice, lesson.prose[keyOf(fix)]))));
   const head = box("section", "step", box("h3", "lead-in", text("step.app")), prose(voice, lesson.prose.app));
   if (app === attempt.play.current) Object.assign(head, { ariaCurrent: "step", tabIndex: -1 });
   return [
