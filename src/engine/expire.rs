@@ -255,28 +255,27 @@ impl Server {
         let mut round = Round::default();
         let mut found = std::mem::take(&mut self.scratch);
         self.dbs[db].expires.rehash_paused = true;
-        for _ in 0..wanted * SCAN_STEPS_PER_WANTED_KEY {
-            self.warm_walk(db);
-            let database = &mut self.dbs[db];
-            database.expire_cursor = database.expires.scan(
-                database.expire_cursor,
-                #[inline(always)]
-                |bucket| {
-                    database.expires.chain(bucket).for_each(|id| found.push(id));
-                    self.trace.visited(db, bucket);
-                },
-            );
-            self.meter.count(1);
+        let mut steps_left = wanted * SCAN_STEPS_PER_WANTED_KEY;
+        while round.tally.seen < wanted && steps_left > 0 {
+            steps_left -= self.step_to_next_keys(db, steps_left, &mut found);
             for id in found.drain(..) {
                 self.examine(db, id, &mut round);
-            }
-            if round.tally.seen >= wanted {
-                break;
             }
         }
         self.dbs[db].expires.rehash_paused = false;
         self.scratch = found;
         round
+    }
+
+    /// Moves the cursor on until it has passed a bucket that is not empty. Returns the steps taken.
+    fn step_to_next_keys(&mut self, db: usize, most_steps: u32, found: &mut Vec<Id>) -> u32 {
+        let (database, trace) = (&self.dbs[db], &mut self.trace);
+        let (cursor, steps) = database.expires.scan_to_entries(database.expire_cursor, most_steps, |id| found.push(id));
+        trace.walked(db, &database.expires, database.expire_cursor, steps);
+        self.warm_walk(db, cursor);
+        self.dbs[db].expire_cursor = cursor;
+        self.meter.count(steps.into());
+        steps
     }
 
     /// A classic round has no memory: it may draw one key twice and another never.

@@ -10,12 +10,12 @@ use std::array::from_fn;
 use std::hint::black_box;
 
 /// How many keys or buckets are read ahead at a time.
-pub const BATCH: usize = 128;
+pub const BATCH: usize = 256;
 /// Room for that many buckets of both arrays, and for the entries in them.
 pub(super) const CAPACITY: usize = 2 * BATCH;
 const BUCKETS_PER_SAMPLE: usize = 10;
 /// Fewer than a batch has draws, because some of the draws go on other things.
-const SAMPLES_PER_BATCH: u64 = 16;
+const SAMPLES_PER_BATCH: u64 = 34;
 /// Fewer keys stay in the cache by themselves.
 const WORTH_IT_FROM_KEYS: u32 = 16_384;
 
@@ -80,15 +80,15 @@ impl Db {
 }
 
 impl Server {
-    /// Before each step of the cycle's cursor.
+    /// Before the cycle's cursor moves on to `cursor`.
     #[inline]
-    pub(super) fn warm_walk(&self, db: usize) {
+    pub(super) fn warm_walk(&self, db: usize, cursor: u64) {
         let db = &self.dbs[db];
         if db.expires.outgrows_cache() {
-            let buckets = db.expires.larger_array_len();
-            let (index, stride) = (db.expire_cursor as u32 & (buckets - 1), buckets / BATCH as u32);
-            if index < stride {
-                db.warm_stretch(index, stride, self.now_ms());
+            let stride = db.expires.larger_array_len() / BATCH as u32;
+            let first = cursor as u32 & (stride - 1);
+            if first != db.expire_cursor as u32 & (stride - 1) {
+                db.warm_stretch(first, stride, self.now_ms());
             }
         }
     }

@@ -49,6 +49,12 @@ impl PartialEq for Laps {
     }
 }
 
+/// A cursor counts from its top bit down, so the lowest bit in which two differ tells their order.
+fn is_further(cursor: u64, than: u64) -> bool {
+    let differing = cursor ^ than;
+    cursor & differing & differing.wrapping_neg() != 0
+}
+
 impl Db {
     /// Finds the cursor among the known rounds. Ticks that were run in full have moved it on a little.
     fn find_place_in_laps(&mut self, keys_per_round: u32) {
@@ -67,18 +73,15 @@ impl Db {
     /// Learns the round that starts at the cursor.
     fn walk_one_round(&mut self, meter: &mut Meter) {
         let (wanted, from) = (self.laps.shape.0, self.expire_cursor);
-        let (mut round, mut has_wrapped) = (KnownRound { from, to: from, seen: 0, sum_of_deadlines: 0 }, false);
-        for _ in 0..wanted * SCAN_STEPS_PER_WANTED_KEY {
-            round.to = self.expires.scan(round.to, |bucket| {
-                for id in self.expires.chain(bucket) {
-                    round.seen += 1;
-                    round.sum_of_deadlines += i128::from(self.entry(id).deadline_ms().unwrap_or(i64::MAX));
-                }
+        let mut round = KnownRound { from, to: from, seen: 0, sum_of_deadlines: 0 };
+        let (mut steps_left, mut has_wrapped) = (wanted * SCAN_STEPS_PER_WANTED_KEY, false);
+        while round.seen < wanted && steps_left > 0 {
+            let (cursor, steps) = self.expires.scan_to_entries(round.to, steps_left, |id| {
+                round.seen += 1;
+                round.sum_of_deadlines += i128::from(self.entry(id).deadline_ms().unwrap_or(i64::MAX));
             });
-            has_wrapped |= round.to == 0;
-            if round.seen >= wanted {
-                break;
-            }
+            has_wrapped |= steps >= self.expires.slots() || !is_further(cursor, round.to);
+            (round.to, steps_left) = (cursor, steps_left - steps);
         }
         meter.count(u64::from(round.seen) * WORK_PER_KEY);
         self.laps.rounds.push(round);

@@ -3,11 +3,12 @@
 //! The cursor counts with its bits reversed. Buckets that split or merge in a resize are then neighbours in the walk,
 //! so an entry that stays for a whole pass is never missed, whatever happens to the table in between.
 
-use super::{Bucket, Dict};
+use super::{Bucket, Dict, END};
+use crate::engine::storage::Id;
 
 impl Dict {
     /// Visits the buckets of one scan step and returns the next cursor, which is 0 after a full pass.
-    #[inline]
+    #[cfg_attr(feature = "web", inline(always))]
     pub fn scan(&self, cursor: u64, mut visit: impl FnMut(Bucket)) -> u64 {
         if self.is_empty() {
             return 0;
@@ -27,6 +28,31 @@ impl Dict {
             if cursor & (mask(small) ^ mask(large)) == 0 {
                 return cursor;
             }
+        }
+    }
+
+    /// Takes scan steps until one finds entries, or `most_steps` are taken. Returns the next cursor and the steps.
+    #[cfg_attr(feature = "web", inline(always))]
+    pub fn scan_to_entries(&self, mut cursor: u64, most_steps: u32, mut visit: impl FnMut(Id)) -> (u64, u32) {
+        let (mut steps, mut has_found) = (1, false);
+        // Most buckets are empty, and outside a rehash they can be passed in a tighter loop.
+        if !self.is_rehashing() && !self.is_empty() {
+            let mask = u64::from(self.array_len(0) - 1);
+            while steps < most_steps && self.heads[0][(cursor & mask) as usize] == END {
+                (cursor, steps) = (advance(cursor, mask), steps + 1);
+            }
+        }
+        loop {
+            cursor = self.scan(cursor, #[inline(always)] |bucket| {
+                for id in self.chain(bucket) {
+                    has_found = true;
+                    visit(id);
+                }
+            });
+            if has_found || steps == most_steps {
+                return (cursor, steps);
+            }
+            steps += 1;
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Wasm memory never shrinks, so a `Vec` that doubles would strand every smaller copy of itself.
 
+use super::growth::{LARGE_STEP, SMALL_STEP, keep_ahead};
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -85,7 +86,7 @@ impl<T: Clone + Default> Paged<T> {
             self.pages = vec![items.into()];
         }
         if self.pages.len() * Self::PAGE_ITEMS < len {
-            super::growth::keep_ahead();
+            keep_ahead(SMALL_STEP);
             self.pages.resize(len.div_ceil(Self::PAGE_ITEMS), vec![T::default(); Self::PAGE_ITEMS].into());
         }
     }
@@ -119,6 +120,7 @@ impl<T: Clone> IndexMut<usize> for Paged<T> {
 
 #[cold]
 fn unshare<T: Clone>(page: &mut Rc<[T]>) {
-    super::growth::keep_ahead();
+    // Bucket arrays are `filled`, so their pages are copied without any checkpoint.
+    keep_ahead(if size_of::<T>() <= size_of::<u32>() { SMALL_STEP } else { LARGE_STEP });
     Rc::make_mut(page);
 }

@@ -2,7 +2,7 @@
 
 use super::Trace;
 use crate::engine::Server;
-use crate::engine::dict::Bucket;
+use crate::engine::dict::{Bucket, Dict};
 use crate::engine::expire::{Ending, Pace, Rules, Tally};
 use crate::engine::inspect::{Order, TableView};
 use crate::engine::storage::Id;
@@ -48,9 +48,9 @@ impl Trace {
     }
 
     #[inline]
-    pub(in crate::engine) fn visited(&mut self, db: usize, bucket: Bucket) {
+    pub(in crate::engine) fn walked(&mut self, db: usize, expires: &Dict, from_cursor: u64, steps: u32) {
         if let Some(cycle) = self.cycle_in(db) {
-            cycle.open_round.buckets.push(bucket);
+            (0..steps).fold(from_cursor, |cursor, _| expires.scan(cursor, |bucket| cycle.open_round.buckets.push(bucket)));
         }
     }
 
