@@ -5,7 +5,10 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-const INLINE_BYTES: usize = 19;
+/// What a pointer and a length leave of 24 bytes.
+const INLINE_BYTES: usize = 23 - size_of::<usize>();
+/// The last word ends with the length. Beside a 64-bit pointer, it overlaps the word before.
+const LAST_WORD_AT: usize = INLINE_BYTES - 3;
 /// In place of a length: the bytes are all of the shared buffer.
 const ON_HEAP: u32 = 254;
 /// So many bytes of one buffer that is behind any number of values, which therefore cost the browser nothing.
@@ -49,8 +52,10 @@ impl Bytes {
     /// move it piecemeal, and a processor is slow to read a word that has just been written in pieces.
     #[inline(always)]
     fn words(&self) -> (u64, u64, u32) {
-        let ([first, second], &[a, b, c, d]) = self.inline.as_chunks() else { unreachable!() };
-        (u64::from_le_bytes(*first), u64::from_le_bytes(*second), u32::from_le_bytes([a, b, c, d]))
+        let (&[first, second], Some(&last)) = (self.inline.as_chunks().0, self.inline.last_chunk()) else {
+            unreachable!()
+        };
+        (u64::from_le_bytes(first), u64::from_le_bytes(second), u32::from_le_bytes(last))
     }
 
     #[inline(always)]
@@ -58,7 +63,7 @@ impl Bytes {
         let mut inline = [0; INLINE_BYTES + 1];
         inline[..8].copy_from_slice(&first.to_le_bytes());
         inline[8..16].copy_from_slice(&second.to_le_bytes());
-        inline[16..].copy_from_slice(&last.to_le_bytes());
+        inline[LAST_WORD_AT..].copy_from_slice(&last.to_le_bytes());
         Self { inline, shared }
     }
 
@@ -102,7 +107,7 @@ impl Bytes {
                 };
                 let (first, second, last) = self.words();
                 return Self::from_words(
-                    (first | part(0), second | part(8), (last | part(16) as u32) + (count << 24)),
+                    (first | part(0), second | part(8), (last | part(LAST_WORD_AT as u32) as u32) + (count << 24)),
                     None,
                 );
             }

@@ -27,10 +27,6 @@ pub struct Entry {
     deadline_ms: i64,
 }
 
-// A browser's memory for each key. Collections must not make it grow.
-#[cfg(target_arch = "wasm32")]
-const _: () = assert!(size_of::<Value>() <= 32 && size_of::<Entry>() <= 88);
-
 /// What Redis does not record about a key. Only figures read it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(Rust, packed(4))]

@@ -128,7 +128,7 @@ impl Db {
 
 impl Server {
     /// Whether a reader must take the key for missing. A master deletes it, and a replica waits to be told to.
-    #[cfg_attr(feature = "web", inline(always))]
+    #[inline(always)]
     pub(super) fn hide_if_dead(&mut self, db: usize, id: Id) -> bool {
         if !self.role.is_replica() {
             return self.expire_if_dead(db, id);
@@ -138,7 +138,7 @@ impl Server {
     }
 
     /// Deletes the key if it is dead, and says whether it was. Both lazy expiry and the cycle come here.
-    #[cfg_attr(feature = "web", inline(always))]
+    #[inline(always)]
     pub(super) fn expire_if_dead(&mut self, db: usize, id: Id) -> bool {
         self.dbs[db].expires.step_before_search(&mut self.meter);
         let is_dead = self.dbs[db].entry(id).is_dead(self.now_ms()) && !self.is_replaying;
@@ -289,7 +289,7 @@ impl Server {
         round
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
+    #[inline(always)]
     fn examine(&mut self, db: usize, id: Id, round: &mut Round) {
         let time_left_ms = self.dbs[db].entry(id).deadline_ms().unwrap_or(i64::MAX) - self.now_ms();
         let dead = time_left_ms < 0 && self.expire_if_dead(db, id);

@@ -16,6 +16,8 @@ pub(super) const CAPACITY: usize = 2 * BATCH;
 const BUCKETS_PER_SAMPLE: usize = 10;
 /// Fewer than a batch has draws, because some of the draws go on other things.
 const SAMPLES_PER_BATCH: u64 = 34;
+/// Hashing a longer name twice costs more than its misses.
+const LONGEST_PREFIX: usize = 128;
 /// Fewer keys stay in the cache by themselves.
 const WORTH_IT_FROM_KEYS: u32 = 16_384;
 
@@ -130,7 +132,9 @@ impl Server {
     /// Before commands name the keys that have this prefix and the first `BATCH` of these numbers.
     #[inline(never)]
     pub fn warm_keys(&self, db: usize, writes: bool, prefix: &Bytes, numbers: impl Iterator<Item = i64>) {
-        let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache()) else { return };
+        let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache() && prefix.len() <= LONGEST_PREFIX) else {
+            return;
+        };
         let (mut hashes, mut found) = ([0; BATCH], Batch::new());
         hashes.iter_mut().zip(numbers).for_each(|(hash, number)| *hash = self.hash(&prefix.numbered(number)));
         db.main.warm_searches(&hashes, &mut found);

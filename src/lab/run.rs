@@ -7,6 +7,8 @@ use super::{Lab, Outcome, Script};
 use std::collections::VecDeque;
 
 const WORK_BETWEEN_CHECKPOINTS: u64 = 4_000_000;
+/// After a checkpoint, traffic soon copies every page. So a big world waits longer, until that is a small share of its work.
+const BYTES_COPIED_PER_STEP: u64 = 4;
 /// Lines further than this from the end of the queue are traced only as far as the allowance goes.
 const LAST_LINES_TRACED: usize = 8;
 /// A slice of a load reads at most this many lines that run nothing.
@@ -162,7 +164,8 @@ impl Run {
             self.queue.pop_front();
             self.finished += 1;
         }
-        if self.lab.world.work().abs_diff(self.checkpoints.latest_work()) >= WORK_BETWEEN_CHECKPOINTS {
+        let work_between = WORK_BETWEEN_CHECKPOINTS.max(self.lab.world.real_bytes() / BYTES_COPIED_PER_STEP);
+        if self.lab.world.work().abs_diff(self.checkpoints.latest_work()) >= work_between {
             self.checkpoints.keep(&self.lab);
         }
         if is_replay { Status::Working } else { Status::Finished(line, outcome) }

@@ -1,5 +1,6 @@
 //! Hashes, lists, sets and sorted sets: their sizes, their scale and their limits.
 
+use keyspace_lab::engine::db::Entry;
 use keyspace_lab::engine::random::Seed;
 use keyspace_lab::engine::value::Value;
 use keyspace_lab::engine::{Bytes, Error, Reply, Server};
@@ -140,4 +141,9 @@ fn a_preview_is_the_first_elements_in_redis_order() {
         assert_eq!(session.value().preview(2), first.map(Bytes::from));
         assert_eq!(session.value().preview(usize::MAX).len(), 3);
     }
+}
+
+#[test]
+fn collections_do_not_make_every_key_bigger() {
+    assert!(size_of::<Value>() <= 32 && size_of::<Entry>() <= 88);
 }

@@ -87,3 +87,14 @@ test("DEBUG POPULATE makes a million keys", () => {
   assert.equal(lab.exec("DBSIZE"), "(integer) 1000000");
   assert.ok(wasm.memory.buffer.byteLength < 200 << 20);
 });
+
+// Short names are packed differently beside a 32-bit pointer, which the native tests cannot see.
+test("FILL's names are those that would be typed, whatever their length", () => {
+  const lab = new Lab();
+  for (let length = 1; length <= 24; length++) {
+    const prefix = "p".repeat(length);
+    lab.exec(`LAB FILL 1001 PREFIX ${prefix}`);
+    assert.equal(lab.exec(`EXISTS ${[0, 9, 10, 999, 1000, 1001].map((number) => prefix + number).join(" ")}`), "(integer) 5");
+    assert.equal(lab.exec(`KEYS ${prefix}100?`), `1) "${prefix}1000"`);
+  }
+});

@@ -43,12 +43,16 @@ impl Dict {
             }
         }
         loop {
-            cursor = self.scan(cursor, #[inline(always)] |bucket| {
-                for id in self.chain(bucket) {
-                    has_found = true;
-                    visit(id);
-                }
-            });
+            cursor = self.scan(
+                cursor,
+                #[inline(always)]
+                |bucket| {
+                    for id in self.chain(bucket) {
+                        has_found = true;
+                        visit(id);
+                    }
+                },
+            );
             if has_found || steps == most_steps {
                 return (cursor, steps);
             }

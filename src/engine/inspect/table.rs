@@ -4,6 +4,7 @@ use crate::engine::Bytes;
 use crate::engine::db::Db;
 use crate::engine::dict::{Bucket, Dict};
 use crate::engine::storage::Id;
+use crate::engine::warm::BATCH;
 
 const CHAINS_UP_TO_BUCKETS: u32 = 1024;
 const MAP_CELLS: u32 = 512;
@@ -129,11 +130,14 @@ fn density(db: &Db, dict: &Dict, array: usize, order: Order, now_ms: i64) -> Vec
     let cells = MAP_CELLS.min(buckets);
     let span = buckets / cells;
     let sampled = span.min(BUCKETS_SAMPLED_PER_CELL);
+    let index = |nth: u32| order.position(nth * (span / sampled), buckets);
     let sample = |at: u32| {
-        let mut cell = Cell { buckets: sampled, ..Cell::default() };
-        let indexes = (0..sampled).map(|nth| order.position(at * span + nth * (span / sampled), buckets));
-        db.warm_buckets(dict, indexes.clone());
-        for entry in indexes.flat_map(|index| dict.chain(Bucket { array, index })).map(|id| db.entry(id)) {
+        let (mut cell, first) = (Cell { buckets: sampled, ..Cell::default() }, at * sampled);
+        if first.is_multiple_of(BATCH as u32) {
+            db.warm_buckets(dict, (first..cells * sampled).map(index));
+        }
+        let ids = (first..first + sampled).flat_map(|nth| dict.chain(Bucket { array, index: index(nth) }));
+        for entry in ids.map(|id| db.entry(id)) {
             match entry.deadline_ms() {
                 None => cell.permanent += 1,
                 Some(_) if entry.is_dead(now_ms) => cell.dead += 1,

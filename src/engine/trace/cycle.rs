@@ -50,7 +50,8 @@ impl Trace {
     #[inline]
     pub(in crate::engine) fn walked(&mut self, db: usize, expires: &Dict, from_cursor: u64, steps: u32) {
         if let Some(cycle) = self.cycle_in(db) {
-            (0..steps).fold(from_cursor, |cursor, _| expires.scan(cursor, |bucket| cycle.open_round.buckets.push(bucket)));
+            (0..steps)
+                .fold(from_cursor, |cursor, _| expires.scan(cursor, |bucket| cycle.open_round.buckets.push(bucket)));
         }
     }
 
