@@ -1,4 +1,5 @@
 // Starts the playground. It is plain JavaScript so that it can still speak when the wasm cannot.
+import { keepFocus } from "./embed/focus.js";
 import { onUncaught } from "./embed/trap.js";
 import { load } from "./load.js";
 import { Course } from "./page/course.js";
@@ -39,7 +40,10 @@ function addActions(app) {
   }
   const presentButton = action("header.present", () => present(app, presentButton), "for-playground");
   const openButton = action("header.open", () => showOpenDialog(app), "for-playground");
+  const toConsole = () => /** @type {HTMLElement | null} */ (byId("playground").querySelector(".entry input"))?.focus();
   byId("actions").append(app.speaker.menu, openButton, presentButton, action("header.share", () => showShareDialog(app), "primary for-pages"));
+  // The console is some forty presses of Tab away.
+  document.querySelector("body > header")?.prepend(action("step.console", toConsole, "for-playground short-cut"));
 }
 
 /** On a narrow screen the console shrinks as it loses the focus, which would move a button from under the press. */
@@ -90,6 +94,7 @@ async function start() {
   addActions(app);
   acceptDrops(app);
   holdConsoleDuringPresses();
+  keepFocus(document.body);
 }
 
 start().catch((error) => fail("load", error));

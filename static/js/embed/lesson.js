@@ -7,6 +7,7 @@ import { Progress } from "../course/progress.js";
 import { box } from "../course/prose.js";
 import { ReferenceView } from "../course/reference.js";
 import { fetchText, load } from "../load.js";
+import { keepFocus } from "./focus.js";
 import { readElement } from "./spec.js";
 import { crashNotice, isOurTrap, onUncaught } from "./trap.js";
 import { keepTyping } from "./typing.js";
@@ -45,6 +46,7 @@ class LessonElement {
     if (!adoptedStyleSheets.includes(sheet)) adoptedStyleSheets.push(loaded.sheet, sheet);
     frame.append(this.#mount);
     keepTyping(frame);
+    keepFocus(frame);
     onUncaught((error) => this.#failIfTrap(error), this.#closing.signal);
     this.#screen.observe(frame);
   }

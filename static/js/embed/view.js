@@ -1,4 +1,5 @@
 // An element once the wasm has arrived: its card, and its share in a run.
+import { keepFocus } from "./focus.js";
 import { PlaygroundLink } from "./playground-link.js";
 import { Run } from "./run.js";
 import { readElement } from "./spec.js";
@@ -82,6 +83,7 @@ export class View {
     const { adoptedStyleSheets } = /** @type {ShadowRoot} */ (element.shadowRoot);
     if (!adoptedStyleSheets.includes(loaded.sheet)) adoptedStyleSheets.push(loaded.sheet);
     keepTyping(frame);
+    keepFocus(frame);
     this.#screen.observe(frame);
     views.add(this);
   }
