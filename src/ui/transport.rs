@@ -17,7 +17,7 @@ impl Cx<'_> {
                 "controls",
                 [
                     self.play_button(),
-                    self.button("", text!(words, "transport.step"), step),
+                    step.map(|step| self.button("", text!(words, "transport.step"), Some(step))).unwrap_or_default(),
                     self.select(
                         span("unseen", text!(words, "transport.speed")),
                         session.player.speed,
@@ -92,7 +92,8 @@ impl Cx<'_> {
 
     pub fn progress_bar(self, progress: f64, note: Html, stop: Option<Action>) -> Html {
         let bar = html!(<progress value={decimal(progress, 3)} aria-label={text!(self.words, "transport.working")} />);
-        div("clock working", [bar, note, self.button("", text!(self.words, "transport.stop"), stop)])
+        let stop = stop.map(|stop| self.button("", text!(self.words, "transport.stop"), Some(stop)));
+        div("clock working", [bar, note, stop.unwrap_or_default()])
     }
 
     /// Shown while long work runs.

@@ -9,7 +9,7 @@ use super::words::Words;
 use super::{Action, Store};
 use crate::lab::assist;
 use editor::Editor;
-use output::Output;
+use output::{Output, announcement};
 use std::cell::RefCell;
 use std::rc::Rc;
 use web_sys::{ClipboardEvent, HtmlInputElement};
@@ -145,10 +145,12 @@ pub fn Console(props: &ConsoleProps) -> Html {
     // A lesson has its own things to type, and a replica would refuse the suggested write.
     let suggests = session.lesson().is_none() && !session.world().server().role.is_replica();
     let placeholder = if suggests { "console.placeholder" } else { "console.plain_placeholder" };
+    let live = if session.owes_replies() { "off" } else { "polite" };
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
     html! {
         <div class="console" role="group" aria-label={text!(words, "console.label")}>
             <Output store={props.store.clone()} words={props.words.clone()} {log} lacks_why={props.lacks_why} />
+            <div class="unseen" aria-live={live}>{announcement(&session.scene.log)}</div>
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
             <form class="entry" onsubmit={submit}>
                 {span("prompt", session.world().prompt())}

@@ -32,16 +32,11 @@ pub fn Output(props: &OutputProps) -> Html {
         .entries()
         .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, words, &props.store, props.lacks_why)}</div>))
         .collect();
-    html! {
-        <>
-            <div ref={node} class="log" role="log" aria-live="off" tabindex="0" aria-label={text!(words, "console.output")}>{div("", [entries])}</div>
-            <div class="unseen" aria-live="polite">{announcement(&props.log)}</div>
-        </>
-    }
+    html!(<div ref={node} class="log" role="log" aria-live="off" tabindex="0" aria-label={text!(words, "console.output")}>{div("", [entries])}</div>)
 }
 
 /// A live log would read out whole set-ups and subscriptions, so only the start of the latest answer is spoken.
-fn announcement(log: &Log) -> Html {
+pub fn announcement(log: &Log) -> Html {
     let was_asked = |entry: &Entry| matches!(entry.source, Source::Typed | Source::Control | Source::Report);
     let Some((key, entry)) = log.entries().filter(|(_, entry)| was_asked(entry)).last() else { return Html::default() };
     let reply = entry.replies.last().map_or("", |reply| &reply.text);

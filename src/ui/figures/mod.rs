@@ -133,8 +133,8 @@ impl Cx<'_> {
         // Yew matches a list's items from its end. Apart, the first button keeps its element, and so the focus.
         let buttons = div("controls", [buttons.next().unwrap_or_default(), buttons.collect()]);
         let busy = self.session.is_setting_up().then_some("true");
-        // While time runs the sentence changes too often to be read aloud.
-        let live = if self.session.player.is_playing() { "off" } else { "polite" };
+        // While time or long work runs, the sentence changes too often to be read aloud.
+        let live = if self.session.player.is_playing() || self.session.is_busy() { "off" } else { "polite" };
         html! {
             <div class="figure" role="group" aria-busy={busy} data-figure={figure.name()} aria-label={text!(self.words, &figure.text_key("tab"))}>
                 {if (figure as usize) < Figure::Compare as usize { self.node_picker() } else { Html::default() }}

@@ -39,6 +39,11 @@ impl Session {
         self.work.requests.front().is_some_and(|request| request.source == Source::Setup)
     }
 
+    /// Lines other than Play's are still running, so the latest reply is not the last.
+    pub fn owes_replies(&self) -> bool {
+        self.work.requests.front().is_some_and(|request| request.source != Source::Play)
+    }
+
     pub fn current_line(&self) -> Option<&str> {
         self.run.current_line()
     }

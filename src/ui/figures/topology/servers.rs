@@ -3,7 +3,7 @@
 use super::Subject;
 use crate::engine::Bytes;
 use crate::engine::inspect::KeyView;
-use crate::ui::controls::{div, element, group, span};
+use crate::ui::controls::{div, element, group, span, subtitle};
 use crate::ui::figures::svg;
 use crate::ui::figures::table::{glyph, glyph_class};
 use crate::ui::units::{count, name, time_of_day};
@@ -43,7 +43,10 @@ impl Subject<'_> {
             0 => Html::default(),
             ms => say!(words, if ms > 0 { "topology.ahead" } else { "topology.behind" }, span = words.span(ms.abs())),
         };
-        let title = self.cx.command_button("quiet", role.own.name.clone(), format!("LAB NODE {}", role.own.name));
+        let title = match self.servers.len() {
+            1 => subtitle((&role.own.name).into()),
+            _ => self.cx.command_button("quiet", role.own.name.clone(), format!("LAB NODE {}", role.own.name)),
+        };
         let head = div("row", [title, group("span", "code muted", vec![time_of_day(now_ms).into(), " ".into(), skew])]);
         if role.own.is_down {
             return div(
