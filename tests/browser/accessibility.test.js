@@ -51,6 +51,10 @@ for (const look of LOOKS) {
     const { page } = await post.open(t, "index.html", options);
     await page.locator(".figure").waitFor();
     const faults = await faultsOf(page, "page");
+    if (!look.hasTouch) {
+      for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+      assert.equal(await page.locator(".entry input:focus").count(), 1, "the first stop leads to the console");
+    }
     for (const tab of await page.getByRole("tab").all()) {
       await (look.hasTouch ? tab.tap() : tab.press("Enter"));
       await page.evaluate("atRest()");
@@ -109,6 +113,43 @@ test("only the start of the latest answer is announced", async (t) => {
   assert.match(await spoken(), /^ +1\) "key:.{190,195}$/s);
 });
 
+test("long work is announced when it ends, and not as it goes", async (t) => {
+  const { page, type, input, logs } = await post.open(t, linkTo("LAB TRAFFIC app RATE 20000 OP set PATTERN fresh TTL 1s"), { prepare: watchWork });
+  await logs(/OK/);
+  const heard = await page.evaluateHandle(() => {
+    const heard = [];
+    for (const region of document.querySelectorAll(".sentence, .console > .unseen")) {
+      new MutationObserver(() => region.ariaLive === "polite" && heard.push(region.textContent)).observe(region, { subtree: true, childList: true, characterData: true });
+    }
+    return heard;
+  });
+  const paste = (field, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text", text);
+    field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  };
+  for (const [work, reply] of [
+    [() => type("LAB ADVANCE 10s"), "OK"],
+    [() => input.evaluate(paste, "INCR n\n".repeat(8000)), "(integer) 8000"],
+  ]) {
+    await work();
+    await page.evaluate("atRest()");
+    const said = await heard.evaluate((heard) => heard.splice(0));
+    assert.ok(said.length <= 2, `one sentence and one reply at most: ${said}`);
+    assert.equal(await page.locator(".console [aria-live=polite]").textContent(), reply);
+  }
+});
+
+test("a contrast theme leaves the keys and the switches visible", async (t) => {
+  const { page, says } = await post.open(t, "index.html#?figure=sampling", { forcedColors: "active" });
+  await says(/^Round 1/);
+  for (const selector of [".grid .alive", ".grid .dead", ".grid .deleted", ".strip .dead", "[role=switch]"]) {
+    assert.match(await page.locator(selector).first().evaluate((shape) => getComputedStyle(shape).backgroundImage), /gradient/, selector);
+  }
+  // Left to the theme, its label would be hidden by a plate of the label's own colour.
+  assert.equal(await page.locator(".figure .primary").evaluate((button) => getComputedStyle(button).forcedColorAdjust), "none");
+});
+
 test("nothing moves for a reader who prefers reduced motion", async (t) => {
   const { page } = await post.open(t, "index.html", { reducedMotion: "reduce" });
   for (const index of [0, 1, 2, 3]) {
@@ -144,4 +185,26 @@ test("a figure's first button keeps the focus as the others come and go", async 
     await says(RegExp(`^Round ${round} `));
   }
   assert.deepEqual(await page.locator(".primary:focus").allInnerTexts(), ["Run the next cycle"]);
+});
+
+test("a card's Stop hands the focus to a neighbour as it goes", async (t) => {
+  const endless = `LAB TRAFFIC app RATE 100000${"\nLAB ADVANCE 30s".repeat(100)}`;
+  const { page, counts } = await post.open(t, `embed.html#?figure=console&script=${encodeURIComponent(endless)}`);
+  await page.getByRole("button", { name: "Stop", exact: true }).press("Enter");
+  await counts(".working", 0);
+  await counts(".card-foot button:focus", 1);
+});
+
+test("the focus is handed on only from a control that had it", async (t) => {
+  const { page, counts } = await post.open(t, "index.html#?figure=sampling");
+  const skip = page.getByRole("button", { name: "Skip to the last" });
+  await skip.press("Enter");
+  await counts(".figure-foot button:focus", 1);
+
+  await page.getByRole("button", { name: "Reset" }).click();
+  await skip.focus();
+  await page.locator("body > header p").click();
+  await skip.dispatchEvent("click");
+  await skip.waitFor({ state: "detached" });
+  await counts(":focus", 0);
 });

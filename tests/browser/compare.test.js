@@ -55,6 +55,8 @@ test("the press on Run that ends an edit runs it, and Stop works at once", async
   assert.equal(await page.locator(":focus").innerText(), "Run both");
   await press("Stop");
   await says(/^Stopped/);
+  assert.deepEqual(await page.locator(".figure-foot button").allInnerTexts(), await page.locator(".primary:focus").allInnerTexts());
+  assert.equal(await page.getByRole("button", { name: "Step", exact: true }).count(), 0, "there is nothing to step through");
   await press("Carry on");
   await says(/^Running both/);
 });

@@ -39,6 +39,7 @@ test("a link replays a crash, and going back undoes it", async (t) => {
   await replies(tab, "TTL kept", "(integer) 68");
   await tab.type("SET risky 1");
   await tab.counts(".logged.at-risk", 1);
+  await tab.counts(".server button", 0);
   await tab.press("Crash master");
   await tab.press("Start master again");
   await tab.shows(".server", /risky → \(nil\)/);
