@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { caseOf, seedOf } from "../../static/js/course/lesson.js";
 import { compiled } from "../../tests/browser/course.js";
 import { dist, launch, learner, serve } from "../../tests/browser/harness.js";
-import { atMost, figure, row, table } from "./report.js";
+import { against, atMost, figure, row, table } from "./report.js";
 
 const PLAY_MS = 1500;
 const PATIENCE_MS = 300_000;
@@ -79,7 +79,7 @@ export const frames = () =>
       await page.close();
     }
     table("CPU milliseconds a frame", "100,000 keys", "A million keys", "Ratio", "Target");
-    for (const [name, [small, big]] of costs) row(name, figure(small), figure(big), ...atMost(big / small, 2, "×"));
+    for (const [name, [small, big]] of costs) row(name, figure(small), figure(big), ...against(atMost(2, "×"), big / small));
   });
 
 /** Answers every question, asks to be shown every task, and tries the first fix. */
@@ -137,6 +137,6 @@ export const lessons = () =>
     PARTS.forEach(([label, limit], part) => {
       const sorted = results[part].sort((one, other) => other.ms - one.ms);
       const past = sorted.filter(({ ms }) => ms > limit).map(({ id }) => `\`${id}\``);
-      row(label, figure(sorted[sorted.length >> 1].ms), ...atMost(sorted[0].ms, limit), past.length > 5 ? `${past.length} of them` : past.join(", "));
+      row(label, figure(sorted[sorted.length >> 1].ms), ...against(atMost(limit), sorted[0].ms), past.length > 5 ? `${past.length} of them` : past.join(", "));
     });
   });

@@ -1,5 +1,5 @@
 // The wasm's own memory, which grows and never shrinks.
-import { atMost, figure, row, table } from "./report.js";
+import { against, atMost, figure, row, table } from "./report.js";
 import { openLab } from "./wasm.js";
 
 const KEYS = 1_000_000;
@@ -14,8 +14,8 @@ async function bytesPerKey(options) {
 
 export async function memory() {
   table("Wasm memory", "Result", "Target");
-  row("Bytes a key, a million keys with one deadline", ...atMost(await bytesPerKey("TTL 1h"), 150));
-  row("The same, with deadlines spread over a day", ...atMost(await bytesPerKey("TTL 1d JITTER 100%"), 150));
+  row("Bytes a key, a million keys with one deadline", ...against(atMost(150), await bytesPerKey("TTL 1h")));
+  row("The same, with deadlines spread over a day", ...against(atMost(150), await bytesPerKey("TTL 1d JITTER 100%")));
 
   const { run, bytes } = await openLab();
   run(["LAB TRAFFIC w RATE 5 OP set PATTERN fresh TTL 1h JITTER 50%", "LAB TRAFFIC r RATE 5 OP cache-aside PREFIX page: KEYS 9999 TTL 5m"]);

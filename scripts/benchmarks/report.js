@@ -3,11 +3,19 @@
 /** @param {number} value */
 export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: value < 10 ? 2 : 3 });
 
-/** @param {number} value @param {number} limit @param {string} [unit] */
-export const atMost = (value, limit, unit = "") => [figure(value) + unit, `at most ${figure(limit)}${unit}${value <= limit ? "" : ": **missed**"}`];
+/** @typedef {{ label: string, show: (value: number) => string }} Target `show` marks a value that misses it. */
 
-/** @param {number} value @param {number} limit @param {string} [unit] */
-export const atLeast = (value, limit, unit = "") => [figure(value) + unit, `at least ${figure(limit)}${unit}${value >= limit ? "" : ": **missed**"}`];
+/** @param {string} bound @param {(value: number, limit: number) => boolean} meets */
+const target = (bound, meets) => (/** @type {number} */ limit, unit = "") => ({
+  label: `${bound} ${figure(limit)}${unit}`,
+  show: (/** @type {number} */ value) => figure(value) + unit + (meets(value, limit) ? "" : ": **missed**"),
+});
+
+export const atMost = target("at most", (value, limit) => value <= limit);
+export const atLeast = target("at least", (value, limit) => value >= limit);
+
+/** The cells for these results and their target. @param {Target} target @param {...number} values */
+export const against = ({ label, show }, ...values) => [...values.map(show), label];
 
 /** @param {...string} cells */
 export const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);

@@ -1,7 +1,7 @@
 // The engine's speed, beside a real server's and at two sizes.
 import assert from "node:assert/strict";
 import { openRedis } from "./redis.js";
-import { atLeast, atMost, figure, row, table } from "./report.js";
+import { against, atLeast, atMost, figure, row, table } from "./report.js";
 import { cpuNs, openLab, openStage } from "./wasm.js";
 
 const MILLION = 1_000_000;
@@ -49,9 +49,8 @@ async function measureAll() {
       for (const [name, work] of Object.entries(WORK)) {
         if (redis.measure[name]) keep(sides.real, name, await redis.measure[name]());
         keep(sides.page, name, await time(work, () => openStage(".")));
-        if (round < ROUNDS) continue;
         keep(sides.lab, name, await time(work, openLab));
-        keep(sides.embed, name, await time(work, () => openStage("figure")));
+        if (round === ROUNDS) keep(sides.embed, name, await time(work, () => openStage("figure")));
       }
     }
   } finally {
@@ -63,7 +62,9 @@ async function measureAll() {
 export async function speed() {
   const { real, lab, page, embed, version } = await measureAll();
   const ms = (name) => [lab, page, embed].map((build) => figure(build[name] / MILLION));
-  const gets = (name) => (page[name] / page.get) * MILLION;
+  const gets = (name) => (build) => (build[name] / build.get) * MILLION;
+  /** @param {string} label @param {(build: Record<string, number>) => number} ratio @param {import("./report.js").Target} goal */
+  const target = (label, ratio, goal) => row(label, ...against(goal, ratio(lab), ratio(page)));
 
   table("CPU milliseconds", `Redis ${version}`, "`Lab`", "Playground", "Embedded figure");
   row("A million GETs over 100,000 keys", figure(real.get), ...ms("get"));
@@ -77,14 +78,14 @@ export async function speed() {
   row("The same, with the keys dying one by one", "", ...ms("dyingDays"));
   row("An idle year, no TTL keys", "", ...ms("year"));
 
-  table("The playground", "Result", "Target");
-  row("GETs for each CPU-second, against Redis", ...atLeast((real.get * MILLION) / page.get, 3, "×"));
-  row("SETs", ...atLeast((real.set * MILLION) / page.set, 3, "×"));
-  row("Evicting SETs", ...atLeast((real.evict * MILLION) / page.evict, 1.5, "×"));
-  row("CPU time of the mass expiry, against Redis", ...atMost(page.expire / MILLION / real.expire, 0.4, "×"));
-  row("Cost of a GET with ten times the keys", ...atMost(page.bigGet / page.get, 2.5, "×"));
-  row("Cost of a SET with ten times the keys", ...atMost(page.bigSet / page.set, 2.5, "×"));
-  row("Two idle days, in GETs", ...atMost(gets("days"), 6 * MILLION));
-  row("The same, with the keys dying one by one", ...atMost(gets("dyingDays"), 6 * MILLION));
-  row("An idle year, in GETs", ...atMost(gets("year"), 100_000));
+  table("Ratios", "`Lab`", "Playground", "Target");
+  target("GETs for each CPU-second, against Redis", (build) => (real.get * MILLION) / build.get, atLeast(3, "×"));
+  target("SETs", (build) => (real.set * MILLION) / build.set, atLeast(3, "×"));
+  target("Evicting SETs", (build) => (real.evict * MILLION) / build.evict, atLeast(1.5, "×"));
+  target("CPU time of the mass expiry, against Redis", (build) => build.expire / MILLION / real.expire, atMost(0.4, "×"));
+  target("Cost of a GET with ten times the keys", (build) => build.bigGet / build.get, atMost(2.5, "×"));
+  target("Cost of a SET with ten times the keys", (build) => build.bigSet / build.set, atMost(2.5, "×"));
+  target("Two idle days, in GETs", gets("days"), atMost(6 * MILLION));
+  target("The same, with the keys dying one by one", gets("dyingDays"), atMost(6 * MILLION));
+  target("An idle year, in GETs", gets("year"), atMost(100_000));
 }

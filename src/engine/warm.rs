@@ -17,7 +17,7 @@ const BUCKETS_PER_SAMPLE: usize = 10;
 /// Fewer than a batch has draws, because some of the draws go on other things.
 const SAMPLES_PER_BATCH: u64 = 34;
 /// Hashing a longer name twice costs more than its misses.
-const LONGEST_PREFIX: usize = 128;
+const LONGEST_NAME: usize = 128;
 /// Fewer keys stay in the cache by themselves.
 const WORTH_IT_FROM_KEYS: u32 = 16_384;
 
@@ -59,11 +59,12 @@ impl Db {
         }
     }
 
-    /// Before these entries are read whole.
+    /// Before these entries are read whole, or written.
     #[inline(never)]
     fn warm_entries(&self, found: &Batch) {
         let Some(&first) = found.ids().first() else { return };
         fetch(&mut [self.entry(first); CAPACITY], found.ids().iter().map(|&id| self.entry(id)), Entry::read_each_line);
+        black_box(found.ids().iter().fold(0, |sum, &id| sum ^ self.entries.holders(id)));
     }
 
     /// The cursor counts from its top bit down, so its next `BATCH` buckets are `stride` apart.
@@ -129,14 +130,18 @@ impl Server {
         db.warm_entries(&found);
     }
 
-    /// Before commands name the keys that have this prefix and the first `BATCH` of these numbers.
-    #[inline(never)]
-    pub fn warm_keys(&self, db: usize, writes: bool, prefix: &Bytes, numbers: impl Iterator<Item = i64>) {
-        let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache() && prefix.len() <= LONGEST_PREFIX) else {
-            return;
-        };
+    /// Before commands name the next `BATCH` keys that `next_name` gives.
+    #[cfg_attr(feature = "web", inline(always))]
+    pub fn warm_keys(&self, db: usize, writes: bool, next_name: &mut dyn FnMut() -> Bytes) {
+        let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache()) else { return };
         let (mut hashes, mut found) = ([0; BATCH], Batch::new());
-        hashes.iter_mut().zip(numbers).for_each(|(hash, number)| *hash = self.hash(&prefix.numbered(number)));
+        for hash in &mut hashes {
+            let name = next_name();
+            if name.len() > LONGEST_NAME {
+                return;
+            }
+            *hash = self.hash(&name);
+        }
         db.main.warm_searches(&hashes, &mut found);
         db.warm_entries(&found);
         if writes && !db.expires.is_empty() {

@@ -92,7 +92,8 @@ impl Fill {
         }
         let (values, number) = (&self.spec.values, self.written as i64);
         if self.written.is_multiple_of(BATCH as u64) && self.spec.into.is_none() {
-            world.server().warm_keys(world.db_index(), true, &values.prefix, number..);
+            let mut ahead = number..;
+            world.server().warm_keys(world.db_index(), true, &mut || values.name(ahead.next().unwrap_or(0)));
         }
         let name = values.name(number);
         // A collection gets its TTL with its first member.

@@ -22,6 +22,11 @@ impl<T> Paged<T> {
     /// Every write reads its page's header, so there must be few enough pages for those to stay in the cache.
     const PAGE_ITEMS: usize = if size_of::<T>() <= 8 { 8192 } else { 1024 };
 
+    #[inline(always)]
+    pub(super) fn holders(&self, index: usize) -> usize {
+        Rc::strong_count(&self.pages[index / Self::PAGE_ITEMS])
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }

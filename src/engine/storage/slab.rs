@@ -35,6 +35,12 @@ impl<T: Clone + Default> Slab<T> {
         }
     }
 
+    /// How many copies share the item's page. Every write asks.
+    #[inline(always)]
+    pub fn holders(&self, id: Id) -> usize {
+        self.items.holders(id as usize)
+    }
+
     /// Places in use or waiting for reuse.
     pub fn capacity(&self) -> usize {
         self.items.len()

@@ -18,22 +18,27 @@ pub(super) struct Visit<'a> {
 }
 
 impl Visit<'_> {
-    #[inline(never)]
     pub fn call(&mut self, args: &[Bytes]) -> Reply {
-        self.send(commands::resolve(args), args).unwrap_or_else(Reply::from)
+        let reply = self.server.serve(self.stream.client, args, self.stream.spec.pipeline as u64, self.ready_us);
+        self.note(reply.error());
+        reply
     }
 
+    /// The same for GET or SET, with the right number of arguments. Returns whether the reply was nil.
     #[cfg_attr(feature = "web", inline(always))]
-    fn send(&mut self, command: Result<&'static Command, Error>, args: &[Bytes]) -> Result<Reply, Error> {
+    fn call_known(&mut self, command: &'static Command, args: &[Bytes]) -> bool {
         let (client, depth) = (self.stream.client, self.stream.spec.pipeline as u64);
-        let result = self.server.serve(client, command, args, depth, self.ready_us);
-        if let Some(error) = result.as_ref().map_or_else(Some, Reply::error) {
-            self.has_failed = true;
-            if let Error::Limit(limit) = error {
-                self.stream.halt(*limit);
-            }
+        let result = self.server.serve_resolved(client, Ok(command), args, depth, self.ready_us);
+        self.note(result.as_ref().err());
+        matches!(result, Ok(Reply::Nil))
+    }
+
+    #[inline]
+    fn note(&mut self, error: Option<&Error>) {
+        self.has_failed |= error.is_some();
+        if let Some(Error::Limit(limit)) = error {
+            self.stream.halt(*limit);
         }
-        result
     }
 
     /// When the last reply reaches the client.
@@ -65,7 +70,7 @@ impl Visit<'_> {
     /// Returns whether it missed.
     #[inline(never)]
     pub fn get(&mut self, key: Bytes) -> bool {
-        matches!(self.send(Ok(commands::GET), &[GET, key]), Ok(Reply::Nil))
+        self.call_known(commands::GET, &[GET, key])
     }
 
     /// `ttl_ms` is 0 for none.
@@ -73,9 +78,9 @@ impl Visit<'_> {
     pub fn set(&mut self, key: Bytes, ttl_ms: i64) {
         let value = self.stream.spec.values.value(&key);
         if ttl_ms > 0 {
-            _ = self.send(Ok(commands::SET), &[SET, key, value, PX, ttl_ms.into()]);
+            self.call_known(commands::SET, &[SET, key, value, PX, ttl_ms.into()]);
         } else {
-            _ = self.send(Ok(commands::SET), &[SET, key, value]);
+            self.call_known(commands::SET, &[SET, key, value]);
         }
     }
 

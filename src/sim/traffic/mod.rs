@@ -84,10 +84,16 @@ impl Stream {
 
     #[inline]
     fn warm_next_keys(&self, server: &Server) {
-        if let Some(ahead) = self.arrivals.batch_ahead(&self.spec)
-            && let Some(client) = server.clients().get(self.client)
-        {
-            server.warm_keys(client.db, self.spec.op != Op::Get, &self.spec.values.prefix, ahead);
+        if let Some(ahead) = self.arrivals.batch_ahead(&self.spec) {
+            self.warm_keys(server, ahead);
+        }
+    }
+
+    #[cfg_attr(feature = "web", inline(never))]
+    fn warm_keys(&self, server: &Server, mut keys: impl Iterator<Item = i64>) {
+        if let Some(client) = server.clients().get(self.client) {
+            let prefix = &self.spec.values.prefix;
+            server.warm_keys(client.db, self.spec.op != Op::Get, &mut || prefix.numbered(keys.next().unwrap_or(0)));
         }
     }
 
