@@ -94,6 +94,10 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "It is always allowed. OBJECT gives the address 0x0 and no quicklist fields, and `serializedlength` only for strings of up to 20 bytes. Inside MULTI, SLEEP moves the clock when EXEC ends.",
     ),
     (
+        "OBJECT REFCOUNT, DEBUG OBJECT",
+        "Only the key counts as holding a value. Inside EXEC, Redis also counts the queued command that stored it.",
+    ),
+    (
         "INCRBYFLOAT, HINCRBYFLOAT",
         "They add in the 80-bit floats of Redis on x86-64. Redis on ARM can differ in the last digits.",
     ),
