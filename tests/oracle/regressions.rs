@@ -11,6 +11,8 @@ const SEQUENCES: &[&str] = &[
     "0 config set notify-keyspace-events ?; 0 set k v",
     // A client is still in its transaction while EXEC runs.
     "0 multi; 0 ping; 0 client info; 0 exec; 0 client info",
+    // A client's name is checked and listed only up to a NUL, but kept whole.
+    "0 client setname a\0é; 0 client getname; 0 client setinfo lib-name \0é; 0 client info; 0 hello 2 setname \0é",
     // Monitors see an EXEC that is refused.
     "2 monitor; 0 exec now; 1 multi; 1 set k v; 0 config set maxmemory 1; 1 exec",
     // MONITOR hides a password only where the command read it as one.

@@ -19,9 +19,9 @@ table! {
     "client|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
 }
 
-/// CLIENT LIST separates its fields with spaces, so a name may have none.
+/// CLIENT LIST separates its fields with spaces, so a name may have none. Both read a name only up to a NUL.
 pub(super) fn printable_name(what: &str, name: &Bytes) -> Result<Bytes, Error> {
-    if name.iter().all(u8::is_ascii_graphic) {
+    if name.iter().take_while(|&&byte| byte != 0).all(u8::is_ascii_graphic) {
         return Ok(name.clone());
     }
     Err(Error::Said(format!("{what} cannot contain spaces, newlines or special characters.")))
@@ -110,7 +110,7 @@ fn describe(client: &Client, now_us: i64) -> String {
          redir=-1 resp=2 lib-name={} lib-ver={}\n",
         client.id,
         address(client.id),
-        client.name.text(),
+        echo(&client.name, usize::MAX),
         seconds_since(client.connected_us),
         seconds_since(client.last_request_us),
         if flags.is_empty() { "N" } else { &flags },
@@ -119,7 +119,7 @@ fn describe(client: &Client, now_us: i64) -> String {
         client.patterns,
         queued.map_or(-1, |len| len as i64),
         client.last_command.unwrap_or("NULL"),
-        client.library_name.text(),
-        client.library_version.text(),
+        echo(&client.library_name, usize::MAX),
+        echo(&client.library_version, usize::MAX),
     )
 }
