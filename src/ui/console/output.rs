@@ -25,8 +25,9 @@ pub struct OutputProps {
 #[component]
 pub fn Output(props: &OutputProps) -> Html {
     let (node, words) = (use_node_ref(), &*props.words);
-    let scroller = node.clone();
-    use_effect(move || scroller.cast::<Element>().into_iter().for_each(|log| log.set_scroll_top(0)));
+    // Scrolling lays the whole page out at once, and a log that is drawn for the first time has no need of it.
+    let scroller = node.cast::<Element>();
+    use_effect(move || scroller.into_iter().for_each(|log| log.set_scroll_top(0)));
     let entries: Html = props
         .log
         .entries()

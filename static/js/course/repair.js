@@ -11,9 +11,10 @@ import { action, box, label, mark, prose } from "./prose.js";
 /** A whole INFO reply is no measurement to put in a table. */
 const LONGEST_MEASUREMENT = 24;
 
-/** @type {(voice: Voice, measured: number | string | undefined) => string} */
-function figure({ lang }, measured = "") {
-  if (typeof measured === "number") return measured.toLocaleString(lang, { maximumFractionDigits: Math.abs(measured) < 10 ? 2 : 1 });
+/** @type {(measured: number | string | undefined) => string} */
+function figure(measured = "") {
+  // Commas, as in the figures. The first call of toLocaleString would hold the page up for a frame.
+  if (typeof measured === "number") return String(Number(measured.toFixed(Math.abs(measured) < 10 ? 2 : 1))).replace(/\B(?=(\d{3})+(?!\d))/g, ",");
   return measured.length > LONGEST_MEASUREMENT ? "" : measured.replace("(integer) ", "");
 }
 
@@ -23,7 +24,7 @@ function drawMarks(voice, { play }) {
   const rows = only(lesson.blocks, "goal").map((goal, place) => {
     const verdict = marks?.[place];
     const sign = verdict ? mark(verdict.holds, text(verdict.holds ? "repair.met" : "repair.missed")) : box("span", "sign open");
-    return box("tr", "", box("td", "", sign, box("span", "", ...label(voice, lesson.prose[keyOf(goal)]))), box("td", verdict?.holds ? "good" : "bad", figure(voice, verdict?.measured)));
+    return box("tr", "", box("td", "", sign, box("span", "", ...label(voice, lesson.prose[keyOf(goal)]))), box("td", verdict?.holds ? "good" : "bad", figure(verdict?.measured)));
   });
   const missed = marks?.filter(({ holds }) => !holds).length;
   const summary = missed === undefined ? text(play.isCutShort ? "repair.stopped" : "repair.running") : missed > 0 ? text("repair.fails", { n: missed, of: rows.length }) : text("repair.passes");

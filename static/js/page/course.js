@@ -85,7 +85,7 @@ export class Course {
     this.route = { id: lesson?.id ?? "", seed: route.seed };
     this.#root.hidden = false;
     document.title = `${lesson?.title ?? voice.text("header.learn")} · ${this.#siteTitle}`;
-    if (isMove) this.#goToTop();
+    if (isMove) requestAnimationFrame(() => visit === this.#visits && this.#goToTop());
     return lesson !== undefined || route.id === "";
   }
 
