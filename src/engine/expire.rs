@@ -272,7 +272,7 @@ impl Server {
         let (database, trace) = (&self.dbs[db], &mut self.trace);
         let (cursor, steps) = database.expires.scan_to_entries(database.expire_cursor, most_steps, |id| found.push(id));
         trace.walked(db, &database.expires, database.expire_cursor, steps);
-        self.warm_walk(db, cursor);
+        database.warm_walk(database.expire_cursor, cursor, self.now_ms());
         self.dbs[db].expire_cursor = cursor;
         self.meter.count(steps.into());
         steps

@@ -67,6 +67,18 @@ impl Db {
         black_box(found.ids().iter().fold(0, |sum, &id| sum ^ self.entries.holders(id)));
     }
 
+    /// Before the cycle's cursor moves on between these two.
+    #[inline]
+    pub(super) fn warm_walk(&self, from: u64, to: u64, now_ms: i64) {
+        if self.expires.outgrows_cache() {
+            let stride = self.expires.larger_array_len() / BATCH as u32;
+            let first = to as u32 & (stride - 1);
+            if first != from as u32 & (stride - 1) {
+                self.warm_stretch(first, stride, now_ms);
+            }
+        }
+    }
+
     /// The cursor counts from its top bit down, so its next `BATCH` buckets are `stride` apart.
     #[inline(never)]
     fn warm_stretch(&self, first: u32, stride: u32, now_ms: i64) {
@@ -83,19 +95,6 @@ impl Db {
 }
 
 impl Server {
-    /// Before the cycle's cursor moves on to `cursor`.
-    #[inline]
-    pub(super) fn warm_walk(&self, db: usize, cursor: u64) {
-        let db = &self.dbs[db];
-        if db.expires.outgrows_cache() {
-            let stride = db.expires.larger_array_len() / BATCH as u32;
-            let first = cursor as u32 & (stride - 1);
-            if first != db.expire_cursor as u32 & (stride - 1) {
-                db.warm_stretch(first, stride, self.now_ms());
-            }
-        }
-    }
-
     /// Before eviction samples.
     #[inline]
     pub(super) fn warm_samples(&self, db: usize) {

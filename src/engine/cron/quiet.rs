@@ -71,7 +71,7 @@ impl Db {
     }
 
     /// Learns the round that starts at the cursor.
-    fn walk_one_round(&mut self, meter: &mut Meter) {
+    fn walk_one_round(&mut self, now_ms: i64, meter: &mut Meter) {
         let (wanted, from) = (self.laps.shape.0, self.expire_cursor);
         let mut round = KnownRound { from, to: from, seen: 0, sum_of_deadlines: 0 };
         let (mut steps_left, mut has_wrapped) = (wanted * SCAN_STEPS_PER_WANTED_KEY, false);
@@ -80,6 +80,7 @@ impl Db {
                 round.seen += 1;
                 round.sum_of_deadlines += i128::from(self.entry(id).deadline_ms().unwrap_or(i64::MAX));
             });
+            self.warm_walk(round.to, cursor, now_ms);
             has_wrapped |= steps >= self.expires.slots() || !is_further(cursor, round.to);
             (round.to, steps_left) = (cursor, steps_left - steps);
         }
@@ -164,7 +165,7 @@ impl Server {
     /// One round in each database that has deadlines. Returns the keys seen, or changes nothing if there is more to it.
     #[inline(always)]
     fn recall_cycle(&mut self) -> Option<u32> {
-        let mut seen = 0;
+        let (mut seen, now_ms) = (0, self.now_ms());
         for db in &mut self.dbs {
             if db.expires.is_empty() {
                 continue;
@@ -172,7 +173,7 @@ impl Server {
             if db.laps.next == db.laps.rounds.len() {
                 match db.laps.repeats_from {
                     Some(at) => db.laps.next = at,
-                    None => db.walk_one_round(&mut self.meter),
+                    None => db.walk_one_round(now_ms, &mut self.meter),
                 }
             }
             seen += db.laps.rounds[db.laps.next].seen;
@@ -180,7 +181,6 @@ impl Server {
                 return None;
             }
         }
-        let now_ms = self.now_ms();
         for db in &mut self.dbs {
             if db.expires.is_empty() {
                 db.avg_ttl_ms = 0;
