@@ -5,7 +5,7 @@ import { against, atLeast, atMost, figure, row, table } from "./report.js";
 import { cpuNs, openLab, openStage } from "./wasm.js";
 
 const MILLION = 1_000_000;
-const ROUNDS = 3;
+const ROUNDS = 5;
 /** A key that the console has named has a history of its own, so every change is checked against it. */
 const NAMED_KEY = "SET named v";
 
