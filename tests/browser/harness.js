@@ -41,6 +41,18 @@ export async function eventually(check, timeout = 20_000) {
   }
 }
 
+/** Presses Stop as soon as there is progress. It does so from inside the page, so that a fast machine cannot finish first. */
+export const stopAtFirstProgress = (page) =>
+  page.evaluate(() => {
+    const watcher = new MutationObserver(() => {
+      if (!(document.querySelector("progress")?.value > 0)) return;
+      watcher.disconnect();
+      [...document.querySelectorAll("button")].find((button) => button.textContent === "Stop").click();
+      document.body.dataset.stopped = "";
+    });
+    watcher.observe(document.body, { subtree: true, childList: true, attributes: true });
+  });
+
 /** What a learner does and sees, within a page or one element of it. */
 export function learner(scope) {
   const input = scope.getByRole("textbox", { name: "Redis command" });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
-import { eventually, site } from "./harness.js";
+import { eventually, site, stopAtFirstProgress } from "./harness.js";
 import { downloaded, format, isSampleRun, linkTo, notices, replies } from "./playground.js";
 
 const open = site({ before, after });
@@ -88,15 +88,7 @@ test("a 200,000-line capture shows progress, can be stopped, and can finish", as
   const line = (n) => `${(1_798_220_204 + n / 1000).toFixed(6)} [0 127.0.0.1:50000] "SET" "key:${n}" "v"`;
   const capture = Buffer.from(Array.from({ length: 200_000 }, (_, n) => line(n)).join("\n"));
   const tab = await open(t);
-  // Stop is pressed from inside the page, so that a fast machine cannot finish first.
-  await tab.page.evaluate(() => {
-    const watcher = new MutationObserver(() => {
-      if (!(document.querySelector("progress")?.value > 0)) return;
-      watcher.disconnect();
-      [...document.querySelectorAll("button")].find((button) => button.textContent === "Stop").click();
-    });
-    watcher.observe(document.body, { subtree: true, childList: true, attributes: true });
-  });
+  await stopAtFirstProgress(tab.page);
   await pick(tab, capture);
   await tab.logs(/stopped/i);
   await replies(tab, "EXISTS key:0 key:199999", "(integer) 1");

@@ -1,7 +1,7 @@
 // Time: play, long work, Undo, the scrubber, and what is left when the wasm fails.
 import assert from "node:assert/strict";
 import * as hooks from "node:test";
-import { eventually, site } from "./harness.js";
+import { eventually, site, stopAtFirstProgress } from "./harness.js";
 
 const { test } = hooks;
 const open = site(hooks);
@@ -64,18 +64,19 @@ test("long work shows progress, and Stop keeps what was done", async (t) => {
 });
 
 test("stopping an Undo that has far to replay loses nothing", async (t) => {
-  const { type, press, logs, counts, says } = await open(t);
+  const { page, type, press, logs, counts, says } = await open(t);
   // Too big for a checkpoint, so Undo has to write it all again.
-  await type("SETRANGE big 16000000 x", ...Array.from({ length: 17 }, (_, copy) => `COPY big big:${copy}`), "LAB FILL 300000", "PING");
+  await type("SETRANGE big 16000000 x", ...Array.from({ length: 17 }, (_, copy) => `COPY big big:${copy}`), "LAB FILL 800000", "PING");
   await logs(/PONG/);
   await type("FLUSHALL");
   await says(/threw both tables away/);
+  await stopAtFirstProgress(page);
   await press("Undo");
-  await press("Stop");
+  await counts("[data-stopped]", 1);
   await counts("progress", 0);
   await press("Undo");
   await type("DBSIZE");
-  await logs(/\(integer\) 300018$/);
+  await logs(/\(integer\) 800018$/);
 });
 
 test("the scrubber goes back, acting there branches, and Undo restores the old future", async (t) => {
