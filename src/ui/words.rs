@@ -1,4 +1,4 @@
-//! Interface text, from a file of `key = template` lines. `static/text/en.txt` explains the templates.
+//! Interface text, from a file of `key = template` lines. `docs/architecture.md` explains the templates.
 
 use crate::lab::template::{Values, fill};
 use yew::{Html, html};

@@ -6,7 +6,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { LinkError, MAX_LINK_CHARS, MAX_SCRIPT_BYTES, readQuery, writeQuery } from "../../static/js/link.js";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
-const messages = read("../../static/text/en.link.txt");
+const messages = read("../../static/text/en/link.txt");
 const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
 const longScript = lines(200, (index) => `SET key:${index} 값 EX ${index + 1}`);
 const pack = (bytes) => deflateRawSync(bytes).toString("base64url");

@@ -7,7 +7,7 @@ import { test } from "node:test";
 const root = join(import.meta.dirname, "../..");
 const sources = readdirSync(join(root, "src/ui"), { recursive: true }).filter((name) => name.endsWith(".rs"));
 const code = sources.map((name) => readFileSync(join(root, "src/ui", name), "utf8")).join("\n");
-const keys = readFileSync(join(root, "static/text/en.txt"), "utf8").match(/^[a-z_.]+(?= = )/gm);
+const keys = readFileSync(join(root, "dist/text/en.txt"), "utf8").match(/^[a-z_.]+(?= = )/gm);
 
 test("every text that the code names exists, once", () => {
   const sections = new Set(keys.map((key) => key.split(".")[0]));
@@ -26,7 +26,7 @@ test("every text is used", () => {
 test("every text that the course names exists, and every one is named", () => {
   const scripts = readdirSync(join(root, "static/js"), { recursive: true }).filter((name) => name.endsWith(".js"));
   const source = scripts.map((name) => readFileSync(join(root, "static/js", name), "utf8")).join("\n");
-  const courseKeys = readFileSync(join(root, "static/text/en.course.txt"), "utf8").match(/^[a-z_.]+(?= = )/gm);
+  const courseKeys = readFileSync(join(root, "dist/text/en.course.txt"), "utf8").match(/^[a-z_.]+(?= = )/gm);
   const sectionOf = (key) => key.split(".")[0];
   const named = source.match(/(?<=")[a-z]+\.[a-z_.]+(?=")/g).filter((key) => !key.endsWith(".css") && courseKeys.map(sectionOf).includes(sectionOf(key)));
   assert.deepEqual(named.filter((key) => !courseKeys.includes(key)), []);
