@@ -11,6 +11,8 @@ import "../node/lab.js";
 const MISTYPED = /^\(error\) ERR (unknown (sub)?command|wrong number of arg|syntax error|usage|.*not modelled|.*; usage)|^Invalid argument/i;
 /** A check runs up to several times a second on the learner's page. */
 const DEAR_LINE = /^(KEYS|LAB (ADVANCE|FILL))\b/i;
+/** Only code or a real server's measurement can prove a number. Our own prose would merely repeat it. */
+const EVIDENCE = /^(src\/[\w/-]+\.rs|tests\/measured\/[\w/-]+\.json)$/;
 
 const checkOf = (item) => (item.word === "right" || item.word === "wrong" ? restOf(item) : item.text);
 const checksIn = (items) => only(items, "check", "or", "fact", "right", "wrong").filter(checkOf);
@@ -66,13 +68,17 @@ class Audit {
         if (!existsSync(join(this.source, `${item.text}.plan`))) this.complain(item, `there is no lesson ${item.text}`);
       }
     }
-    for (const block of only(this.lesson.blocks, "source")) {
-      const [, number, path, phrase] = block.text.match(/^(\S+) +(\S+) +(.+)/) ?? [];
-      const file = join(import.meta.dirname, "../..", path ?? "?");
-      const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
-      const states = (line) => line.includes(phrase) && line.replace(/(?<=\d)[_,](?=\d{3})/g, "").match(/\d+(\.\d+)?/g)?.includes(number);
-      if (!lines.some(states)) this.complain(block, "write `source NUMBER FILE PHRASE`, where one line of the file has both");
-    }
+    for (const block of only(this.lesson.blocks, "source")) this.checkSource(block);
+  }
+
+  checkSource(block) {
+    const [, number, path = "", phrase] = block.text.match(/^(\S+) +(\S+) +(.+)/) ?? [];
+    if (!EVIDENCE.test(path)) return this.complain(block, "write `source NUMBER FILE PHRASE`, where the file is Rust in src/ or JSON in tests/measured/");
+    const file = join(import.meta.dirname, "../..", path);
+    const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
+    const code = lines.map((line) => line.split("//")[0]);
+    const states = (line) => line.includes(phrase) && line.replace(/(?<=\d)[_,](?=\d{3})/g, "").match(/\d+(\.\d+)?/g)?.map(Number).includes(Number(number));
+    if (!code.some(states)) this.complain(block, `no line of ${path} has both ${number} and "${phrase}" outside a comment`);
   }
 
   /** A block that brings its own lines runs them on an empty server. */

@@ -7,6 +7,8 @@ pub const DEADLINE_BINS: usize = 24;
 /// Fewer keys than one round of the cycle takes are no spike.
 const SPIKE_KEYS: u64 = 20;
 const SECOND_US: i64 = 1_000_000;
+const NEARLY_FULL_PERCENT: f64 = 85.0;
+const LOW_HIT_RATIO_PERCENT: f64 = 90.0;
 
 /// The deadlines of live keys, from now to a horizon.
 pub struct Outlook {
@@ -70,8 +72,8 @@ impl World {
         let (now, usual) = (|series| self.mean(series, SECOND_US), |series| self.mean(series, 60 * SECOND_US));
         let limit = self.server().config().maxmemory;
         [
-            limit > 0 && self.server().used_memory() as f64 > 0.85 * limit as f64,
-            now(Series::HitRatio) < 0.9,
+            limit > 0 && self.server().used_memory() as f64 > NEARLY_FULL_PERCENT / 100.0 * limit as f64,
+            now(Series::HitRatio) < LOW_HIT_RATIO_PERCENT / 100.0,
             now(Series::Evicted) > 0.0,
             now(Series::Expired) > (3.0 * usual(Series::Expired)).max(100.0),
             // A trickle of requests varies that much by chance.
