@@ -1,7 +1,7 @@
 // Bringing your own: the Open dialog, and dropping a file on the page. Nothing here uses the network.
 import { button, controls, element, labelled, showDialog } from "./dom.js";
 import { explain } from "./failure.js";
-import * as storage from "./storage.js";
+import { savedList } from "./saved-list.js";
 
 /** @typedef {import("../page.js").App} App */
 
@@ -16,39 +16,6 @@ async function readFile({ text, wasm }, file) {
   const script = await file.text().catch(() => Promise.reject(new Error(text("open.unreadable", values))));
   if (!script.trim()) throw new Error(text("open.empty", values));
   return script;
-}
-
-/**
- * @param {App} app
- * @param {() => void} close
- */
-function savedList({ text, router, keeper }, close) {
-  keeper.save();
-  const { runs, bad } = storage.savedRuns();
-  /**
-   * @param {string} id
-   * @param {HTMLElement} summary
-   * @param {HTMLElement[]} actions
-   */
-  function row(id, summary, ...actions) {
-    const remove = button(text("saved.delete"), () => (remove.textContent === text("saved.delete") ? (remove.textContent = text("saved.really")) : removeRow()), "quiet");
-    const item = element("li", {}, summary, ...actions, remove);
-    function removeRow() {
-      storage.removeRun(id);
-      item.closest("dialog")?.querySelector("button")?.focus();
-      item.remove();
-    }
-    return item;
-  }
-  const rows = runs.filter(({ id }) => id !== keeper.id).map(({ id, script = "", savedAt, origin }) => {
-    const lines = script.split("\n");
-    const when = new Date(savedAt).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
-    const facts = [text(`saved.${origin}`, { when, n: lines.length }), ...(storage.wasLeftBusy(id) ? [text("saved.crashed")] : [])];
-    const summary = element("span", {}, element("code", {}, lines[lines.length - 1].slice(0, 120)), element("span", { className: "muted" }, facts.join(" · ")));
-    return row(id, summary, button(text("saved.open"), () => (close(), router.openSaved(id))));
-  });
-  rows.push(...bad.map(({ id, problem }) => row(id, element("span", { className: "muted" }, text(`saved.${problem}`)))));
-  return rows.length === 0 ? [] : [element("h3", {}, text("saved.title")), element("ul", { className: "saved" }, ...rows)];
 }
 
 /** @param {App} app */
@@ -82,7 +49,7 @@ export function showOpenDialog(app) {
     labelled(text("open.paste"), pasted),
     controls(button(text("open.run_pasted"), () => open(readPasted))),
     problem,
-    ...savedList(app, () => dialog.close()),
+    savedList(app, () => dialog.close()),
   );
   pick.focus();
 }
