@@ -1,6 +1,5 @@
 //! What JavaScript sees.
 
-#[cfg(feature = "web")]
 mod lab;
 #[cfg(feature = "web")]
 mod lesson;

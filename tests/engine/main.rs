@@ -28,6 +28,7 @@ mod pubsub;
 mod quiet;
 mod race;
 mod reference;
+mod replays;
 mod replicas;
 mod resp;
 mod scenarios;

@@ -30,3 +30,16 @@ for (const name of names) {
 test("the golden run gives the native build's replies", () => {
   replay(new URL("../golden/run.txt", import.meta.url), new Lab());
 });
+
+const replays = new URL("../replays/", import.meta.url);
+const builds = readdirSync(new URL("../../dist/", import.meta.url), { recursive: true }).filter((name) => name.endsWith(".wasm"));
+assert.ok(builds.length >= 2);
+for (const build of builds) {
+  test(`${build} gives the frozen replies`, async () => {
+    const glue = await import(`../../dist/${build.replace("_bg.wasm", ".js")}`);
+    glue.initSync({ module: readFileSync(new URL(`../../dist/${build}`, import.meta.url)) });
+    const scripts = readdirSync(replays).filter((name) => name.endsWith(".txt"));
+    assert.ok(scripts.length >= 39);
+    for (const name of scripts) replay(new URL(name, replays), new glue.Lab());
+  });
+}
