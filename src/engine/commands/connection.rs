@@ -15,7 +15,7 @@ table! {
     "auth" -2 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, auth, "[username] password" "Logs in. The only user is default, who needs no password.";
     "reset" 1 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, reset, "" "Makes this connection as good as new.";
     "quit" -1 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, quit, "" "Closes this connection.";
-    "monitor" 1 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, monitor, "" "Shows every command that the server runs, until RESET.";
+    "monitor" 1 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, monitor, "" "Shows the commands that the server runs, except admin commands, until RESET.";
 }
 
 impl Call<'_> {
