@@ -64,6 +64,14 @@ test("selecting a key shows its value, encoding, bytes, deadline and bits, and t
   await logs(/\(integer\) 5[^]*\(integer\) 64/);
 });
 
+test("a key that holds a shared integer is not given an age", async (t) => {
+  const { page, type, shows, counts } = await open(t);
+  await type("SET otp 4821 EX 90");
+  await page.locator(key("expires", "otp")).click();
+  await shows(".inspector", /"4821"[^]*share one copy/);
+  await counts(".inspector .bits", 0);
+});
+
 test("tables change detail with their size", async (t) => {
   const { type, counts } = await open(t);
   await type("LAB FILL 10");

@@ -83,11 +83,16 @@ impl Cx<'_> {
             self.command_button("quiet", format!("{verb}{rest}"), format!("{verb} {}{rest}", cli::word(&entry.name)))
         };
         let change_ttl = if entry.deadline_ms().is_some() { command("PERSIST", "") } else { command("EXPIRE", " 10") };
+        // A shared integer's bits are not this key's, so they would give a wrong age.
+        let last_use = match value.shared_integer() {
+            Some(_) => span("muted", say!(words, "inspector.shared")),
+            None => self.bits(world.server().access_bits(entry)),
+        };
         div(
             "details",
             [
                 group("dl", "", rows.collect()),
-                self.bits(world.server().access_bits(entry)),
+                last_use,
                 div("controls", [command(read_command(entry), ""), command("TTL", ""), change_ttl, command("DEL", "")]),
             ],
         )
