@@ -112,12 +112,16 @@ impl Server {
         let (awake, tick_due) = (self.timers.awake, self.timers.next_tick_us <= self.now_us);
         self.stats.loop_cycles += u64::from(!awake);
         self.lifetime.pass_ns = 0;
+        let reply_bytes = self.clients.held.replies;
         if awake {
             self.offer_fast_cycle();
         } else if tick_due {
             self.tick(quiet_until_us);
         } else {
             self.continue_eviction();
+        }
+        if self.clients.held.replies > reply_bytes {
+            self.evict_clients(None);
         }
         let spent_ns = self.meter.take_spent_ns();
         self.occupy(spent_ns);
@@ -137,22 +141,26 @@ impl Server {
         self.update_hz();
         self.peak_memory = self.peak_memory.max(self.used_memory());
         let period_us = self.tick_period_us();
-        let disk_due_us = self.disk_due_us();
-        if self.is_idle() && disk_due_us > self.now_us {
-            let skipped = (quiet_until_us.min(disk_due_us - 1) - self.now_us) / period_us;
+        let chore_due_us = self.chore_due_us();
+        if self.is_idle() && chore_due_us > self.now_us {
+            let skipped = (quiet_until_us.min(chore_due_us - 1) - self.now_us) / period_us;
             self.stats.loop_cycles += skipped as u64;
             self.timers.next_tick_us = self.now_us + period_us * (1 + skipped);
             return;
         }
-        self.check_subscribers();
+        self.drain_subscribers();
+        self.check_output_limits();
         self.run_expire_cycle(Pace::Slow);
         let cycle_ns = self.meter.spent_ns();
         if self.disk.child.is_none() {
             self.shrink_sparse_dicts();
             self.rehash_for_a_millisecond();
         }
-        if disk_due_us <= self.now_us {
+        if chore_due_us <= self.now_us {
             self.tend_disk();
+            if self.backlog_due_us() <= self.now_us {
+                self.drop_backlog();
+            }
         }
         self.lifetime.upkeep_ns += self.meter.spent_ns() - cycle_ns;
         // The next tick is timed from the end of this one, so a busy server ticks a little less than `hz` times a second.
@@ -167,7 +175,12 @@ impl Server {
         self.timers.hz = hz;
     }
 
-    /// Whether a tick would find nothing to do, the disk aside.
+    /// When time alone next gives a tick something to do, deadlines aside.
+    fn chore_due_us(&self) -> i64 {
+        self.disk_due_us().min(self.backlog_due_us())
+    }
+
+    /// Whether a tick would find nothing to do before `chore_due_us`.
     pub fn is_idle(&self) -> bool {
         self.expire_cycle_is_idle() && self.has_no_chores()
     }
@@ -177,6 +190,7 @@ impl Server {
         let settled = |dict: &Dict| !(dict.should_shrink() || (dict.is_rehashing() && self.config.active_rehashing));
         !self.eviction.timer_running
             && self.subscribers_are_idle()
+            && !self.has_client_at_risk()
             && (self.disk.child.is_some() || self.dbs.iter().all(|db| settled(&db.main) && settled(&db.expires)))
     }
 

@@ -1,6 +1,6 @@
 //! A command's way through the server: the gates it must pass, then its handler.
 
-use super::clients::{Client, ClientId, closed};
+use super::clients::{Client, ClientId, closed, requests};
 use super::commands::{self, Args, Call, Command, flag};
 use super::cost::{READ_COMMAND_NS, READ_EXEC_NS, WRITE_COMMAND_NS, WRITE_EXEC_NS};
 use super::evict::Outcome;
@@ -26,7 +26,10 @@ impl Server {
     /// Runs one request from a connection. `args` starts with the command's name.
     pub fn execute(&mut self, client: ClientId, args: &[Bytes]) -> Executed {
         let result = self.execute_resolved(client, commands::resolve(args), args);
-        Executed { cost_ns: self.conclude(&result), reply: result.unwrap_or_else(Reply::from) }
+        let executed = Executed { cost_ns: self.conclude(&result), reply: result.unwrap_or_else(Reply::from) };
+        self.hold_reply(client, &executed.reply);
+        self.evict_clients(None);
+        executed
     }
 
     #[cfg_attr(feature = "web", inline(always))]
@@ -68,10 +71,8 @@ impl Server {
             return Err(Error::said("Command not allowed inside a transaction"));
         }
         self.cause = Cause::Command(command.name);
-        let outcome = self.make_room();
-        if self.config.maxmemory > 0 {
-            self.stats.time_excess(outcome, self.now_us);
-        }
+        let is_bounded = self.config.maxmemory > 0 || self.config.maxmemory_clients != 0;
+        let outcome = if is_bounded { self.make_room_for(id, args) } else { self.make_room() };
         let client = self.clients.get(id);
         if outcome == Outcome::NothingToEvict && needs_memory(client, command) {
             self.trace.refused();
@@ -82,7 +83,7 @@ impl Server {
         if id == NOBODY {
             return Ok(Admitted::Now);
         }
-        // The pass above may have announced so many evictions that it cut this very client off.
+        // Making room may have cost this very client its connection.
         let client = client.ok_or_else(closed)?;
         check_listener(client, command)?;
         if client.is_in_transaction()
@@ -91,6 +92,18 @@ impl Server {
             return self.enqueue(id, command, args).map(Admitted::Queued);
         }
         Ok(Admitted::Now)
+    }
+
+    /// The request has been read in full by now, so its own arguments count.
+    fn make_room_for(&mut self, id: ClientId, args: &[Bytes]) -> Outcome {
+        self.clients.held.arguments = requests::request_bytes(args);
+        self.evict_clients(Some(id));
+        let outcome = self.make_room();
+        self.clients.held.arguments = 0;
+        if self.config.maxmemory > 0 {
+            self.stats.time_excess(outcome, self.now_us);
+        }
+        outcome
     }
 
     /// A command that is turned away at a gate takes its transaction with it.
@@ -188,8 +201,9 @@ impl Server {
 
     #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn conclude(&mut self, result: &Result<Reply, Error>) -> u64 {
-        if self.config.append_only != self.disk.is_logging {
-            self.switch_aof();
+        self.follow_appendonly();
+        if self.config.maxmemory_clients != 0 {
+            self.evict_clients(None);
         }
         self.meter.count(COMMAND_WORK);
         self.stats.error_replies += u64::from(result.is_err());

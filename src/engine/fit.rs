@@ -20,7 +20,8 @@ impl Server {
         let (present, present_bytes) = (self.key_count(), sum(Db::key_bytes));
         let key_bytes = present_bytes.checked_div(present).unwrap_or(TYPICAL_KEY_BYTES);
         // In two parts, because `present_bytes * keys` can overflow.
-        let data_bytes = EMPTY_SERVER_BYTES + key_bytes * keys + present_bytes % present.max(1) * keys / present.max(1);
+        let keys_bytes = key_bytes * keys + present_bytes % present.max(1) * keys / present.max(1);
+        let data_bytes = EMPTY_SERVER_BYTES + self.outside_bytes() - self.uncounted_bytes() + keys_bytes;
         let dicts = || self.dbs.iter().flat_map(|db| [&db.main, &db.expires]).filter(|dict| dict.slots() > 0);
         let share = |entries: u32| (u64::from(entries) * keys).div_ceil(present.max(1));
 

@@ -2,7 +2,9 @@
 
 use super::clients::ClientId;
 use super::evict::Policy;
+use super::memory::Crowding;
 use super::{Bytes, Server};
+use std::num::NonZeroI64;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Change {
@@ -38,10 +40,12 @@ pub enum What {
         deadline_ms: i64,
     },
     Evicted {
-        deadline_ms: Option<i64>,
+        /// Not a plain number, which would make every change larger.
+        deadline_ms: Option<NonZeroI64>,
         policy: Policy,
         /// Idle seconds under LRU, and the counter under LFU.
         score: u32,
+        crowding: Option<Crowding>,
     },
     /// RENAME or MOVE took the key away. This holds the keyspace event's name.
     Left(&'static str),

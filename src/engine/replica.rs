@@ -15,7 +15,7 @@ const LOCAL_EXPIRY_BUDGET_NS: u64 = 1_000_000;
 impl Server {
     /// Returns the modelled time that it took.
     pub fn obey(&mut self, item: &Item) -> u64 {
-        self.role.own.offset += item.wire_bytes();
+        self.extend_backlog(item);
         // A replica that heeds `maxmemory` evicts first, but never refuses its master.
         self.make_room();
         let first_change = self.journal.len();
@@ -31,6 +31,8 @@ impl Server {
         self.read_in(snapshot, true);
         self.restart_aof();
         (self.role.own.offset, self.role.local_ttls) = (offset, Default::default());
+        self.drop_backlog();
+        self.start_backlog();
         let takes_ns = self.meter.take_spent_ns();
         self.occupy(takes_ns);
     }

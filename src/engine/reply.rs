@@ -60,6 +60,24 @@ impl Reply {
         items.iter().map(Self::weight).sum()
     }
 
+    /// The length of each piece in which Redis would add it to a client's output.
+    pub(super) fn measure_pieces(&self, piece: &mut dyn FnMut(u64)) {
+        let mut bulk = |len: usize| [header_bytes(len), len as u64, 2].into_iter().for_each(&mut *piece);
+        match self {
+            Self::Bulk(bytes) => bulk(bytes.len()),
+            Self::Text(text) => bulk(text.len()),
+            Self::Array(items) => {
+                piece(header_bytes(items.len()));
+                items.iter().for_each(|item| item.measure_pieces(piece));
+            }
+            _ => {
+                let mut line = Vec::new();
+                self.encode(&mut line);
+                piece(line.len() as u64);
+            }
+        }
+    }
+
     /// Appends it as RESP2.
     pub fn encode(&self, out: &mut Vec<u8>) {
         let mut digits = itoa::Buffer::new();
@@ -81,6 +99,11 @@ impl Reply {
             }
         }
     }
+}
+
+/// The line that gives a string's length or an array's.
+pub(super) fn header_bytes(count: usize) -> u64 {
+    4 + u64::from(count.checked_ilog10().unwrap_or(0))
 }
 
 fn write_line(out: &mut Vec<u8>, kind: &str, content: &[u8]) {

@@ -83,6 +83,7 @@ pub struct Stats {
     pub expire_time_caps: u64,
     pub expire_cycle_ns: u64,
     pub evicted_keys: u64,
+    pub evicted_clients: u64,
     pub lazyfreed_objects: u64,
     /// Since when eviction passes have been ending over the limit, and the length of the earlier such spells.
     pub excess_since_us: Option<i64>,

@@ -2,13 +2,13 @@
 //!
 //! Pub/Sub stores nothing. What a subscriber has not read waits in its output buffer, and when that passes
 //! `client-output-buffer-limit` Redis closes the connection, which loses the buffer and everything sent afterwards.
-//! Here a buffer is only a count of messages and bytes.
+//! Until then the buffer counts against `maxmemory`. Here it is only a count of messages and bytes.
 
-use super::clients::ClientId;
+use super::clients::{ClientId, Delivery, Overflow};
 use super::interests::Interest;
 use super::journal::What;
 use super::limits::Limit;
-use super::{Bytes, Error, Server, glob};
+use super::{Bytes, Error, Reply, Server, glob};
 
 /// The rate of a subscriber that reads each message as it is sent.
 pub const KEEPS_UP: u64 = u64::MAX;
@@ -21,8 +21,7 @@ pub enum Link {
     Up(ClientId),
     #[default]
     Down,
-    OverHardLimit,
-    OverSoftLimit,
+    Dropped(Overflow),
 }
 
 /// One message that matched a subscriber's pattern, whether or not it was there to hear it.
@@ -58,7 +57,6 @@ pub struct Subscriber {
     /// The latest, oldest first. The backlog is always the last of them.
     pub notices: Vec<Notice>,
     backlog: Backlog,
-    over_soft_limit_since_s: Option<i64>,
 }
 
 /// What `LAB SUBSCRIBER` asks for. Whatever it leaves out stays as it is.
@@ -83,31 +81,11 @@ impl Subscriber {
         let bytes = bytes - bytes / messages * read;
         Backlog { messages: messages - read, bytes, as_of_us: now_us, progress: progress % SECOND_US }
     }
-
-    /// Whether cron might have to drop it although nothing more is sent.
-    fn is_at_risk(&self, [hard, soft, _]: [u64; 3]) -> bool {
-        let reaches = |limit| (1..=self.backlog.bytes).contains(&limit);
-        reaches(hard) || reaches(soft) || self.over_soft_limit_since_s.is_some()
-    }
-}
-
-/// As a RESP bulk string.
-fn wire_bytes(text: &[u8]) -> u64 {
-    text.len() as u64 + u64::from(text.len().max(1).ilog10()) + 6
 }
 
 impl Server {
     pub fn subscribers(&self) -> &[Subscriber] {
         &self.subscribers
-    }
-
-    /// What waits in output buffers. Redis counts this in `used_memory`; here it is not, so it never causes eviction.
-    pub fn buffer_bytes(&self) -> u64 {
-        let mut bytes = 0;
-        for subscriber in &self.subscribers {
-            bytes += subscriber.backlog(self.now_us).bytes;
-        }
-        bytes
     }
 
     pub fn set_subscriber(&mut self, spec: &SubscriberSpec) -> Result<(), Error> {
@@ -152,10 +130,11 @@ impl Server {
         let interest = Interest { name: subscriber.pattern.clone(), client: id, ..Interest::default() };
         self.clients.patterns.remove_client(id, &mut self.meter);
         self.clients.patterns.add(interest, &mut self.meter);
+        self.catch_up(index);
     }
 
     /// A closed connection takes its buffer with it.
-    pub(super) fn lose_backlog(&mut self, client: ClientId) {
+    pub(super) fn lose_backlog(&mut self, client: ClientId, farewell: &Delivery) {
         for subscriber in &mut self.subscribers {
             if subscriber.link == Link::Up(client) {
                 let unread = subscriber.backlog(self.now_us).messages;
@@ -163,8 +142,8 @@ impl Server {
                     notice.is_lost = true;
                 }
                 subscriber.lost += unread;
-                (subscriber.link, subscriber.backlog) = (Link::Down, Backlog::default());
-                subscriber.over_soft_limit_since_s = None;
+                subscriber.backlog = Backlog::default();
+                subscriber.link = if let Delivery::Dropped(why) = farewell { Link::Dropped(*why) } else { Link::Down };
             }
         }
     }
@@ -189,52 +168,54 @@ impl Server {
                 event: what.and_then(What::event).map_or("publish", |(_, name)| name),
                 deadline_ms: match what {
                     Some(What::Expired { deadline_ms } | What::TtlSet { deadline_ms }) => Some(deadline_ms),
-                    Some(What::Evicted { deadline_ms, .. }) => deadline_ms,
+                    Some(What::Evicted { deadline_ms, .. }) => deadline_ms.map(i64::from),
                     _ => None,
                 },
                 is_lost,
             });
             subscriber.published += 1;
             subscriber.lost += u64::from(is_lost);
-            if !is_lost {
-                subscriber.backlog = subscriber.backlog(self.now_us);
-                subscriber.backlog.messages += 1;
-                subscriber.backlog.bytes += "*4\r\n".len() as u64;
-                for part in [b"pmessage", &subscriber.pattern[..], channel, message] {
-                    subscriber.backlog.bytes += wire_bytes(part);
-                }
-                self.enforce_buffer_limits(index);
+            if let (Link::Up(client), true) = (subscriber.link, subscriber.rate != KEEPS_UP) {
+                let reply =
+                    Reply::bulks(["pmessage".into(), subscriber.pattern.clone(), channel.clone(), message.clone()]);
+                self.catch_up(index);
+                let backlog = &mut self.subscribers[index].backlog;
+                backlog.messages += 1;
+                reply.measure_pieces(&mut |bytes| backlog.bytes += bytes);
+                self.hold_reply(client, &reply);
             }
         }
     }
 
-    fn enforce_buffer_limits(&mut self, index: usize) {
-        let (subscriber, now_s) = (&mut self.subscribers[index], self.now_us / SECOND_US as i64);
-        let (Link::Up(client), [hard, soft, seconds]) = (subscriber.link, self.config.buffer_limits.pubsub()) else {
-            return;
-        };
+    /// Frees what a subscriber has read by now.
+    fn catch_up(&mut self, index: usize) {
+        let subscriber = &mut self.subscribers[index];
         subscriber.backlog = subscriber.backlog(self.now_us);
-        let reaches = |limit| (1..=subscriber.backlog.bytes).contains(&limit);
-        let since_s = reaches(soft).then_some(subscriber.over_soft_limit_since_s.unwrap_or(now_s));
-        let reason = match since_s {
-            _ if reaches(hard) => Link::OverHardLimit,
-            Some(since_s) if now_s - since_s > seconds as i64 => Link::OverSoftLimit,
-            _ => return subscriber.over_soft_limit_since_s = since_s,
-        };
-        self.disconnect(client);
-        self.subscribers[index].link = reason;
+        if let (Link::Up(client), unread_bytes) = (subscriber.link, subscriber.backlog.bytes) {
+            self.leave_unread(client, unread_bytes);
+        }
+    }
+
+    /// What a subscriber's unread messages add to `used_memory`.
+    pub fn subscriber_bytes(&self, subscriber: &Subscriber) -> u64 {
+        let Link::Up(client) = subscriber.link else { return 0 };
+        self.clients.get(client).map_or(0, |client| client.reply_bytes())
+    }
+
+    fn is_draining(&self, subscriber: &Subscriber) -> bool {
+        subscriber.rate > 0 && self.subscriber_bytes(subscriber) > 0
     }
 
     /// Cron's part.
-    pub(super) fn check_subscribers(&mut self) {
+    pub(super) fn drain_subscribers(&mut self) {
         for index in 0..self.subscribers.len() {
-            if self.subscribers[index].is_at_risk(self.config.buffer_limits.pubsub()) {
-                self.enforce_buffer_limits(index);
+            if self.is_draining(&self.subscribers[index]) {
+                self.catch_up(index);
             }
         }
     }
 
     pub(super) fn subscribers_are_idle(&self) -> bool {
-        !self.subscribers.iter().any(|subscriber| subscriber.is_at_risk(self.config.buffer_limits.pubsub()))
+        !self.subscribers.iter().any(|subscriber| self.is_draining(subscriber))
     }
 }

@@ -1,6 +1,6 @@
 //! What MULTI queues, and what breaks a WATCH.
 
-use super::clients::ClientId;
+use super::clients::{ClientId, requests};
 use super::commands::{Command, flag};
 use super::interests::Interest;
 use super::journal::What;
@@ -11,7 +11,10 @@ use std::rc::Rc;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Transaction {
     pub queue: Vec<(&'static Command, Rc<[Bytes]>)>,
+    /// The queue's size in this process, in Redis, and in CLIENT LIST.
     bytes: u64,
+    pub held_bytes: u64,
+    pub listed_bytes: u64,
     /// A queued command is of the kind that is refused when memory is full.
     pub may_add_data: bool,
     /// A command was refused instead of queued.
@@ -32,6 +35,10 @@ impl Server {
             transaction.queue.push((command, args.into()));
             transaction.bytes += bytes;
             transaction.may_add_data |= command.has(flag::DENYOOM);
+            let held_bytes = requests::queued_bytes(args);
+            transaction.held_bytes += held_bytes;
+            transaction.listed_bytes += requests::listed_bytes(args);
+            self.clients.held.queues += held_bytes;
             (self.clients.queued_commands, self.clients.queued_bytes) = (all_commands, all_bytes);
         }
         Ok(Reply::status("QUEUED"))
@@ -43,7 +50,32 @@ impl Server {
         let transaction = self.clients.get_mut(id)?.transaction.take()?;
         self.clients.queued_commands -= transaction.queue.len() as u64;
         self.clients.queued_bytes -= transaction.bytes;
+        self.clients.held.queues -= transaction.held_bytes;
         Some(transaction)
+    }
+
+    /// Whether a key's value is the very argument of a command of the running EXEC, whose queue then still holds it.
+    pub(super) fn is_held_by_exec(&mut self, mut db: usize, key: &Bytes) -> bool {
+        let changes = self.clients.exec_first_change.and_then(|first| self.journal.get(first..)).unwrap_or_default();
+        self.meter.count(changes.len() as u64);
+        let (mut key, mut earlier) = (key, changes.iter().rev());
+        while let Some(change) = earlier.next() {
+            match change.what {
+                What::Swapped(other) if db == change.db || db == other => db = change.db + other - db,
+                _ if change.db != db || change.key != *key => {}
+                What::Written(_, "set" | "incrbyfloat") => return true,
+                What::Written(_, "append") => {
+                    return earlier.next().is_some_and(|before| before.what == What::Created && before.key == *key);
+                }
+                What::Written(..) | What::Arrived("copy_to") => return false,
+                What::Arrived(_) => {
+                    let Some(left) = earlier.next() else { return false };
+                    (db, key) = (left.db, &left.key);
+                }
+                _ => {}
+            }
+        }
+        false
     }
 
     pub(super) fn watch(&mut self, client: ClientId, db: usize, key: &Bytes) {

@@ -19,7 +19,7 @@ pub const COMMANDS: Names = &[
          cluster|replicas cluster|replicate \
          cluster|reset cluster|saveconfig cluster|set-config-epoch cluster|setslot cluster|shards cluster|slaves \
          cluster|slots command|docs \
-         command|getkeysandflags config|rewrite dump eval eval_ro evalsha evalsha_ro failover fcall fcall_ro function \
+         command|getkeysandflags dump eval eval_ro evalsha evalsha_ro failover fcall fcall_ro function \
          geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch \
          geosearchstore latency|graph latency|histogram lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \
          migrate module pfadd pfcount pfdebug pfmerge pfselftest psync pubsub|shardchannels pubsub|shardnumsub \
@@ -64,10 +64,10 @@ pub const SETTINGS: Names = &[
          enable-protected-configs hll-sparse-max-bytes ignore-warnings io-threads io-threads-do-reads \
          jemalloc-bg-thread key-load-delay latency-tracking latency-tracking-info-percentiles list-compress-depth \
          loading-process-events-interval-bytes locale-collate logfile loglevel lua-time-limit masterauth masteruser \
-         maxmemory-clients min-replicas-max-lag min-replicas-to-write min-slaves-max-lag min-slaves-to-write \
+         min-replicas-max-lag min-replicas-to-write min-slaves-max-lag min-slaves-to-write \
          no-appendfsync-on-rewrite oom-score-adj oom-score-adj-values pidfile port proc-title-template \
          propagation-error-behavior protected-mode proto-max-bulk-len rdb-del-sync-files \
-         rdb-save-incremental-fsync rdbchecksum rdbcompression repl-backlog-size repl-backlog-ttl \
+         rdb-save-incremental-fsync rdbchecksum rdbcompression \
          repl-disable-tcp-nodelay repl-diskless-load repl-diskless-sync repl-diskless-sync-delay \
          repl-diskless-sync-max-replicas repl-ping-replica-period repl-ping-slave-period repl-timeout \
          replica-announce-ip replica-announce-port replica-announced replica-ignore-disk-write-errors \

@@ -6,6 +6,7 @@ mod load;
 mod nodes;
 mod words;
 
+use crate::engine::clients::Stall;
 use crate::engine::commands::Args;
 use crate::engine::error::echo;
 use crate::engine::expire::Algorithm;
@@ -32,6 +33,9 @@ pub enum LabCommand {
     },
     Cluster {
         masters: usize,
+    },
+    Conf {
+        directives: Vec<[Bytes; 2]>,
     },
     Container {
         bytes: u64,
@@ -60,6 +64,10 @@ pub enum LabCommand {
     Restart {
         crashes: bool,
         down_us: i64,
+    },
+    Stall {
+        name: String,
+        stall: Option<Stall>,
     },
     Stats {
         reset: bool,
@@ -103,6 +111,12 @@ pub static COMMANDS: &[Entry] = &[
         hint: "count",
         summary: "Replaces the world with that many empty masters, node1 and so on, which share the slots evenly.",
         parse: nodes::parse_cluster,
+    },
+    Entry {
+        name: "CONF",
+        hint: "[directive value ...]",
+        summary: "Replaces the server's config file, as loading a redis.conf does. Its directives also take effect now.",
+        parse: disk::parse_conf,
     },
     Entry {
         name: "CONTAINER",
@@ -175,7 +189,7 @@ pub static COMMANDS: &[Entry] = &[
     Entry {
         name: "RESTART",
         hint: "[CRASH] [DOWN duration]",
-        summary: "Stops the server, cleanly or by a power cut, keeps it down that long, and loads what it has on disk.",
+        summary: "Stops the server, cleanly or by a power cut, keeps it down that long, and starts it from its config file and disk.",
         parse: disk::parse_restart,
     },
     Entry {
@@ -183,6 +197,12 @@ pub static COMMANDS: &[Entry] = &[
         hint: "name [OF node] [LAG duration] [SKEW duration] [CUT|MEND]",
         summary: "Adds a replica, in sync, or changes it: how late writes reach it, how far its clock is ahead, and its link.",
         parse: nodes::parse_replica,
+    },
+    Entry {
+        name: "STALL",
+        hint: "client [AFTER size] [UNREAD size] [OFF]",
+        summary: "Makes a connection stop reading, so that its replies pile up in the server's memory. OFF lets it catch up.",
+        parse: clients::parse_stall,
     },
     Entry {
         name: "STATS",

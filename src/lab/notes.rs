@@ -4,6 +4,7 @@ use super::{assist, cli};
 use crate::engine::commands::{self, flag};
 use crate::engine::evict::Policy;
 use crate::engine::journal::{Cause, Change, What};
+use crate::engine::memory::Crowding;
 use crate::engine::{Bytes, Error, Reply};
 use crate::sim::World;
 
@@ -28,6 +29,8 @@ pub enum Note {
     Refused {
         policy: Policy,
     },
+    /// Memory outside the keys was behind the evictions or the refusal.
+    Crowded(Crowding),
     TtlSet,
     TtlLost {
         key: Bytes,
@@ -132,6 +135,15 @@ impl Note {
             }
             Some(_) if server.role.is_replica() => notes.extend(Self::about_hidden_key(words, world)),
             _ => {}
+        }
+        if let Some(squeeze) = server.squeeze() {
+            if matches!(notes.last(), Some(Self::Refused { .. })) {
+                // These two notes would blame the keys, or the empty server.
+                notes.pop_if(|_| !policy.is_volatile());
+                notes.push(Self::Crowded(squeeze.crowding));
+            } else if squeeze.evicted > 0 && matches!(notes.first(), Some(Self::Evicted { .. })) {
+                notes.insert(1, Self::Crowded(squeeze.at_last_victim));
+            }
         }
         notes
     }

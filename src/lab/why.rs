@@ -8,6 +8,8 @@ use crate::engine::Bytes;
 use crate::engine::commands::title;
 use crate::engine::evict::Ranking;
 use crate::engine::journal::{Cause, Change, What};
+use crate::engine::memory::Outside;
+use crate::engine::number::two_decimals;
 use crate::engine::replica::FROM_MASTER;
 use crate::sim::World;
 
@@ -56,6 +58,23 @@ fn span(ms: i64) -> String {
     duration::format((ms.min(i64::MAX / 1000) / unit_ms * unit_ms) * 1000)
 }
 
+fn size(bytes: u64) -> String {
+    match bytes {
+        ..1_000_000 => format!("{} kB", bytes / 1000),
+        _ => format!("{} MB", two_decimals(bytes, 1_000_000)),
+    }
+}
+
+/// The templates that blame it, and that say where a real server would show it.
+fn templates_of(crowder: Outside) -> (&'static str, &'static str) {
+    match crowder {
+        Outside::Replies => ("story.crowded_by_replies", "story.saw_replies"),
+        Outside::Queues => ("story.crowded_by_queues", "story.saw_queues"),
+        Outside::Backlog => ("story.crowded_by_backlog", "story.saw_backlog"),
+        Outside::Arguments => ("story.crowded_by_arguments", "story.saw_arguments"),
+    }
+}
+
 impl Teller<'_> {
     fn say(&self, name: &str, values: Values) -> String {
         let english = || {
@@ -87,6 +106,9 @@ impl Teller<'_> {
             (Some(_), _) => ("alive", if deadline_ms.is_some() { "story.alive_ttl" } else { "story.alive" }, "-"),
             (_, None) => ("unknown", if story.is_partial { "story.unknown" } else { "story.never" }, "-"),
             (_, Some(What::Expired { .. })) => ("expired", "story.expired", "story.saw_expired"),
+            (_, Some(What::Evicted { crowding: Some(crowding), .. })) => {
+                ("evicted", "story.gone", templates_of(crowding.by).1)
+            }
             (_, Some(What::Evicted { .. })) => ("evicted", "story.gone", "story.saw_evicted"),
             (_, Some(What::Skipped { .. })) => ("expired", "story.expired", "story.saw_skipped"),
             (_, Some(What::Lost)) => ("lost", "story.gone", "story.saw_lost"),
@@ -117,19 +139,24 @@ impl Teller<'_> {
             What::Expired { deadline_ms } => {
                 (if command.is_empty() { "story.cycle" } else { "story.lazy" }, deadline_ms)
             }
-            What::Evicted { deadline_ms, policy, score } => {
+            What::Evicted { deadline_ms, policy, score, crowding } => {
                 let score_name = match policy.ranking() {
                     Some(Ranking::LongestIdle) => "story.idle",
                     Some(Ranking::LowestCounter) => "story.counter",
                     _ => "-",
                 };
-                let left = match deadline_ms {
+                let left = match deadline_ms.map(i64::from) {
                     None => self.say("story.no_ttl", &[]),
                     Some(deadline_ms) if deadline_ms < at_ms => self.say("story.overdue", &[]),
                     Some(deadline_ms) => self.say("story.left", &[("span", &span(deadline_ms - at_ms))]),
                 };
                 let score = self.say(score_name, &[("n", &score)]);
-                return self.say("story.evicted", &[("policy", &policy.name()), ("score", &score), ("left", &left)]);
+                let cause = crowding.map_or(String::new(), |crowding| {
+                    self.say(templates_of(crowding.by).0, &[("size", &size(crowding.bytes()))])
+                });
+                let values: Values =
+                    &[("policy", &policy.name()), ("score", &score), ("left", &left), ("cause", &cause)];
+                return self.say("story.evicted", values);
             }
             What::Deleted => match command {
                 "del" | "unlink" | "getdel" => ("story.deleted", at_ms),

@@ -1,6 +1,7 @@
 //! Connections for programs that speak RESP2.
 //!
 //! Each request becomes a console line behind a `LAB CLIENT`, and is run as one, so a replay cannot differ from it.
+//! Replies that a program leaves unread take the server's memory, so that is recorded too, as `LAB STALL`.
 
 use super::command::{self, LabCommand};
 use super::job::Job;
@@ -8,7 +9,7 @@ use super::line::repeat_count;
 use super::resp::Reader;
 use super::script::client_line;
 use super::{Lab, cli};
-use crate::engine::clients::ClientId;
+use crate::engine::clients::{Client, ClientId, REPLY_BUFFER_BYTES, Stall};
 use crate::engine::{Bytes, Error, Reply};
 use crate::sim::CONSOLE;
 
@@ -85,6 +86,7 @@ impl Lab {
                 }
             }
             self.close_overfull();
+            self.note_unread(client, false);
         }
     }
 
@@ -92,7 +94,9 @@ impl Lab {
     pub fn receive(&mut self, id: ConnectionId) -> Vec<u8> {
         let Some(index) = self.wires.index(id) else { return Vec::new() };
         if let Some(client) = self.wires.open[index].client {
-            return self.world.mail.read(client);
+            let bytes = self.world.mail.read(client);
+            self.note_unread(client, !bytes.is_empty());
+            return bytes;
         }
         self.wires.open.remove(index);
         b"-ERR max number of clients reached\r\n".to_vec()
@@ -105,7 +109,28 @@ impl Lab {
         }
     }
 
-    /// When a peer reads is not in the script, so the script has to say who was closed for not reading.
+    /// Tells the server, and the script, what a program has left unread. A few replies fit the connection's own buffer
+    /// and need no line. A listener counts as stalled between its reads, since anybody's line can send it any amount.
+    fn note_unread(&mut self, id: ClientId, has_read: bool) {
+        let (Some(node), Some(name)) = (self.world.node_of(id), self.world.name_of(id)) else { return };
+        let client = self.world.servers()[node].clients().get(id);
+        let (is_stalled, unread_bytes) =
+            (client.is_some_and(Client::is_stalled), self.world.mail.unread_len(id) as u64);
+        let is_listening = client.is_some_and(|client| client.is_subscribed() || client.is_monitor);
+        let stall =
+            (is_listening || unread_bytes > REPLY_BUFFER_BYTES).then_some(Stall { unread_bytes, after_bytes: 0 });
+        let is_news = if is_stalled { has_read } else { stall.is_some() };
+        if !is_news {
+            return;
+        }
+        let name = name.to_owned();
+        if self.world.stall_client(&name, stall).is_ok() {
+            let option = stall.map_or("OFF".to_owned(), |_| format!("UNREAD {unread_bytes}"));
+            self.script.push(&format!("LAB STALL {} {option}", cli::word(name.as_bytes())));
+        }
+    }
+
+    /// The unread bytes themselves are not in the script, so the script has to say who was closed for not reading.
     pub(super) fn close_overfull(&mut self) {
         for client in self.world.mail.take_overfull() {
             self.close(client);

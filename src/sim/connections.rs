@@ -3,11 +3,11 @@
 //! Ids are unique across all servers, so that a connection can keep its id when it moves to another.
 
 use super::World;
-use super::mail::cut_off;
-use crate::engine::Error;
-use crate::engine::clients::{Client, ClientId, Delivery};
+use super::mail::{cut_off, dropped};
+use crate::engine::clients::{Client, ClientId, Delivery, Stall};
 use crate::engine::limits::Limit;
 use crate::engine::subscribers::SubscriberSpec;
+use crate::engine::{Error, Reply};
 
 /// The connection that a run starts on. Every node always has one of this name, and all other names are unique.
 pub const CONSOLE: &str = "console";
@@ -158,10 +158,23 @@ impl World {
         self.mail = std::mem::take(&mut old.mail);
     }
 
-    pub(crate) fn close_client(&mut self, name: &str) -> Result<(), Error> {
+    /// The client of this name, and its node.
+    fn locate(&mut self, name: &str) -> Result<(ClientId, usize), Error> {
         self.server_mut().count_search_of_clients();
         let client = self.client_named(name).ok_or_else(|| Error::Said(format!("no client is named '{name}'")))?;
-        let node = self.node_of(client).unwrap_or(self.node);
+        Ok((client, self.node_of(client).unwrap_or(self.node)))
+    }
+
+    /// `LAB STALL`.
+    pub(crate) fn stall_client(&mut self, name: &str, stall: Option<Stall>) -> Result<(), Error> {
+        let (client, node) = self.locate(name)?;
+        self.servers[node].set_stall(client, stall);
+        self.collect_changes(node);
+        Ok(())
+    }
+
+    pub(crate) fn close_client(&mut self, name: &str) -> Result<(), Error> {
+        let (client, node) = self.locate(name)?;
         self.servers[node].disconnect(client);
         self.collect_deliveries(node);
         Ok(())
@@ -196,17 +209,22 @@ impl World {
                 }
                 Delivery::Message(message) => self.mail.show(name, message),
                 Delivery::Closed => self.forget(index),
-                Delivery::CutOff(limit) => {
-                    if has_socket {
-                        self.mail.overflow(client, limit);
-                    } else {
-                        // Lines that came from this client now come from the console, which is where to say so.
-                        self.mail.show(if client == self.client { CONSOLE } else { name }, cut_off(limit));
-                    }
-                    self.forget(index);
-                }
+                Delivery::CutOff(limit) => self.hang_up(index, cut_off(limit)),
+                Delivery::Dropped(why) => self.hang_up(index, dropped(why)),
             }
         }
+    }
+
+    /// Forgets a connection that the server has closed, and tells it why.
+    fn hang_up(&mut self, index: usize, reason: Reply) {
+        let Connection { id, name, .. } = &self.connections[index];
+        if self.mail.has_socket(*id) {
+            self.mail.overflow(*id, &reason);
+        } else {
+            // Lines that came from this client now come from the console, which is where to say so.
+            self.mail.show(if *id == self.client { CONSOLE } else { name }, reason);
+        }
+        self.forget(index);
     }
 
     fn forget(&mut self, index: usize) {

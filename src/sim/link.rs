@@ -7,9 +7,6 @@ use crate::engine::propagate::Item;
 use crate::engine::{Bytes, Server};
 use std::collections::VecDeque;
 
-/// Redis's default `repl-backlog-size`. A replica that has missed more than this must sync in full.
-const BACKLOG_BYTES: u64 = 1 << 20;
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parcel {
     pub sent_us: i64,
@@ -89,7 +86,6 @@ impl Link {
             return self.lag_us == 0 || Limit::LinkBytes.check(self.queued_bytes).is_ok();
         }
         self.missed.push_back(parcel);
-        self.trim_backlog();
         true
     }
 
@@ -107,7 +103,6 @@ impl Link {
     /// What was on its way never arrives, but the master's backlog may still have it.
     pub(super) fn go_down(&mut self) {
         std::mem::swap(&mut self.in_flight, &mut self.missed);
-        self.trim_backlog();
     }
 
     /// A partial resync: the backlog is sent again.
@@ -125,8 +120,10 @@ impl Link {
         }
     }
 
-    fn trim_backlog(&mut self) {
-        if self.wire_bytes > BACKLOG_BYTES {
+    /// A link that is down can resume only while the master's backlog has all that it missed.
+    pub(super) fn check_backlog(&mut self, history_bytes: Option<u64>) {
+        let is_kept = history_bytes.is_some_and(|bytes| bytes >= self.wire_bytes);
+        if !self.needs_full_sync && (!is_kept || Limit::LinkBytes.check(self.queued_bytes).is_err()) {
             self.give_up();
         }
     }

@@ -1,6 +1,6 @@
 //! Replies and messages that have left a server and that nobody has read yet.
 
-use crate::engine::clients::ClientId;
+use crate::engine::clients::{ClientId, Overflow};
 use crate::engine::limits::Limit;
 use crate::engine::{Error, Reply};
 use std::collections::VecDeque;
@@ -30,7 +30,7 @@ pub struct Mail {
     dropped: Vec<(String, u64)>,
 }
 
-/// Reading is not in the script, so what is unread is not part of the world's state.
+/// The script has only what a stalled client costs its server, so the unread bytes are no part of the world's state.
 impl PartialEq for Mail {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -79,23 +79,23 @@ impl Mail {
         while let Err(limit) = Limit::UnreadBytes.check(self.unread_bytes)
             && let Some(fullest) = self.sockets.iter().max_by_key(|socket| socket.unread.len())
         {
-            self.overflow(fullest.client, limit);
+            self.overflow(fullest.client, &cut_off(limit));
         }
     }
 
     pub(super) fn write_message(&mut self, client: ClientId, message: &Reply) {
         self.write(client, usize::MAX, message);
         if let Err(limit) = Limit::ListenerBytes.check(self.unread_len(client) as u64) {
-            self.overflow(client, limit);
+            self.overflow(client, &cut_off(limit));
         }
     }
 
     /// As in Redis, what the client had not read is lost. Unlike in Redis, it is told why.
-    pub(super) fn overflow(&mut self, client: ClientId, limit: Limit) {
+    pub(super) fn overflow(&mut self, client: ClientId, reason: &Reply) {
         let Some(index) = self.index(client) else { return };
         self.read(client);
         let socket = &mut self.sockets[index];
-        cut_off(limit).encode(&mut socket.unread);
+        reason.encode(&mut socket.unread);
         socket.is_overfull = true;
         self.unread_bytes += socket.unread.len() as u64;
         self.overfull.push(client);
@@ -148,4 +148,8 @@ impl Mail {
 
 pub(super) fn cut_off(limit: Limit) -> Reply {
     Error::Said(format!("connection closed at Keyspace Lab's limit of {limit}")).into()
+}
+
+pub(super) fn dropped(why: Overflow) -> Reply {
+    Error::Said(format!("connection closed, because it took more memory than {} allows", why.setting())).into()
 }

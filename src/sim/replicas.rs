@@ -60,6 +60,9 @@ impl World {
             self.change_master(node);
             self.update_links();
         }
+        if known.is_none() || spec.of.is_some() {
+            self.servers[node].disk.config_file.master = Some(master);
+        }
         let link = &mut self.nodes[node].link;
         link.is_cut = spec.is_cut.unwrap_or(link.is_cut);
         self.update_links();
@@ -142,7 +145,7 @@ impl World {
     }
 
     /// After a node's `master` has changed. Whatever was on its way to it is lost.
-    fn change_master(&mut self, node: usize) {
+    pub(super) fn change_master(&mut self, node: usize) {
         let link = &mut self.nodes[node].link;
         *link = link.emptied();
         link.is_cut = false;
@@ -170,6 +173,7 @@ impl World {
     /// Takes down the links that have lost an end or been cut, and brings back the others.
     pub(super) fn update_links(&mut self) {
         let (now_us, mut node) = (self.now_us(), 0);
+        (0..self.servers.len()).for_each(|master| self.trim_backlog(master));
         while node < self.servers.len() {
             let Some(master) = self.master_of(node) else {
                 node += 1;
@@ -199,6 +203,7 @@ impl World {
             if feeds != self.servers[node].feeds_replicas() {
                 self.servers[node].feed_replicas(feeds);
             }
+            self.trim_backlog(node);
         }
         self.brief_servers();
         self.connect_streams();
@@ -211,6 +216,7 @@ impl World {
         let source = &mut self.servers[master];
         source.set_clock(now_us);
         source.feed_replicas(!source.role.is_replica());
+        source.start_backlog();
         let (snapshot, offset) = (source.snapshot(), source.role.own.offset);
         let replica = &mut self.servers[node];
         replica.set_clock(now_us);

@@ -22,11 +22,25 @@ impl World {
     pub(super) fn ship(&mut self, master: usize, is_charged: bool) {
         let items = self.servers[master].take_stream();
         for item in &items {
-            self.servers[master].role.own.offset += item.wire_bytes();
             self.pass_on(master, item, is_charged);
         }
         if !items.is_empty() {
             self.deliver_due();
+            self.trim_backlog(master);
+        }
+    }
+
+    /// Lets a server free what its replicas have all had. One that is away can resume only while its part is there.
+    pub(super) fn trim_backlog(&mut self, master: usize) {
+        let roles = self.servers.iter().map(|server| &server.role.own);
+        let linked = roles.filter(|own| own.master == Some(master) && own.unlinked_since_us.is_none());
+        let slowest_offset = linked.map(|own| own.offset).min();
+        self.servers[master].keep_backlog_from(slowest_offset, self.now_us);
+        let history_bytes = self.servers[master].backlog_history_bytes();
+        for (server, node) in self.servers.iter().zip(&mut self.nodes) {
+            if server.role.own.master == Some(master) && server.role.own.unlinked_since_us.is_some() {
+                node.link.check_backlog(history_bytes);
+            }
         }
     }
 
@@ -71,6 +85,9 @@ impl World {
             self.servers[node].occupy(if parcel.is_charged { cost_ns } else { 0 });
             self.pass_on(node, &parcel.item, parcel.is_charged);
             self.collect_changes(node);
+        }
+        for sender in self.master_of(node).into_iter().chain([node]) {
+            self.trim_backlog(sender);
         }
     }
 

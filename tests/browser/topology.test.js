@@ -33,7 +33,7 @@ test("a replica hides a dead key until the DEL arrives, and a promotion loses wh
 });
 
 test("a link replays a crash, and going back undoes it", async (t) => {
-  const script = "CONFIG SET appendonly yes\nSET kept 1 EX 100\nLAB ADVANCE 2s\nSET late 1\nLAB RESTART CRASH DOWN 30s";
+  const script = "LAB CONF appendonly yes\nSET kept 1 EX 100\nLAB ADVANCE 2s\nSET late 1\nLAB RESTART CRASH DOWN 30s";
   const tab = await open(t, `${linkTo(script)}&figure=topology`);
   await tab.says(/^After 30 s down, master rebuilt 1 key from its AOF, where it had 2/);
   await replies(tab, "TTL kept", "(integer) 68");
@@ -46,6 +46,23 @@ test("a link replays a crash, and going back undoes it", async (t) => {
   await tab.press("Undo");
   await tab.press("Undo");
   await tab.shows(".server", /risky → "1"/);
+});
+
+test("an AOF is safe only once it is in the config file and its child has finished", async (t) => {
+  const { says, press } = await open(t, `${linkTo("SET a 1\nCONFIG SET appendonly yes")}&figure=topology`);
+  await says(/not in the config file/);
+  await press("Save the settings");
+  await says(/a crash loses this AOF/);
+  await press("Let the child finish");
+  await says(/^Every write is safe in the AOF/);
+});
+
+test("the memory figure names a subscriber that has pushed the keys out", async (t) => {
+  const script = `LAB FILL 100 SIZE 1000\nCONFIG SET maxmemory 1100kb maxmemory-policy allkeys-lru\nLAB SUBSCRIBER s PATTERN c RATE 0\n9000 PUBLISH c m`;
+  const { says, type } = await open(t, `${linkTo(script)}&figure=memory`);
+  await says(/^Redis evicted 100 keys, because unread replies took 2\d\d kB/);
+  await type("LAB SUBSCRIBER s STOP");
+  await says(/^Redis evicted 100 keys, because unread replies/);
 });
 
 test("a crash loses only the changes made since the RDB file", async (t) => {

@@ -50,7 +50,7 @@ fn client_list_shows_what_each_client_is_doing() {
     converse(
         "CLIENT SETNAME me; CLIENT SETINFO lib-name x; PSUBSCRIBE a*; MULTI; PING; LAB ADVANCE 3s; LAB CLIENT b; \
          CLIENT ID => (integer) 2; CLIENT GETNAME => (nil); CLIENT LIST TYPE pubsub => id=1 addr=127.0.0.1:49153 name=me \
-         age=3 idle=3 flags=Px db=0 sub=0 psub=1 ssub=0 multi=1 cmd=ping user=default redir=-1 resp=2 lib-name=x lib-ver=",
+         age=3 idle=3 flags=Px db=0 sub=0 psub=1 ssub=0 multi=1 argv-mem=0 multi-mem=12 obl=0 oll=0 omem=0 tot-mem=1976 cmd=ping user=default redir=-1 resp=2 lib-name=x lib-ver=",
     );
 }
 

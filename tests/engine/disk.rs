@@ -35,7 +35,7 @@ fn deadlines_keep_their_instant_and_an_rdb_load_skips_the_dead() {
 #[test]
 fn an_aof_load_keeps_the_dead_and_replays_as_if_they_lived() {
     let mut lab = converse(
-        "CONFIG SET appendonly yes; SET dead 1 EX 10; SET n 1 EX 10; INCR n; PERSIST n; LAB RESTART DOWN 1m;
+        "LAB CONF appendonly yes; SET dead 1 EX 10; SET n 1 EX 10; INCR n; PERSIST n; LAB RESTART DOWN 1m;
         DBSIZE => (integer) 2; GET n => \"2\"; LAB ADVANCE 1s; DBSIZE => (integer) 1",
     );
     assert_eq!(info(&mut lab, "expired_keys"), "1");
@@ -59,7 +59,7 @@ fn a_clean_stop_saves_only_under_a_save_rule_and_a_crash_never() {
 fn a_crash_loses_what_was_not_fsynced() {
     for (policy, survivors) in [("always", 3), ("everysec", 2), ("no", 1)] {
         converse(&format!(
-            "CONFIG SET appendonly yes appendfsync {policy}; SET a 1; LAB ADVANCE 40s; SET b 1; LAB ADVANCE 1.5s; SET c 1;
+            "LAB CONF appendonly yes appendfsync {policy}; SET a 1; LAB ADVANCE 40s; SET b 1; LAB ADVANCE 1.5s; SET c 1;
             LAB RESTART CRASH; DBSIZE => (integer) {survivors}"
         ));
     }
@@ -88,7 +88,7 @@ fn a_background_save_holds_the_instant_of_its_fork_and_counts_only_when_done() {
 
 #[test]
 fn a_rewrite_shrinks_the_aof_and_loses_nothing() {
-    let mut lab = converse("CONFIG SET appendonly yes; 1000 INCR n");
+    let mut lab = converse("LAB CONF appendonly yes; 1000 INCR n");
     let size = |lab: &mut Lab| info(lab, "aof_current_size").parse::<u64>().unwrap();
     assert!(size(&mut lab) > 20_000);
     continue_with(&mut lab, "BGREWRITEAOF; INCR n; LAB ADVANCE 2s; LAB RESTART CRASH; GET n => \"1001\"");
@@ -117,8 +117,7 @@ fn stopping_a_restart_shortens_its_downtime() {
 
 #[test]
 fn the_aof_takes_bounded_real_memory_under_long_traffic() {
-    let mut lab =
-        lab_after("CONFIG SET appendonly yes auto-aof-rewrite-percentage 0; LAB TRAFFIC app RATE 10000 OP set");
+    let mut lab = lab_after("LAB CONF appendonly yes auto-aof-rewrite-percentage 0; LAB TRAFFIC app RATE 10000 OP set");
     for _ in 0..15 {
         play(&mut lab, "LAB ADVANCE 1s");
         assert!(lab.world().server().disk.real_bytes() < 10 << 20);

@@ -59,6 +59,9 @@ const REQUESTS: &[&str] = &[
     "MONITOR",
     "LAB ADVANCE 60ms",
     "LAB FILL 3",
+    "LAB FILL 1 SIZE 30000",
+    "GET key:0",
+    "CONFIG SET maxmemory-clients 1",
     "LAB CLIENT a",
     "LAB CLIENT a CLOSE",
     "LAB CLIENT console CLOSE",
@@ -91,7 +94,7 @@ proptest! {
     }
 
     #[test]
-    fn any_mix_of_console_and_connections_replays(steps in vec((0usize..8, select(REQUESTS)), 0..40)) {
+    fn any_mix_of_console_and_connections_replays(steps in vec((0usize..10, select(REQUESTS)), 0..40)) {
         let mut lab = Lab::default();
         let mut ids = [lab.connect(), lab.connect()];
         for (choice, request) in steps {
@@ -102,6 +105,7 @@ proptest! {
                     lab.exec(request);
                     continue;
                 }
+                8.. => drop(lab.receive(*id)),
                 _ => {
                     lab.disconnect(*id);
                     *id = lab.connect();
@@ -170,7 +174,7 @@ fn a_subscriber_that_does_not_read_is_closed_and_one_that_reads_is_not() {
         assert!(lab.receive(reading).len() > 20 << 20);
     }
     assert!(lab.is_connected(reading) && !lab.is_connected(idle));
-    assert!(ask(&mut lab, idle, "").starts_with("-ERR connection closed at Keyspace Lab's limit of 32 MiB"));
+    assert!(ask(&mut lab, idle, "").starts_with("-ERR connection closed, because it took more memory than client-out"));
     assert_replays(&lab);
 }
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 /// These are compared here. The random duel's servers share a folder, and must not write to it.
-pub const COMMANDS: &[&str] = &["save", "bgsave", "bgrewriteaof", "lastsave", "shutdown"];
+pub const COMMANDS: &[&str] = &["save", "bgsave", "bgrewriteaof", "lastsave", "shutdown", "config|rewrite"];
 /// What these delete is a matter of chance or of hash order, or they change the rules.
 const UNREPEATABLE: &str = "spop randomkey scan keys config debug quit reset hello client monitor";
 const HOUR_MS: i64 = 3_600_000;
@@ -27,7 +27,8 @@ struct Pair {
 }
 
 fn launch(folder: &std::path::Path, options: &[&str]) -> (Option<Redis>, Connection) {
-    let redis = Redis::start_with(&[&["--dir", folder.to_str().unwrap()], options].concat());
+    let file = folder.join("redis.conf");
+    let redis = Redis::start_with(&[&[file.to_str().unwrap(), "--dir", folder.to_str().unwrap()], options].concat());
     let connection = redis.connect();
     (Some(redis), connection)
 }
@@ -37,11 +38,12 @@ impl Pair {
         let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{}", std::process::id()));
         let _ = std::fs::remove_dir_all(&folder);
         std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join("redis.conf"), "").unwrap();
         let (redis, real) = launch(&folder, options);
         let mut pair = Self { folder, options: options.into(), redis, real, model: Model::new(wall_ms()) };
-        for [name, value] in options.as_chunks().0 {
-            pair.ask_model(vec!["config".into(), "set".into(), name[2..].into(), (*value).into()]);
-        }
+        let given = [&["--save", ""]].into_iter().chain(options.as_chunks().0);
+        let directives: Vec<_> = given.map(|[name, value]| [name[2..].into(), (*value).into()]).collect();
+        pair.model.server.adopt_config_file(&directives).unwrap();
         pair.agree("debug set-active-expire 0");
         pair
     }
@@ -177,6 +179,21 @@ fn the_same_keys_survive_a_restart() {
 }
 
 #[test]
+fn a_restart_keeps_only_the_settings_that_were_rewritten() {
+    if !is_installed("the comparison of config files") {
+        return;
+    }
+    let mut pair = Pair::start("config", &[]);
+    pair.agree("set a 1; save; config set hz 20; config rewrite; config set hz 30 appendonly yes; set b 1");
+    pair.restart(Some("shutdown nosave force"), Duration::ZERO);
+    pair.agree("config get hz; config get appendonly; dbsize");
+    // The delay keeps the AOF's first rewrite from ever finishing.
+    pair.agree("config set rdb-key-save-delay 60000000 appendonly yes; config rewrite; shutdown; debug loadaof");
+    pair.restart(Some("shutdown nosave force"), Duration::ZERO);
+    pair.agree("config get appendonly; dbsize");
+}
+
+#[test]
 fn saving_and_reloading_give_the_same_replies() {
     if !is_installed("the comparison of persistence commands") {
         return;
@@ -252,7 +269,7 @@ fn replaying_the_aof_rebuilds_the_keyspace_of_any_script() {
     let mut keys_compared = 0;
     for seed in 1..=40 {
         let mut model = Model::new(1_800_000_000_000);
-        model.send(3, &[words("config set appendonly yes")]);
+        model.send(3, &[words("config set appendonly yes"), words("config rewrite")]);
         for (index, step) in generate::sequence(seed, 600).into_iter().enumerate() {
             // As in Redis, DEBUG POPULATE writes nothing to the AOF.
             if step.request[0] != b"debug" && model.is_open(step.connection) {

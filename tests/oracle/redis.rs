@@ -127,7 +127,10 @@ impl Redis {
 
     fn try_start(options: &[&str]) -> Option<Self> {
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port();
+        // A config file has to come first.
+        let (file, options) = options.split_at(options.iter().take_while(|word| !word.starts_with("--")).count());
         let process = Command::new("redis-server")
+            .args(file)
             .args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", "", "--enable-debug-command", "yes"])
             .args(options)
             .current_dir(env!("CARGO_TARGET_TMPDIR"))

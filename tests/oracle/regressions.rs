@@ -13,6 +13,14 @@ const SEQUENCES: &[&str] = &[
     "0 multi; 0 ping; 0 client info; 0 exec; 0 client info",
     // A client's name is checked and listed only up to a NUL, but kept whole.
     "0 client setname a\0é; 0 client getname; 0 client setinfo lib-name \0é; 0 client info; 0 hello 2 setname \0é",
+    // EXEC's queue still holds the values that its commands have stored.
+    "0 multi; 0 set a x; 0 object refcount a; 0 rename a b; 0 debug object b; 0 copy b c; 0 object refcount c; 0 exec",
+    "0 multi; 0 append a x; 0 object refcount a; 0 append a y; 0 object refcount a; 0 exec",
+    "0 set a x; 0 multi; 0 object refcount a; 0 incrbyfloat f 1.5; 0 swapdb 0 1; 0 select 1; 0 object refcount f; 0 exec",
+    // Sizes that are raised, and sizes that are percentages.
+    "0 config set repl-backlog-size 0; 0 config set repl-backlog-size 1; 0 config get repl-backlog-size",
+    "0 config set maxmemory-clients 101%; 0 config set maxmemory-clients -1; 0 config set maxmemory-clients 5%; \
+     0 config get maxmemory-clients",
     // Monitors see an EXEC that is refused.
     "2 monitor; 0 exec now; 1 multi; 1 set k v; 0 config set maxmemory 1; 1 exec",
     // MONITOR hides a password only where the command read it as one.

@@ -9,9 +9,9 @@ use std::mem::discriminant;
 /// INFO's other fields measure the host, the allocator or real time.
 const EXACT_INFO_FIELDS: &str = "redis_mode arch_bits configured_hz maxmemory maxmemory_human maxmemory_policy role \
     total_commands_processed total_error_replies expired_keys evicted_keys keyspace_hits keyspace_misses \
-    pubsub_channels pubsub_patterns";
+    pubsub_channels pubsub_patterns evicted_clients repl_backlog_active repl_backlog_size mem_replication_backlog";
 /// Addresses, ids and ages belong to the host.
-const EXACT_CLIENT_FIELDS: &str = "name flags db sub psub multi user resp lib-name lib-ver";
+const EXACT_CLIENT_FIELDS: &str = "name flags db sub psub multi oll omem user resp lib-name lib-ver";
 
 #[derive(Debug)]
 pub enum Rule {

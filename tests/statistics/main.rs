@@ -1,6 +1,7 @@
 //! The experiments in `tests/measured`, replayed on the engine. Its README gives the tolerances.
 
 mod bench;
+mod buffers;
 mod lru;
 mod mass_expiry;
 mod memory;
@@ -21,6 +22,7 @@ fn the_fidelity_page_is_up_to_date() {
     let (prose, _) = page.split_once(TABLES_START).unwrap();
     let experiments = [
         &memory::TABLES,
+        &buffers::TABLES,
         &morris::TABLES,
         &lru::TABLES,
         &staleness::TABLES,

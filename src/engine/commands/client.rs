@@ -15,7 +15,7 @@ table! {
     "client|setname" 3 NOSCRIPT|LOADING|STALE, NO_KEYS, setname, "name" "Names this connection.";
     "client|setinfo" 4 NOSCRIPT|LOADING|STALE, NO_KEYS, setinfo, "LIB-NAME|LIB-VER value" "Notes which library this connection uses.";
     "client|no-touch" 3 NOSCRIPT|LOADING|STALE, NO_KEYS, |call| switch(call, |client| &mut client.no_touch), "ON|OFF" "Keeps this connection's commands, except TOUCH, from changing LRU and LFU data.";
-    "client|no-evict" 3 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, |call| switch(call, |client| &mut client.no_evict), "ON|OFF" "Exempts this connection from the eviction of clients. Keys are not affected.";
+    "client|no-evict" 3 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, |call| switch(call, |client| &mut client.no_evict), "ON|OFF" "Exempts this connection from maxmemory-clients. Keys are not affected.";
     "client|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
 }
 
@@ -58,12 +58,18 @@ fn switch(call: &mut Call, field: fn(&mut Client) -> &mut bool) -> Result<Reply,
 }
 
 fn info(call: &mut Call) -> Result<Reply, Error> {
-    let now_us = call.server.now_us;
-    Ok(Reply::Text(describe(call.sender()?, now_us)))
+    let (now_us, argument_bytes) = (call.server.now_us, argument_bytes(call));
+    Ok(Reply::Text(describe(call.sender()?, now_us, argument_bytes)))
+}
+
+/// The lengths of the running command's words. Its name has a bar between the first two.
+fn argument_bytes(call: &Call) -> usize {
+    let mut args = call.args;
+    call.command.name.len() - 1 + args.rest().iter().map(Bytes::len).sum::<usize>()
 }
 
 fn list(call: &mut Call) -> Result<Reply, Error> {
-    let clients = &call.server.clients;
+    let (clients, own_bytes) = (&call.server.clients, argument_bytes(call));
     let mut chosen: Vec<&Client> = Vec::new();
     match call.args.rest() {
         [] => chosen.extend(clients.all()),
@@ -85,7 +91,7 @@ fn list(call: &mut Call) -> Result<Reply, Error> {
     call.server.meter.count(clients.count() as u64);
     let mut text = String::new();
     for client in chosen {
-        let line = describe(client, call.server.now_us);
+        let line = describe(client, call.server.now_us, if client.id == call.client { own_bytes } else { 0 });
         call.server.meter.count(line.len() as u64 / 4);
         text += &line;
         Limit::ReplyBytes.check(text.len() as u64)?;
@@ -93,7 +99,7 @@ fn list(call: &mut Call) -> Result<Reply, Error> {
     Ok(Reply::Text(text))
 }
 
-fn describe(client: &Client, now_us: i64) -> String {
+fn describe(client: &Client, now_us: i64, argument_bytes: usize) -> String {
     let queued = client.transaction.as_ref().map(|transaction| transaction.queue.len()).or(client.executing);
     let letters = [
         ('O', client.is_monitor),
@@ -106,8 +112,8 @@ fn describe(client: &Client, now_us: i64) -> String {
     let flags: String = letters.iter().filter(|(_, is_set)| *is_set).map(|(letter, _)| letter).collect();
     let seconds_since = |then_us: i64| now_us / 1_000_000 - then_us / 1_000_000;
     format!(
-        "id={} addr={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub=0 multi={} cmd={} user=default \
-         redir=-1 resp=2 lib-name={} lib-ver={}\n",
+        "id={} addr={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub=0 multi={} \
+         argv-mem={argument_bytes} multi-mem={} obl={} oll={} omem={} tot-mem={} cmd={} user=default redir=-1 resp=2 lib-name={} lib-ver={}\n",
         client.id,
         address(client.id),
         echo(&client.name, usize::MAX),
@@ -118,6 +124,11 @@ fn describe(client: &Client, now_us: i64) -> String {
         client.channels,
         client.patterns,
         queued.map_or(-1, |len| len as i64),
+        client.transaction.as_ref().map_or(0, |transaction| transaction.listed_bytes),
+        client.output.as_ref().map_or(0, |output| output.buffered_bytes),
+        client.output.as_ref().map_or(0, |output| output.blocks.count()),
+        client.reply_bytes(),
+        client.total_bytes(now_us),
         client.last_command.unwrap_or("NULL"),
         echo(&client.library_name, usize::MAX),
         echo(&client.library_version, usize::MAX),

@@ -8,7 +8,8 @@ use crate::engine::{Bytes, Error, Reply, glob, unmodelled};
 
 table! {
     "config|get" -3 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, get, "parameter [parameter ...]" "Reads settings, by name or pattern.";
-    "config|set" -4 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, set, "parameter value [parameter value ...]" "Changes settings: all of them, or none.";
+    "config|set" -4 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, set, "parameter value [parameter value ...]" "Changes settings until the next restart: all of them, or none.";
+    "config|rewrite" 2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, rewrite, "" "Writes the present settings to the config file, so that a restart keeps them.";
     "config|resetstat" 2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, resetstat, "" "Zeroes the counters that INFO shows.";
     "config|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
 }
@@ -78,11 +79,12 @@ fn set(call: &mut Call) -> Result<Reply, Error> {
         }
         return Err(failed(name.as_bytes(), &reason));
     }
-    let server = &mut *call.server;
-    server.eviction.timer_running |= config.maxmemory != 0 && config.maxmemory != server.config.maxmemory;
-    server.config = config;
-    server.update_hz();
-    server.trim_slow_log();
+    call.server.reconfigure(config);
+    Ok(Reply::OK)
+}
+
+fn rewrite(call: &mut Call) -> Result<Reply, Error> {
+    call.server.rewrite_config_file();
     Ok(Reply::OK)
 }
 

@@ -114,10 +114,10 @@ fn populate(call: &mut Call, count: &Bytes, options: &[Bytes]) -> Result<Reply, 
 
 fn object(call: &mut Call, key: &Bytes) -> Result<Reply, Error> {
     let id = call.server.find(call.db, key).ok_or(Error::NoSuchKey)?;
+    let holders = super::object::holders(call, id);
     let (value, bits) = (call.entry(id).value(), call.server.access_bits(call.entry(id)));
     let text = format!(
-        "Value at:0x0 refcount:{} encoding:{}{} lru:{bits} lru_seconds_idle:{}",
-        if value.shared_integer().is_some() { i32::MAX } else { 1 },
+        "Value at:0x0 refcount:{holders} encoding:{}{} lru:{bits} lru_seconds_idle:{}",
         value.encoding(),
         value.as_string().and_then(dumped_length).map_or(String::new(), |len| format!(" serializedlength:{len}")),
         lru::idle_seconds(bits, call.server.now_ms()),

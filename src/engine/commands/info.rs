@@ -67,7 +67,7 @@ fn time(call: &mut Call) -> Result<Reply, Error> {
 
 fn info(call: &mut Call) -> Result<Reply, Error> {
     let (asked, clients) = (call.args.rest(), &call.server.clients);
-    call.server.meter.count(clients.channels.len() + clients.patterns.len());
+    call.server.meter.count(clients.channels.len() + clients.patterns.len() + clients.count() as u64);
     let is_asked = |name| asked.iter().any(|word| word.is(name));
     let all = asked.is_empty() || ["all", "default", "everything"].into_iter().any(is_asked);
     let sections = SECTIONS.iter().filter(|(name, _)| all || is_asked(name)).map(|(name, write)| {
@@ -100,7 +100,7 @@ fn clients(server: &Server, report: &mut Report) {
 
 fn memory(server: &Server, report: &mut Report) {
     let (used, peak) = (server.used_memory(), server.peak_memory.max(server.used_memory()));
-    let overhead = STARTUP_BYTES + server.dbs.iter().map(|db| db.table_bytes()).sum::<u64>();
+    let overhead = STARTUP_BYTES + server.outside_bytes() + server.dbs.iter().map(|db| db.table_bytes()).sum::<u64>();
     let dataset = used.saturating_sub(overhead);
     report.bytes("used_memory", used);
     // Redis sees only its own process, which a child's copies do not enlarge.
@@ -115,7 +115,12 @@ fn memory(server: &Server, report: &mut Report) {
     report.bytes("maxmemory", server.config.maxmemory);
     report.field("maxmemory_policy", &server.config.maxmemory_policy.name());
     report.field("mem_fragmentation_ratio", &two_decimals(rss, used));
-    report.zeros("mem_not_counted_for_evict mem_replication_backlog mem_total_replication_buffers mem_aof_buffer");
+    report.field("mem_not_counted_for_evict", &server.uncounted_bytes());
+    report.field("mem_replication_backlog", &(server.backlog_bytes() - server.replica_buffer_bytes()));
+    report.field("mem_total_replication_buffers", &server.backlog_bytes());
+    report.field("mem_clients_slaves", &server.replica_buffer_bytes());
+    report.field("mem_clients_normal", &server.client_bytes());
+    report.zeros("mem_aof_buffer");
     report.field("mem_allocator", &"jemalloc-5.3.0");
     report.zeros("active_defrag_running");
     report.field("lazyfree_pending_objects", &server.lazyfree.pending_objects());
@@ -131,7 +136,7 @@ fn stats(server: &Server, report: &mut Report) {
     report.field("expired_time_cap_reached_count", &stats.expire_time_caps);
     report.field("expire_cycle_cpu_milliseconds", &(stats.expire_cycle_ns / 1_000_000));
     report.field("evicted_keys", &stats.evicted_keys);
-    report.zeros("evicted_clients");
+    report.field("evicted_clients", &stats.evicted_clients);
     let excess_us = stats.excess_since_us.map_or(0, |since_us| server.now_us - since_us);
     report.field("total_eviction_exceeded_time", &((stats.earlier_excess_us + excess_us) / 1000));
     report.field("current_eviction_exceeded_time", &(excess_us / 1000));

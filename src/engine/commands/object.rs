@@ -4,6 +4,7 @@ use super::{Call, Keys, NO_KEYS, help, table};
 use crate::engine::db::Entry;
 use crate::engine::keyspace::Lookup;
 use crate::engine::memory::{DICT_ENTRY_BYTES, string_bytes};
+use crate::engine::storage::Id;
 use crate::engine::{Error, Reply, Server, lfu, lru};
 
 const KEY_AFTER_SUBCOMMAND: Keys = Keys(2, 2, 1);
@@ -13,7 +14,7 @@ table! {
     "object|encoding" 3 READONLY, KEY_AFTER_SUBCOMMAND, |call| inspect(call, encoding), "key" "Names the form in which a value is stored.";
     "object|freq" 3 READONLY, KEY_AFTER_SUBCOMMAND, |call| inspect(call, freq), "key" "Gives the LFU counter, after decay.";
     "object|idletime" 3 READONLY, KEY_AFTER_SUBCOMMAND, |call| inspect(call, idletime), "key" "Gives the seconds since the last use.";
-    "object|refcount" 3 READONLY, KEY_AFTER_SUBCOMMAND, |call| inspect(call, refcount), "key" "Gives 1, or 2147483647 for a shared integer.";
+    "object|refcount" 3 READONLY, KEY_AFTER_SUBCOMMAND, refcount, "key" "Counts what holds a value: usually 1, and 2147483647 for a shared integer.";
     "object|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
     "memory|usage" -3 READONLY, KEY_AFTER_SUBCOMMAND, usage, "key [SAMPLES count]" "Gives the bytes of a key and its value, but not of its deadline.";
     "memory|help" 2 LOADING|STALE, NO_KEYS, help, "" "Lists these.";
@@ -28,8 +29,21 @@ fn encoding(_: &Server, entry: &Entry) -> Result<Reply, Error> {
     Ok(Reply::bulk(entry.value().encoding()))
 }
 
-fn refcount(_: &Server, entry: &Entry) -> Result<Reply, Error> {
-    Ok(Reply::Integer(if entry.value().shared_integer().is_some() { i32::MAX.into() } else { 1 }))
+fn refcount(call: &mut Call) -> Result<Reply, Error> {
+    let key = call.args.word()?;
+    Ok(call.lookup(key, Lookup::InspectQuietly).map_or(Reply::Nil, |id| holders(call, id).into()))
+}
+
+/// The key, and inside EXEC also the queued command that stored the value, and its copy for the AOF or the replicas.
+pub(super) fn holders(call: &mut Call, id: Id) -> i64 {
+    let key = call.entry(id).name.clone();
+    if call.entry(id).value().shared_integer().is_some() {
+        i32::MAX.into()
+    } else if call.server.is_held_by_exec(call.db, &key) {
+        2 + i64::from(call.server.is_streaming())
+    } else {
+        1
+    }
 }
 
 fn freq(server: &Server, entry: &Entry) -> Result<Reply, Error> {

@@ -62,8 +62,12 @@ fn shutdown(call: &mut Call) -> Result<Reply, Error> {
     match given {
         [false, false, false, false, true] => Err(Error::said("No shutdown in progress.")),
         [true, true, ..] | [.., true] => Err(Error::Syntax),
-        [save, nosave, ..] => {
-            call.server.disk.exit = Some(Exit::Clean((save || nosave).then_some(save)));
+        [.., false, _] if call.server.disk.awaits_first_rewrite => {
+            Err(Error::said("Errors trying to SHUTDOWN. Check logs."))
+        }
+        [save, nosave, _, force, _] => {
+            let saves = (save || nosave).then_some(save);
+            call.server.disk.exit = Some(if force { Exit::Forced(saves) } else { Exit::Clean(saves) });
             Ok(Reply::OK)
         }
     }
@@ -84,7 +88,7 @@ pub(super) fn reload(server: &mut Server, options: &[Bytes]) -> Result<Reply, Er
 
 /// DEBUG LOADAOF.
 pub(super) fn load_aof(server: &mut Server) -> Result<Reply, Error> {
-    if server.disk.aof.is_none() {
+    if server.disk.loadable_aof().is_none() {
         return nothing_to_load(server, "AOF files");
     }
     server.load_aof();

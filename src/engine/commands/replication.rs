@@ -87,4 +87,9 @@ pub(super) fn info(server: &Server, report: &mut Report) {
         report.field(&format!("slave{number}"), &state);
     }
     report.field("master_repl_offset", &own.offset);
+    let history_bytes = server.backlog_history_bytes();
+    report.field("repl_backlog_active", &u8::from(history_bytes.is_some()));
+    report.field("repl_backlog_size", &server.config.repl_backlog_size);
+    report.field("repl_backlog_first_byte_offset", &history_bytes.map_or(0, |bytes| own.offset - bytes + 1));
+    report.field("repl_backlog_histlen", &history_bytes.unwrap_or(0));
 }

@@ -49,6 +49,7 @@ fn exec(call: &mut Call) -> Result<Reply, Error> {
     let mut spare_bytes = Limit::ReplyBytes.max() - short * (queue.len() as u64 + 1);
     let mut replies = Vec::with_capacity(queue.len());
     server.hold_stream(true);
+    server.clients.exec_first_change = Some(server.journal.len());
     for (command, args) in queue {
         db = server.clients.get(call.client).map_or(db, |client| client.db);
         server.meter.count(COMMAND_WORK);
@@ -65,6 +66,7 @@ fn exec(call: &mut Call) -> Result<Reply, Error> {
         replies.push(result.unwrap_or_else(Reply::from));
     }
     server.hold_stream(false);
+    server.clients.exec_first_change = None;
     server.clients.get_mut(call.client).into_iter().for_each(|client| client.executing = None);
     Ok(Reply::Array(replies))
 }

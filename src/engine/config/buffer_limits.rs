@@ -12,6 +12,10 @@ pub struct BufferLimits([[u64; 3]; CLASSES.len()]);
 impl BufferLimits {
     pub(super) const DEFAULT: Self = Self([[0, 0, 0], [256 * MIB, 64 * MIB, 60], [32 * MIB, 8 * MIB, 60]]);
 
+    pub fn normal(&self) -> [u64; 3] {
+        self.0[0]
+    }
+
     pub fn pubsub(&self) -> [u64; 3] {
         self.0[2]
     }

@@ -11,6 +11,10 @@ pub enum Kind {
     /// Any non-negative integer is accepted, and quietly moved into this range.
     Clamped(i64, i64),
     Memory(u64),
+    /// Any size but 0 is accepted, and quietly raised to this.
+    MemoryAtLeast(i64),
+    /// A percentage of `maxmemory` is stored as a negative number.
+    MemoryOrPercent,
     Choice(&'static [&'static str]),
     Events,
     /// Too many numbers for this table: see `BufferLimits`.
@@ -51,6 +55,16 @@ impl Kind {
                 Some(_) => Err(out_of_range(0, max.pack())),
                 None => Err("argument must be a memory value".into()),
             },
+            Self::MemoryAtLeast(least) => match Self::Memory(u64::MAX).parse(text)? {
+                ..=0 => Err(out_of_range(1, i64::MAX)),
+                bytes => Ok(bytes.max(least)),
+            },
+            Self::MemoryOrPercent => match (parse_memory(text), text.strip_suffix(b"%").and_then(parse_integer)) {
+                (Some(bytes), _) => bytes.try_into().map_err(|_| out_of_range(0, i64::MAX)),
+                (_, Some(percent @ 0..=100)) => Ok(-percent),
+                (_, Some(101..)) => Err("percentage argument must be less or equal to 100".into()),
+                _ => Err("argument must be a memory or percent value".into()),
+            },
             Self::Events => EventFlags::parse(text)
                 .map(Stored::pack)
                 .ok_or_else(|| "Invalid event class character. Use 'Ag$lshzxeKEtmdn'.".into()),
@@ -62,6 +76,7 @@ impl Kind {
         match self {
             Self::Switch | Self::Choice(_) => self.choices()[value as usize].into(),
             Self::Memory(_) => u64::unpack(value).to_string(),
+            Self::MemoryOrPercent if value < 0 => format!("{}%", -value),
             Self::Events => EventFlags::unpack(value).letters(),
             _ => value.to_string(),
         }

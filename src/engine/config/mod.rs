@@ -73,6 +73,7 @@ settings! {
     "maxmemory-policy" => maxmemory_policy: Policy = Policy::NoEviction, Kind::Choice(Policy::NAMES);
     "maxmemory-samples" => maxmemory_samples: u32 = 5, Kind::Integer(1, INT_MAX);
     "maxmemory-eviction-tenacity" => eviction_tenacity: u32 = 10, Kind::Integer(0, 100);
+    "maxmemory-clients" => maxmemory_clients: i64 = 0, Kind::MemoryOrPercent;
     "lfu-log-factor" => lfu_log_factor: u32 = 10, Kind::Integer(0, INT_MAX);
     "lfu-decay-time" => lfu_decay_time: u32 = 1, Kind::Integer(0, INT_MAX);
     "lazyfree-lazy-expire" => lazyfree_lazy_expire: bool = false, Kind::Switch;
@@ -95,6 +96,8 @@ settings! {
     "replica-read-only" or "slave-read-only" => replica_read_only: bool = true, Kind::Switch;
     "replica-ignore-maxmemory" or "slave-ignore-maxmemory" => replica_ignore_maxmemory: bool = true, Kind::Switch;
     "replica-lazy-flush" or "slave-lazy-flush" => replica_lazy_flush: bool = false, Kind::Switch;
+    "repl-backlog-size" => repl_backlog_size: u64 = 1 << 20, Kind::MemoryAtLeast(16 << 10);
+    "repl-backlog-ttl" => repl_backlog_ttl_s: i64 = 3600, COUNT;
     "appendonly" => append_only: bool = false, Kind::Switch;
     "appendfsync" => append_fsync: u32 = 0, Kind::Choice(FSYNC_NAMES);
     "auto-aof-rewrite-percentage" => aof_rewrite_percentage: u32 = 100, Kind::Integer(0, INT_MAX);

@@ -100,7 +100,7 @@ impl Server {
             return i64::MAX;
         }
         if self.is_idle() {
-            return Some(self.disk_due_us()).filter(|&due_us| due_us < i64::MAX).map_or(i64::MAX, |due_us| due_us - 1);
+            return Some(self.chore_due_us()).filter(|&due_us| due_us < i64::MAX).map_or(i64::MAX, |due_us| due_us - 1);
         }
         if self.role.is_replica() {
             return 0;
@@ -120,7 +120,7 @@ impl Server {
         }
         let affordable_us = self.next_tick_us() + (work / work_per_tick) as i64 * period_us(self.config.hz);
         let death_us = earliest_ms.saturating_mul(1000).saturating_sub(self.role.skew_us);
-        affordable_us.min(death_us.min(self.disk_due_us()) - 1)
+        affordable_us.min(death_us.min(self.chore_due_us()) - 1)
     }
 
     /// Does what `run_timer` would with every timer up to `until_us`, which must not be past `quiet_until_us`.

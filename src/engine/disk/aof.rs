@@ -109,18 +109,40 @@ impl Server {
         }
     }
 
-    /// The first file counts as complete at once, although the child that writes it still has to run.
-    pub(in crate::engine) fn switch_aof(&mut self) {
+    /// Call it whenever no transaction is under way.
+    pub(in crate::engine) fn follow_appendonly(&mut self) {
+        if self.config.append_only != self.disk.is_logging {
+            self.switch_aof();
+        }
+    }
+
+    #[cold]
+    fn switch_aof(&mut self) {
         self.disk.is_logging = self.config.append_only;
+        self.kill_child(Purpose::Aof);
         if self.disk.is_logging {
+            (self.disk.older_aof, self.disk.awaits_first_rewrite) = (self.disk.aof.take(), true);
             self.restart_aof();
-            if self.key_count() > 0 {
-                self.fork_or_schedule(Purpose::Aof);
-            }
+            self.fork_or_schedule(Purpose::Aof);
         } else {
+            self.abandon_first_rewrite();
             self.fsync();
-            self.kill_child(Purpose::Aof);
             self.disk.counts.is_scheduled[Purpose::Aof as usize] = false;
+        }
+    }
+
+    /// The unfinished files are thrown away, with every write that was logged in them.
+    pub(super) fn abandon_first_rewrite(&mut self) {
+        if take(&mut self.disk.awaits_first_rewrite) {
+            self.disk.aof = self.disk.older_aof.take();
+        }
+    }
+
+    /// Makes the new AOF the one to load, with no more waiting for its child.
+    pub(super) fn complete_first_rewrite(&mut self) {
+        if take(&mut self.disk.awaits_first_rewrite) {
+            self.kill_child(Purpose::Aof);
+            (self.disk.older_aof, self.disk.counts.is_scheduled[Purpose::Aof as usize]) = (None, false);
         }
     }
 
@@ -181,7 +203,7 @@ impl Server {
 
     /// Dead keys are kept, and nothing expires on the way, so that each command finds what it found the first time.
     pub(in crate::engine) fn load_aof(&mut self) {
-        let Some(Version { base, tail, .. }) = self.disk.aof.as_ref().map(|aof| aof.written.clone()) else { return };
+        let Some(Version { base, tail, .. }) = self.disk.loadable_aof().map(|aof| aof.written.clone()) else { return };
         self.read_in(&base, true);
         // Nobody hears the replay, and INFO does not count it.
         let (stream, stats, journal) = (take(&mut self.stream), self.stats.clone(), take(&mut self.journal));

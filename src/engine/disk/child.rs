@@ -145,7 +145,10 @@ impl Server {
                 counts.changes_since_save = counts.changes_since_save.saturating_sub(child.covers);
                 (counts.last_save_s, self.disk.rdb) = (now_s, Some(child.snapshot));
             }
-            Some(aof) if self.disk.is_logging => aof.shrink(child.covers, child.file_bytes),
+            Some(aof) if self.disk.is_logging => {
+                aof.shrink(child.covers, child.file_bytes);
+                self.complete_first_rewrite();
+            }
             _ => self.install_aof(child.snapshot, child.file_bytes),
         }
     }

@@ -4,11 +4,13 @@
 mod aof;
 mod changes;
 mod child;
+mod config_file;
 mod load;
 mod restart;
 
 pub use aof::{Aof, FSYNC_NAMES};
 pub use child::{Child, Purpose};
+pub use config_file::ConfigFile;
 pub use restart::{Exit, Source, Stop};
 
 use super::Server;
@@ -22,6 +24,10 @@ pub struct Disk {
     pub aof: Option<Aof>,
     /// Writes are being appended. It follows `appendonly` as soon as no transaction is under way.
     pub(super) is_logging: bool,
+    /// The AOF has no base until its first rewrite is over. Until then, a start finds only the `older_aof`, if any.
+    pub awaits_first_rewrite: bool,
+    older_aof: Option<Aof>,
+    pub config_file: ConfigFile,
     pub child: Option<Child>,
     /// The container's limit on RSS, or 0.
     pub container_bytes: u64,
@@ -56,9 +62,14 @@ impl Disk {
         Self { counts: Counts { last_save_s: now_us / SECOND_US, ..Counts::default() }, ..Self::default() }
     }
 
+    /// The AOF that a load would find.
+    pub fn loadable_aof(&self) -> Option<&Aof> {
+        if self.awaits_first_rewrite { self.older_aof.as_ref() } else { self.aof.as_ref() }
+    }
+
     /// At most what it takes in this process.
     pub fn real_bytes(&self) -> u64 {
-        let mut bytes = self.aof.as_ref().map_or(0, Aof::real_bytes);
+        let mut bytes = self.aof.iter().chain(&self.older_aof).map(Aof::real_bytes).sum();
         for snapshot in [self.rdb.as_ref(), self.displaced.as_ref(), self.child.as_ref().map(|child| &child.snapshot)] {
             bytes += snapshot.map_or(0, Snapshot::real_bytes);
         }

@@ -13,6 +13,8 @@ use std::mem::take;
 pub enum Exit {
     /// SHUTDOWN, which may be told whether to save. Otherwise it does if there is a `save` rule.
     Clean(Option<bool>),
+    /// SHUTDOWN FORCE, which does not wait for the AOF's first rewrite.
+    Forced(Option<bool>),
     /// The machine loses power, and with it whatever was not fsynced.
     Crash,
     /// The kernel kills the process for passing the container's limit, at this RSS.
@@ -48,12 +50,20 @@ impl Server {
         self.disk.exit.or((1..rss).contains(&self.disk.container_bytes).then_some(Exit::Killed(rss)))
     }
 
-    /// Settings stay, as if CONFIG REWRITE had saved them. The world closes the connections.
+    /// The world closes the connections.
     pub fn stop(&mut self, exit: Exit) {
+        // Redis will not stop cleanly during the AOF's first rewrite, so whoever restarts it has to wait for that.
+        if matches!(exit, Exit::Clean(_)) {
+            self.complete_first_rewrite();
+        }
+        self.abandon_first_rewrite();
+        self.drop_backlog();
         self.kill_child(Purpose::Rdb);
         self.kill_child(Purpose::Aof);
         match (exit, &mut self.disk.aof) {
-            (Exit::Clean(saves), _) if saves.unwrap_or(!self.config.save_rules.is_empty()) => self.save(),
+            (Exit::Clean(saves) | Exit::Forced(saves), _) if saves.unwrap_or(!self.config.save_rules.is_empty()) => {
+                self.save()
+            }
             (Exit::Crash, Some(aof)) => aof.lose_unsynced(),
             _ => {}
         }
@@ -76,8 +86,11 @@ impl Server {
         self.meter.take_spent_ns();
     }
 
-    /// With `appendonly yes` only the AOF is read, however new the RDB file is. Loading keeps the thread busy.
+    /// With `appendonly yes` in the config file only the AOF is read, even if there is none and the RDB file has every
+    /// key. Loading keeps the thread busy.
     pub fn start(&mut self) {
+        self.config = self.disk.config_file.settings.clone();
+        self.disk.is_logging = self.config.append_only;
         self.reset_stats();
         self.timers = Timers::new(self.now_us, self.config.hz);
         (self.started_us, self.peak_memory) = (self.now_us, EMPTY_SERVER_BYTES);
@@ -87,6 +100,10 @@ impl Server {
                 aof.reopen();
                 self.load_aof();
                 Source::Aof
+            }
+            None if self.config.append_only => {
+                self.restart_aof();
+                Source::Nothing
             }
             _ => [Source::Nothing, Source::Rdb][usize::from(self.load_rdb())],
         };

@@ -4,8 +4,8 @@
 //! updated on every read. Redis does neither. It scores a few keys taken at random, keeps the best candidates in a
 //! small [pool], and evicts the best of those: nearly as good, at no cost until memory is full.
 //!
-//! A pass runs before every command, reads included. It looks at memory as it is, not at what the command will add, so
-//! a write can overshoot and the next command pays.
+//! A pass runs before every command, reads included. It looks at memory as it is, with the command's arguments in it,
+//! but not at what the command will build. So a write can overshoot, and the next command pays.
 
 mod policy;
 pub mod pool;
@@ -17,9 +17,11 @@ use super::db::{DATABASES, Db, Entry};
 use super::dict::Dict;
 use super::journal::{Cause, What};
 use super::latency::Event;
+use super::memory::{Crowding, Outside};
 use super::storage::Id;
 use super::{Server, lfu, lru};
 use pool::Pool;
+use std::num::NonZeroI64;
 
 const VICTIMS_PER_CLOCK_CHECK: u64 = 16;
 /// Ours, not Redis's: however tenacious a pass is, after this many steps it yields as if its time were up.
@@ -40,6 +42,17 @@ pub struct Eviction {
     /// The database that a random policy took its last victim from.
     last_random_db: usize,
     pub(super) timer_running: bool,
+    squeeze: Option<Squeeze>,
+}
+
+/// The latest passes, if they all had the same memory outside the keys to blame. Only explanations read it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Squeeze {
+    /// At the last of them, and at the last that still found a victim.
+    pub crowding: Crowding,
+    pub at_last_victim: Crowding,
+    pub at_us: i64,
+    pub evicted: u64,
 }
 
 impl Db {
@@ -65,6 +78,7 @@ impl Server {
     #[inline(never)]
     fn run_pass(&mut self, bytes_to_free: u64) -> Outcome {
         self.trace_pass_start();
+        self.find_blame(bytes_to_free);
         let outcome = match self.config.maxmemory_policy {
             Policy::NoEviction => Outcome::NothingToEvict,
             _ => {
@@ -77,6 +91,22 @@ impl Server {
         self.lifetime.pass_ns = self.meter.spent_ns();
         self.trace_pass_end(outcome);
         outcome
+    }
+
+    fn find_blame(&mut self, bytes_to_free: u64) {
+        // Even short arguments are worth naming when they are why a server with room to spare refuses a write.
+        let arguments = self.clients.held.arguments;
+        let tips_over = self.config.maxmemory_policy == Policy::NoEviction && arguments >= bytes_to_free;
+        let crowding = if tips_over { Some(Crowding::new(Outside::Arguments, arguments)) } else { self.crowding() };
+        self.eviction.squeeze = crowding.map(|crowding| {
+            let fresh = Squeeze { crowding, at_last_victim: crowding, at_us: self.now_us, evicted: 0 };
+            match self.eviction.squeeze {
+                Some(earlier) if earlier.crowding.by == crowding.by && crowding.by != Outside::Arguments => {
+                    Squeeze { crowding, at_us: self.now_us, ..earlier }
+                }
+                _ => fresh,
+            }
+        });
     }
 
     fn evict_until_freed(&mut self, bytes_to_free: u64) -> Outcome {
@@ -181,9 +211,15 @@ impl Server {
         self.meter.charge(EVICT_KEY_NS);
         self.time_event(Event::EvictionDel, self.meter.spent_ns() - before_ns);
         self.stats.evicted_keys += 1;
-        self.record(db, &entry.name, What::Evicted { deadline_ms: entry.deadline_ms(), policy, score });
-        self.propagate_deletion(db, &entry.name, self.config.lazyfree_lazy_eviction);
+        // Measured first, because telling subscribers and replicas takes memory of its own.
         let freed = used_before - self.used_memory();
+        let crowding = self.eviction.squeeze.as_mut().map(|squeeze| {
+            (squeeze.evicted, squeeze.at_last_victim) = (squeeze.evicted + 1, squeeze.crowding);
+            squeeze.crowding
+        });
+        let deadline_ms = entry.deadline_ms().and_then(NonZeroI64::new);
+        self.record(db, &entry.name, What::Evicted { deadline_ms, policy, score, crowding });
+        self.propagate_deletion(db, &entry.name, self.config.lazyfree_lazy_eviction);
         self.trace.freed(freed);
         freed
     }
@@ -206,6 +242,10 @@ impl Server {
     fn fits_after(&mut self, elapsed_ns: u64) -> bool {
         self.finish_background_frees(self.now_us * 1000 + elapsed_ns as i64);
         self.bytes_over_limit() == 0
+    }
+
+    pub fn squeeze(&self) -> Option<Squeeze> {
+        self.eviction.squeeze
     }
 
     pub fn eviction_pool(&self) -> &Pool {

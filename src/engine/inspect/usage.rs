@@ -1,7 +1,7 @@
 //! What the keys' memory goes on: by the start of their names, and by whether they have a TTL.
 
 use crate::engine::dict::Bucket;
-use crate::engine::memory::{DICT_ENTRY_BYTES, string_bytes};
+use crate::engine::memory::{DICT_ENTRY_BYTES, EMPTY_SERVER_BYTES, string_bytes};
 use crate::engine::warm::BATCH;
 use crate::engine::{Bytes, Server};
 
@@ -79,11 +79,11 @@ impl Server {
         usage
     }
 
-    /// Start-up, keys, the expires dicts' entries, bucket arrays, and pending frees, which add up to `used_memory`;
-    /// then clients' buffers.
-    pub fn memory_parts(&self) -> [u64; 6] {
-        let (pending, buffers) = (self.lazyfree.pending_bytes(), self.buffer_bytes());
-        let mut parts = [crate::engine::memory::EMPTY_SERVER_BYTES, 0, 0, 0, pending, buffers];
+    /// Start-up, keys, the expires dicts' entries, bucket arrays, pending frees, unread replies, MULTI's queues and the
+    /// replication backlog, which add up to `used_memory`.
+    pub fn memory_parts(&self) -> [u64; 8] {
+        let (pending, held) = (self.lazyfree.pending_bytes(), self.clients.held);
+        let mut parts = [EMPTY_SERVER_BYTES, 0, 0, 0, pending, held.replies, held.queues, self.backlog_bytes()];
         for db in &self.dbs {
             let expires = u64::from(db.expires.len()) * DICT_ENTRY_BYTES;
             parts[1] += db.key_bytes() - expires;

@@ -3,12 +3,15 @@
 //! Whoever replays it does so later and by another clock, so nothing in it may depend on when or where it runs.
 //! `rewrite.rs` sees to that for commands. Expiry and eviction are decided here alone, and go out as plain deletions.
 
+mod backlog;
 mod rewrite;
 
 use super::commands::{self, Command, flag};
 use super::dispatch::{COMMAND_WORK, NOBODY};
 use super::journal::What;
+use super::reply::header_bytes;
 use super::{Bytes, Reply, Server};
+use backlog::Backlog;
 use std::rc::Rc;
 
 /// Building one item and handing it on, in the meter's steps.
@@ -38,6 +41,7 @@ pub(super) struct Stream {
     has_replicas: bool,
     for_replicas: Vec<Item>,
     replicas_db: Option<usize>,
+    backlog: Option<Backlog>,
     /// Replicas are sent TTLs as they were given, as Redis 6.2 did.
     pub sends_relative_ttls: bool,
 }
@@ -49,8 +53,8 @@ impl Item {
 
     /// Its length in RESP, which is what replication offsets and the AOF's size count.
     pub fn wire_bytes(&self) -> u64 {
-        let header = |count: usize| 4 + u64::from(count.checked_ilog10().unwrap_or(0));
-        self.words.iter().fold(header(self.words.len()), |sum, word| sum + header(word.len()) + word.len() as u64 + 2)
+        let words = self.words.iter().map(|word| header_bytes(word.len()) + word.len() as u64 + 2);
+        header_bytes(self.words.len()) + words.sum::<u64>()
     }
 
     /// The SELECT that must come first for a reader which is in the database `selected`.
@@ -83,7 +87,12 @@ impl Server {
 
     #[inline]
     pub(super) fn is_streaming(&self) -> bool {
-        self.stream.has_replicas || self.disk.is_logging
+        self.is_replicating() || self.disk.is_logging
+    }
+
+    /// A master goes on filling its backlog after the last replica has left.
+    fn is_replicating(&self) -> bool {
+        self.stream.has_replicas || (self.stream.backlog.is_some() && !self.role.is_replica())
     }
 
     /// Applies an item as a replica or the AOF's loader does: past every gate, and with no key counting as dead.
@@ -171,9 +180,13 @@ impl Server {
             if self.disk.is_logging {
                 self.log(for_aof, origin);
             }
-            if self.stream.has_replicas {
-                self.stream.for_replicas.extend(for_replicas.selection(&mut self.stream.replicas_db));
-                self.stream.for_replicas.push(for_replicas);
+            if self.is_replicating() {
+                for item in for_replicas.selection(&mut self.stream.replicas_db).into_iter().chain([for_replicas]) {
+                    self.extend_backlog(&item);
+                    if self.stream.has_replicas {
+                        self.stream.for_replicas.push(item);
+                    }
+                }
             }
         }
         self.stream.pending = pending;

@@ -123,7 +123,7 @@ impl Server {
             policy,
             command: if let Cause::Command(name) = self.cause { Some(name) } else { None },
             limit: self.config.maxmemory,
-            used_before: self.used_memory(),
+            used_before: self.counted_memory(),
             lineup,
             victims: Vec::new(),
             evicted: 0,

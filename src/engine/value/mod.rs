@@ -10,7 +10,7 @@ mod string;
 
 pub use list::{End, List};
 pub use members::{Encoding, Kind, Member, Members};
-pub use string::{SHARED_INTEGERS, StringValue};
+pub use string::{EMBEDDED_MAX_BYTES, SHARED_INTEGERS, StringValue};
 
 use super::Bytes;
 use super::config::Config;

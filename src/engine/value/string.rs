@@ -7,7 +7,7 @@ use crate::engine::number::parse_integer;
 /// Redis makes one object for each integer below this, and points keys at those.
 pub const SHARED_INTEGERS: i64 = 10_000;
 /// The longest string that fits in one 64-byte allocation with its object header.
-const EMBEDDED_MAX_BYTES: usize = 44;
+pub const EMBEDDED_MAX_BYTES: usize = 44;
 const GROWABLE_HEADER_MIN_BYTES: u64 = 3;
 const DOUBLING_MAX_BYTES: u64 = 1 << 20;
 
@@ -17,6 +17,10 @@ pub enum StringValue {
     Integer(i64),
     Embedded(Bytes),
     Raw { bytes: Bytes, allocated: u32, header: u8 },
+}
+
+fn embedded_bytes(len: usize) -> u64 {
+    size_class(OBJECT_HEADER_BYTES + GROWABLE_HEADER_MIN_BYTES + len as u64 + 1)
 }
 
 impl StringValue {
@@ -38,6 +42,11 @@ impl StringValue {
     #[cfg_attr(feature = "web", inline(always))]
     pub fn text(bytes: Bytes) -> Self {
         if bytes.len() <= EMBEDDED_MAX_BYTES { Self::Embedded(bytes) } else { Self::raw(bytes) }
+    }
+
+    /// What `text` would allocate for a string of this length.
+    pub fn text_bytes(len: usize) -> u64 {
+        if len <= EMBEDDED_MAX_BYTES { embedded_bytes(len) } else { OBJECT_HEADER_BYTES + string_bytes(len) }
     }
 
     pub fn raw(bytes: Bytes) -> Self {
@@ -102,9 +111,7 @@ impl StringValue {
         match self {
             Self::Shared(_) => 0,
             Self::Integer(_) => OBJECT_HEADER_BYTES,
-            Self::Embedded(bytes) => {
-                size_class(OBJECT_HEADER_BYTES + GROWABLE_HEADER_MIN_BYTES + bytes.len() as u64 + 1)
-            }
+            Self::Embedded(bytes) => embedded_bytes(bytes.len()),
             Self::Raw { allocated, .. } => OBJECT_HEADER_BYTES + u64::from(*allocated),
         }
     }

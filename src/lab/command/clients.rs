@@ -1,10 +1,12 @@
-//! The options of CLIENT and SUBSCRIBER.
+//! The options of CLIENT, STALL and SUBSCRIBER.
 
 use super::words::{NAME_MAX_BYTES, read, read_name};
 use super::{LabCommand, Problem};
 use crate::engine::Bytes;
+use crate::engine::clients::Stall;
 use crate::engine::commands::Args;
-use crate::engine::number::parse_integer;
+use crate::engine::limits::Limit;
+use crate::engine::number::{parse_integer, parse_memory};
 use crate::engine::subscribers::{KEEPS_UP, SubscriberSpec};
 
 pub(super) fn parse_client(args: &mut Args) -> Result<LabCommand, Problem> {
@@ -14,6 +16,25 @@ pub(super) fn parse_client(args: &mut Args) -> Result<LabCommand, Problem> {
     } else {
         LabCommand::Client { name, is_resp: args.take("resp") }
     })
+}
+
+pub(super) fn parse_stall(args: &mut Args) -> Result<LabCommand, Problem> {
+    let (name, mut stall) = (read_name(args)?, Stall::default());
+    if args.take("off") {
+        return Ok(LabCommand::Stall { name, stall: None });
+    }
+    let read_size =
+        |args: &mut Args| read(args, "a size such as 64kb", |word| parse_memory(word).filter(|_| !word.is_empty()));
+    loop {
+        if args.take("after") {
+            stall.after_bytes = read_size(args)?;
+        } else if args.take("unread") {
+            stall.unread_bytes = read_size(args)?;
+            Limit::UnreadBytes.check(stall.unread_bytes)?;
+        } else {
+            return Ok(LabCommand::Stall { name, stall: Some(stall) });
+        }
+    }
 }
 
 pub(super) fn parse_subscriber(args: &mut Args) -> Result<LabCommand, Problem> {

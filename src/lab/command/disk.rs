@@ -1,9 +1,10 @@
-//! The parsers of the LAB commands about stopping a server and about its stream.
+//! The parsers of the LAB commands about a server's files, its stops and its stream.
 
 use super::words::{read, read_duration};
 use super::{LabCommand, Problem};
 use crate::engine::Bytes;
 use crate::engine::commands::Args;
+use crate::engine::config::Setting;
 use crate::engine::number::parse_memory;
 
 pub(super) fn parse_restart(args: &mut Args) -> Result<LabCommand, Problem> {
@@ -17,6 +18,16 @@ pub(super) fn parse_restart(args: &mut Args) -> Result<LabCommand, Problem> {
             return Ok(LabCommand::Restart { crashes, down_us });
         }
     }
+}
+
+pub(super) fn parse_conf(args: &mut Args) -> Result<LabCommand, Problem> {
+    let mut directives = Vec::new();
+    while !args.is_empty() {
+        // A line that is refused here never reaches the script, and another directive's value may be a password.
+        let name = read(args, "a setting that is modelled", |word| Setting::find(word).map(|_| word.clone()))?;
+        directives.push([name, read(args, "a value", |word| Some(word.clone()))?]);
+    }
+    Ok(LabCommand::Conf { directives })
 }
 
 pub(super) fn parse_container(args: &mut Args) -> Result<LabCommand, Problem> {

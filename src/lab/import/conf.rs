@@ -1,4 +1,5 @@
-//! A redis.conf: each directive that is modelled becomes a CONFIG SET.
+//! A redis.conf: each directive that is modelled becomes a CONFIG SET, and a last LAB CONF makes them all the
+//! server's config file, which a restart reads.
 
 use super::text::{Line, first_word, is_among};
 use super::{BAD_QUOTING, Plan, Report};
@@ -24,11 +25,14 @@ pub struct Conf {
     maxmemory: Option<String>,
     /// Each `save` line adds to the rules before it, and an empty one clears them.
     save_rules: Vec<Bytes>,
+    /// The names and values for LAB CONF. None until a line has been read as part of a redis.conf.
+    file: Option<Vec<(&'static str, Bytes)>>,
 }
 
 impl Conf {
     pub fn read(&mut self, line: &Line, plan: &mut Plan, report: &mut Report) {
         let (name, rest) = first_word(&line.code);
+        let file = self.file.get_or_insert_default();
         let Some(setting) = Setting::find(name.as_bytes()) else {
             // Only the name is repeated: the value may be a password.
             return match is_directive(name) {
@@ -56,19 +60,25 @@ impl Conf {
                 false => report.count("Skipped, not modelled", setting.name, line),
             };
         }
-        match setting.set(&mut trial, value) {
-            Err(why) => report.problem(line, &why),
-            Ok(()) if setting.name == "maxmemory" => {
-                self.maxmemory = Some(command);
-                report.ran(line, setting.name);
-            }
-            Ok(()) => (plan.command, plan.name, self.save_rules) = (Some(command), setting.name, save_rules),
+        if let Err(why) = setting.set(&mut trial, value) {
+            return report.problem(line, &why);
+        }
+        // A line of buffer limits may be about another class than the one before.
+        file.retain(|(name, _)| *name != setting.name || matches!(setting.kind, Kind::BufferLimits));
+        file.push((setting.name, value.clone()));
+        if setting.name == "maxmemory" {
+            self.maxmemory = Some(command);
+            report.ran(line, setting.name);
+        } else {
+            (plan.command, plan.name, self.save_rules) = (Some(command), setting.name, save_rules);
         }
     }
 
     pub fn finish(&mut self, plan: &mut Plan) {
-        if let Some(command) = self.maxmemory.take() {
-            plan.helpers.push_back(command);
+        plan.helpers.extend(self.maxmemory.take());
+        if let Some(file) = self.file.take() {
+            let directives: String = file.iter().map(|(name, value)| format!(" {name} {}", cli::word(value))).collect();
+            plan.helpers.push_back(format!("LAB CONF{directives}"));
         }
     }
 }

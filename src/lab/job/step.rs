@@ -44,6 +44,8 @@ impl Job {
             }
             Some(LabCommand::Client { name, is_resp }) => (ok_or_error(world.use_client(name, *is_resp)), 1),
             Some(LabCommand::CloseClient { name }) => (ok_or_error(world.close_client(name)), 1),
+            Some(LabCommand::Stall { name, stall }) => (ok_or_error(world.stall_client(name, *stall)), 1),
+            Some(LabCommand::Conf { directives }) => (ok_or_error(world.adopt_config_file(directives)), 1),
             Some(LabCommand::Node { name }) => (ok_or_error(world.use_node(name)), 1),
             Some(LabCommand::Cluster { masters }) => {
                 world.become_cluster(*masters);

@@ -2,6 +2,7 @@
 
 use crate::engine::commands::title;
 use crate::engine::evict::Policy;
+use crate::engine::memory::Outside;
 use crate::lab::notes::Note;
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::session::{Entry, Log, Source};
@@ -99,6 +100,15 @@ fn explain(note: &Note, words: &Words) -> Html {
             say!(words, "note.refused_volatile", policy = policy.name())
         }
         Note::Refused { .. } => say!(words, "note.refused_empty"),
+        Note::Crowded(crowding) => {
+            let key = match crowding.by {
+                Outside::Replies => "note.crowded_by_replies",
+                Outside::Queues => "note.crowded_by_queues",
+                Outside::Backlog => "note.crowded_by_backlog",
+                Outside::Arguments => "note.crowded_by_arguments",
+            };
+            say!(words, key, size = words.size(crowding.bytes()))
+        }
         Note::TtlSet => say!(words, "note.time_stands_still"),
         Note::TtlLost { key, left_ms } => say!(words, "note.ttl_lost", key = name(key), left = words.span(*left_ms)),
         Note::StoredDead { key } => say!(words, "note.stored_dead", key = name(key)),

@@ -2,6 +2,7 @@
 
 use super::Drawing;
 use super::svg::{chart, rect};
+use crate::engine::clients::Overflow;
 use crate::engine::subscribers::{KEEPS_UP, Link, Subscriber};
 use crate::lab::cli;
 use crate::ui::controls::{div, element, group, span};
@@ -74,8 +75,9 @@ pub fn draw(cx: Cx) -> Drawing {
 
     let late = subscriber.notices.last().filter(|notice| notice.event == "expired");
     let template = match subscriber.link {
-        Link::OverHardLimit => "events.dropped_hard",
-        Link::OverSoftLimit => "events.dropped_soft",
+        Link::Dropped(Overflow::HardLimit) => "events.dropped_hard",
+        Link::Dropped(Overflow::SoftLimit) => "events.dropped_soft",
+        Link::Dropped(Overflow::AllClients) => "events.dropped_largest",
         Link::Down => "events.down",
         _ if backlog.messages > 0 => "events.behind",
         _ if !is_on => "events.off",
@@ -94,10 +96,11 @@ pub fn draw(cx: Cx) -> Drawing {
     );
 
     let [hard, soft, seconds] = server.config().buffer_limits.pubsub();
-    let full = if hard > 0 { hard } else { soft.max(backlog.bytes).max(1) };
-    let buffer = text!(words, "events.buffer", size = words.size(backlog.bytes));
+    let held_bytes = server.subscriber_bytes(subscriber);
+    let full = if hard > 0 { hard } else { soft.max(held_bytes).max(1) };
+    let buffer = text!(words, "events.buffer", size = words.size(held_bytes));
     let bar =
-        vec![rect("track", (0.0, 1.0), 0.0, 12.0), rect("amber", (0.0, backlog.bytes as f64 / full as f64), 0.0, 12.0)];
+        vec![rect("track", (0.0, 1.0), 0.0, 12.0), rect("amber", (0.0, held_bytes as f64 / full as f64), 0.0, 12.0)];
     let mut tally = vec![element("b", "", say!(words, "events.subscriber", name = name(&subscriber.name)))];
     for (label, number) in [
         ("events.got", subscriber.published - subscriber.lost - backlog.messages),

@@ -3,6 +3,8 @@
 use super::series::{self, Axes};
 use super::table::glyph;
 use super::{Drawing, svg};
+use crate::engine::evict::Squeeze;
+use crate::engine::memory::Outside;
 use crate::engine::rss::PROCESS_BYTES;
 use crate::lab::advance_line;
 use crate::sim::Series;
@@ -19,14 +21,18 @@ LAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 50%
 LAB ADVANCE 9s";
 
 /// The class and the name of each of `Server::memory_parts`.
-const PARTS: [(&str, &str); 6] = [
+const PARTS: [(&str, &str); 8] = [
     ("permanent", "memory.startup"),
     ("alive", "memory.keys"),
     ("pale", "memory.expires"),
     ("ink", "memory.tables"),
     ("evicted", "memory.pending"),
-    ("amber", "memory.buffers"),
+    ("amber", "memory.replies"),
+    ("amber", "memory.queues"),
+    ("amber", "memory.backlog"),
 ];
+/// The parts from this one on are outside the keys. Most runs have none, so they are listed only when they are there.
+const FIRST_OUTSIDE: usize = 5;
 const PREFIXES_LISTED: usize = 4;
 const BAR_HEIGHT: f64 = 20.0;
 const HISTORY_HEIGHT: f64 = 64.0;
@@ -49,8 +55,10 @@ pub fn draw(cx: Cx) -> Drawing {
     let mut rss_bar = used_bar.clone();
     let mut by_part = vec![element("b", "", text!(words, "memory.by_part").into())];
     for (index, (class, key)) in PARTS.into_iter().enumerate() {
-        // Buffers come last, and are not in `used`.
-        used_bar.push(svg::rect(class, (share(so_far), share((so_far + parts[index]).min(used))), 0.0, BAR_HEIGHT));
+        if index >= FIRST_OUTSIDE && parts[index] == 0 {
+            continue;
+        }
+        used_bar.push(svg::rect(class, (share(so_far), share(so_far + parts[index])), 0.0, BAR_HEIGHT));
         so_far += parts[index];
         by_part.push(row(class, text!(words, key), parts[index], used, false));
     }
@@ -118,7 +126,6 @@ pub fn draw(cx: Cx) -> Drawing {
         _ if copied > 0 => "memory.say_copied",
         _ if server.disk.child.is_some() => "memory.say_child",
         _ if parts[4] > 0 => "memory.say_pending",
-        _ if parts[5] * 4 > used => "memory.say_buffers",
         _ if returning * 10 > used && returning > holes => "memory.say_returning",
         _ if holes * 10 > used => "memory.say_holes",
         _ if usage.total == 0 => "memory.say_empty",
@@ -127,7 +134,10 @@ pub fn draw(cx: Cx) -> Drawing {
     };
     let (used_text, rss_text) = (words.size(used), words.size(rss));
     let size = words.size(if copied > 0 { copied } else { largest.1 });
-    let sentence = say!(words, key, used = used_text, rss = rss_text, prefix = largest.0, size = size);
+    let outside = outside_sentence(cx, &parts[FIRST_OUTSIDE..], used).filter(|_| server.disk.child.is_none());
+    let is_empty = key == "memory.say_empty" && outside.is_none();
+    let sentence =
+        outside.unwrap_or_else(|| say!(words, key, used = used_text, rss = rss_text, prefix = largest.0, size = size));
 
     let ratio = decimal((rss - copied) as f64 / used.max(1) as f64, 2);
     let bar = |title: Html, note: String, chart| div("", [div("row", [span("", title), span("muted", note)]), chart]);
@@ -163,11 +173,40 @@ pub fn draw(cx: Cx) -> Drawing {
         _ => (text!(words, "memory.flush"), Action::line("FLUSHALL")),
     };
     let step = Some(Action::line(advance_line(1_000_000)));
-    let mut actions = if key == "memory.say_empty" { vec![change] } else { vec![wait, change] };
+    let mut actions = if is_empty { vec![change] } else { vec![wait, change] };
     if container > 0 && server.disk.child.is_none() {
         actions.insert(0, ("BGSAVE".to_owned(), Action::line("BGSAVE")));
     }
     Drawing { sentence, body, actions, settings: vec![cx.setting("maxmemory"), cx.setting("maxmemory-policy")], step }
+}
+
+fn name_of(part: Outside) -> &'static str {
+    match part {
+        Outside::Replies => "memory.by_replies",
+        Outside::Queues => "memory.by_queues",
+        Outside::Backlog => "memory.by_backlog",
+        Outside::Arguments => "memory.by_arguments",
+    }
+}
+
+/// What to say if memory outside the keys has lately evicted some, or is a large part of all that is used.
+fn outside_sentence(cx: Cx, parts: &[u64], used: u64) -> Option<Html> {
+    let (server, words) = (cx.session.world().server(), cx.words);
+    let what = |part: Outside| text!(words, name_of(part));
+    let is_recent = |squeeze: &Squeeze| squeeze.evicted > 0 && server.now_us() - squeeze.at_us <= HISTORY_US;
+    if let Some(Squeeze { at_last_victim: cause, evicted, .. }) = server.squeeze().filter(is_recent) {
+        let size = words.size(cause.bytes());
+        return Some(say!(words, "memory.say_squeezed", n = units::count(evicted), what = what(cause.by), size = size));
+    }
+    let uncounted = server.uncounted_bytes();
+    if uncounted * 4 > used {
+        return Some(say!(words, "memory.say_behind", size = words.size(uncounted), used = words.size(used)));
+    }
+    let (&bytes, part) =
+        parts.iter().zip([Outside::Replies, Outside::Queues, Outside::Backlog]).max_by_key(|(bytes, _)| **bytes)?;
+    (bytes * 4 > used).then(|| {
+        say!(words, "memory.say_outside", what = what(part), size = words.size(bytes), used = words.size(used))
+    })
 }
 
 /// Used memory under RSS, over the last minute.

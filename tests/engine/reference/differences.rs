@@ -18,7 +18,7 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "`used_memory`",
-        "It is an empty server with one client, plus keys, values, tables and values waiting to be freed. Client buffers, MULTI's queue, watches and subscriptions are not counted, so they never cause eviction.",
+        "It is an empty server, plus keys, tables, values waiting to be freed and [memory outside the keys](servers.md#memory-outside-the-keys). The empty server stands for every connection's fixed buffers, and for those of a command's first eight words that have up to 44 bytes. A query buffer shrinks as soon as its command has run. Watches and subscriptions are not counted.",
     ),
     (
         "Eviction",
@@ -40,16 +40,19 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "Replication",
-        "A full sync takes no time, and every new master or restart causes one. Offsets are acknowledged at once and count no PINGs. The backlog is always 1 MiB, and neither it nor a link is in `used_memory`. `replica-lazy-flush` is only stored. REPLICAOF refuses a host that is no node.",
+        "A full sync takes no time, and every new master or restart causes one. Offsets are acknowledged at once and count no PINGs. `replica-lazy-flush` is only stored. REPLICAOF refuses a host that is no node.",
     ),
     (
         "Cluster",
         "There is no gossip, election or moving of slots. A master that is down stays a suspect, so the state stays ok. CLUSTER FAILOVER takes effect at once. PUBLISH reaches only the node and its replicas.",
     ),
-    ("CONFIG GET", "A pattern finds only the settings above. `save` is empty, where Redis's default takes snapshots."),
+    (
+        "CONFIG GET",
+        "A pattern finds only the settings above. `save` is empty until a redis.conf is loaded, where Redis's default takes snapshots.",
+    ),
     (
         "Persistence",
-        "Files are kept in memory, never fail and have estimated sizes. Settings survive a restart. [Servers](servers.md#what-differs-from-redis) has the rest.",
+        "Files are kept in memory, never fail and have estimated sizes. [Servers](servers.md#what-differs-from-redis) has the rest.",
     ),
     (
         "Commands that are not modelled",
@@ -64,20 +67,17 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "Inside MULTI, confirmations after a command's first follow EXEC's reply. UNSUBSCRIBE without arguments, PUBSUB CHANNELS and matching patterns go in order of name.",
     ),
     (
-        "Slow listeners",
-        "A RESP subscriber or monitor has a fixed hard limit of 32 MiB and no soft limit. One that is closed for it gets an error that says why.",
+        "Slow clients",
+        "A connection that is closed for taking too much memory gets an error that says why. No operating system's buffer takes the first of its unread replies, so they count sooner than on a real server.",
     ),
-    (
-        "`client-output-buffer-limit`",
-        "Only the pubsub class acts, and only on `LAB SUBSCRIBER`'s clients. Their buffers count the bytes of unread messages. Redis counts whole blocks, and only what the operating system's buffers could not take, so it drops a client later.",
-    ),
+    ("`client-output-buffer-limit`", "The replica class is only stored. A link has the limit above instead."),
     (
         "MONITOR",
         "A second MONITOR replies OK, where Redis says nothing. LAB FILL's writes are shown too. A stream of traffic has its name in place of an address.",
     ),
     (
         "CLIENT LIST, CLIENT INFO",
-        "Addresses are made up, and the fields about sockets and buffers are left out. Clients are never evicted, so NO-EVICT only sets its flag.",
+        "Addresses are made up, and the fields about sockets and fixed buffers are left out. `tot-mem` and `mem_clients_normal` take a connection's fixed buffers to be 37,760 bytes, or 1,920 once it is idle. `maxmemory-clients` leaves streams of traffic alone.",
     ),
     ("HELLO 3", "It is refused with NOPROTO. Set a client library that does not fall back by itself to protocol 2."),
     ("AUTH, HELLO", "Inside MULTI a failed login gives its error. Redis leaves it out, which breaks EXEC's reply."),
@@ -92,10 +92,6 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     (
         "DEBUG",
         "It is always allowed. OBJECT gives the address 0x0 and no quicklist fields, and `serializedlength` only for strings of up to 20 bytes. Inside MULTI, SLEEP moves the clock when EXEC ends.",
-    ),
-    (
-        "OBJECT REFCOUNT, DEBUG OBJECT",
-        "Only the key counts as holding a value. Inside EXEC, Redis also counts the queued command that stored it.",
     ),
     (
         "INCRBYFLOAT, HINCRBYFLOAT",

@@ -42,7 +42,7 @@ pub fn draw(cx: Cx) -> Drawing {
         (text!(words, "eviction.write"), Action::line(format!("SET {} {NEW_VALUE}", cx.fresh_name("page:"))));
     let write = |keys: u64| format!("LAB FILL {keys} PREFIX {}: SIZE {}", cx.fresh_name("more"), NEW_VALUE.len());
     let write_many = (text!(words, "eviction.write_many"), Action::line(write(20)));
-    let room = server.config().maxmemory.checked_sub(server.used_memory());
+    let room = server.config().maxmemory.checked_sub(server.counted_memory());
     let mut actions = vec![write_one, write_many];
     let mut step = room.map_or_else(
         || actions[0].1.clone(),
@@ -182,7 +182,7 @@ fn replay(cx: Cx, pass: &PassTrace, step: usize, victim: &VictimTrace) -> Html {
 fn present(cx: Cx) -> Html {
     let (server, words) = (cx.session.world().server(), cx.words);
     let (policy, memory) =
-        (server.config().maxmemory_policy, memory::bar(cx, server.used_memory(), server.config().maxmemory));
+        (server.config().maxmemory_policy, memory::bar(cx, server.counted_memory(), server.config().maxmemory));
     let lineup = server.lineup();
     let bars = lineup::bars(cx, policy, &lineup.standings, lineup.is_sample(), None);
     if policy == Policy::NoEviction {

@@ -41,7 +41,7 @@ pub fn present_sentence(cx: Cx, pass: Option<&PassTrace>) -> Html {
         return say!(words, "eviction.no_limit");
     }
     if over == 0 {
-        return say!(words, "eviction.fits", room = words.size(limit - server.used_memory()));
+        return say!(words, "eviction.fits", room = words.size(limit - server.counted_memory()));
     }
     let cause = match policy {
         Policy::NoEviction => "eviction.stuck_noeviction",

@@ -21,7 +21,7 @@ impl Subject<'_> {
         };
         let title = element("b", "", say!(words, "topology.disk", name = self.name(self.master)));
         let mut rows = vec![div("row", [title, span("muted", files)])];
-        if let Some(aof) = aof {
+        if let Some(aof) = aof.filter(|aof| !(server.disk.awaits_first_rewrite && aof.written.last_lines.is_empty())) {
             let lines = &aof.written.last_lines;
             let heading = if lines.is_empty() { "topology.aof_base" } else { "topology.aof" };
             let base = count(aof.written.base.key_count());

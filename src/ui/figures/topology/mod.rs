@@ -14,6 +14,7 @@ use crate::ui::{Action, Cx};
 
 pub const EXAMPLE: &str = "\
 CONFIG SET appendonly yes
+CONFIG REWRITE
 LAB REPLICA replica LAG 2s
 LAB FILL 4 PREFIX user:
 LAB FILL 5 PREFIX cart: TTL 1h
@@ -77,9 +78,9 @@ impl<'a> Subject<'a> {
         self.servers[node].wall_ms(self.cx.session.world().now_us())
     }
 
-    /// A line for one server, after moving the console there.
-    fn on(&self, node: usize, line: &str) -> Action {
-        let mut lines = vec![line.to_owned()];
+    /// Lines for one server, after moving the console there.
+    fn on(&self, node: usize, text: &str) -> Action {
+        let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
         if node != self.cx.session.world().node_index() {
             lines.insert(0, format!("LAB NODE {}", self.name(node)));
         }
@@ -99,8 +100,8 @@ pub fn draw(cx: Cx) -> Drawing {
     let body = div("topology", [subject.route(), group("div", "families", families), subject.disk()]);
 
     let is_logging = server.config().append_only;
-    let toggle =
-        subject.on(subject.master, if is_logging { "CONFIG SET appendonly no" } else { "CONFIG SET appendonly yes" });
+    let switch = format!("CONFIG SET appendonly {}\nCONFIG REWRITE", if is_logging { "no" } else { "yes" });
+    let toggle = subject.on(subject.master, &switch);
     let number = if subject.servers.len() > 1 { subject.servers.len().to_string() } else { String::new() };
     let add = format!("LAB REPLICA replica{number} OF {} LAG 2s", subject.name(subject.master));
     let mut settings = vec![

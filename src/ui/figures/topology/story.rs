@@ -61,6 +61,10 @@ impl Subject<'_> {
             here.disk.last_stop.filter(|_| self.last_line.starts_with("LAB RESTART") && !here.role.is_replica());
         if let Some((stop, (at_us, source, keys))) = restart.and_then(|stop| Some((stop, stop.start?))) {
             let key = match source {
+                Source::Nothing | Source::Rdb if here.disk.aof.is_some() && !here.config().append_only => {
+                    "topology.say_ignored_aof"
+                }
+                Source::Nothing if here.disk.rdb.is_some() => "topology.say_ignored_rdb",
                 Source::Nothing => "topology.say_loaded_nothing",
                 Source::Rdb => "topology.say_loaded_rdb",
                 Source::Aof => "topology.say_loaded_aof",
@@ -92,6 +96,8 @@ impl Subject<'_> {
                 (if deadline_ms.is_some() { "topology.say_same_deadline" } else { "topology.say_same" }, 0)
             }
             _ if master.key_count() == 0 => ("topology.say_empty", 0),
+            (_, Some(_)) if !disk.config_file.settings.append_only => ("topology.say_not_in_file", 0),
+            (_, Some(_)) if disk.awaits_first_rewrite => ("topology.say_first_rewrite", 0),
             (_, Some(0)) => ("topology.say_safe", 0),
             (_, Some(writes)) => ("topology.say_unsynced", writes),
             _ if disk.rdb.is_some() && disk.counts.changes_since_save == 0 => ("topology.say_saved", 0),
@@ -147,6 +153,13 @@ impl Subject<'_> {
             }
             _ if replica.is_some() => offer("topology.write", master, write(&self.key)),
             _ => {}
+        }
+        let server = &self.servers[master];
+        if server.config().append_only && !server.disk.config_file.settings.append_only {
+            offer("topology.rewrite_config", master, self.on(master, "CONFIG REWRITE"));
+        } else if let Some(child) = server.disk.child.as_ref().filter(|_| server.disk.awaits_first_rewrite) {
+            let wait_us = (child.done_us - world.now_us()).max(0) + server.tick_period_us();
+            offer("topology.finish_aof", master, Action::line(advance_line(wait_us)));
         }
         offer("topology.crash", master, self.on(master, "LAB CRASH"));
         offer("topology.restart", master, self.on(master, "LAB RESTART DOWN 10s"));

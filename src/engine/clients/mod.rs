@@ -1,9 +1,18 @@
 //! Connections, what each one remembers, and the messages on their way to them.
 
+mod output;
+mod overflow;
+pub(super) mod requests;
+
+pub use output::{REPLY_BUFFER_BYTES, Stall};
+pub use overflow::Overflow;
+
 use super::interests::Interests;
 use super::limits::Limit;
 use super::transaction::Transaction;
 use super::{Bytes, Error, Reply, Server};
+use output::Output;
+use std::collections::BTreeSet;
 
 pub type ClientId = u32;
 
@@ -41,6 +50,8 @@ pub struct Client {
     pub(super) connected_us: i64,
     pub(super) last_request_us: i64,
     pub(super) last_command: Option<&'static str>,
+    /// What it has not read, if it has stalled or is slow.
+    pub(super) output: Option<Box<Output>>,
     /// Its share of the outbox.
     undelivered_bytes: u64,
 }
@@ -70,6 +81,17 @@ pub enum Delivery {
     Closed,
     /// Closed by the server, because one command or timer took the client past this limit.
     CutOff(Limit),
+    /// Closed as Redis would close it, for the memory that it took.
+    Dropped(Overflow),
+}
+
+/// What all clients together add to `used_memory`, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Held {
+    pub replies: u64,
+    pub queues: u64,
+    /// Of the request that is waiting for its eviction pass.
+    pub arguments: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -83,6 +105,11 @@ pub struct Clients {
     pub(super) channels: Interests,
     pub(super) patterns: Interests,
     pub(super) monitors: Vec<ClientId>,
+    pub(super) held: Held,
+    /// Those whose unread replies take memory.
+    backed_up: BTreeSet<ClientId>,
+    /// Where the running EXEC's changes begin in the journal.
+    pub(super) exec_first_change: Option<usize>,
     /// In all transactions together.
     pub(super) queued_commands: u64,
     pub(super) queued_bytes: u64,
@@ -175,7 +202,8 @@ impl Server {
 
     pub(super) fn close(&mut self, id: ClientId, farewell: Delivery) {
         let Some(index) = self.clients.index(id) else { return };
-        self.lose_backlog(id);
+        self.lose_backlog(id, &farewell);
+        self.clients.edit_output(id, |output| *output = None);
         self.reset_client(id);
         self.clients.open.remove(index);
         self.clients.outbox.push((id, farewell));
@@ -199,6 +227,7 @@ impl Server {
 
     /// Nothing leaves a server while a command or a cycle runs, so one of those alone can overfill a client's buffer.
     pub(super) fn deliver(&mut self, id: ClientId, message: Reply) {
+        self.hold_reply(id, &message);
         let Some(client) = self.clients.get_mut(id) else { return };
         let weight = message.weight();
         client.undelivered_bytes += weight;

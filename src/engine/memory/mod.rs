@@ -1,5 +1,10 @@
 //! Memory as Redis counts it: every allocation rounded up to one of jemalloc's size classes.
 
+pub mod blocks;
+mod outside;
+
+pub use outside::{Crowding, Outside};
+
 use super::Server;
 use super::limits::Limit;
 
@@ -35,14 +40,20 @@ pub fn string_bytes(len: usize) -> u64 {
 impl Server {
     #[inline]
     pub fn used_memory(&self) -> u64 {
-        EMPTY_SERVER_BYTES + self.dbs.iter().map(|db| db.used_bytes()).sum::<u64>() + self.lazyfree.pending_bytes()
+        let keyspace_bytes = self.dbs.iter().map(|db| db.used_bytes()).sum::<u64>();
+        EMPTY_SERVER_BYTES + keyspace_bytes + self.lazyfree.pending_bytes() + self.outside_bytes()
+    }
+
+    /// What is compared with `maxmemory`: all but the stream that waits for a replica which is far behind.
+    pub fn counted_memory(&self) -> u64 {
+        self.used_memory() - self.uncounted_bytes()
     }
 
     /// How far memory is past `maxmemory`; 0 if it is not, or if there is no limit.
     pub fn bytes_over_limit(&self) -> u64 {
         match self.config.maxmemory {
             0 => 0,
-            limit => self.used_memory().saturating_sub(limit),
+            limit => self.counted_memory().saturating_sub(limit),
         }
     }
 
@@ -50,7 +61,7 @@ impl Server {
     pub(super) fn bytes_under_limit(&self) -> u64 {
         match self.config.maxmemory {
             0 => u64::MAX,
-            limit => limit.saturating_sub(self.used_memory()),
+            limit => limit.saturating_sub(self.counted_memory()),
         }
     }
 
