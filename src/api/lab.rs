@@ -2,10 +2,26 @@
 
 use super::LabOptions;
 use wasm_bindgen::prelude::*;
+use web_sys::js_sys::{Array, ArrayBuffer, Uint8Array};
 
 /// A fraction or a huge number must not be rounded into somebody's id. No connection is 0.
 fn connection(id: f64) -> u32 {
     if f64::from(id as u32) == id { id as u32 } else { 0 }
+}
+
+fn bytes_of(given: &JsValue, method: &str) -> Result<Vec<u8>, JsError> {
+    // `instanceof` would miss a Uint8Array from another realm, such as a test runner's.
+    let view: &Uint8Array = given.unchecked_ref();
+    let is_byte_view = || ArrayBuffer::is_view(given) && view.byte_length() == view.length();
+    let is_byte = |item: JsValue| item.as_f64().is_some_and(|number| f64::from(number as u8) == number);
+    let is_byte_array = || given.dyn_ref::<Array>().is_some_and(|items| items.iter().all(is_byte));
+    match given.as_string() {
+        Some(text) => Ok(text.into_bytes()),
+        None if is_byte_view() || given.is_instance_of::<ArrayBuffer>() || is_byte_array() => {
+            Ok(Uint8Array::new(given).to_vec())
+        }
+        None => Err(JsError::new(&format!("{method} takes a string or a Uint8Array"))),
+    }
 }
 
 /// One run: an empty Redis server, a clock that moves only when told to, and the script so far.
@@ -27,8 +43,12 @@ impl Lab {
     }
 
     /// Runs a script, a console listing, a redis.conf or a MONITOR capture, and reports what was used and skipped.
-    pub fn load(&mut self, text: &str) -> String {
-        self.0.load(text).to_string()
+    /// A file's bytes must be UTF-8.
+    pub fn load(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "string | Uint8Array")] text: JsValue,
+    ) -> Result<String, JsError> {
+        Ok(self.0.load_file(&bytes_of(&text, "load")?).to_string())
     }
 
     /// An independent copy. It shares memory with this one until either changes.
@@ -53,8 +73,14 @@ impl Lab {
     }
 
     /// Takes any fragment of requests, and runs those that are now whole. An unknown or closed id is ignored.
-    pub fn send(&mut self, id: f64, bytes: &[u8]) {
-        self.0.send(connection(id), bytes);
+    /// A string is sent as UTF-8.
+    pub fn send(
+        &mut self,
+        id: f64,
+        #[wasm_bindgen(unchecked_param_type = "Uint8Array | string")] bytes: JsValue,
+    ) -> Result<(), JsError> {
+        self.0.send(connection(id), &bytes_of(&bytes, "send")?);
+        Ok(())
     }
 
     /// The replies and Pub/Sub messages that are waiting.

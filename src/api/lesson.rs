@@ -68,8 +68,8 @@ impl Stage {
             tell("victim_rank", &victim.rank);
         }
         if let Some(race) = session.finished_race() {
-            tell("race_advice", &race.advice().1.name());
-            tell("race_reads", &race.trace.reads.len());
+            tell("race_advice", &race.advice().map_or("none", |advice| advice.policy.name()));
+            tell("race_reads", &race.trace().reads());
             for (size, scores) in SIZES.iter().zip(race.scores()) {
                 for (name, score) in Policy::NAMES.iter().zip(scores) {
                     tell(&format!("hits_{}_{size}", name.replace('-', "_")), &score.hits);

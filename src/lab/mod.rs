@@ -15,6 +15,7 @@ pub mod race;
 pub mod resp;
 mod run;
 mod script;
+pub mod stray;
 pub mod template;
 pub mod why;
 mod wire;
@@ -90,7 +91,12 @@ impl Lab {
         import::Import::new(text.to_owned(), self, 1).complete(self, false)
     }
 
-    /// The same, with the replies unprinted, every console client's messages, and notes on what happened inside.
+    /// The same from a file's bytes, which must be UTF-8.
+    pub fn load_file(&mut self, bytes: &[u8]) -> import::Report {
+        str::from_utf8(bytes).map_or_else(|_| import::Report::not_utf8(), |text| self.load(text))
+    }
+
+    /// As `exec`, with the replies unprinted, every console client's messages, and notes on what happened inside.
     pub fn perform(&mut self, line: &str) -> Outcome {
         let mut job = Job::new(line, self);
         job.resume(self, u64::MAX);

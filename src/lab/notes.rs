@@ -1,5 +1,6 @@
 //! What happened inside while a line ran, as typed facts. The page turns them into sentences.
 
+use super::stray::Stray;
 use super::{assist, cli};
 use crate::engine::commands::{self, flag};
 use crate::engine::evict::Policy;
@@ -56,6 +57,7 @@ pub enum Note {
     DidYouMean(String),
     BadQuoting,
     CurlyQuotes,
+    Stray(Stray),
     Stopped,
     /// A lesson withholds the answer.
     Sealed,
@@ -101,7 +103,7 @@ impl Note {
         let curly = text.split(' ').any(opens_with_curly_quote).then_some(Self::CurlyQuotes);
         let unbalanced =
             (text.contains(['"', '\'']) && cli::split(text.as_bytes()).is_none()).then_some(Self::BadQuoting);
-        curly.into_iter().chain(unbalanced).collect()
+        curly.into_iter().chain(unbalanced).chain(Stray::in_line(text).map(Self::Stray)).collect()
     }
 
     pub(super) fn about_outcome(words: &[Bytes], last_reply: Option<&Reply>, world: &World, start: &Mark) -> Vec<Self> {

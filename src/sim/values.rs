@@ -32,14 +32,14 @@ impl Values {
 
     /// A key's size follows from its name, so it is the same whoever writes it.
     #[cfg_attr(feature = "web", inline(always))]
-    pub(super) fn value(&self, name: &Bytes) -> Bytes {
+    pub(crate) fn value(&self, name: &Bytes) -> Bytes {
         let (least, most) = self.size;
         let extra = if most > least { Seed(0).hash(name) % (most - least + 1) as u64 } else { 0 };
         Bytes::filler(least as usize + extra as usize)
     }
 
     #[inline]
-    pub(super) fn draw_ttl_ms(&self, random: &mut Random) -> Option<i64> {
+    pub(crate) fn draw_ttl_ms(&self, random: &mut Random) -> Option<i64> {
         let (least, most) = self.ttl_ms?;
         let ttl_ms = if most > least { random.between(least, most) } else { least };
         let share = |millionths| ttl_ms / 1_000_000 * millionths + ttl_ms % 1_000_000 * millionths / 1_000_000;

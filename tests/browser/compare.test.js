@@ -42,7 +42,7 @@ test("the race runs on a MONITOR capture", async (t) => {
   const capture = readFileSync(new URL("../samples/monitor.log", import.meta.url), "utf8");
   const { show, says, counts } = await post.open(t, linkTo(capture));
   await show("Policies");
-  await says(/^(For this traffic|This traffic needs)/);
+  await says(/^Too short for advice: with only \d+ reads/);
   await counts(".runners button", 11);
 });
 

@@ -14,12 +14,12 @@ async function pick({ page, press }, buffer) {
   await page.locator("dialog").waitFor({ state: "detached" });
 }
 
-/** Each file is its text, or a number of bytes. */
+/** Each file is its text, its bytes, or a number of bytes. */
 async function drop({ page, input }, ...files) {
   await input.waitFor();
   const dataTransfer = await page.evaluateHandle((files) => {
     const transfer = new DataTransfer();
-    for (const file of files) transfer.items.add(new File([typeof file === "number" ? new Uint8Array(file) : file], "<b>mine.txt"));
+    for (const file of files) transfer.items.add(new File([typeof file === "string" ? file : new Uint8Array(file)], "<b>mine.txt"));
     return transfer;
   }, files);
   await page.dispatchEvent(".log", "dragenter", { dataTransfer });
@@ -50,6 +50,39 @@ test("a dropped redis.conf is applied, and survives a reload", async (t) => {
   await replies(tab, "CONFIG GET maxmemory-policy", `1) "maxmemory-policy"\n2) "${policy}"`);
 });
 
+test("a redis.conf and a capture are dropped together, in either order", async (t) => {
+  const files = ["maxmemory 950000\nmaxmemory-policy allkeys-lru", String(sample("warm-cache.log"))];
+  for (const order of [files, files.toReversed()]) {
+    const tab = await open(t);
+    await drop(tab, ...order);
+    await tab.logs(/Loaded a redis.conf and a MONITOR capture[^]*Inferred: \d+ keys/);
+    await tab.input.fill("INFO stats");
+    await tab.input.press("Enter");
+    await tab.logs(/evicted_keys:[1-9]/);
+  }
+});
+
+test("a capture pasted while traffic runs is what Policies races, and a short one gets no advice", async (t) => {
+  const tab = await open(t, "index.html");
+  await tab.show("Policies");
+  await tab.says(/^For this traffic/);
+  await tab.input.evaluate((input, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text", text);
+    input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, String(sample("warm-cache.log")));
+  await tab.says(/^Too short for advice: near the end/);
+  await tab.shows(".race", /2,500 reads/);
+  assert.equal(await tab.page.getByRole("button", { name: /^Set allkeys-/ }).count(), 0);
+});
+
+test("one line with a prompt runs from the console", async (t) => {
+  const tab = await open(t);
+  await tab.input.fill("me@box:~$ redis-cli -p 6380 RPUSH l a b > /dev/null");
+  await tab.input.press("Enter");
+  await replies(tab, "LLEN l", "(integer) 2");
+});
+
 test("a pasted listing runs its commands and not its replies", async (t) => {
   const tab = await open(t);
   await tab.press("Open…");
@@ -76,9 +109,9 @@ test("a file that cannot be opened is refused by name, and changes nothing", asy
   const limit = await tab.page.evaluate(async () => (await import("./keyspace-lab.js")).importLimitBytes());
   await drop(tab, " \n");
   await notices(tab.page, /<b>mine\.txt is empty/);
-  await drop(tab, "PING", "PING");
-  await notices(tab.page, /one file at a time/);
-  await tab.page.evaluate(() => void (File.prototype.text = () => new Promise(() => {})));
+  await drop(tab, "PING", [...Buffer.from("SET a café", "latin1")]);
+  await notices(tab.page, /<b>mine\.txt is not UTF-8 text/);
+  await tab.page.evaluate(() => void (File.prototype.arrayBuffer = () => new Promise(() => {})));
   await drop(tab, limit + 1);
   await notices(tab.page, new RegExp(`too big[^]*limit is ${limit / 2 ** 20} MiB`));
   await replies(tab, "KEYS *", '1) "old"');

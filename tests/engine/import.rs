@@ -7,7 +7,7 @@ use keyspace_lab::{Lab, Options};
 use proptest::prelude::*;
 
 const LISTING: &str = include_str!("../samples/blog-console-paste.txt");
-const CONF: &str = include_str!("../samples/redis.conf");
+pub const CONF: &str = include_str!("../samples/redis.conf");
 const SAVED: &str = include_str!("../samples/saved-v1.txt");
 pub const CAPTURE: &str = include_str!("../samples/monitor.log");
 
@@ -67,10 +67,12 @@ fn a_listing_gives_its_own_replies_once_its_wait_is_accepted() {
 #[test]
 fn a_listing_may_be_an_excerpt() {
     let (mut lab, report) = loaded(
-        "SET lost 1\nOK\nSet a key:\n[::1]:6379[2]>SET a 1\n$ redis-cli SET b 2\n> GTE a\n\"1\"\n> GTE a\n(error) ERR",
+        "SET c 1\nOK\nSet a key:\n[::1]:6379[2]>SET a 1\n$ redis-cli SET b 2\n> GTE a\n\"1\"\n> GTE a\n(error) ERR",
     );
-    assert_eq!(problem_lines(&report), [1, 6]);
-    assert_eq!((lab.world().db_index(), integer(&mut lab, "EXISTS a b lost")), (2, 2));
+    assert_eq!(problem_lines(&report), [6]);
+    assert_eq!((lab.world().db_index(), key_names(&lab)), (2, vec!["a".to_owned()]));
+    lab.exec("SELECT 0");
+    assert_eq!(key_names(&lab), ["b", "c"]);
 }
 
 #[test]
@@ -205,6 +207,11 @@ const AWKWARD_LINES: &[&str] = &[
     "redis> GET a",
     "$ redis-cli SET z 1",
     "redis-cli",
+    "% redis-cli PING",
+    "sleep 3",
+    "```",
+    "Set the key",
+    "SET d 1; // x",
     "1.5 [0 lua] \"a b\"",
     "1 2 INCR n",
     "3 INCR n",
@@ -246,7 +253,7 @@ proptest! {
 
     #[test]
     fn any_text_gets_a_report_and_leaves_a_true_script(
-        text in r##"(GET k|> |redis|\[1\]|[ "'\\#\x00\x0b\x1b\r\n“초후.\]-]|\n1\.5 \[0 a\] "|\n# wait |a|9{1,25}|s|hz |EXPIREAT|십){0,30}"##,
+        text in r##"(GET k|> |redis|\[1\]|[ "'\\#\x00\x0b\x1b\r\n“초후.\]-]|\n1\.5 \[0 a\] "|\n# wait |a|9{1,25}|s|hz |EXPIREAT|\n```|\n\$ redis-cli |[;&<>|$\x0c]|-n |십){0,30}"##,
     ) {
         let (lab, report) = loaded(&with_waits(&text));
         prop_assert!(report.to_string().contains("oaded"));

@@ -5,6 +5,8 @@ use crate::import::{CAPTURE, loaded, problem_lines};
 use keyspace_lab::lab::{Run, Status};
 use keyspace_lab::{Lab, Options};
 
+pub const WARM_CACHE: &str = include_str!("../samples/warm-cache.log");
+
 #[test]
 fn the_sample_replays_on_its_own_clock_and_leaves_the_console_alone() {
     let mut lab = lab_after("LAB CLIENT mine;SELECT 3");
@@ -49,6 +51,60 @@ fn each_line_keeps_its_database_and_its_place_in_a_transaction() {
     );
     assert_eq!(problem_lines(&report), [9, 10]);
     assert_eq!(["GET k", "SELECT 2", "GET k"].map(|line| lab.exec(line)), ["\"other\"", "OK", "\"20\""]);
+}
+
+#[test]
+fn a_warm_cache_replays_with_the_hit_ratio_that_it_had() {
+    let (lab, report) = loaded(WARM_CACHE);
+    let stats = lab.world().server().stats();
+    let percent = 100.0 * stats.hits as f64 / (stats.hits + stats.misses) as f64;
+    assert!((percent - 91.6).abs() < 0.5, "{percent}");
+    let inferred = lab.script().lines_from(0).filter(|line| line.contains(" NX PX ")).count();
+    assert!(report.to_string().contains(&format!("Inferred: {inferred} keys were read and not then written")));
+    assert_eq!(lab.script().lines_from(0).next().unwrap(), "LAB CLIENT capture-inferred");
+    assert!(loaded(&lab.script().saved()).0.world() == lab.world());
+}
+
+#[test]
+fn an_inferred_key_is_like_its_family_and_lasts_until_it_is_missed() {
+    let mut lab = lab_after("SET mine kept");
+    let report = lab.load(&format!(
+        r#"10.0 [0 a:1] "MGET" "user:1" "user:2" "page:home" "mine"
+           10.1 [0 a:2] "SETEX" "user:2" "600" "12345678"
+           10.2 [0 a:1] "SET" "page:new" "{}"
+           10.3 [3 a:3] "HGET" "cart:1" "item"
+           10.4 [0 a:1] "GET" "visits"
+           10.5 [0 a:1] "GET" "token"
+           10.6 [0 a:1] "EXISTS" "asked"
+           15.0 [0 a:1] "INCR" "visits"
+           15.0 [0 a:1] "GET" "token"
+           15.1 [0 a:1] "SET" "token" "t" "EX" "9"
+           16.0 [5 a:5] "FLUSHDB"
+           16.0 [5 a:5] "GET" "flushed""#,
+        "p".repeat(5000)
+    ));
+    // Only user:2, the second read of token, asked and flushed.
+    assert_eq!(lab.world().server().stats().misses, 4, "{}", lab.script());
+    assert!(report.to_string().contains("Inferred: 6 keys") && report.to_string().contains("For 1, "), "{report}");
+    let lines = ["STRLEN user:1", "STRLEN page:home", "TTL page:home", "INCR visits", "STRLEN mine"];
+    assert_eq!(lines.map(|line| integer(&mut lab, line)), [8, 5000, -1, 2, 4]);
+    assert!(lab.script().lines_from(0).any(|line| line.starts_with("SET user:1 xxxxxxxx NX PX ")));
+    assert_eq!(["SELECT 3", "TYPE cart:1"].map(|line| lab.exec(line)), ["OK", "hash"]);
+}
+
+#[test]
+fn of_the_reads_before_a_write_only_the_writers_own_and_later_ones_missed() {
+    let (lab, _) = loaded(
+        r#"1.0 [0 a:1] "GET" "expiring"
+           1.1 [0 a:2] "GET" "expiring"
+           1.2 [0 a:1] "GET" "expiring"
+           1.2 [0 a:3] "GET" "stampede"
+           1.3 [0 a:2] "GET" "stampede"
+           1.4 [0 a:1] "SETEX" "expiring" "5" "v"
+           1.4 [0 a:3] "SETEX" "stampede" "5" "v""#,
+    );
+    let stats = lab.world().server().stats();
+    assert_eq!((stats.hits, stats.misses), (2, 3));
 }
 
 fn long_capture(lines: usize) -> String {

@@ -20,6 +20,7 @@ mod golden;
 mod harness;
 mod import;
 mod import_capture;
+mod import_pasted;
 mod latency;
 mod limits;
 mod metrics;

@@ -1,9 +1,13 @@
 //! The policy race, and two variants side by side.
 
 use crate::harness::{play, seeded};
+use crate::import::CAPTURE;
+use crate::import_capture::WARM_CACHE;
 use keyspace_lab::engine::evict::Policy;
 use keyspace_lab::lab::compare::Comparison;
-use keyspace_lab::lab::race::{BELADY, EXACT_LRU, Exact, ExactCache, MOST_READS, Race, SIZES, Source, Trace};
+use keyspace_lab::lab::race::{
+    Act, BELADY, Contents, Doubt, EXACT_LRU, Event, Exact, ExactCache, MOST_READS, Race, SIZES, Source,
+};
 use keyspace_lab::{Lab, Options};
 use proptest::prelude::*;
 
@@ -21,10 +25,9 @@ fn raced(lab: &Lab, source: Source) -> Race {
 }
 
 fn exact_hits(policy: Exact, capacity: usize, keys: &[u64]) -> usize {
-    let mut trace = Trace::default();
-    keys.iter().for_each(|&key| trace.push(key, 0, false));
-    let mut cache = ExactCache::new(policy, capacity as u64, trace.key_count());
-    trace.reads.iter().enumerate().filter(|(at, read)| cache.read(read.key, *at, read.next)).count()
+    let mut cache = ExactCache::new(policy, capacity as u64, 13);
+    let next = |at: usize| (at + 1..keys.len()).find(|&later| keys[later] == keys[at]).unwrap_or(usize::MAX);
+    (0..keys.len()).filter(|&at| cache.touch(keys[at] as usize, 1, at, next(at))).count()
 }
 
 /// Tries every choice at every miss: decline the key, or take it in place of any other.
@@ -70,19 +73,19 @@ proptest! {
 }
 
 #[test]
-fn nothing_beats_belady_or_holds_more_keys() {
+fn nothing_beats_belady_or_has_more_room() {
     for (seed, pattern) in (1..).zip(["zipf", "zipf", "zipf", "uniform", "scan", "hotspot"]) {
-        let lab = lab_with(seed, &format!("LAB TRAFFIC app RATE 100 KEYS 700 PATTERN {pattern} TTL 1h"));
+        let lab = lab_with(seed, &format!("LAB TRAFFIC app RATE 100 KEYS 700 PATTERN {pattern} SIZE 100 TTL 1h"));
         let race = raced(&lab, Source::Streams(3000));
         assert_eq!(race.scores().len(), SIZES.len());
-        assert_eq!((race.trace.span_us() + 500_000) / 1_000_000, 30);
+        assert_eq!((race.trace().span_us() + 500_000) / 1_000_000, 30);
         for scores in race.scores() {
             let belady = scores[BELADY];
-            assert!(belady.hits > scores[EXACT_LRU].hits && belady.hits <= race.possible_hits());
-            assert!(scores.iter().all(|score| score.hits <= belady.hits && score.keys <= belady.keys), "{scores:?}");
+            assert!(belady.hits > scores[EXACT_LRU].hits && belady.hits <= race.trace().possible_hits());
+            assert!(scores.iter().all(|score| score.hits <= belady.hits && score.bytes <= belady.bytes), "{scores:?}");
             assert!(Policy::ALL.iter().all(|&it| (scores[it as usize].refused > 0) == (it == Policy::NoEviction)));
         }
-        let share_held = 100 * race.scores()[5][BELADY].keys / race.trace.key_count() as u64;
+        let share_held = 100 * race.scores()[5][BELADY].bytes / race.trace().peak_bytes;
         assert!(share_held.abs_diff(SIZES[5]) <= 3, "{share_held}");
     }
 }
@@ -91,7 +94,7 @@ fn nothing_beats_belady_or_holds_more_keys() {
 fn a_sliced_race_ends_the_same_and_advises_lfu_for_zipf() {
     for seed in 1..=3 {
         let lab = lab_with(seed, "LAB TRAFFIC app RATE 1000 KEYS 2000 PATTERN zipf");
-        let (whole, mut sliced) = (raced(&lab, Source::Streams(8000)), Race::new(&lab, Source::Streams(8000)));
+        let (whole, mut sliced) = (raced(&lab, Source::Streams(12_000)), Race::new(&lab, Source::Streams(12_000)));
         let mut progress = 0.0;
         while !sliced.is_over() {
             sliced.resume(777);
@@ -99,42 +102,152 @@ fn a_sliced_race_ends_the_same_and_advises_lfu_for_zipf() {
             progress = sliced.progress();
         }
         assert_eq!((sliced.scores(), progress), (whole.scores(), 1.0));
-        assert_eq!(whole.advice().1, Policy::AllKeysLfu);
+        assert_eq!(whole.advice().map(|advice| advice.policy), Some(Policy::AllKeysLfu));
         // With no TTLs, a volatile policy has nothing to evict.
         let scores = whole.scores()[0];
         assert_eq!(scores[Policy::VolatileLru as usize], scores[Policy::NoEviction as usize]);
     }
 }
 
-#[test]
-fn a_script_gives_its_reads_with_their_times_databases_and_ttls() {
-    let lines = "SET a 1 EX 5;SET b ex;2 GET a;TTL z;EXISTS z;LAB ADVANCE 9s;MGET b c;EXPIRE c 1;\
-                 LAB CLIENT other;SELECT 1;GET a;LAB CLIENT console;LAB ADVANCE 1s;GET a;HGET h f";
-    let race = raced(&lab_with(1, lines), Source::Script);
-    let reads: Vec<_> = race.trace.reads.iter().map(|read| (read.key, read.at_us / 1_000_000)).collect();
-    assert_eq!(reads, [(0, 0), (0, 0), (1, 9), (2, 9), (3, 9), (0, 10), (4, 10)]);
-    assert_eq!(race.keys_with_ttl, 2);
+/// Each event as its second, what it is, and its key with the database.
+fn story(race: &Race) -> String {
+    let tell = |event: &Event| {
+        let act = match event.act {
+            Act::Read(_) => "hit",
+            Act::Miss => "miss",
+            Act::Write(_) => "write",
+            Act::Retime(_) => "retime",
+            Act::Delete => "delete",
+        };
+        let (key, second) = (&race.trace().keys[event.key], (event.at_us / 1000 - Options::default().start_ms) / 1000);
+        format!("{second} {act} {}{}", key.name.text(), key.db)
+    };
+    race.trace().events.iter().map(tell).collect::<Vec<_>>().join(", ")
 }
 
 #[test]
-fn a_monitor_capture_is_raced_with_its_timing() {
-    let (mut lab, capture) = (Lab::default(), include_str!("../samples/monitor.log"));
-    lab.load(capture);
-    let race = raced(&lab, Source::Script);
-    assert!(race.trace.reads.len() >= capture.matches("] \"GET\"").count());
-    assert!(race.trace.span_us() > 1_000_000 && race.keys_with_ttl > 0);
-    assert!(race.scores().iter().all(|scores| scores.iter().all(|score| score.hits <= scores[BELADY].hits)));
-    assert!(race.scores()[5][BELADY].hits > 0);
+fn a_script_gives_its_reads_writes_deletes_and_deadlines() {
+    let lines = "SET a 1 EX 5;SET b x;SET b y NX;2 GET a;TTL z;EXISTS z;LAB ADVANCE 9s;MGET a b;EXPIRE b 100;\
+                 LAB CLIENT other;SELECT 1;GET b;LAB FILL 2 PREFIX f OVER 2s;MULTI;DEL f0;DISCARD;LAB CLIENT console;\
+                 MULTI;HSET h f v;RENAME b c;EXEC;HGET h f;FLUSHDB";
+    assert_eq!(
+        story(&raced(&lab_with(1, lines), Source::Script)),
+        "0 write a0, 0 write b0, 0 hit a0, 0 hit a0, 5 delete a0, 9 miss a0, 9 hit b0, 9 retime b0, 9 miss b1, \
+         9 write f01, 10 write f11, 11 write h0, 11 delete b0, 11 write c0, 11 hit h0, 11 delete h0, 11 delete c0"
+    );
+}
+
+/// A cache-aside application's capture, with a hundred reads a second. One key in ten is big, and some are deleted.
+fn shop_capture(reads: u64) -> String {
+    let (mut text, mut deadlines, mut random) = (String::new(), [0; 300], 1u64);
+    for read in 0..reads {
+        random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        let key = (((random >> 40) as f64 / f64::from(1 << 24)).powi(4) * 300.0) as usize;
+        let start = format!("{}.{:02} [0 10.0.0.1:5000]", 100 + read / 100, read % 100);
+        text += &format!("{start} \"GET\" \"item:{key}\"\n");
+        if deadlines[key] <= read {
+            let value = "v".repeat(if key.is_multiple_of(10) { 3000 } else { 100 });
+            text += &format!("{start} \"SET\" \"item:{key}\" \"{value}\" \"PX\" \"19995\"\n");
+            deadlines[key] = read + 2000;
+        } else if read % 50 == 0 {
+            text += &format!("{start} \"DEL\" \"item:{key}\"\n");
+            deadlines[key] = 0;
+        }
+    }
+    text
+}
+
+#[test]
+fn the_advice_for_a_capture_comes_true_when_it_is_replayed_under_it() {
+    let (capture, mut advised) = (shop_capture(8000), Vec::new());
+    for seed in 1..=3 {
+        let mut lab = lab_with(seed, "PING");
+        lab.load(&capture);
+        let race = raced(&lab, Source::Capture);
+        assert_eq!(race.trace().possible_hits(), lab.world().server().stats().hits);
+        advised.push(race.advice().unwrap());
+
+        // The same application against a server of half the size: it writes whatever it misses.
+        let settings = format!("CONFIG SET maxmemory-policy allkeys-lru maxmemory {}", race.maxmemory(SIZES[5]));
+        let (mut server, mut hits, mut fills) = (lab_with(seed, &settings), 0, std::collections::HashMap::new());
+        for line in lab.script().lines_from(0).filter(|line| !line.starts_with("LAB CLIENT")) {
+            let (reply, words) = (server.exec(&line), line.split(' ').collect::<Vec<_>>());
+            match words[..] {
+                ["SET", key, value, ..] => {
+                    _ = fills.insert(key.to_owned(), (value.to_owned(), server.now_ms() + 19_995))
+                }
+                ["DEL", key] => _ = fills.remove(key),
+                ["GET", _] if reply != "(nil)" => hits += 1,
+                ["GET", key] => {
+                    let alive = fills.get(key).filter(|(_, deadline_ms)| *deadline_ms >= server.now_ms());
+                    alive.map(|(value, deadline_ms)| server.exec(&format!("SET {key} {value} PXAT {deadline_ms}")));
+                }
+                _ => {}
+            }
+        }
+        let raced_hits = race.scores()[5][Policy::AllKeysLru as usize].hits;
+        assert!(raced_hits.abs_diff(hits) < 8000 / 50, "{raced_hits} raced, {hits} replayed");
+    }
+    assert!(advised.iter().all(|advice| *advice == advised[0]), "{advised:?}");
+}
+
+#[test]
+fn a_capture_that_is_too_short_gets_no_advice() {
+    let doubt = |capture: &str| {
+        let mut lab = Lab::default();
+        lab.load(capture);
+        let race = raced(&lab, Source::Capture);
+        assert!(race.advice().is_none() && race.scores()[5][BELADY].hits > 0);
+        race.doubt().unwrap()
+    };
+    assert_eq!(doubt(CAPTURE), Doubt::FewReads);
+    assert!(matches!(doubt(WARM_CACHE), Doubt::KeysStillAppear { percent: 25.. }));
+    assert_eq!(
+        doubt(&(0..2000).map(|n| format!("1.{n:06} [0 a:1] \"GET\" \"k{}\"\n", n % 50)).collect::<String>()),
+        Doubt::Brief
+    );
+    let sparse = raced(&lab_with(1, "LAB TRAFFIC app RATE 100 KEYS 20000"), Source::Streams(2000));
+    assert!(matches!(sparse.doubt(), Some(Doubt::KeysStillAppear { .. })));
+}
+
+#[test]
+fn the_capture_just_loaded_is_what_is_raced() {
+    let latest = |lab: &Lab| {
+        let mut race = Race::of(lab, None, &Contents::of(lab.script()));
+        while !race.can_be_won() && !race.is_over() {
+            race.resume(100_000);
+        }
+        (race.source, race.trace().reads(), race.trace().possible_hits())
+    };
+    let mut lab = lab_with(1, "LAB FILL 500;LAB TRAFFIC app RATE 10;GET key:1");
+    lab.load(CAPTURE);
+    for _ in 0..2 {
+        lab.load(WARM_CACHE);
+        lab.exec("GET one-more");
+        assert_eq!(latest(&lab), (Source::Capture, 2500, 2500 - 211));
+    }
+    lab.exec("LAB TRAFFIC other RATE 10");
+    assert!(matches!(latest(&lab).0, Source::Streams(_)));
+}
+
+#[test]
+fn streams_bring_their_sizes_ttls_and_writes() {
+    let race = |lines: &str| raced(&lab_with(1, lines), Source::Streams(2000));
+    let shop = "LAB TRAFFIC shop RATE 100 KEYS 100 OP cache-aside SIZE 1000";
+    let plain = race(shop);
+    assert_eq!((plain.trace().possible_hits(), plain.room(100) / 100_000), (1900, 1));
+    assert!(race(&format!("{shop} TTL 1s")).trace().possible_hits() < 1100);
+    let with_report = race(&format!("{shop};LAB TRAFFIC report RATE 50 PATTERN fresh PREFIX row: OP set SIZE 1000"));
+    assert!(with_report.room(100) > 9 * plain.room(100));
 }
 
 #[test]
 fn a_trace_may_be_empty_or_too_long() {
-    for source in [Source::Script, Source::Streams(100)] {
+    for source in [Source::Script, Source::Capture, Source::Streams(100)] {
         assert!(raced(&lab_with(1, "SET k v"), source).scores().is_empty());
     }
-    let mut race = Race::new(&lab_with(1, "200001 GET k;GET other"), Source::Script);
-    race.resume(1000);
-    assert_eq!((race.trace.reads.len(), race.trace.key_count()), (MOST_READS, 1));
+    let race = raced(&lab_with(1, "200001 GET k;GET other"), Source::Script);
+    assert_eq!((race.trace().reads(), race.trace().keys.len()), (MOST_READS as u64, 1));
 }
 
 fn compared(common: &Lab, variants: [&str; 2]) -> Comparison {
@@ -167,8 +280,7 @@ fn a_stream_that_each_variant_starts_sends_both_the_same_reads() {
         let variants = [format!("{stream}\nLAB ADVANCE 4s"), format!("{stream} JITTER 50% GUARD mutex")];
         let comparison = compared(&lab_with(seed, "LAB FILL 9"), [&variants[0], &variants[1]]);
         let [first, second] = [0, 1].map(|side| {
-            let mut reads = Vec::new();
-            comparison.world(side).stream_reads(500, &mut |_, key, at_us| reads.push((key.to_vec(), at_us)));
+            let reads: Vec<_> = comparison.world(side).stream_requests().take(500).collect();
             (comparison.world(side).totals().requests, reads)
         });
         assert_eq!((first.1.len(), &first), (500, &second));

@@ -98,3 +98,20 @@ test("FILL's names are those that would be typed, whatever their length", () => 
     assert.equal(lab.exec(`KEYS ${prefix}100?`), `1) "${prefix}1000"`);
   }
 });
+
+test("send takes a string as UTF-8, and throws at anything but text or bytes", () => {
+  const lab = new Lab();
+  const id = lab.connect();
+  for (const bad of [5, undefined, {}, ["PING"], new Uint16Array(2)]) assert.throws(() => lab.send(id, bad), /string or a Uint8Array/);
+  lab.send(id, "PING\r\n*2\r\n$4\r\nECHO\r\n$3\r\n한\r\n");
+  lab.send(id, new TextEncoder().encode("PING\r\n").buffer);
+  assert.equal(ask(lab, id, "PING\r\n"), "+PONG\r\n$3\r\n한\r\n+PONG\r\n+PONG\r\n");
+});
+
+test("load takes a file's bytes, if they are UTF-8", () => {
+  const lab = new Lab();
+  assert.match(lab.load(Buffer.from("SET a café", "latin1")), /^Nothing was loaded: this is not UTF-8/);
+  assert.match(lab.load(Buffer.from("SET a café")), /1 line used/);
+  assert.equal(lab.exec("STRLEN a"), "(integer) 5");
+  assert.throws(() => lab.load(undefined), /string or a Uint8Array/);
+});

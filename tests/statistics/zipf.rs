@@ -10,6 +10,7 @@ mod redis;
 use crate::bench::{list, measured, medians, real, text, whole};
 use crate::table::{Figure, Row, Table, assert_agreement};
 use keyspace_lab::Options;
+use keyspace_lab::engine::Bytes;
 use keyspace_lab::engine::config::Config;
 use keyspace_lab::engine::evict::Policy;
 use keyspace_lab::engine::random::Seed;
@@ -57,8 +58,17 @@ fn replay(row: &Value, policy: &str) -> Row {
     let simulated = medians(|bench| {
         // Seconds and minutes begin at the same reads as they did for the real server.
         let options = Options { start_ms, ..bench.0.script().options() };
-        let mut cache = RedisCache::new(options, &Config::default(), policy, maxmemory, VALUE_BYTES);
-        let hits = (0..).zip(&*TRACE).filter(|&(at, &key)| cache.read(key, at * READ_EVERY_US, false)).count();
+        let mut cache = RedisCache::new(options, &Config::default(), policy, maxmemory);
+        let is_hit = |&(at, &key): &(i64, &usize)| {
+            let name = Bytes::word("key:").numbered(1_000_000 + key as i64);
+            cache.advance_to(start_ms * 1000 + at * READ_EVERY_US);
+            let is_hit = cache.read(0, &name);
+            if !is_hit {
+                cache.write(0, &name, &Bytes::filler(VALUE_BYTES), None);
+            }
+            is_hit
+        };
+        let hits = (0..).zip(&*TRACE).filter(is_hit).count();
         vec![100.0 * hits as f64 / READS as f64]
     });
     let figures = vec![Figure::within(TOLERANCE_POINTS, 100.0 * real(&row["hits"]) / READS as f64, simulated[0])];

@@ -167,6 +167,13 @@ impl Command {
         self.flags & flag != 0
     }
 
+    /// Whether it fetches what a key holds. Asking about a key, as TTL does, is not that.
+    pub fn reads_value(&self) -> bool {
+        let only_asks = self.is_subcommand
+            || matches!(self.name, "exists" | "type" | "ttl" | "pttl" | "expiretime" | "pexpiretime");
+        matches!(self.name, "getex" | "getdel") || self.has(flag::READONLY) && !only_asks
+    }
+
     /// The name as it is typed, such as `OBJECT FREQ`.
     pub fn title(&self) -> String {
         title(self.name)

@@ -3,6 +3,7 @@
 use super::readable;
 use crate::engine::Bytes;
 use crate::engine::quote::ESCAPES;
+use crate::lab::stray::Stray;
 
 /// None if a quote is left open, or closed in the middle of a word.
 pub fn split(mut line: &[u8]) -> Option<Vec<Bytes>> {
@@ -69,7 +70,7 @@ pub fn word(arg: &[u8]) -> String {
     let is_plain =
         |ch: char| if ch.is_ascii() { ch.is_ascii_graphic() && !"\"'\\#<>".contains(ch) } else { ch.is_alphanumeric() };
     match str::from_utf8(arg) {
-        Ok(text) if !text.is_empty() && text.chars().all(is_plain) => text.to_owned(),
+        Ok(text) if !text.is_empty() && text.chars().all(is_plain) && Stray::of_word(text).is_none() => text.to_owned(),
         _ => format!("\"{}\"", readable(arg)),
     }
 }

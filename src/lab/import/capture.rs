@@ -1,7 +1,8 @@
 //! A MONITOR capture: each of its clients gets a connection, and the clock follows its timestamps.
 
-use super::text::{Line, first_word, is_among};
-use super::{BAD_QUOTING, Plan, Report, listing};
+use super::infer::{GUESSED_BYTES, Survey};
+use super::text::{Cursor, Line, first_word, is_among};
+use super::{BAD_QUOTING, Plan, Planned, Report, listing};
 use crate::engine::db::DATABASES;
 use crate::engine::limits::Limit;
 use crate::engine::number::parse_integer;
@@ -14,12 +15,31 @@ use crate::sim::World;
 /// A capture does not show disconnections. Past this many clients, the one that has been quiet longest is closed.
 const OPEN_CLIENTS: usize = 500;
 const ADDRESS_MAX_BYTES: usize = 48;
+const LINES_SURVEYED_PER_STEP: usize = 4;
+/// The connection that writes the keys that were there before the capture.
+pub const INFERRED_CLIENT: &str = "capture-inferred";
+
+/// Whether a connection is named as a capture's are. This is how a capture is found again in a script.
+pub fn is_capture_client(name: &str) -> bool {
+    let has_port = name.rsplit_once(':').is_some_and(|(_, port)| port.starts_with(|ch: char| ch.is_ascii_digit()));
+    has_port || name.starts_with("unix:") || name.contains(":/") || name.starts_with("capture")
+}
+
+/// A quick test, which nearly every line of a capture passes.
+pub fn begins_like_entry(raw: &str) -> bool {
+    raw.starts_with(|ch: char| ch.is_ascii_digit()) && raw.ends_with('"')
+}
+
+/// What a terminal shows around a capture or a redis.conf.
+pub fn is_chatter(code: &str) -> bool {
+    is_among(first_word(code).0, "ok +ok ^c monitor") || listing::is_marked(code)
+}
 
 pub struct Entry<'a> {
-    at_us: i64,
-    db: i64,
-    address: &'a str,
-    request: &'a str,
+    pub at_us: i64,
+    pub db: i64,
+    pub address: &'a str,
+    pub request: &'a str,
 }
 
 /// `1700000000.123456 [0 127.0.0.1:50000] "GET" "k"`, with a `+` in front if it was read from a socket.
@@ -40,10 +60,12 @@ struct Client {
 
 #[derive(Default)]
 pub struct Capture {
+    /// The first pass over the lines, and where it has got to, until the keys that it inferred are written.
+    survey: Option<(Survey, Cursor)>,
     /// The lab's clock less the capture's, in whole milliseconds.
     shift_ms: Option<i64>,
     /// The client that the console was on.
-    home: String,
+    home: Option<String>,
     /// The one that spoke last is last.
     clients: Vec<Client>,
     /// Where the latest script came from.
@@ -51,18 +73,46 @@ pub struct Capture {
 }
 
 impl Capture {
+    pub fn new(start: Cursor) -> Self {
+        Self { survey: Some((Survey::default(), start)), ..Self::default() }
+    }
+
+    /// Does a little of what comes before the first line. Returns whether there was anything left of that.
+    pub fn prepare(&mut self, text: &str, world: &World, plan: &mut Plan, report: &mut Report) -> bool {
+        let Some((survey, cursor)) = &mut self.survey else { return false };
+        if cursor.at < text.len() {
+            std::iter::from_fn(|| cursor.next(text)).take(LINES_SURVEYED_PER_STEP).for_each(|line| survey.read(&line));
+        } else if let Some((db, lines)) = survey.next_key(world) {
+            self.speak_as(INFERRED_CLIENT.to_owned(), db, true, world, plan);
+            plan.later.extend(lines.into_iter().map(Planned::Inferred));
+        } else {
+            report.remarks += &remark(survey);
+            self.survey = None;
+        }
+        true
+    }
+
+    /// Moves to the connection of that address, and if `selects`, to that database.
+    fn speak_as(&mut self, address: String, db: i64, selects: bool, world: &World, plan: &mut Plan) {
+        self.home.get_or_insert_with(|| world.client_name().to_owned());
+        let client = self.take_client(address, world, plan);
+        if client.name != world.client_name() {
+            plan.helpers.push_back(client_line(&client.name, ""));
+        }
+        if client.db != db && selects {
+            plan.helpers.push_back(format!("SELECT {db}"));
+        }
+        self.clients.push(Client { db, ..client });
+    }
+
     pub fn read(&mut self, line: &Line, world: &World, plan: &mut Plan, report: &mut Report) {
         let Some(entry) = parse(&line.code) else {
-            let is_chatter = is_among(first_word(&line.code).0, "ok +ok $ ^c monitor redis-cli");
-            return match is_chatter || listing::command(&line.code).is_some() {
+            return match is_chatter(&line.code) {
                 true => report.count("Skipped, not commands", "", line),
                 false => report.problem(line, "this is not a whole line of MONITOR output"),
             };
         };
         let Some(mut words) = cli::split(entry.request.as_bytes()) else { return report.problem(line, BAD_QUOTING) };
-        if self.shift_ms.is_none() {
-            self.home = world.client_name().to_owned();
-        }
         let shift_ms = *self.shift_ms.get_or_insert((world.now_us() - entry.at_us + MS - 1).div_euclid(MS));
         match entry.at_us + shift_ms * MS - world.now_us() {
             0 => {}
@@ -87,16 +137,11 @@ impl Capture {
         // A script's commands come from its caller, so that they keep their place in a transaction.
         let is_scripted = is_among(entry.address, "lua") && !self.caller.is_empty();
         let address = if is_scripted { self.caller.clone() } else { entry.address.to_owned() };
-        let mut client = self.take_client(address, world, plan);
-        if client.name != world.client_name() {
-            plan.helpers.push_back(client_line(&client.name, ""));
-        }
         // The line of a SELECT already shows the new database.
-        if client.db != entry.db && name != "SELECT" {
-            plan.helpers.push_back(format!("SELECT {}", entry.db));
+        self.speak_as(address, entry.db, name != "SELECT", world, plan);
+        if let Some(client) = self.clients.last_mut().filter(|_| name == "RESET") {
+            client.db = 0;
         }
-        client.db = if name == "RESET" { 0 } else { entry.db };
-        self.clients.push(client);
         shift_deadline(&name, &mut words, shift_ms);
         plan.command = Some(cli::join(&words));
     }
@@ -114,7 +159,7 @@ impl Capture {
         }
         let is_usable =
             (1..=ADDRESS_MAX_BYTES).contains(&address.len()) && address.bytes().all(|b| b.is_ascii_graphic());
-        let stem = if is_usable { &address } else { "client" };
+        let stem = if is_usable && is_capture_client(&address) { &address } else { "capture" };
         let (mut name, mut number) = (stem.to_owned(), world.newest_client());
         while world.client_named(&name).is_some() {
             number += 1;
@@ -125,14 +170,29 @@ impl Capture {
 
     /// Closes the capture's connections, and goes back to the console's. It may be planned again.
     pub fn finish(&self, world: &World, plan: &mut Plan) {
-        if self.shift_ms.is_some() {
+        if let Some(home) = &self.home {
             plan.helpers.clear();
-            plan.helpers.push_back(client_line(&self.home, ""));
+            plan.helpers.push_back(client_line(home, ""));
             for client in &self.clients {
                 close(client, world, plan);
             }
         }
     }
+}
+
+fn remark(survey: &Survey) -> String {
+    let mut remark = match survey.inferred {
+        0 => return String::new(),
+        1 => "\nInferred: 1 key was".to_owned(),
+        keys => format!("\nInferred: {keys} keys were"),
+    };
+    remark += " read and not then written, so taken to be there from the start. Their values are made up, with the \
+        sizes and TTLs of similar keys.";
+    if survey.guessed > 0 {
+        remark +=
+            &format!(" For {}, the capture has no write to go by: {GUESSED_BYTES} bytes, no TTL.", survey.guessed);
+    }
+    remark + " Keys that the capture never reads are still missing."
 }
 
 fn close(client: &Client, world: &World, plan: &mut Plan) {

@@ -1,7 +1,7 @@
 //! Which kind of text it is, and the header of a saved script.
 
-use super::text::{Cursor, first_word, is_among, strip};
-use super::{capture, conf, listing};
+use super::text::{Cursor, Line, first_word, is_among, strip};
+use super::{capture, conf, listing, shell};
 use crate::engine::limits::Limit;
 use crate::engine::{Error, commands};
 use crate::lab::Options;
@@ -10,17 +10,28 @@ const VERSION: i64 = 1;
 /// The kind is judged from this many lines that are not blank or comments.
 const LINES_JUDGED: usize = 1000;
 
+pub const NOT_UTF8: &str = "this is not UTF-8 text. It may be an image or another binary file, or text in an encoding \
+    such as CP949, Latin-1 or UTF-16. If it is text, save it as UTF-8 and load it again";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Script,
     Listing,
     Conf,
     Capture,
+    /// Markdown, outside its code fences.
+    Prose,
+    /// A code fence that holds something else.
+    OtherCode,
 }
 
 impl Format {
     pub fn name(self) -> &'static str {
-        ["script", "console listing", "redis.conf", "MONITOR capture"][self as usize]
+        ["script", "console listing", "redis.conf", "MONITOR capture", "Markdown text", "code fence"][self as usize]
+    }
+
+    pub fn runs(self) -> bool {
+        !matches!(self, Self::Prose | Self::OtherCode)
     }
 }
 
@@ -54,33 +65,42 @@ pub fn check(text: &str) -> Result<Option<Options>, Error> {
     Ok(Some(options))
 }
 
-pub fn detect(text: &str) -> Result<Format, Error> {
-    if check(text)?.is_some() {
-        return Ok(Format::Script);
-    }
-    let (mut cursor, mut judged) = (Cursor::default(), 0);
+fn code_lines(text: &str, mut cursor: Cursor) -> impl Iterator<Item = Line> {
+    std::iter::from_fn(move || cursor.next(text)).filter(|line| !line.code.is_empty())
+}
+
+/// A header, or a repeat count on the first line, says that it is a script whatever follows.
+pub fn is_declared_script(text: &str) -> Result<bool, Error> {
+    // An article can begin with a number too.
+    let is_counted = |line: Line| {
+        let counts_command = is_command(first_word(first_word(&line.code).1).0);
+        has_repeat_count(&line.code) && (counts_command || text.starts_with("1 ") || !text.contains("```"))
+    };
+    Ok(check(text)?.is_some() || code_lines(text, Cursor::default()).next().is_some_and(is_counted))
+}
+
+/// A caller that has decoded a file leniently hands over NULs, or U+FFFD for each byte that it could not read.
+pub fn check_encoding(text: &str, start: Cursor) -> Result<(), Error> {
+    let is_garbled = code_lines(text, start).next().is_some_and(|line| line.code.contains('\0'))
+        || text.contains('\u{fffd}') && code_lines(text, start).any(|line| line.code.contains('\u{fffd}'));
+    if is_garbled { Err(Error::said(NOT_UTF8)) } else { Ok(()) }
+}
+
+/// The kind of the lines from `start` on.
+pub fn detect(text: &str, start: Cursor) -> Result<Format, Error> {
     let (mut first, mut prompted, mut captured, mut directives, mut commands) = (0, 0, 0, 0, 0);
-    while judged < LINES_JUDGED
-        && let Some(line) = cursor.next(text)
-    {
+    let (mut has_quotation, mut has_session) = (false, false);
+    for line in code_lines(text, start).take(LINES_JUDGED) {
         let (word, rest) = first_word(&line.code);
-        if word.is_empty() {
-            continue;
-        }
-        judged += 1;
-        if judged == 1 {
+        if first == 0 {
             first = line.number;
-            if line.code.contains('\0') {
-                return Err(Error::said("this is not UTF-8 text. Save it as UTF-8 and load it again"));
-            }
-            if has_repeat_count(&line.code) {
-                return Ok(Format::Script);
-            }
         }
         if capture::parse(&line.code).is_some() {
             captured = line.number;
-        } else if let Some(command) = listing::command(&line.code) {
-            if !is_among(first_word(command).0, " monitor auth exit quit") {
+        } else if listing::is_marked(&line.code) {
+            has_quotation |= line.code.starts_with('>');
+            has_session |= listing::command(&line.code).is_some() || shell::mentions_redis_cli(&line.code);
+            if listing::has_prompted_command(&line.code) {
                 prompted = line.number;
             }
         } else if !rest.is_empty() && conf::is_directive(word) {
@@ -96,7 +116,8 @@ pub fn detect(text: &str) -> Result<Format, Error> {
         _ if captured > 0 => Ok(Format::Capture),
         _ if prompted > 0 => Ok(Format::Listing),
         _ if directives > commands => Ok(Format::Conf),
-        _ if commands > 0 || judged == 0 => Ok(Format::Script),
+        _ if has_session || has_quotation && commands > 0 => Ok(Format::Listing),
+        _ if commands > 0 || first == 0 => Ok(Format::Script),
         _ => Err(Error::Said(format!(
             "this is not a script, console listing, redis.conf or MONITOR capture: from line {first} on, no line \
              starts with a command, a prompt, a setting or a timestamp"
@@ -104,16 +125,11 @@ pub fn detect(text: &str) -> Result<Format, Error> {
     }
 }
 
-fn is_command(word: &str) -> bool {
+pub fn is_command(word: &str) -> bool {
     is_among(word, "lab help") || !matches!(commands::identify(&[word.into()]), Err(Error::UnknownCommand(..)))
 }
 
 fn has_repeat_count(code: &str) -> bool {
     let (word, rest) = first_word(code);
     !rest.is_empty() && word.parse::<i64>().is_ok_and(|count| (1..=Limit::Repeat.max() as i64).contains(&count))
-}
-
-/// A run can consist of mistakes that look like another kind of text. A repeat count of 1 settles it.
-pub fn unmistakable(script: String) -> String {
-    if detect(&script) == Ok(Format::Script) || check(&script).is_err() { script } else { "1 ".to_owned() + &script }
 }

@@ -1,5 +1,7 @@
 //! What became of a text's lines. It stays short however long the text is.
 
+use super::format::NOT_UTF8;
+use super::redact::without_secrets;
 use super::text::Line;
 use super::waits::Waits;
 use super::{BAD_QUOTING, CURLY_QUOTES};
@@ -24,10 +26,12 @@ pub struct Report {
     pub waits: Vec<(usize, String)>,
     /// Why nothing was loaded.
     pub refusal: Option<String>,
-    pub(super) kind: &'static str,
+    pub(super) kind: String,
     /// Whole sentences, each after a newline.
     pub(super) remarks: String,
     groups: Vec<Group>,
+    /// One line can hold several commands.
+    last_used: usize,
 }
 
 /// Lines that met the same fate.
@@ -41,6 +45,11 @@ struct Group {
 }
 
 impl Report {
+    /// For a file whose bytes could not be made into a text.
+    pub fn not_utf8() -> Self {
+        Self { refusal: Some(NOT_UTF8.to_owned()), ..Self::default() }
+    }
+
     pub(super) fn refuse(&mut self, error: &Error) {
         self.refusal = Some(match error {
             Error::Said(why) => why.clone(),
@@ -49,7 +58,7 @@ impl Report {
     }
 
     pub(super) fn ran(&mut self, line: &Line, name: &str) {
-        self.used += 1;
+        self.used += u64::from(std::mem::replace(&mut self.last_used, line.number) != line.number);
         self.count(USED, name, line);
     }
 
@@ -58,7 +67,8 @@ impl Report {
             return self.count("More problems", "", line);
         }
         let is_curly = line.has_curly_quotes() || why == BAD_QUOTING && line.code.contains('”');
-        self.problems.push((line.number, cut(&line.code, 60), cut(if is_curly { CURLY_QUOTES } else { why }, 240)));
+        let (code, why) = without_secrets(&line.code, if is_curly { CURLY_QUOTES } else { why });
+        self.problems.push((line.number, cut(&code, 60), cut(&why, 240)));
     }
 
     pub(super) fn count(&mut self, fate: &'static str, name: &str, line: &Line) {
@@ -74,6 +84,7 @@ impl Report {
         let group = &mut self.groups[index];
         let has_room = group.ranges.len() < if name.is_empty() { RANGES_KEPT } else { RANGES_KEPT_PER_NAME };
         match group.ranges.last_mut() {
+            Some((_, last)) if *last == line.number => {}
             Some((_, last)) if *last + 1 == line.number => *last += 1,
             _ if has_room => group.ranges.push((line.number, line.number)),
             _ => group.more += 1,

@@ -24,13 +24,17 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// A line ends at LF, CRLF or CR.
     pub fn next(&mut self, text: &str) -> Option<Line> {
+        self.next_raw(text).map(|raw| clean(raw, self.number))
+    }
+
+    /// A line ends at LF, CRLF or CR.
+    pub fn next_raw<'a>(&mut self, text: &'a str) -> Option<&'a str> {
         let rest = text.get(self.at..).filter(|rest| !rest.is_empty())?;
         let len = rest.bytes().position(is_line_end).unwrap_or(rest.len());
         self.at = text.len().min(self.at + len + if rest[len..].starts_with("\r\n") { 2 } else { 1 });
         self.number += 1;
-        Some(clean(&rest[..len], self.number))
+        Some(&rest[..len])
     }
 }
 
@@ -51,7 +55,9 @@ fn clean(raw: &str, number: usize) -> Line {
         }
     }
     let plain = plain.trim_ascii();
-    let (code, comment) = plain.split_at(comment_start(plain.as_bytes()));
+    // A container's shell has a prompt such as `/data #`.
+    let root_prompt = plain.find(" # redis-cli").filter(|_| plain.starts_with(['/', '~'])).map_or(0, |at| at + 3);
+    let (code, comment) = plain.split_at(root_prompt + comment_start(&plain.as_bytes()[root_prompt..]));
     Line { number, code: code.trim_ascii().to_owned(), comment: comment.to_owned() }
 }
 
@@ -83,7 +89,7 @@ pub fn tail_start(text: &str, mut count: usize, needs_prompt: bool) -> usize {
     for _ in 0..1000 {
         let Some(before) = text.as_bytes()[..end].iter().rposition(|&byte| is_line_end(byte)) else { return 0 };
         let code = clean(&text[before + 1..end], 0).code;
-        count -= usize::from(!code.is_empty() && (!needs_prompt || listing::command(&code).is_some()));
+        count -= usize::from(!code.is_empty() && (!needs_prompt || listing::is_marked(&code)));
         if count == 0 {
             return before + 1;
         }

@@ -1,10 +1,11 @@
 //! Comments that speak of waiting, in English or Korean, and the LAB ADVANCE that each would take.
 
 use super::format::{self, Format};
-use super::listing;
+use super::shell::{self, Step};
 use super::text::{Cursor, Line, first_word, is_among, strip};
-use crate::lab::advance_line;
+use super::{listing, parts};
 use crate::lab::duration::{self, DAY, HOUR, MINUTE, MS, SECOND};
+use crate::lab::{advance_line, cli};
 
 /// For a wait of no stated length, when no TTL has been set above it.
 const DEFAULT_US: i64 = 5 * SECOND;
@@ -28,6 +29,8 @@ pub struct Wait {
     us: i64,
     /// As in `GET k  # 3 seconds later`.
     comes_first: bool,
+    /// It is in Markdown's prose, where a command needs a fence.
+    is_in_prose: bool,
 }
 
 impl Wait {
@@ -47,11 +50,16 @@ pub struct Waits {
 
 impl Waits {
     pub fn read(&mut self, line: &Line, format: Format) {
+        if matches!(format, Format::Conf | Format::Capture) {
+            return;
+        }
         let code = &line.code[..];
-        let (command, prose) = match (format, listing::command(code)) {
+        let called = shell::typed(code).filter(|_| format == Format::Listing).map(last_call);
+        let (command, prose) = match (format, called.as_deref().or_else(|| listing::command(code))) {
             (Format::Script, _) => (code, ""),
+            (Format::Prose, _) => ("", code),
             (Format::Listing, Some(typed)) => (typed, ""),
-            (Format::Listing, None) if listing::is_lab_line(code) => (code, ""),
+            (Format::Listing, None) if is_bare_command(code) => (code, ""),
             (Format::Listing, None) if code.contains('"') || strip(code, "(error)").is_some() => ("", ""),
             (Format::Listing, None) => ("", code),
             _ => return,
@@ -72,9 +80,23 @@ impl Waits {
             return;
         }
         let us = us.or(self.ttl_us.map(|us| us.saturating_add(SECOND))).unwrap_or(DEFAULT_US);
-        self.found.push(Wait { number: line.number, us, comes_first });
+        self.found.push(Wait { number: line.number, us, comes_first, is_in_prose: format == Format::Prose });
         self.is_open = !comes_first;
     }
+}
+
+/// What a shell's line ends by doing, as a console line.
+fn last_call(typed: &str) -> String {
+    match shell::steps(typed).pop() {
+        Some(Step::Call(call)) => cli::join(&call.words),
+        Some(Step::Sleep { us }) => advance_line(us),
+        _ => String::new(),
+    }
+}
+
+fn is_bare_command(code: &str) -> bool {
+    let name = first_word(code).0;
+    listing::is_lab_line(code) || !name.contains(char::is_lowercase) && format::is_command(name)
 }
 
 /// The TTL in seconds that a command sets.
@@ -160,10 +182,11 @@ fn after_any<'a>(text: &'a str, spellings: &str) -> Option<&'a str> {
 
 /// The text with a LAB ADVANCE wherever a comment speaks of waiting.
 pub fn with_waits(text: &str) -> String {
-    let Ok(format) = format::detect(text) else { return text.to_owned() };
-    let (mut cursor, mut waits) = (Cursor::default(), Waits::default());
-    while let Some(line) = cursor.next(text) {
-        waits.read(&line, format);
+    let mut waits = Waits::default();
+    for mut part in parts::split(text).unwrap_or_default() {
+        while let Some(line) = part.start.next(&text[..part.end]) {
+            waits.read(&line, part.format);
+        }
     }
     let (mut cursor, mut copied, mut number, mut out) = (Cursor::default(), 0, 0, String::new());
     for wait in &waits.found {
@@ -176,7 +199,7 @@ pub fn with_waits(text: &str) -> String {
         if !out.is_empty() && !out.ends_with(['\n', '\r']) {
             out.push('\n');
         }
-        out += &wait.line();
+        out += &if wait.is_in_prose { format!("```\n{}\n```", wait.line()) } else { wait.line() };
         out.push('\n');
     }
     out + &text[copied..]

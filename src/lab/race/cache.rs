@@ -1,34 +1,44 @@
-//! A server of its own behind a cache-aside application: GET, and after a miss, SET.
+//! A server of its own, under one policy and one `maxmemory`.
 
-use crate::engine::commands::{self, Command};
+use crate::engine::commands::{self, Command, GET, SET};
 use crate::engine::config::Config;
+use crate::engine::db::Db;
 use crate::engine::evict::Policy;
 use crate::engine::random::Seed;
 use crate::engine::{Bytes, Reply, Server};
 use crate::lab::{Options, cli};
 
-/// Keys are numbered from here, so that all names are equally long.
-const FIRST_NUMBER: i64 = 1_000_000;
-/// In seconds: longer than the clock can run.
-const ENDLESS_TTL: &str = "9000000000";
+/// The trace says when keys expire, and without the cycle a long pause in it is free.
+pub(super) fn quiet_server(options: Options, settings: Option<&str>) -> Server {
+    let mut server = Server::new(Seed(options.seed).child("race"), options.start_ms * 1000);
+    let console = server.connect_console();
+    for line in settings.into_iter().chain(["DEBUG SET-ACTIVE-EXPIRE 0"]) {
+        server.execute(console, &cli::split(line.as_bytes()).unwrap_or_default());
+    }
+    server
+}
+
+/// A server has only the databases that have been selected.
+pub(super) fn execute_in(server: &mut Server, db: usize, command: &'static Command, words: &[Bytes]) -> Reply {
+    if db >= server.dbs().len() {
+        server.execute(server.clients().last_id(), &["SELECT".into(), (db as i64).into()]);
+    }
+    server.execute_detached(db, command, words).reply
+}
 
 pub struct RedisCache {
     pub server: Server,
-    start_us: i64,
-    /// GET and SET.
-    commands: [Option<&'static Command>; 2],
-    /// Reused for every request.
-    args: [Bytes; 5],
-    /// The most keys that any GET could have found.
+    /// The most keys that any GET could have found, and the most bytes of them.
     pub most_keys: u64,
+    pub most_bytes: u64,
     pub refused: u64,
+    /// DEL, PEXPIREAT and PERSIST.
+    commands: [Option<&'static Command>; 3],
 }
 
 impl RedisCache {
     /// Sampling and the LFU counter are tuned as in `like`.
-    pub fn new(options: Options, like: &Config, policy: Policy, maxmemory: u64, value_bytes: usize) -> Self {
-        let start_us = options.start_ms * 1000;
-        let mut server = Server::new(Seed(options.seed).child("race"), start_us);
+    pub fn new(options: Options, like: &Config, policy: Policy, maxmemory: u64) -> Self {
         let settings = format!(
             "CONFIG SET maxmemory {maxmemory} maxmemory-policy {} maxmemory-samples {} lfu-log-factor {} lfu-decay-time {}",
             policy.name(),
@@ -36,32 +46,46 @@ impl RedisCache {
             like.lfu_log_factor,
             like.lfu_decay_time
         );
-        // No key dies, and without the cycle a long pause in the trace is free.
-        let console = server.connect_console();
-        for line in [&settings, "DEBUG SET-ACTIVE-EXPIRE 0"] {
-            server.execute(console, &cli::split(line.as_bytes()).unwrap_or_default());
+        let commands = ["del", "pexpireat", "persist"].map(|name| commands::find(name.as_bytes()));
+        Self { server: quiet_server(options, Some(&settings)), most_keys: 0, most_bytes: 0, refused: 0, commands }
+    }
+
+    pub fn advance_to(&mut self, now_us: i64) {
+        while self.server.next_timer_us() <= now_us {
+            self.server.run_timer(now_us);
         }
-        let args = ["SET".into(), Bytes::default(), Bytes::filler(value_bytes), "EX".into(), ENDLESS_TTL.into()];
-        let commands = [commands::find(b"get"), commands::find(b"set")];
-        Self { server, start_us, commands, args, most_keys: 0, refused: 0 }
+        self.server.set_clock(now_us);
+    }
+
+    fn execute(&mut self, db: usize, command: Option<&'static Command>, words: &[Bytes]) -> Reply {
+        let reply = command.map_or(Reply::Nil, |command| execute_in(&mut self.server, db, command, words));
+        self.server.clear_journal();
+        reply
     }
 
     /// Returns whether it was a hit.
-    pub fn read(&mut self, key: usize, at_us: i64, has_ttl: bool) -> bool {
-        let (server, now_us) = (&mut self.server, self.start_us + at_us);
-        let [Some(get), Some(set)] = self.commands else { return false };
-        while server.next_timer_us() <= now_us {
-            server.run_timer(now_us);
-        }
-        server.set_clock(now_us);
-        self.args[1] = const { Bytes::word("key:") }.numbered(FIRST_NUMBER + key as i64);
-        let is_hit = matches!(server.execute_detached(0, get, &self.args[..2]).reply, Reply::Bulk(_));
-        self.most_keys = self.most_keys.max(server.key_count());
-        if !is_hit {
-            let written = server.execute_detached(0, set, &self.args[..if has_ttl { 5 } else { 3 }]);
-            self.refused += u64::from(written.reply.error().is_some());
-        }
-        drop(server.drain_journal());
-        is_hit
+    pub fn read(&mut self, db: usize, name: &Bytes) -> bool {
+        let reply = self.execute(db, Some(GET), &[const { Bytes::word("GET") }, name.clone()]);
+        self.most_keys = self.most_keys.max(self.server.key_count());
+        self.most_bytes = self.most_bytes.max(self.server.dbs().iter().map(Db::key_bytes).sum());
+        matches!(reply, Reply::Bulk(_))
+    }
+
+    pub fn write(&mut self, db: usize, name: &Bytes, value: &Bytes, deadline_ms: Option<i64>) {
+        let (set, pxat) = const { (Bytes::word("SET"), Bytes::word("PXAT")) };
+        let words = [set, name.clone(), value.clone(), pxat, deadline_ms.unwrap_or(0).into()];
+        let reply = self.execute(db, Some(SET), &words[..if deadline_ms.is_some() { 5 } else { 3 }]);
+        self.refused += u64::from(reply.error().is_some());
+    }
+
+    pub fn retime(&mut self, db: usize, name: &Bytes, deadline_ms: Option<i64>) {
+        match deadline_ms {
+            Some(ms) => self.execute(db, self.commands[1], &["PEXPIREAT".into(), name.clone(), ms.into()]),
+            None => self.execute(db, self.commands[2], &["PERSIST".into(), name.clone()]),
+        };
+    }
+
+    pub fn delete(&mut self, db: usize, name: &Bytes) {
+        self.execute(db, self.commands[0], &["DEL".into(), name.clone()]);
     }
 }

@@ -1,147 +1,154 @@
-//! The reads that every runner gets: which key, and when.
+//! What every runner is given: reads, writes, deadlines and deletions, as they went on a server with no memory limit.
 
 use crate::engine::Bytes;
-use crate::engine::commands::{self, flag};
-use crate::engine::cost::Meter;
-use crate::engine::db::DATABASES;
-use crate::engine::dict::Dict;
-use crate::engine::number::parse_integer;
-use crate::engine::random::Seed;
-use crate::lab::command::LabCommand;
-use crate::lab::line::Line;
-use crate::sim::{CONSOLE, World};
 
-/// Later reads are left out.
+/// A race ends at this many reads, or this many events of any kind.
 pub const MOST_READS: usize = 200_000;
-const _: () = assert!(MOST_READS < 1 << super::exact::FIELD_BITS);
-/// Stands for a database's number in the hash of a client's name.
-const CLIENTS: u64 = u64::MAX;
+const MOST_EVENTS: usize = 3 * MOST_READS;
+/// Stands for the position of a read that never comes.
+pub const NEVER: usize = usize::MAX;
 
-/// Numbers hashes in the order in which they are first seen, and keeps a value for each.
-#[derive(Default)]
-struct Table {
-    dict: Dict,
-    hashes: Vec<u64>,
-    values: Vec<u64>,
+/// What a key holds. Any value is raced as a string that takes as much memory.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stored {
+    pub value: Bytes,
+    pub deadline_ms: Option<i64>,
+    /// With its name and dict entries.
+    pub bytes: u64,
 }
 
-impl Table {
-    fn number(&mut self, hash: u64) -> usize {
-        if let Some(id) = self.dict.peek(hash as u32, |id| self.hashes[id as usize] == hash) {
-            return id as usize;
-        }
-        self.dict.step_before_insert(u64::MAX, &mut Meter::default());
-        self.dict.link(self.hashes.len() as u32, hash as u32);
-        self.hashes.push(hash);
-        self.values.push(0);
-        self.hashes.len() - 1
-    }
-
-    fn value(&mut self, hash: u64) -> &mut u64 {
-        let number = self.number(hash);
-        &mut self.values[number]
-    }
+#[derive(Clone, Debug, PartialEq)]
+pub enum Act {
+    /// A read that finds the key, given room. A runner that has evicted it writes it again, as an application would.
+    Read(Stored),
+    /// A read that misses under any policy.
+    Miss,
+    Write(Stored),
+    /// Only the deadline changes.
+    Retime(Stored),
+    /// It was deleted, or has reached its deadline.
+    Delete,
 }
 
-#[derive(Clone, Copy)]
-pub struct Read {
-    /// Keys are numbered from 0.
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// Its place in `Trace::keys`.
     pub key: usize,
-    /// Since the run began, or for streams, since the present.
     pub at_us: i64,
-    /// The position of this key's next read, or `MOST_READS`.
+    pub act: Act,
+    /// The position of the next read that holding the key from here on would turn into a hit.
     pub next: usize,
 }
 
 #[derive(Default)]
+pub struct Key {
+    pub db: usize,
+    pub name: Bytes,
+    pub stored: Option<Stored>,
+    /// No line of the capture wrote it.
+    pub is_inferred: bool,
+    last_use: Option<usize>,
+    has_been_hit: bool,
+    has_had_ttl: bool,
+}
+
+/// The running totals after a read.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub at_us: i64,
+    pub hits: u64,
+    /// Hits that were the first on their key, and those of them on an inferred key.
+    pub first_hits: u64,
+    pub first_inferred_hits: u64,
+    pub peak_bytes: u64,
+}
+
+#[derive(Default)]
 pub struct Trace {
-    pub reads: Vec<Read>,
-    /// The keys that are read, each with 1 more than the position of its latest read.
-    keys: Table,
-    /// 1 for a key that has been given a TTL, and for a client its database.
-    notes: Table,
-    /// Where a script has got to.
-    now_us: i64,
-    client: Option<u64>,
+    pub events: Vec<Event>,
+    pub keys: Vec<Key>,
+    /// One for each read.
+    pub tallies: Vec<Tally>,
+    pub keys_with_ttl: u64,
+    pub writes: u64,
+    /// The most that the keys took at once, without the tables' buckets.
+    pub peak_bytes: u64,
+    /// The most keys at once, and the most with a deadline.
+    pub peak_entries: [u64; 2],
+    bytes: u64,
+    entries: [u64; 2],
 }
 
 impl Trace {
-    pub fn key_count(&self) -> usize {
-        self.keys.hashes.len()
+    pub fn reads(&self) -> u64 {
+        self.tallies.len() as u64
+    }
+
+    /// The hits when every key fits.
+    pub fn possible_hits(&self) -> u64 {
+        self.tallies.last().map_or(0, |tally| tally.hits)
     }
 
     pub fn is_full(&self) -> bool {
-        self.reads.len() == MOST_READS
+        self.tallies.len() >= MOST_READS || self.events.len() >= MOST_EVENTS
     }
 
+    /// From the first read to the last.
     pub fn span_us(&self) -> i64 {
-        self.reads.last().map_or(0, |last| last.at_us - self.reads[0].at_us)
+        self.tallies.last().map_or(0, |last| last.at_us - self.tallies[0].at_us)
     }
 
-    pub fn has_ttl(&mut self, key: usize) -> bool {
-        *self.notes.value(self.keys.hashes[key]) == 1
+    pub fn add_key(&mut self, db: usize, name: Bytes) -> usize {
+        self.keys.push(Key { db, name, ..Key::default() });
+        self.keys.len() - 1
     }
 
-    /// Adds a read of the key that `name` stands for.
-    pub fn push(&mut self, name: u64, at_us: i64, has_ttl: bool) {
+    pub fn read(&mut self, key: usize, at_us: i64) {
         if self.is_full() {
             return;
         }
-        if has_ttl {
-            *self.notes.value(name) = 1;
-        }
-        let (key, position) = (self.keys.number(name), self.reads.len());
-        if let Some(previous) = self.keys.values[key].checked_sub(1) {
-            self.reads[previous as usize].next = position;
-        }
-        self.keys.values[key] = position as u64 + 1;
-        self.reads.push(Read { key, at_us, next: MOST_READS });
-    }
-
-    /// Takes in a script's next line. `world` is where the script ends, and knows the TTLs that FILL gave.
-    pub(super) fn read_line(&mut self, text: &str, world: &World) {
-        let Ok(line) = Line::parse(text, false) else { return };
-        let (words, times) = (&line.words, line.repeat.unwrap_or(1));
-        let client_hash = |name: &str| Seed(CLIENTS).hash(name.as_bytes());
-        match &line.lab_command {
-            Some(LabCommand::Advance { us }) => self.now_us += us,
-            Some(LabCommand::Fill(spec)) => self.now_us += spec.over_us.unwrap_or(0),
-            Some(LabCommand::Client { name, .. }) => self.client = Some(client_hash(name)),
-            Some(LabCommand::CloseClient { name }) => *self.notes.value(client_hash(name)) = 0,
-            _ => {}
-        }
-        let Ok(command) = commands::resolve(words) else { return };
-        let selected = self.notes.value(self.client.unwrap_or(client_hash(CONSOLE)));
-        if command.name == "select" {
-            let number = parse_integer(&words[1]).map(|db| db as u64);
-            *selected = number.filter(|&db| db < DATABASES as u64).unwrap_or(*selected);
-        }
-        let db = *selected;
-        let is_any = |names: &[&str]| names.contains(&command.name);
-        let is_ttl_option = |word: &Bytes| word.is("ex") || word.is("px") || word.is("exat") || word.is("pxat");
-        let sets_ttl = is_any(&["setex", "psetex", "expire", "pexpire", "expireat", "pexpireat"])
-            || is_any(&["set", "getex"])
-                && words[2..].iter().skip(usize::from(command.name == "set")).any(is_ttl_option);
-        // Asking about a key does not count as using it.
-        let only_asks =
-            command.container().is_some() || is_any(&["exists", "type", "ttl", "pttl", "expiretime", "pexpiretime"]);
-        let is_read = command.name == "getex" || command.has(flag::READONLY) && !only_asks;
-        for _ in 0..if is_read { times } else { 1 } {
-            for key in command.keys(words) {
-                let name = Seed(db).hash(key);
-                if is_read {
-                    self.push(name, self.now_us, sets_ttl || has_deadline(world, db as usize, key));
-                } else if sets_ttl {
-                    *self.notes.value(name) = 1;
-                }
-            }
-            if self.is_full() {
-                break;
+        let (state, mut tally) = (&mut self.keys[key], self.tallies.last().copied().unwrap_or_default());
+        let act = state.stored.clone().map_or(Act::Miss, Act::Read);
+        if act != Act::Miss {
+            let is_first = !std::mem::replace(&mut state.has_been_hit, true);
+            tally.hits += 1;
+            tally.first_hits += u64::from(is_first);
+            tally.first_inferred_hits += u64::from(is_first && state.is_inferred);
+            if let Some(last) = state.last_use.replace(self.events.len()) {
+                self.events[last].next = self.events.len();
             }
         }
+        self.tallies.push(Tally { at_us, peak_bytes: self.peak_bytes, ..tally });
+        self.events.push(Event { key, at_us, act, next: NEVER });
     }
-}
 
-pub(super) fn has_deadline(world: &World, db: usize, key: &[u8]) -> bool {
-    world.server().peek(db, key).is_some_and(|id| world.server().dbs()[db].entry(id).deadline_ms().is_some())
+    /// The key now holds `stored`. Unless `is_written`, its value is as it was.
+    pub fn change(&mut self, key: usize, at_us: i64, stored: Option<Stored>, is_written: bool) {
+        if self.is_full() || self.keys[key].stored == stored && (stored.is_none() || !is_written) {
+            return;
+        }
+        let state = &mut self.keys[key];
+        let before = std::mem::replace(&mut state.stored, stored.clone());
+        let weigh = |stored: &Option<Stored>| {
+            stored.as_ref().map_or((0, [0, 0]), |it| (it.bytes, [1, u64::from(it.deadline_ms.is_some())]))
+        };
+        let ((old_bytes, old_entries), (bytes, entries)) = (weigh(&before), weigh(&stored));
+        self.bytes = self.bytes + bytes - old_bytes;
+        self.peak_bytes = self.peak_bytes.max(self.bytes);
+        for table in 0..2 {
+            self.entries[table] = self.entries[table] + entries[table] - old_entries[table];
+            self.peak_entries[table] = self.peak_entries[table].max(self.entries[table]);
+        }
+        self.keys_with_ttl += u64::from(entries[1] == 1 && !std::mem::replace(&mut state.has_had_ttl, true));
+        let act = match stored {
+            None => Act::Delete,
+            Some(stored) if is_written || before.is_none() => {
+                state.last_use = Some(self.events.len());
+                self.writes += 1;
+                Act::Write(stored)
+            }
+            Some(stored) => Act::Retime(stored),
+        };
+        self.events.push(Event { key, at_us, act, next: NEVER });
+    }
 }

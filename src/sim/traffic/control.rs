@@ -3,10 +3,10 @@
 use super::arrivals::Arrivals;
 use super::each::Walk;
 use super::{Event, NEVER, Op, Pattern, REQUEST_WORK, Stream, StreamSpec, Totals};
-use crate::engine::Error;
 use crate::engine::cost::slowest_plain_command_us;
 use crate::engine::limits::Limit;
 use crate::engine::random::Seed;
+use crate::engine::{Bytes, Error};
 use crate::sim::{CONSOLE, World};
 
 /// No key takes less of `maxmemory`.
@@ -192,33 +192,29 @@ impl World {
         (reads + if goes_on { writes } else { 0 }) * REQUEST_WORK
     }
 
-    /// Shows `visit` the next `count` reads that the streams will send, or as many as there are: the stream, the key
-    /// and the time. Looking changes nothing.
-    pub fn stream_reads(&self, count: usize, visit: &mut dyn FnMut(&Stream, &[u8], i64)) {
-        let (streams, mut sources) = (self.streams(), Vec::new());
-        for stream in streams {
-            sources.push(stream.arrivals.clone());
-        }
-        for _ in 0..count {
-            let mut next = (NEVER, 0);
-            for (index, source) in sources.iter().enumerate() {
-                if streams[index].reads() && source.next_us() < next.0 {
-                    next = (source.next_us(), index);
-                }
-            }
-            let (at_us @ ..NEVER, index) = next else { break };
-            let spec = &streams[index].spec;
-            visit(&streams[index], &spec.values.name(sources[index].take(spec)), at_us);
-        }
+    /// The requests that the streams will send next, EACH's aside: the stream's index, the key and the time. Looking
+    /// changes nothing.
+    pub fn stream_requests(&self) -> impl Iterator<Item = (usize, Bytes, i64)> {
+        self.requests_of(|stream| stream.is_running() && stream.spec.each.is_none())
     }
 
-    /// The keys of those reads, numbered from 0 in order of first appearance.
+    fn requests_of(&self, is_wanted: fn(&Stream) -> bool) -> impl Iterator<Item = (usize, Bytes, i64)> {
+        let streams = self.streams().iter().enumerate().filter(|(_, stream)| is_wanted(stream));
+        let mut sources: Vec<_> = streams.map(|(index, stream)| (index, stream.arrivals.clone())).collect();
+        std::iter::from_fn(move || {
+            let (index, source) = sources.iter_mut().min_by_key(|(_, source)| source.next_us())?;
+            let (spec, at_us) = (&self.streams()[*index].spec, source.next_us());
+            (at_us < NEVER).then(|| (*index, spec.values.name(source.take(spec)), at_us))
+        })
+    }
+
+    /// The keys of the next `count` reads, numbered from 0 in order of first appearance.
     pub fn stream_keys(&self, count: usize) -> Vec<u32> {
         let (mut numbers, mut keys) = (std::collections::BTreeMap::new(), Vec::new());
-        self.stream_reads(count, &mut |_, name, _| {
+        for (_, name, _) in self.requests_of(Stream::reads).take(count) {
             let unused = numbers.len() as u32;
             keys.push(*numbers.entry(name.to_vec()).or_insert(unused));
-        });
+        }
         keys
     }
 }

@@ -8,6 +8,7 @@ use super::store::use_redraws;
 use super::words::Words;
 use super::{Action, Store};
 use crate::lab::assist;
+use crate::lab::import::needs_loading;
 use editor::Editor;
 use output::{Output, announcement};
 use std::cell::RefCell;
@@ -69,7 +70,8 @@ impl Input {
     }
 
     fn submit(&self) {
-        self.edit(Editor::submit).flatten().into_iter().for_each(|line| self.store.dispatch(Action::Type(line)));
+        let Some(line) = self.edit(Editor::submit).flatten() else { return };
+        self.store.dispatch(if needs_loading(&line) { Action::Load(line.into()) } else { Action::Type(line) });
     }
 
     fn key_down(&self, event: KeyboardEvent) {

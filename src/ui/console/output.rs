@@ -4,6 +4,7 @@ use crate::engine::commands::title;
 use crate::engine::evict::Policy;
 use crate::engine::memory::Outside;
 use crate::lab::notes::Note;
+use crate::lab::stray::Stray;
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::session::{Entry, Log, Source};
 use crate::ui::units::{count, name};
@@ -121,6 +122,8 @@ fn explain(note: &Note, words: &Words) -> Html {
         Note::DidYouMean(word) => say!(words, "note.did_you_mean", word = word),
         Note::BadQuoting => say!(words, "note.bad_quoting"),
         Note::CurlyQuotes => say!(words, "note.curly_quotes"),
+        Note::Stray(Stray::Comment) => say!(words, "note.stray_comment"),
+        Note::Stray(Stray::Separator) => say!(words, "note.stray_separator"),
         Note::Sealed => say!(words, "note.sealed"),
         Note::Stopped => say!(words, "note.stopped"),
     }

@@ -3,9 +3,11 @@
 use super::svg::{anchored_label, chart, dot, label, line};
 use super::{Drawing, Figure};
 use crate::engine::evict::Policy;
-use crate::lab::race::{BELADY, MOST_READS, RUNNERS, Race, SIZES, Source};
+use crate::lab::race::{
+    Advice, BELADY, Doubt, FEW_READS, FEWEST_READS, MOST_READS, RUNNERS, Race, SHORTEST_US, SIZES, Source,
+};
 use crate::ui::controls::{div, group, span};
-use crate::ui::session::{FEW_READS, Stage, TrialAction};
+use crate::ui::session::{Stage, TrialAction};
 use crate::ui::units::{count, decimal};
 use crate::ui::{Action, Cx, Words};
 use yew::prelude::*;
@@ -44,7 +46,7 @@ fn name(words: &Words, runner: usize) -> String {
 }
 
 fn share(race: &Race, hits: u64) -> f64 {
-    hits as f64 / race.trace.reads.len() as f64
+    hits as f64 / race.trace().reads() as f64
 }
 
 fn ratio(race: &Race, hits: u64) -> String {
@@ -56,7 +58,7 @@ pub(super) fn draw(cx: Cx) -> Drawing {
     let is_over = cx.session.trial_stage(Figure::Race) == Stage::Over;
     let mut action = cx.trial_action(Figure::Race, "race.run");
     let (sentence, body) = match race {
-        Some(race) if race.possible_hits() > 0 => {
+        Some(race) if race.can_be_won() => {
             let sentence = if is_over { verdict(cx, race, &mut action) } else { say!(words, "race.working") };
             (
                 sentence,
@@ -67,7 +69,7 @@ pub(super) fn draw(cx: Cx) -> Drawing {
             )
         }
         _ => {
-            if is_over && source == Source::Script {
+            if is_over && !matches!(source, Source::Streams(_)) {
                 action = (text!(words, "race.add_traffic"), Action::RunText(EXAMPLE.into()));
             }
             (
@@ -77,11 +79,13 @@ pub(super) fn draw(cx: Cx) -> Drawing {
         }
     };
     let (mut choices, mut chosen) = (Vec::new(), 0);
-    for choice in [Source::Streams(FEW_READS), Source::Streams(MOST_READS), Source::Script] {
+    let capture = race.is_some_and(|race| race.has_capture).then_some(Source::Capture);
+    for choice in [Source::Streams(FEW_READS), Source::Streams(MOST_READS), Source::Script].into_iter().chain(capture) {
         chosen = if choice == source { choices.len() } else { chosen };
         let name = match choice {
             Source::Streams(reads) => text!(words, "race.streams", reads = count(reads as u64)),
             Source::Script => text!(words, "race.script"),
+            Source::Capture => text!(words, "race.capture"),
         };
         choices.push((name, Action::Trial(TrialAction::Source(choice))));
     }
@@ -100,7 +104,8 @@ pub(super) fn draw(cx: Cx) -> Drawing {
 
 /// Also makes `action` follow the advice, unless the server already does.
 fn verdict(cx: Cx, race: &Race, action: &mut (String, Action)) -> Html {
-    let (words, (enough, policy)) = (cx.words, race.advice());
+    let words = cx.words;
+    let Some(Advice { policy, size: enough }) = race.advice() else { return too_short(words, race) };
     let size = enough.unwrap_or(SIZES.len() - 1);
     let (config, bytes) =
         (cx.session.world().server().config(), race.maxmemory(if enough.is_some() { SIZES[size] } else { 100 }));
@@ -115,15 +120,34 @@ fn verdict(cx: Cx, race: &Race, action: &mut (String, Action)) -> Html {
         room = words.size(race.room(SIZES[size])),
         ratio = ratio(race, race.scores()[size][policy as usize].hits),
         all = words.size(race.room(100)),
-        most = ratio(race, race.possible_hits()),
+        most = ratio(race, race.trace().possible_hits()),
     )
+}
+
+fn too_short(words: &Words, race: &Race) -> Html {
+    let trace = race.trace();
+    match race.doubt() {
+        Some(Doubt::KeysStillAppear { percent }) => {
+            let is_stream = matches!(race.source, Source::Streams(reads) if reads < MOST_READS);
+            let key = match () {
+                _ if trace.is_full() => "race.too_many_keys",
+                _ if is_stream => "race.new_keys_in_streams",
+                _ => "race.new_keys",
+            };
+            say!(words, key, percent = count(percent))
+        }
+        Some(Doubt::Brief) => {
+            say!(words, "race.brief", span = words.span(trace.span_us() / 1000), least = words.span(SHORTEST_US / 1000))
+        }
+        _ => say!(words, "race.few_reads", reads = count(trace.reads()), least = count(FEWEST_READS)),
+    }
 }
 
 fn lines(cx: Cx, race: &Race) -> Html {
     let (words, scores, picked) = (cx.words, race.scores(), cx.session.trials.picked);
     let x = |size: usize| RIGHT * size as f64 / (SIZES.len() - 1) as f64;
     // The axis starts at a whole tenth below the lowest score, since the lines would otherwise run together.
-    let (mut shapes, most) = (Vec::new(), race.possible_hits());
+    let (mut shapes, most) = (Vec::new(), race.trace().possible_hits());
     let mut tenths = if scores.is_empty() { 0 } else { 9 };
     for scores in scores {
         for score in scores {
@@ -148,12 +172,12 @@ fn lines(cx: Cx, race: &Race) -> Html {
         shapes.push(label(class, (x(size), HEIGHT - 3.0), words.size(race.room(percent))));
     }
 
-    if let (Some(size), _) = race.advice() {
+    if let Some(size) = race.advice().and_then(|advice| advice.size) {
         shapes.push(line("advised", (x(size), y(most)), (x(size), BASELINE)));
     }
 
     // The labels give each line's end. A screen reader is told the whole of one: the picked, or else the advised.
-    let followed = picked.unwrap_or(race.advice().1 as usize);
+    let followed = picked.unwrap_or(race.advice().map_or(Policy::AllKeysLru, |advice| advice.policy) as usize);
     let mut told = name(words, followed);
     for (size, scores) in scores.iter().enumerate() {
         told += &text!(
@@ -197,7 +221,7 @@ fn lines(cx: Cx, race: &Race) -> Html {
 }
 
 fn assumptions(cx: Cx, race: &Race) -> Html {
-    let (words, trace) = (cx.words, &race.trace);
+    let (words, trace) = (cx.words, race.trace());
     let about = match (cx.session.trials.picked, race.scores().last()) {
         (Some(runner), Some(scores)) => {
             let key = match runner {
@@ -214,11 +238,11 @@ fn assumptions(cx: Cx, race: &Race) -> Html {
     let rules = say!(
         words,
         if trace.is_full() { "race.rules_capped" } else { "race.rules" },
-        reads = count(trace.reads.len() as u64),
-        keys = count(trace.key_count() as u64),
+        reads = count(trace.reads()),
+        keys = count(trace.keys.len() as u64),
+        writes = count(trace.writes),
         span = words.span(trace.span_us() / 1000),
     );
-    let setup =
-        say!(words, "race.setup", size = words.size(race.value_bytes as u64), with_ttl = count(race.keys_with_ttl));
+    let setup = say!(words, "race.setup", with_ttl = count(trace.keys_with_ttl));
     div("column", [span("about", about), group("span", "muted", vec![rules, " ".into(), setup])])
 }

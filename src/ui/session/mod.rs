@@ -12,7 +12,7 @@ pub use lesson::Lesson;
 pub use log::{Entry, Log, Source};
 pub use player::{Player, SPEEDS};
 pub use travel::{Opening, Reload};
-pub use trials::{FEW_READS, Stage, TrialAction, Trials, Variants};
+pub use trials::{Stage, TrialAction, Trials, Variants};
 pub use views::{Replay, Views};
 
 use super::Figure;

@@ -4,11 +4,9 @@
 
 use super::{HAS_PAGE, Session};
 use crate::lab::compare::Comparison;
-use crate::lab::race::{Race, Source};
+use crate::lab::race::{Contents, Race, Source};
 use crate::ui::Figure;
 use crate::ui::figures::pairs;
-
-pub const FEW_READS: usize = 20_000;
 
 #[derive(Clone)]
 pub enum TrialAction {
@@ -62,8 +60,8 @@ pub struct Trials {
     /// The lines that it is of.
     compared: [String; 2],
     pub race: Option<Box<Race>>,
-    /// None for the streams if any is running, and otherwise the script.
-    source: Option<Source>,
+    /// What the learner chose to race, and how long the script was then. A capture loaded since takes its place.
+    source: Option<(Source, usize)>,
     /// The runner that the learner has picked out.
     pub picked: Option<usize>,
     // The comparison's, then the race's.
@@ -108,7 +106,7 @@ impl Session {
             }
             TrialAction::Relabel(side, label) if HAS_PAGE => self.relabel_variant(side, &label),
             TrialAction::Relabel(..) => {}
-            TrialAction::Source(source) => trials.source = Some(source),
+            TrialAction::Source(source) => trials.source = Some((source, self.run.lab().script().len())),
             TrialAction::Pick(runner) => trials.picked = runner,
         }
     }
@@ -119,14 +117,14 @@ impl Session {
     }
 
     pub fn race_source(&self) -> Source {
-        let has_streams = self.world().streams().iter().any(|stream| stream.reads());
-        self.trials.source.unwrap_or(if has_streams { Source::Streams(FEW_READS) } else { Source::Script })
+        let raced = self.trials.race.as_ref().map(|race| race.source);
+        self.trials.source.map(|(source, _)| source).or(raced).unwrap_or(Source::Script)
     }
 
     pub fn trial_stage(&self, figure: Figure) -> Stage {
         let (trials, texts) = (&self.trials, &self.scene.variants.texts);
         let (lab, is_over) = match (figure, &trials.race, &trials.comparison) {
-            (Figure::Race, Some(race), _) if race.source == self.race_source() => (race.lab(), race.is_over()),
+            (Figure::Race, Some(race), _) if self.race_source() == race.source => (race.lab(), race.is_over()),
             (Figure::Compare, _, Some(both)) if trials.compared[0] == texts[1] && trials.compared[1] == texts[3] => {
                 (both.common(), both.is_over())
             }
@@ -145,7 +143,14 @@ impl Session {
         if self.is_busy() {
             return;
         } else if figure == Figure::Race {
-            self.trials.race = Some(Box::new(Race::new(self.lab(), self.race_source())));
+            let contents = Contents::of(self.lab().script());
+            let is_current = |&(source, lines): &(Source, usize)| match &contents.capture {
+                Some(capture) => capture.start < lines,
+                None => source != Source::Capture,
+            };
+            self.trials.source = self.trials.source.filter(is_current);
+            let source = self.trials.source.map(|(source, _)| source);
+            self.trials.race = Some(Box::new(Race::of(self.lab(), source, &contents)));
         } else {
             self.trials.comparison = Some(Box::new(Comparison::new(self.lab(), [&texts[1], &texts[3]])));
             self.trials.compared = [texts[1].clone(), texts[3].clone()];

@@ -5,17 +5,35 @@ import { savedList } from "./saved-list.js";
 
 /** @typedef {import("../page.js").App} App */
 
+/** The importer judges what stands between form feeds as a file of its own. */
+const FILE_BREAK = "\n\f\n";
+
 /**
  * @param {App} app
  * @param {File} file
  */
-async function readFile({ text, wasm }, file) {
-  const limit = wasm.importLimitBytes();
-  const values = { name: file.name, size: (file.size / 2 ** 20).toFixed(1), limit: limit / 2 ** 20 };
-  if (file.size > limit) throw new Error(text("open.too_big", values));
-  const script = await file.text().catch(() => Promise.reject(new Error(text("open.unreadable", values))));
+async function readFile({ text }, file) {
+  const values = { name: file.name };
+  const bytes = await file.arrayBuffer().catch(() => Promise.reject(new Error(text("open.unreadable", values))));
+  let script;
+  try {
+    script = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new Error(text("open.not_utf8", values), { cause });
+  }
   if (!script.trim()) throw new Error(text("open.empty", values));
   return script;
+}
+
+/**
+ * @param {App} app
+ * @param {File[]} files
+ */
+async function readFiles(app, files) {
+  const [limit, size] = [app.wasm.importLimitBytes(), files.reduce((sum, file) => sum + file.size, 0)];
+  const values = { name: files.map((file) => file.name).join(" + "), size: (size / 2 ** 20).toFixed(1), limit: limit / 2 ** 20 };
+  if (size > limit) throw new Error(app.text("open.too_big", values));
+  return (await Promise.all(files.map((file) => readFile(app, file)))).join(FILE_BREAK);
 }
 
 /** @param {App} app */
@@ -32,10 +50,10 @@ export function showOpenDialog(app) {
     }
   }
 
-  const picker = element("input", { type: "file", hidden: true });
+  const picker = element("input", { type: "file", multiple: true, hidden: true });
   picker.onchange = async () => {
-    const file = picker.files?.[0];
-    if (file) await open(() => readFile(app, file));
+    const files = [...(picker.files ?? [])];
+    if (files.length > 0) await open(() => readFiles(app, files));
     picker.value = "";
   };
   const pasted = element("textarea", { rows: 6, spellcheck: false, wrap: "off", placeholder: "redis> SET coupon 10 EX 60" });
@@ -71,10 +89,9 @@ export function acceptDrops(app) {
     depth = 0;
     cover.remove();
     document.querySelector("dialog")?.close();
-    const files = event.dataTransfer?.files ?? [];
+    const files = [...(event.dataTransfer?.files ?? [])];
     try {
-      if (files.length !== 1) throw new Error(text("open.one_file"));
-      router.openText(await readFile(app, files[0]));
+      if (files.length > 0) router.openText(await readFiles(app, files));
     } catch (error) {
       notices.show("file", "alert", explain(text, error));
     }
