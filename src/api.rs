@@ -5,6 +5,7 @@ mod lab;
 mod lesson;
 #[cfg(feature = "web")]
 mod page;
+mod privacy;
 mod stage;
 
 use wasm_bindgen::prelude::*;

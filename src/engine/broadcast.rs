@@ -81,14 +81,22 @@ impl Server {
     }
 }
 
-/// Which arguments MONITOR and SLOWLOG hide: a login's, as far as the command got in reading them.
+const SECRET_SETTINGS: [&str; 5] =
+    ["requirepass", "masterauth", "masteruser", "tls-key-file-pass", "tls-client-key-file-pass"];
+
+/// Which arguments MONITOR and SLOWLOG hide: a login's, as far as the command got in reading them, and a setting's password.
 pub(super) fn secrets(command: &Command, args: &[Bytes]) -> Vec<bool> {
     let mut hidden = vec![false; args.len()];
     if command.name == "auth" && args.len() <= 3 {
         hidden[1..].fill(true);
     }
-    let mut at =
-        if command.name == "hello" && args.get(1).is_some_and(|version| version.is("2")) { 2 } else { args.len() };
+    if command.name == "config|set" {
+        for at in (3..args.len()).step_by(2) {
+            hidden[at] = SECRET_SETTINGS.iter().any(|name| args[at - 1].is(name));
+        }
+    }
+    let is_greeting = command.name == "hello" && args.get(1).is_some_and(|version| version.is("2") || version.is("3"));
+    let mut at = if is_greeting { 2 } else { args.len() };
     loop {
         match &args[at..] {
             [option, _, _, ..] if option.is("auth") => {

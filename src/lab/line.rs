@@ -1,6 +1,7 @@
 //! What a console line asks for.
 
 use super::command::{self, LabCommand};
+use super::privacy::passwords;
 use super::{cli, help};
 use crate::engine::limits::Limit;
 use crate::engine::{Bytes, Error, Reply};
@@ -45,9 +46,11 @@ impl Line {
         Ok(Self { repeat: repeat.map(|count| count as u64), words, lab_command })
     }
 
-    /// The line as a script stores it, had it asked for `times` runs.
+    /// The line as a script stores it, had it asked for `times` runs. Every Redis command gets there this way.
     pub fn recorded(&self, times: u64) -> String {
-        let words = cli::join(&self.words);
+        let mut words = self.words.clone();
+        passwords::hide_in_command(&mut words);
+        let words = cli::join(&words);
         if self.repeat.is_some() { format!("{times} {words}") } else { words }
     }
 }

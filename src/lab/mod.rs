@@ -11,6 +11,7 @@ pub mod import;
 mod job;
 mod line;
 pub mod notes;
+pub mod privacy;
 pub mod race;
 pub mod resp;
 mod run;

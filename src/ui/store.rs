@@ -2,6 +2,7 @@
 
 use super::session::{Action, Session};
 use crate::lab::Script;
+use crate::lab::privacy::passwords;
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
 use wasm_bindgen::prelude::*;
@@ -121,7 +122,8 @@ impl Store {
     fn record(&self, session: &Session) {
         let script = session.whole_script();
         let kept = self.recorded.borrow().shared_lines(script);
-        self.recorder.update(kept, script.lines_from(kept).collect(), session.current_line());
+        let running = session.current_line().map(passwords::hide_in_script);
+        self.recorder.update(kept, script.lines_from(kept).collect(), running.as_deref());
         self.recorded.replace(script.clone());
     }
 

@@ -1,6 +1,7 @@
 //! The timeline as CSV: every series over the stretch on show, and the lines that were run.
 
 use super::lanes::{KINDS, is_act};
+use crate::lab::privacy::{StandIns, passwords};
 use crate::sim::Series;
 use crate::ui::figures::series;
 use crate::ui::units::decimal;
@@ -51,6 +52,7 @@ fn csv(session: &Session, span_us: i64) -> String {
     for (series, _, name) in KINDS {
         add_column(series, name, " (modelled share of the thread)", 5);
     }
+    let stand_ins = StandIns::new([session.whole_script().to_string().as_str()]);
     let mut file = rows[0].clone() + ",lines\r\n";
     for bucket in 0..window.buckets {
         file += &rows[bucket + 1];
@@ -59,12 +61,19 @@ fn csv(session: &Session, span_us: i64) -> String {
         for (_, entry) in session.scene.log.entries() {
             if is_act(entry, start_us) && entry.now_us >= window.from_us && window.bucket_at(entry.now_us) == bucket {
                 file += std::mem::replace(&mut separator, "\n");
-                push_as_text(&mut file, &entry.line);
+                push_as_text(&mut file, &shareable(&entry.line, &stand_ins));
             }
         }
         file += "\"\r\n";
     }
     file
+}
+
+fn shareable(line: &str, stand_ins: &StandIns) -> String {
+    // The console cuts a long line short, and a part of a value has no stand-in.
+    let is_cut = line.ends_with('…') && !stand_ins.is_empty();
+    let line = if is_cut { format!("{} …", line.split(' ').next().unwrap_or_default()) } else { line.to_owned() };
+    stand_ins.text(&passwords::hide_in_script(&line))
 }
 
 /// Puts an apostrophe before whatever would open a formula at the start of a cell. That includes the cells that a

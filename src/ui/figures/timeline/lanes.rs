@@ -1,5 +1,6 @@
 //! The drawing: a lane for each series, the main thread's strip, the marks, and the deadlines ahead.
 
+use crate::lab::privacy::passwords;
 use crate::sim::{DEADLINE_BINS, Outlook, Series, Window};
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::figures::series::{self, Axes};
@@ -62,7 +63,11 @@ pub fn draw(cx: Cx, shown: &[Series], window: &Window, outlook: &Outlook) -> Htm
             axis.push(dot("act", (axes.x(entry.now_us), 6.0), 4.0));
             // A mark is wider than a bucket.
             if cx.session.pointer.is_none() || window.bucket_at(entry.now_us).abs_diff(at) <= 1 {
-                acts = text!(words, "timeline.act", line = units::name(entry.line.as_bytes()).trim_matches('"'));
+                acts = text!(
+                    words,
+                    "timeline.act",
+                    line = units::name(passwords::hide_in_script(&entry.line).as_bytes()).trim_matches('"')
+                );
             }
         }
     }
