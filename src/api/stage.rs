@@ -16,7 +16,7 @@ use yew::{AppHandle, Renderer};
 const TYPES: &str = r#"
 /** Without a script, a run opens on the example of its first figure. Only a lesson gives `sealed`, true or false. */
 export interface Opening extends LabOptions { script?: string; figure?: string; key?: string; node?: string; series?: string; autoplay?: boolean; variants?: Variant[]; sealed?: boolean }
-export interface Moment { seed: number; startMs: number; script: string; figure: string; key?: string; series?: string; isOwn: boolean; isBusy: boolean; variants?: Variant[] }
+export interface Moment { seed: number; startMs: number; script: string; figure: string; key?: string; series?: string; isOwn: boolean; hasOwnVariants: boolean; isBusy: boolean; variants?: Variant[] }
 export interface Variant { label: string; lines: string }
 export interface Card { figure: string; key?: string; node?: string; series?: string; buttons?: { label: string; lines: string }[] }
 "#;
@@ -159,7 +159,7 @@ impl Stage {
             series: opening.series().unwrap_or_default().into(),
         }));
         if opening.autoplay() == Some(true) {
-            self.0.dispatch(Action::Play(true));
+            self.0.dispatch(Action::Autoplay);
         }
         Ok(())
     }
@@ -185,6 +185,7 @@ impl Stage {
             ("key", scene.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).into()),
             ("series", Some(&*scene.series).filter(|names| !names.is_empty()).into()),
             ("isOwn", scene.is_own.into()),
+            ("hasOwnVariants", (!scene.variants.is_ready_made()).into()),
             ("isBusy", session.is_busy().into()),
             ("variants", has_variants.then(|| Array::of2(&variant(0), &variant(2))).into()),
         ])

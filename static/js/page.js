@@ -2,6 +2,7 @@
 import { keepFocus } from "./embed/focus.js";
 import { onUncaught } from "./embed/trap.js";
 import { load } from "./load.js";
+import { crashReport } from "./outgoing.js";
 import { Course } from "./page/course.js";
 import { button, byId } from "./page/dom.js";
 import { fail, isTrap } from "./page/failure.js";
@@ -12,7 +13,7 @@ import { present } from "./page/present.js";
 import { Router } from "./page/routes.js";
 import { showShareDialog } from "./page/share.js";
 import { languageWishes, Speaker } from "./page/speaker.js";
-import { readSettings, savedRuns } from "./page/storage.js";
+import { readSettings } from "./page/storage.js";
 
 /**
  * @typedef {object} App
@@ -63,20 +64,23 @@ async function start() {
   const notices = new Notices(text);
   speaker.onProblem = (message) => notices.show("language", "alert", message);
 
-  const reported = new Set();
-  const keeper = new Keeper(wasm.Stage, (problem) => {
-    if (!reported.has(problem)) notices.show("storage", "status", text(`storage.${problem}`));
-    reported.add(problem);
+  /** @type {string | undefined} */
+  let unsavedId;
+  const keeper = new Keeper(wasm, (id, problem) => {
+    if (problem) {
+      unsavedId = id;
+      notices.keep("storage", "alert", text(`storage.${problem}`));
+    } else if (id === unsavedId) notices.clear("storage");
   });
-  const problem = savedRuns().bad[0]?.problem ?? readSettings().problem;
+  const problem = (await keeper.runs.list()).bad[0]?.problem ?? readSettings().problem;
   if (problem) notices.show("stored", "status", text(`storage.${problem}`));
 
   const course = new Course(wasm, speaker, notices);
   /** @param {unknown} error */
-  const failIfTrap = (error) => isTrap(error) && fail("trap", error, course.route ? course.script : keeper.rescue());
+  const failIfTrap = (error) => isTrap(error) && fail("trap", error, course.route ? crashReport(wasm, course.script ?? "") : keeper.rescue());
   onUncaught(failIfTrap);
 
-  const app = { wasm, css, text, speaker, notices, keeper, course, router: new Router(keeper, course, notices, speaker) };
+  const app = { wasm, css, text, speaker, notices, keeper, course, router: new Router(wasm, keeper, course, notices, speaker) };
   try {
     await app.router.follow();
     byId("loading").remove();
@@ -95,6 +99,8 @@ async function start() {
   acceptDrops(app);
   holdConsoleDuringPresses();
   keepFocus(document.body);
+  // Tidying up can wait for a visit on which storage works.
+  keeper.runs.forgetOldVisits().catch(() => {});
 }
 
 start().catch((error) => fail("load", error));

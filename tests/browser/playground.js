@@ -35,6 +35,26 @@ export async function downloaded({ page, press }, button) {
 /** Options that open a page with these items already in its storage. */
 export const seeded = (items) => ({ prepare: (page) => page.addInitScript((items) => localStorage.length || Object.assign(localStorage, items), items) });
 
+/** All that the site has stored, in the shape of tests/formats/storage-v2.json. */
+export const stored = (page) =>
+  page.evaluate(async () => {
+    const notes = { ...localStorage };
+    const database = await (await import("./js/vendor/idb.js")).openDB("keyspace-lab");
+    const [summaries, ids, scripts] = await Promise.all([database.getAll("summaries"), database.getAllKeys("scripts"), database.getAll("scripts")]);
+    database.close();
+    return { localStorage: notes, indexedDB: { summaries, scripts: Object.fromEntries(ids.map((id, at) => [id, scripts[at]])) } };
+  });
+
+/** A MONITOR capture of so many SETs, each with a token of `size` bytes or more. */
+export const capture = (sets, size = 0) =>
+  Array.from({ length: sets }, (_, n) => `1700000000.${String(n).padStart(6, "0")} [0 203.0.113.77:50000] "SET" "session:ann${n}@example.com" "${`SECRET${n}`.padEnd(size, "x")}" "EX" "600"\n`).join("");
+
+export async function openFile({ page, press }, text) {
+  await press("Open…");
+  await page.locator("input[type=file]").setInputFiles({ name: "monitor.log", mimeType: "text/plain", buffer: Buffer.from(text) });
+  await page.locator("dialog").waitFor({ state: "detached" });
+}
+
 /** Gives a page `atRest()`. Long work and Yew's drawing both continue by timers without a delay, so it waits until none is left. */
 export const watchWork = (page) =>
   page.addInitScript(() => {

@@ -1,11 +1,37 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { eventually, learner, site } from "./harness.js";
-import { downloaded, format, goTo, isSampleRun, linkTo, notices, replies, seeded } from "./playground.js";
+import { capture, downloaded, format, goTo, isSampleRun, linkTo, notices, openFile, replies, seeded, stored } from "./playground.js";
 
 const open = site({ before, after });
-const stored = (page) => page.evaluate(() => ({ ...localStorage }));
-const isSaved = (page, pattern) => eventually(async () => assert.match(JSON.stringify(await stored(page)), pattern));
+/** Wide enough for the page to say whose run it is. */
+const WIDE = { viewport: { width: 1600, height: 900 } };
+const isSaved = (page, pattern) =>
+  eventually(async () => {
+    await page.locator(".playground").waitFor();
+    assert.match(JSON.stringify((await stored(page)).indexedDB), pattern);
+  });
+const version1 = (script, more) => JSON.stringify({ v: 1, origin: "own", isWork: true, seed: 1, startMs: 0, figure: "dicts", script, savedAt: 1, ...more });
+
+/** Options that open a page on what `stored` gave. */
+const restored = (sample) => ({
+  async prepare(page) {
+    await page.goto(`${open.shared.server.url}embed.html`);
+    await page.evaluate(async ({ localStorage: notes, indexedDB: { summaries, scripts } }) => {
+      Object.assign(localStorage, notes);
+      const upgrade = (database) => (database.createObjectStore("summaries", { keyPath: "id" }), database.createObjectStore("scripts"));
+      const database = await (await import("./js/vendor/idb.js")).openDB("keyspace-lab", 1, { upgrade });
+      for (const summary of summaries) await Promise.all([database.put("summaries", summary), database.put("scripts", scripts[summary.id], summary.id)]);
+    }, sample);
+  },
+});
+
+/** Makes every write to IndexedDB fail from now on, as one does when the page goes or the disk is full. */
+function refuseWrites() {
+  IDBObjectStore.prototype.put = () => {
+    throw new DOMException("", "QuotaExceededError");
+  };
+}
 
 /** A fresh visit in the same browser. */
 async function visit(context, address = "index.html#/playground") {
@@ -20,6 +46,70 @@ test("storage-v1.json still opens", async (t) => {
   await isSampleRun(tab);
   await tab.press("Share / embed");
   assert.equal(await tab.page.getByLabel("Where others find").inputValue(), "https://example.org/lab/");
+  assert.deepEqual(Object.keys((await stored(tab.page)).localStorage).filter((key) => key.includes("run.mjm0a1b2")), []);
+});
+
+test("storage-v2.json still opens", async (t) => {
+  const tab = await open(t, undefined, restored(JSON.parse(format("storage-v2.json"))));
+  await tab.press("Back to my run");
+  await isSampleRun(tab);
+});
+
+test("a run from version 1 loses its passwords, and stays if it cannot be moved", async (t) => {
+  const variants = [{ label: "a", lines: "redis> AUTH hunter2" }, { label: "b", lines: "" }];
+  const items = { "keyspace-lab.run.a": version1("SET a 1\nAUTH hunter2\nCONFIG SET requirepass hunter2", { variants }) };
+  for (const hinder of [() => {}, refuseWrites]) {
+    const tab = await open(t, undefined, { prepare: (page) => Promise.all([seeded(items).prepare(page), page.addInitScript(hinder)]) });
+    await tab.press("Back to my run");
+    await tab.logs(/AUTH \*{7}/);
+    await replies(tab, "GET a", '"1"');
+    assert.doesNotMatch(JSON.stringify(await stored(tab.page)), /hunter2/);
+  }
+});
+
+test("pressing buttons is work, which another tab, Undo and a reload all keep", async (t) => {
+  const tab = await open(t, "index.html", WIDE);
+  await tab.shows(".stage-bar", /Example run/);
+  await tab.press("+1 s");
+  await tab.page.locator(".figure .controls button").first().click();
+  await tab.press("+1 s");
+  await tab.show("Eviction");
+  await tab.logs(/otp:7/);
+  await tab.press("Undo");
+  await tab.page.reload();
+  await tab.logs(/otp:7[^]*LAB ADVANCE/);
+  assert.doesNotMatch(await tab.page.locator(".stage-bar").innerText(), /Example run/);
+  await notices((await visit(tab.page.context())).page, /A run of yours is saved/);
+});
+
+test("an example that plays by itself is still an example", async (t) => {
+  const tab = await open(t, "index.html#?autoplay=1", WIDE);
+  await tab.press("Pause");
+  await tab.shows(".stage-bar", /Example run/);
+});
+
+test("a capture of many megabytes is saved, and so is a line typed as the page goes", async (t) => {
+  const tab = await open(t);
+  await openFile(tab, capture(1000, 8000));
+  await tab.logs(/Loaded a MONITOR capture/);
+  await eventually(async () => assert.ok(await tab.page.evaluate(async () => (await (await import("./js/vendor/idb.js")).openDB("keyspace-lab")).count("scripts"))));
+  await tab.page.evaluate(refuseWrites);
+  await tab.type("SET last 1");
+  await tab.page.reload();
+  await tab.logs(/SET last 1/);
+  await replies(tab, "DBSIZE", "(integer) 1001");
+  await tab.counts(".notice", 0);
+});
+
+test("leaving asks first if a big run has not been saved", async (t) => {
+  const tab = await open(t);
+  await tab.input.waitFor();
+  await tab.page.evaluate(refuseWrites);
+  await openFile(tab, capture(1000, 8000));
+  await notices(tab.page, /not saved, because this browser's storage is full/);
+  const [question] = await Promise.all([tab.page.waitForEvent("dialog"), tab.page.close({ runBeforeUnload: true })]);
+  assert.equal(question.type(), "beforeunload");
+  await question.dismiss();
 });
 
 test("a reload restores the run, however it began", async (t) => {
@@ -44,7 +134,7 @@ test("mistakes that look like a redis.conf are still mistakes after a reload", a
 });
 
 test("an example is still an example after a reload, and is not offered as the reader's", async (t) => {
-  const tab = await open(t, "index.html", { viewport: { width: 1600, height: 900 } });
+  const tab = await open(t, "index.html", WIDE);
   await tab.show("Sampling");
   await tab.says(/Round 1/);
   await tab.page.reload();
@@ -76,15 +166,16 @@ test("links, examples and fresh visits leave the reader's own run, even when typ
   await replies(fresh, "GET mine", '"1"');
 });
 
-test("no number of continued links pushes out the reader's own run", async (t) => {
-  const run = (origin, savedAt) => JSON.stringify({ v: 1, origin, isWork: true, seed: 1, startMs: 0, figure: "dicts", script: `SET ${origin} ${savedAt}`, savedAt });
-  const items = Object.fromEntries(Array.from({ length: 30 }, (_, age) => [`keyspace-lab.run.${age}`, run(age === 0 ? "own" : "link", age)]));
-  const tab = await open(t, linkTo("PING"), seeded(items));
+test("no number of runs pushes out any work, and only what was just looked at is forgotten", async (t) => {
+  const run = (age) => version1(`SET run ${age}`, { origin: age % 3 ? "link" : "own", isWork: age % 3 < 2, savedAt: age });
+  const tab = await open(t, linkTo("PING"), seeded(Object.fromEntries(Array.from({ length: 75 }, (_, age) => [`keyspace-lab.run.${age}`, run(age)]))));
   await tab.type("SET newest 1");
   await isSaved(tab.page, /newest/);
-  await eventually(async () => assert.equal(Object.keys(await stored(tab.page)).length, 21));
-  await tab.press("Back to my run");
-  await replies(tab, "GET own", '"0"');
+  await eventually(async () => assert.equal((await stored(tab.page)).indexedDB.summaries.length, 51 + 20));
+  await tab.press("Open…");
+  await tab.counts(".saved li", 50);
+  await tab.page.getByRole("button", { name: "Restore" }).last().click();
+  await tab.logs(/SET run 0/);
 });
 
 test("two tabs that go on from one run each keep their own", async (t) => {
@@ -93,8 +184,10 @@ test("two tabs that go on from one run each keep their own", async (t) => {
   await isSaved(first.page, /shared/);
   const second = await visit(first.page.context());
   await second.press("Back to my run");
+  await second.logs(/shared/);
   await second.type("SET tab second");
   await isSaved(second.page, /tab second/);
+  await eventually(async () => assert.equal((await stored(first.page)).indexedDB.summaries.length, 2));
   await first.page.reload();
   await replies(first, "MGET shared tab", '1) "1"\n2) (nil)');
   await second.page.reload();
@@ -112,19 +205,20 @@ test("the Open dialog lists the other saved runs, to restore or delete", async (
   await tab.page.getByRole("button", { name: "Delete" }).first().click();
   await tab.press("Really delete");
   await tab.press("Restore");
+  await tab.logs(/GET older/);
   await replies(tab, "KEYS *", '1) "older"');
   assert.doesNotMatch(JSON.stringify(await stored(tab.page)), /newer/);
 });
 
 test("stopping a restore, or scrubbing back, does not shorten the saved run", async (t) => {
   const script = "SET first 1\nLAB FILL 2900000\nSET last 1";
-  const items = { "keyspace-lab.run.a": JSON.stringify({ v: 1, origin: "own", isWork: true, seed: 1, startMs: 0, figure: "dicts", script, savedAt: 1 }) };
+  const items = { "keyspace-lab.run.a": version1(script) };
   const tab = await open(t, undefined, seeded(items));
   await tab.press("Back to my run");
   await tab.press("Stop");
   await tab.type("SET after 1");
   await isSaved(tab.page, /SET after/);
-  assert.equal((await stored(tab.page))["keyspace-lab.run.a"], items["keyspace-lab.run.a"]);
+  assert.equal((await stored(tab.page)).indexedDB.scripts.a, script);
 
   await tab.press("Start empty");
   await tab.type("SET a 1", "SET b 1");
@@ -160,9 +254,10 @@ test("a run whose tab died in the middle of work is offered with a warning", asy
   await tab.type("LAB FILL 2900000");
   await tab.counts("progress", 1);
   // A tab that dies gets no chance to tidy up, so it leaves exactly what is stored now.
-  const next = await open(t, undefined, seeded(await stored(tab.page)));
+  const next = await open(t, undefined, restored(await stored(tab.page)));
   await notices(next.page, /may have crashed/);
   await next.press("Back to my run");
+  await next.logs(/SET a 1/);
   await replies(next, "DBSIZE", "(integer) 1");
 });
 
@@ -176,8 +271,8 @@ test("a link that was left in the middle of work asks before it runs again", asy
   await tab.counts("progress", 1);
 });
 
-test("blocked or full storage says so once, and the page works", async (t) => {
-  const block = () => Object.defineProperty(window, "localStorage", { get: () => { throw new DOMException("", "SecurityError"); } });
+test("blocked or full storage is said at every change, and the page works", async (t) => {
+  const block = () => ["localStorage", "indexedDB"].forEach((name) => Object.defineProperty(window, name, { get: () => { throw new DOMException("", "SecurityError"); } }));
   const fill = () => {
     for (let size = 1 << 23; size >= 1; size >>= 1) {
       try {
@@ -187,20 +282,22 @@ test("blocked or full storage says so once, and the page works", async (t) => {
       }
     }
   };
-  for (const [hinder, message] of [[block, /does not let the page store/], [fill, /storage is full/]]) {
+  for (const [hinder, message] of [[`(${block})()`, /does not let the page store/], [`(${fill})(); (${refuseWrites})()`, /storage is full/]]) {
     const tab = await open(t, undefined, { prepare: (page) => page.addInitScript(hinder) });
     await tab.type("SET a 1");
     await notices(tab.page, message);
     await tab.press("Dismiss");
     await replies(tab, "INCR a", "(integer) 2");
-    // This saves at once.
-    await tab.press("Open…");
-    await tab.counts(".notice", 0);
+    await notices(tab.page, message);
+    await tab.press("Dismiss");
+    await tab.press("Start empty");
+    await tab.type("SET b 1");
+    await notices(tab.page, message);
   }
 });
 
 test("what is unreadable or newer is reported and left untouched", async (t) => {
-  for (const [value, message] of [['{"v":1,"scr', /cannot be read/], ['{"v":1,"script":7}', /cannot be read/], ['{"v":2}', /newer Keyspace Lab/]]) {
+  for (const [value, message] of [['{"v":1,"scr', /cannot be read/], ['{"v":1,"script":7}', /cannot be read/], ['{"v":3}', /newer Keyspace Lab/]]) {
     const items = { "keyspace-lab.run.a": value, "keyspace-lab.settings": value };
     const tab = await open(t, undefined, seeded(items));
     await notices(tab.page, message);
@@ -208,7 +305,7 @@ test("what is unreadable or newer is reported and left untouched", async (t) => 
     await tab.press("Share / embed");
     await tab.page.getByLabel("Where others find").fill("https://example.org/");
     await isSaved(tab.page, /SET a 1/);
-    const now = await stored(tab.page);
+    const now = (await stored(tab.page)).localStorage;
     for (const key of Object.keys(items)) assert.equal(now[key], value);
   }
 });

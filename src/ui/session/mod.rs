@@ -29,7 +29,7 @@ const HAS_PAGE: bool = cfg!(feature = "web");
 
 #[derive(Clone)]
 pub enum Action {
-    /// A line from the console. It makes the run the learner's own, as a load does.
+    /// A line from the console.
     Type(String),
     Load(Rc<str>),
     /// Runs a loaded text again, with the waits that its comments ask for.
@@ -53,6 +53,8 @@ pub enum Action {
     Point(Option<usize>),
     Trial(TrialAction),
     Play(bool),
+    /// Play that a link or an author asked for, which leaves an example an example.
+    Autoplay,
     SetSpeed(usize),
     SetVisible(bool),
     /// Changes one option in the traffic form.
@@ -77,7 +79,7 @@ impl Action {
 #[derive(Clone)]
 pub struct Scene {
     pub opening: Opening,
-    /// The learner has typed or loaded something, so changing figure must not replace the run.
+    /// The learner has done something, so changing figure must not replace the run.
     pub is_own: bool,
     /// Stop was pressed while the opening's lines ran.
     pub is_cut_short: bool,
@@ -173,12 +175,10 @@ impl Session {
             Action::Type(line) => {
                 self.begin_action();
                 self.enqueue(line, Source::Typed);
-                self.scene.is_own = true;
             }
             Action::Load(text) => {
                 self.begin_action();
                 self.load(text, Source::Typed);
-                self.scene.is_own = true;
             }
             Action::Reload(reload) => self.reload(&reload),
             Action::Run(lines) => {
@@ -207,7 +207,15 @@ impl Session {
             Action::SetSeries(names) => self.scene.series = names,
             Action::SetSpan(span) => self.span = span,
             Action::Point(bucket) => self.pointer = bucket,
-            Action::Trial(action) => self.apply_to_trials(action),
+            Action::Trial(action) => {
+                self.scene.is_own |= matches!(action, TrialAction::Edit(..));
+                self.apply_to_trials(action);
+            }
+            Action::Autoplay => {
+                let was_own = self.scene.is_own;
+                self.apply(Action::Play(true), real_ms);
+                self.scene.is_own = was_own;
+            }
             Action::Play(true) => {
                 self.begin_action();
                 self.player.play(real_ms);

@@ -4,6 +4,7 @@ use super::travel::Reload;
 use super::{Entry, Log, Session, Source};
 use crate::engine::{Bytes, Reply, commands};
 use crate::lab::notes::Note;
+use crate::lab::privacy::passwords;
 use crate::lab::{Outcome, Status, advance_line, cli};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -76,11 +77,11 @@ impl Session {
         self.work.requests.len() < requests
     }
 
-    /// What precedes anything that changes the world.
+    /// What precedes anything that changes the world. Whatever it is, it makes the run the learner's own.
     pub(super) fn begin_action(&mut self) {
         self.end_played_stretch();
         self.branch_or_remember();
-        (self.scene.is_fresh, self.pointer) = (false, None);
+        (self.scene.is_own, self.scene.is_fresh, self.pointer) = (true, false, None);
         self.scene.views.begin_action(self.run.lab().world());
     }
 
@@ -148,7 +149,9 @@ impl Session {
         } else if line.eq_ignore_ascii_case("clear") {
             self.scene.log = Log::default();
         } else {
-            let mut entry = Entry::new(&self.work.prompt, line, outcome, source, self.player.is_playing());
+            // The console may be on a wall, or in a screenshot.
+            let shown = passwords::hide_in_text(line);
+            let mut entry = Entry::new(&self.work.prompt, &shown, outcome, source, self.player.is_playing());
             if self.is_sealed() {
                 entry.seal();
             } else {

@@ -1,4 +1,5 @@
 // One run, which one element has to itself or several share by name.
+import { crashReport } from "../outgoing.js";
 import { readElement } from "./spec.js";
 
 /** @typedef {{ isOnScreen: boolean, changed(): void }} Watcher */
@@ -91,8 +92,11 @@ export class Run {
     if (isVisible !== this.#isVisible) this.stage.setVisible((this.#isVisible = isVisible));
   }
 
-  /** Does not call the wasm. */
-  scriptSoFar() {
-    return [...this.#header, ...this.#lines, ...(this.#running ? [`# This line was running: ${this.#running}`] : [])].join("\n");
+  /**
+   * Does not call the stage, which may have trapped.
+   * @param {import("../outgoing.js").Wasm} wasm
+   */
+  scriptSoFar(wasm) {
+    return crashReport(wasm, [...this.#header, ...this.#lines].join("\n"), this.#running);
   }
 }

@@ -1,4 +1,5 @@
 // An element once the wasm has arrived: its card, and its share in a run.
+import { withoutPasswords, withStandIns } from "../outgoing.js";
 import { keepFocus } from "./focus.js";
 import { PlaygroundLink } from "./playground-link.js";
 import { Run } from "./run.js";
@@ -90,7 +91,7 @@ export class View {
 
   /** Draws what the element now asks for, keeping its run and card where they still fit. */
   update() {
-    if (trap) return this.#fail(...crashNotice(trap, runs.get(runKey(this.#element))?.scriptSoFar()));
+    if (trap) return this.#fail(...crashNotice(trap, runs.get(runKey(this.#element))?.scriptSoFar(loaded.wasm)));
     const { spec, problems } = readElement(this.#element);
     const lang = loaded.pick([spec.lang]);
     if (lang !== this.#speech.lang) return void this.#learn(lang);
@@ -144,10 +145,10 @@ export class View {
   async #reveal(card) {
     const describe = () => {
       const { figure, lang, theme, node } = readElement(this.#element).spec;
-      const moment = card.run.stage.moment();
+      const moment = withStandIns(loaded.wasm, withoutPasswords(loaded.wasm, card.run.stage.moment()));
       return { ...moment, figure: figure === "console" ? moment.figure : figure, lang, theme, node: this.#element.getAttribute("run") ? node : undefined };
     };
-    const refuse = () => this.#show("ready", this.#speech.text("embed.too_long"), scriptBox(card.run.stage.savedScript()));
+    const refuse = () => this.#show("ready", this.#speech.text("embed.too_long"), scriptBox(withStandIns(loaded.wasm, { script: card.run.stage.savedScript() }).script ?? ""));
     card.link = new PlaygroundLink(/** @type {HTMLAnchorElement} */ (card.root.querySelector("[data-playground]")), describe, refuse);
     await card.link.write();
     if (this.#card !== card) return;

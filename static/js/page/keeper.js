@@ -1,40 +1,44 @@
 // Keeps the run on the stage saved. The tab's history entry names the stored run, which is how a reload finds it,
 // and why a fresh visit to the same address does not.
-import * as storage from "./storage.js";
+import { crashReport, hideInControls } from "../outgoing.js";
+import { asFile, lineCount } from "./run-format.js";
+import { RunWriter } from "./run-writer.js";
+import { Runs } from "./runs.js";
+import { markBusy } from "./storage.js";
 
 /** @typedef {import("../../keyspace-lab.js").Opening} Opening */
+/** @typedef {import("./run-format.js").Run} Run */
 /**
  * Where the run on the stage is stored. Whatever replaces the run gets a new slot, and leaves the old one as it was.
  * @typedef {object} Slot
- * @property {string} id
- * @property {storage.Run["origin"]} origin
+ * @property {RunWriter} writer
+ * @property {Run["origin"]} origin
  * @property {boolean} isWork Whether the run counts as work even while it is as it opened.
  * @property {boolean} isInAddress Whether the address alone would open it again.
  * @property {import("../../keyspace-lab.js").Moment} [opened] The run when its opening had finished.
- * @property {storage.Run} [saved]
- * @property {storage.Run} [longest]
+ * @property {Run} [saved]
+ * @property {boolean} [isUnsaved] Whether storage lacks `saved`, because the write failed or another tab replaced it.
+ * @property {Run} [longest]
  */
 
 const SAVE_EVERY_MS = 1000;
-/** Browsers give a site about five million characters in all. */
-const MAX_SAVED_CHARS = 2_000_000;
+/** A big run is saved less often, so that saving stays a small share of the time. */
+const CHARS_PER_EXTRA_MS = 2000;
 /** Giving up more than this, by Undo or by acting at an earlier moment, leaves the longer run saved beside the shorter. */
 const LINES_GIVEN_UP = 10;
 
-/** @param {storage.Run} [run] */
-const lineCount = (run) => run?.script?.split("\n").length ?? 0;
+/**
+ * For plain data whose properties come in one order.
+ * @param {unknown} a
+ * @param {unknown} b
+ */
+const isEqual = (a, b) => a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
 
 /**
- * @param {storage.Run} a
- * @param {storage.Run | storage.BadRun} [b]
+ * @param {Run} a
+ * @param {Run} [b]
  */
-const isSame = (a, b) => Object.entries(a).every(([name, value]) => storage.isEqual(value, /** @type {any} */ (b)?.[name]));
-
-/**
- * @param {storage.Run["origin"]} origin
- * @returns {Slot}
- */
-const newSlot = (origin) => ({ id: storage.newId(), origin, isWork: false, isInAddress: false });
+const isSame = (a, b) => Object.entries(a).every(([name, value]) => isEqual(value, /** @type {any} */ (b)?.[name]));
 
 export class Keeper {
   /**
@@ -42,30 +46,59 @@ export class Keeper {
    * @type {string[]}
    */
   #lines = [];
-  #chars = 0;
   /** @type {string | undefined} */
   #running;
-  #slot = newSlot("own");
+  #slot;
   /** Takes over once the stage has accepted an opening. @type {Slot | undefined} */
   #next;
   #isMarkedBusy = false;
   #isSettled = false;
   #hasTrapped = false;
-  #savedAtMs = -Infinity;
+  #nextSaveAtMs = 0;
   /** @type {number | undefined} */
   #timer;
   #report;
+  #wasm;
+  /** Those whose latest save has not reached storage. @type {Set<RunWriter>} */
+  #writing = new Set();
 
   /**
-   * @param {typeof import("../../keyspace-lab.js").Stage} Stage
-   * @param {(problem: "full" | "blocked" | "too_big") => void} report
+   * @param {typeof import("../../keyspace-lab.js")} wasm
+   * @param {(id: string, problem?: import("./storage.js").WriteProblem) => void} report Hears how each save of work ended.
    */
-  constructor(Stage, report) {
+  constructor(wasm, report) {
+    this.#wasm = wasm;
     this.#report = report;
-    this.stage = new Stage({ update: (kept, added, running) => this.#update(kept, added, running), settled: () => this.#settled() });
+    this.runs = new Runs(wasm);
+    this.#slot = this.#newSlot("own");
+    this.stage = new wasm.Stage({ update: (kept, added, running) => this.#update(kept, added, running), settled: () => this.#settled() });
+    addEventListener("beforeunload", (event) => {
+      this.#leave();
+      if ([this.#slot.writer, ...this.#writing].some((writer) => writer.isAtRisk)) event.preventDefault();
+    });
     addEventListener("pagehide", () => this.#leave());
-    document.addEventListener("visibilitychange", () => this.save());
-    addEventListener("storage", (event) => event.key === storage.runKey(this.#slot.id) && event.newValue && this.save());
+    // A phone may end a hidden page without another word.
+    document.addEventListener("visibilitychange", () => this.#leave());
+    this.runs.onSavedElsewhere = (id) => id === this.id && this.#saveAgain();
+  }
+
+  /**
+   * @param {Run["origin"]} origin
+   * @returns {Slot}
+   */
+  #newSlot(origin) {
+    return { writer: new RunWriter(this.runs), origin, isWork: false, isInAddress: false };
+  }
+
+  #saveAgain() {
+    this.#slot.isUnsaved = true;
+    this.save();
+  }
+
+  /** The stage's moment, less the passwords that its variants may have. */
+  #moment() {
+    const moment = this.stage.moment();
+    return { ...moment, variants: hideInControls(this.#wasm, moment.variants) };
   }
 
   /**
@@ -74,20 +107,21 @@ export class Keeper {
    * @param {"own" | "link"} origin
    */
   openAddress(opening, origin) {
-    this.#open(opening, { ...newSlot(origin), isInAddress: true });
+    this.#open(opening, { ...this.#newSlot(origin), isInAddress: true });
   }
 
   /** @param {string} script */
   openText(script) {
     const { figure } = this.stage.moment();
-    this.#open({ script, figure }, { ...newSlot("own"), isWork: true });
+    this.#open({ script, figure }, { ...this.#newSlot("own"), isWork: true });
   }
 
-  /** @param {storage.SavedRun} run */
-  restore({ id, origin, isWork, seed, startMs, figure, key, series, variants, script }) {
+  /** @param {import("./run-format.js").SavedRun} run */
+  restore(run) {
+    const { origin, isWork, seed, startMs, figure, key, series, variants, script } = run;
     const saved = { origin, isWork, seed, startMs, figure, key, series, variants, script };
-    const opening = { seed, startMs, figure, key, series, variants, script: script && storage.asFile(saved, script) };
-    this.#open(opening, { id, origin, isWork, isInAddress: false, saved, longest: saved });
+    const opening = { seed, startMs, figure, key, series, variants, script: script && asFile(saved, script) };
+    this.#open(opening, { writer: new RunWriter(this.runs, run), origin, isWork, isInAddress: false, saved, longest: saved });
   }
 
   /**
@@ -105,7 +139,15 @@ export class Keeper {
   }
 
   get id() {
-    return this.#slot.id;
+    return this.#slot.writer.id;
+  }
+
+  /**
+   * What the reader has scrubbed back from.
+   * @param {string} script The run up to the moment on show.
+   */
+  linesAfter(script) {
+    return this.#lines.slice(script ? lineCount(script) : 0).join("\n");
   }
 
   /** Saves what had been done before a trap, and returns it. */
@@ -113,9 +155,9 @@ export class Keeper {
     this.#markBusy(true);
     this.#saveCopy();
     this.#hasTrapped = true;
-    const script = [...this.#lines, ...(this.#running ? [`# This line was running: ${this.#running}`] : [])].join("\n");
+    const script = crashReport(this.#wasm, this.#lines.join("\n"), this.#running);
     const run = this.#slot.opened ?? this.#slot.saved;
-    return run ? storage.asFile(run, script) : script;
+    return run ? asFile(run, script) : script;
   }
 
   /**
@@ -130,13 +172,10 @@ export class Keeper {
     else if (isReplaced) {
       this.#saveCopy();
       const { origin, saved } = this.#slot;
-      this.#moveTo({ ...newSlot(origin), isWork: origin === "own" || Boolean(saved?.isWork) });
+      this.#moveTo({ ...this.#newSlot(origin), isWork: origin === "own" || Boolean(saved?.isWork) });
     }
-    for (const line of this.#lines.splice(kept)) this.#chars -= line.length + 1;
-    for (const line of added) {
-      this.#lines.push(line);
-      this.#chars += line.length + 1;
-    }
+    this.#lines.splice(kept);
+    for (const line of added) this.#lines.push(line);
     this.#running = running;
     if (running === undefined) return;
     this.#isSettled = false;
@@ -147,15 +186,15 @@ export class Keeper {
     if (this.#next) this.#moveTo(this.#next);
     this.#isSettled = true;
     if (!this.#slot.opened) this.#finishOpening();
-    const waitMs = this.#savedAtMs + SAVE_EVERY_MS - performance.now();
+    const waitMs = this.#nextSaveAtMs - performance.now();
     this.#timer ??= setTimeout(() => this.save(), Math.max(0, waitMs));
   }
 
   #finishOpening() {
-    const opened = { ...this.stage.moment(), script: this.#lines.join("\n") };
+    const opened = { ...this.#moment(), script: this.#lines.join("\n") };
     const { saved, origin, isWork } = this.#slot;
     // A replay that was stopped must not take the place of the whole.
-    if (saved?.script !== undefined && saved.script !== opened.script) this.#moveTo({ ...newSlot(origin), isWork });
+    if (saved?.script !== undefined && saved.script !== opened.script) this.#moveTo({ ...this.#newSlot(origin), isWork });
     if (!opened.isOwn || opened.script === "") this.#slot.origin = "own";
     this.#slot.opened = opened;
     // The mark may be one that a crash left.
@@ -173,7 +212,7 @@ export class Keeper {
   #markBusy(isBusy) {
     if (isBusy === this.#isMarkedBusy) return;
     this.#isMarkedBusy = isBusy;
-    storage.markBusy(this.id, isBusy);
+    markBusy(this.id, isBusy);
     if (isBusy) this.#claimEntry();
   }
 
@@ -193,47 +232,61 @@ export class Keeper {
     const { opened, origin, isWork, isInAddress, saved } = this.#slot;
     if (this.#hasTrapped || !this.#isSettled || !opened) return;
     this.#markBusy(false);
-    this.#savedAtMs = performance.now();
-    if (this.#chars > MAX_SAVED_CHARS) return this.#report("too_big");
 
-    const { seed, startMs, figure, key, series, variants, isOwn, isBusy } = this.stage.moment();
+    const { seed, startMs, figure, key, series, variants, hasOwnVariants, isOwn, isBusy } = this.#moment();
     if (isBusy) return;
     const script = this.#lines.join("\n");
+    this.#nextSaveAtMs = performance.now() + SAVE_EVERY_MS + script.length / CHARS_PER_EXTRA_MS;
     const isAsOpened = script === opened.script;
-    if (isAsOpened && figure === opened.figure && storage.isEqual(variants, opened.variants) && isInAddress && !saved) return;
-    const run = { origin, isWork: isOwn && script !== "" && (isWork || !isAsOpened), seed, startMs, figure, key, series, variants };
+    if (isAsOpened && figure === opened.figure && isEqual(variants, opened.variants) && isInAddress && !saved) return;
+    const hasWork = hasOwnVariants ? isWork || !isAsOpened || !isEqual(variants, opened.variants) : script !== "" && (isWork || !isAsOpened);
+    const run = { origin, isWork: isOwn && hasWork, seed, startMs, figure, key, series, variants };
     this.#write({ ...run, script: isAsOpened && !isOwn ? undefined : script });
     if (ownsEntry) this.#claimEntry();
   }
 
   /** Saves without asking the stage, which is at work or has trapped. What it was opening is still in the address or in storage. */
   #saveCopy() {
-    const { saved, opened, origin, isWork } = this.#slot;
+    const { saved, opened, origin } = this.#slot;
     const script = this.#lines.join("\n");
-    if (this.#hasTrapped || !opened || script === opened.script || this.#chars > MAX_SAVED_CHARS) return;
+    if (this.#hasTrapped || !opened || script === (saved?.script ?? opened.script)) return;
     const { seed, startMs, figure, variants } = saved ?? opened;
-    this.#write({ origin, isWork: saved?.isWork || isWork || opened.isOwn, seed, startMs, figure, key: saved?.key, series: saved?.series, variants, script });
+    this.#write({ origin, isWork: script !== "", seed, startMs, figure, key: saved?.key, series: saved?.series, variants, script });
   }
 
-  /** @param {storage.Run} run */
+  /** @param {Run} run */
   #write(run) {
-    const { id, saved, longest } = this.#slot;
-    const stored = storage.readRun(id);
-    if (isSame(run, stored)) return;
-    const isTaken = stored && !(saved && isSame(saved, stored));
-    const isGivenUp = longest?.isWork && lineCount(longest) - lineCount(run) > LINES_GIVEN_UP;
-    if (isGivenUp && !isTaken) storage.writeRun(id, longest);
-    if (isTaken || isGivenUp) {
+    const { saved, longest, isUnsaved } = this.#slot;
+    if (isSame(run, saved) && !isUnsaved) return;
+    const lines = lineCount(run.script);
+    if (longest?.isWork && lineCount(longest.script) - lines > LINES_GIVEN_UP) {
+      this.#send(this.#slot, longest);
       const wasBusy = this.#isMarkedBusy;
-      this.#moveTo({ ...this.#slot, id: storage.newId(), saved: undefined, longest: undefined, isInAddress: false });
+      this.#moveTo({ ...this.#slot, writer: new RunWriter(this.runs), longest: undefined, isInAddress: false });
       this.#markBusy(wasBusy);
     }
+    if (lines >= lineCount(this.#slot.longest?.script)) this.#slot.longest = run;
+    this.#send(this.#slot, run);
+  }
 
-    const slot = this.#slot;
-    const problem = storage.writeRun(slot.id, run);
-    if (problem) return this.#report(problem);
-    if (slot.saved?.isWork !== run.isWork) storage.prune();
-    slot.saved = run;
-    if (lineCount(run) >= lineCount(slot.longest)) slot.longest = run;
+  /**
+   * @param {Slot} slot
+   * @param {Run} run
+   */
+  async #send(slot, run) {
+    const { writer } = slot;
+    const id = writer.id;
+    [slot.saved, slot.isUnsaved] = [run, false];
+    this.#writing.add(writer);
+    const problem = await writer.write(run);
+    if (slot.saved === run) this.#writing.delete(writer);
+    if (problem) slot.isUnsaved = true;
+    if (run.isWork) this.#report(id, problem);
+    if (writer.id === id) return;
+    // Another tab has gone on from the same run, and keeps its id.
+    if (history.state?.run === id) history.replaceState({ run: writer.id }, "");
+    if (slot !== this.#slot || !this.#isMarkedBusy) return;
+    markBusy(id, false);
+    markBusy(writer.id, true);
   }
 }

@@ -28,6 +28,17 @@ export class Notices {
     this.#root.append(notice);
   }
 
+  /**
+   * Shows a message unless it is still up, so that repeating it neither moves the page nor is read out again.
+   * @param {string} topic
+   * @param {"status" | "alert"} role
+   * @param {string} message
+   */
+  keep(topic, role, message) {
+    const shown = this.#shown.get(topic);
+    if (!shown?.isConnected || shown.querySelector("p")?.textContent !== message) this.show(topic, role, message);
+  }
+
   /** @param {string[]} topics */
   clear(...topics) {
     for (const topic of topics) this.#shown.get(topic)?.remove();

@@ -2,6 +2,7 @@
 import { LinkError } from "../link.js";
 import { addressField } from "./address-field.js";
 import { element, showDialog } from "./dom.js";
+import { realDataChoice } from "./real-data.js";
 import { presentSpec } from "./share.js";
 import { linkTo } from "./snippets.js";
 
@@ -29,7 +30,7 @@ function draw(rows, label) {
 /** @param {import("../page.js").App} app */
 export function showQrDialog(app) {
   const { text, wasm } = app;
-  const spec = presentSpec(app);
+  const realData = realDataChoice(app, presentSpec(app), refresh);
   const place = element("div", { className: "code-place" });
   const address = addressField(text, refresh);
   let edition = 0;
@@ -37,12 +38,12 @@ export function showQrDialog(app) {
   async function refresh() {
     const [mine, page] = [++edition, address.page()];
     if (!page) return place.replaceChildren();
-    const link = await linkTo(page, spec, true).catch((error) => (error instanceof LinkError ? undefined : Promise.reject(error)));
+    const link = await linkTo(page, realData.spec(), true).catch((error) => (error instanceof LinkError ? undefined : Promise.reject(error)));
     if (mine !== edition) return;
     const rows = link && wasm.qrCode(link);
     place.replaceChildren(rows ? draw(rows, text("qr.label")) : element("p", { className: "warning", role: "alert" }, text("qr.too_long")));
   }
 
-  showDialog(text, "qr", place, address.root);
+  showDialog(text, "qr", place, realData.root, address.root);
   refresh();
 }

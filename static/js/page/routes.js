@@ -1,8 +1,10 @@
 // Decides what the page shows: the course, what the address asks for, or the run that this history entry had before.
-import { readQuery } from "../link.js";
+import { readQuery, writeQuery } from "../link.js";
+import { withoutPasswords, withStandIns } from "../outgoing.js";
 import { button, byId, downloadScript } from "./dom.js";
 import { explain } from "./failure.js";
-import * as storage from "./storage.js";
+import { asFile } from "./run-format.js";
+import { wasLeftBusy } from "./storage.js";
 
 /** @typedef {import("../link.js").Spec} Spec */
 
@@ -19,6 +21,7 @@ export class Router {
   #runAddress = "#/";
   #toCourse = byId("to-course");
   #toPlayground = /** @type {HTMLAnchorElement} */ (byId("to-playground"));
+  #wasm;
   #keeper;
   #course;
   #notices;
@@ -26,12 +29,14 @@ export class Router {
   #text;
 
   /**
+   * @param {import("../outgoing.js").Wasm} wasm
    * @param {import("./keeper.js").Keeper} keeper
    * @param {import("./course.js").Course} course
    * @param {import("./notices.js").Notices} notices
    * @param {import("./speaker.js").Speaker} speaker
    */
-  constructor(keeper, course, notices, speaker) {
+  constructor(wasm, keeper, course, notices, speaker) {
+    this.#wasm = wasm;
     this.#course = course;
     // Following it from the playground would open the address afresh, in place of the reader's run.
     this.#toPlayground.onclick = (event) => void (course.route || event.preventDefault());
@@ -54,16 +59,17 @@ export class Router {
       await this.#speaker.followAddress();
       const [isCourse, lesson] = path.match(/^learn(?:\/(.*))?$/s) ?? [];
       const link = isCourse || path === "playground" || path === "" ? await readQuery(query) : undefined;
+      const run = typeof id === "string" && !isCourse ? await this.#keeper.runs.read(id) : undefined;
+      const cleanQuery = link && (await this.#queryWithoutPasswords(link));
       if (visit !== this.#visits) return;
+      if (cleanQuery !== undefined) history.replaceState(history.state, "", `#/${path}?${cleanQuery}`);
       if (link && (isCourse || link.lesson)) return await this.#learn(lesson ?? link.lesson ?? "", link);
       // The run has waited behind the course, so coming back to it needs no storage.
       const isReturn = this.#course.route && this.#hasRun && (id ? id === this.#keeper.id : (location.hash || "#/") === this.#runAddress);
       this.#showPlayground();
       if (isReturn) return this.#dress(this.link), this.#keeper.save();
-      const stored = typeof id === "string" ? storage.readRun(id) : undefined;
-      const run = stored && !("problem" in stored) ? stored : undefined;
       this.#dress(link ?? {});
-      if (!isConfirmed && (run || query) && storage.wasLeftBusy(id)) return this.#askAfterCrash(id, run);
+      if (!isConfirmed && (run || query) && wasLeftBusy(id)) return this.#askAfterCrash(id, run);
       if (run) this.#keeper.restore(run);
       else if (!link) throw new Error(this.#text("route.unknown", { route: `#/${path.slice(0, 60)}` }));
       else {
@@ -72,15 +78,25 @@ export class Router {
       }
       this.#hasRun = true;
       this.#toPlayground.href = this.#runAddress = location.hash || "#/";
-      if (!run?.isWork || run.origin === "link") this.#offerSavedRun();
+      if (!run?.isWork || run.origin === "link") await this.#offerSavedRun();
     } catch (error) {
       if (visit !== this.#visits) return;
       this.#notices.show("route", "alert", explain(this.#text, error));
       if (this.#course.route) return;
       this.#showPlayground();
       this.#standBy();
-      this.#offerSavedRun();
+      await this.#offerSavedRun();
     }
+  }
+
+  /**
+   * A link written by hand, or by an older release, may have passwords. They must not stay in the address bar.
+   * @param {Spec} link
+   * @returns {Promise<string | undefined>} Undefined if it has none.
+   */
+  async #queryWithoutPasswords(link) {
+    const clean = { ...withoutPasswords(this.#wasm, link), script: link.script && this.#wasm.hidePasswords(link.script) };
+    return JSON.stringify(clean) === JSON.stringify(link) ? undefined : writeQuery(clean).catch(() => "");
   }
 
   /**
@@ -117,11 +133,11 @@ export class Router {
   }
 
   /** @param {string} id */
-  openSaved(id) {
+  async openSaved(id) {
     this.#keeper.save();
-    const run = storage.readRun(id);
+    const run = await this.#keeper.runs.read(id);
     try {
-      if (!run || "problem" in run) throw new Error(this.#text("saved.gone"));
+      if (!run) throw new Error(this.#text("saved.gone"));
       this.#openAsNewEntry(() => this.#keeper.restore(run));
     } catch (error) {
       this.#notices.show("route", "alert", explain(this.#text, error));
@@ -173,7 +189,7 @@ export class Router {
 
   /**
    * @param {string} id
-   * @param {storage.SavedRun} [run] There is none if the crash came while a link was opening.
+   * @param {import("./run-format.js").SavedRun} [run] There is none if the crash came while a link was opening.
    */
   #askAfterCrash(id, run) {
     this.#standBy();
@@ -182,17 +198,22 @@ export class Router {
       return this.follow(true);
     };
     const actions = [button(this.#text(run ? "crash.restore" : "crash.retry"), goAhead, "primary")];
-    const script = run?.script && storage.asFile(run, run.script);
-    if (script) actions.push(button(this.#text("share.save"), () => downloadScript(script)));
+    const script = run?.script && asFile(run, run.script);
+    if (script) {
+      const safe = withStandIns(this.#wasm, { script }).script ?? "";
+      actions.push(button(this.#text(safe === script ? "share.save" : "crash.save_stand_ins"), () => downloadScript(safe)));
+      if (safe !== script) actions.push(button(this.#text("crash.save_real"), () => downloadScript(script)));
+    }
     this.#notices.show("route", "alert", this.#text(run ? "crash.run" : "crash.link"), ...actions);
   }
 
-  #offerSavedRun() {
-    const others = storage.savedRuns().runs.filter(({ id }) => id !== this.#keeper.id);
+  async #offerSavedRun() {
+    const visit = this.#visits;
+    const others = (await this.#keeper.runs.list()).runs.filter(({ id, isWork }) => isWork && id !== this.#keeper.id);
     const isLink = Boolean(this.link.script);
     const run = others.find(({ origin }) => origin === "own") ?? (isLink ? undefined : others[0]);
-    if (!run) return;
-    const message = storage.wasLeftBusy(run.id) ? "saved.offer_crashed" : isLink ? "saved.offer_in_link" : "saved.offer";
+    if (!run || visit !== this.#visits) return;
+    const message = wasLeftBusy(run.id) ? "saved.offer_crashed" : isLink ? "saved.offer_in_link" : "saved.offer";
     this.#notices.show("saved", "status", this.#text(message), button(this.#text("saved.back"), () => this.openSaved(run.id)));
   }
 }

@@ -1,14 +1,14 @@
 // The list of saved runs, in the Open dialog.
 import { button, element } from "./dom.js";
-import * as storage from "./storage.js";
+import { wasLeftBusy } from "./storage.js";
 
 /**
+ * It fills itself once the runs have been read.
  * @param {import("../page.js").App} app
  * @param {() => void} close
  */
 export function savedList({ text, router, keeper }, close) {
-  keeper.save();
-  const { runs, bad } = storage.savedRuns();
+  const section = element("section", { className: "saved-runs", hidden: true });
   /**
    * @param {string} id
    * @param {HTMLElement} summary
@@ -18,19 +18,28 @@ export function savedList({ text, router, keeper }, close) {
     const remove = button(text("saved.delete"), () => (remove.textContent === text("saved.delete") ? (remove.textContent = text("saved.really")) : removeRow()), "quiet");
     const item = element("li", {}, summary, ...actions, remove);
     function removeRow() {
-      storage.removeRun(id);
+      // Where there is no database, there was only a note to delete.
+      keeper.runs.remove(id).catch(() => {});
       item.closest("dialog")?.querySelector("button")?.focus();
       item.remove();
     }
     return item;
   }
-  const rows = runs.filter(({ id }) => id !== keeper.id).map(({ id, script = "", savedAt, origin }) => {
-    const lines = script.split("\n");
+
+  /** @param {import("./run-format.js").Summary} run */
+  function runRow({ id, lines, lastLine, savedAt, origin }) {
     const when = new Date(savedAt).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
-    const facts = [text(`saved.${origin}`, { when, n: lines.length }), ...(storage.wasLeftBusy(id) ? [text("saved.crashed")] : [])];
-    const summary = element("span", {}, element("code", {}, lines[lines.length - 1].slice(0, 120)), element("span", { className: "muted" }, facts.join(" · ")));
+    const facts = [text(`saved.${origin}`, { when, n: lines }), ...(wasLeftBusy(id) ? [text("saved.crashed")] : [])];
+    const summary = element("span", {}, element("code", {}, lastLine), element("span", { className: "muted" }, facts.join(" · ")));
     return row(id, summary, button(text("saved.open"), () => (close(), router.openSaved(id))));
+  }
+
+  keeper.save();
+  keeper.runs.list().then(({ runs, bad }) => {
+    const rows = runs.filter(({ id, isWork }) => isWork && id !== keeper.id).map(runRow);
+    rows.push(...bad.map(({ id, problem }) => row(id, element("span", { className: "muted" }, text(`saved.${problem}`)))));
+    section.append(element("h3", {}, text("saved.title")), element("ul", { className: "saved" }, ...rows));
+    section.hidden = rows.length === 0;
   });
-  rows.push(...bad.map(({ id, problem }) => row(id, element("span", { className: "muted" }, text(`saved.${problem}`)))));
-  return element("section", { className: "saved-runs", hidden: rows.length === 0 }, element("h3", {}, text("saved.title")), element("ul", { className: "saved" }, ...rows));
+  return section;
 }

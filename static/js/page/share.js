@@ -1,8 +1,12 @@
 // The "Share / embed" dialog. It shares the moment at which it opened, even if the run plays on behind it.
+import { withoutPasswords } from "../outgoing.js";
 import { addressField } from "./address-field.js";
 import { button, controls, download, downloadScript, element, showDialog } from "./dom.js";
 import { explain } from "./failure.js";
+import { figureOf } from "./offstage.js";
 import { picture } from "./picture.js";
+import { realDataChoice } from "./real-data.js";
+import { asFile } from "./run-format.js";
 import { elementFor, iframeFor, linkTo } from "./snippets.js";
 
 /** @typedef {import("../page.js").App} App */
@@ -27,7 +31,7 @@ const langOf = ({ speaker: { speech }, router }) => (speech.lang !== "en" || rou
 export function presentSpec(app) {
   const { seed, startMs, script, figure, key, series, variants } = app.keeper.stage.moment();
   const { theme, buttons } = app.router.link;
-  return { seed, startMs, script, figure, key, lang: langOf(app), theme, series, buttons, variants };
+  return withoutPasswords(app.wasm, { seed, startMs, script, figure, key, lang: langOf(app), theme, series, buttons, variants });
 }
 
 /**
@@ -51,7 +55,8 @@ export function showShareDialog(app) {
   const { text, keeper, css } = app;
   const { route } = app.course;
   /** @type {import("../link.js").Spec} */
-  const spec = route ? { lesson: route.id, seed: route.seed, lang: langOf(app) } : presentSpec(app);
+  const real = route ? { lesson: route.id, seed: route.seed, lang: langOf(app) } : presentSpec(app);
+  const realData = realDataChoice(app, real, refresh);
   const file = keeper.stage.savedScript();
   const figure = /** @type {Element} */ (document.querySelector("main .figure")?.cloneNode(true));
   /** @type {keyof typeof WRITERS} */
@@ -68,7 +73,7 @@ export function showShareDialog(app) {
   const address = addressField(text, refresh);
 
   async function refresh() {
-    const [mine, page] = [++edition, address.page()];
+    const [mine, page, spec] = [++edition, address.page(), realData.spec()];
     about.textContent = text(`share.${route && kind === "link" ? "lesson" : kind}.about`);
     copyButton.textContent = text(`share.${kind}.copy`);
     output.ariaLabel = text(`share.${kind}`);
@@ -87,28 +92,36 @@ export function showShareDialog(app) {
   }
 
   async function exportPicture() {
+    const spec = realData.spec();
     try {
-      download(`keyspace-lab-${spec.figure}.png`, await picture(figure, css, text("share.credit")));
+      download(`keyspace-lab-${spec.figure}.png`, await picture(spec === real ? figure : await figureOf(app, spec), css, text("share.credit")));
     } catch (error) {
       problem.textContent = text("share.no_picture", { reason: explain(text, error) });
     }
+  }
+
+  function exportScript() {
+    const spec = realData.spec();
+    const { seed = 0, startMs = 0, script } = spec;
+    downloadScript(spec === real ? file : asFile({ seed, startMs }, `${script}\n`));
   }
 
   const kinds = /** @type {(keyof typeof WRITERS)[]} */ (Object.keys(WRITERS)).map((name) => {
     const onchange = () => ((kind = name), refresh());
     return element("label", { className: "option" }, element("input", { type: "radio", name: "kind", checked: name === kind, onchange }), text(`share.${name}`));
   });
-  const asFile = [element("h3", {}, text("share.as_file")), controls(button(text("share.save"), () => downloadScript(file)), button(text("share.picture"), exportPicture))];
+  const files = [element("h3", {}, text("share.as_file")), controls(button(text("share.save"), exportScript), button(text("share.picture"), exportPicture))];
   const dialog = showDialog(
     text,
     "share",
     element("div", { className: "kinds", role: "radiogroup", ariaLabel: text("share.as") }, ...kinds),
     about,
+    realData.root,
     output,
     problem,
     controls(copyButton, consoleChoice, status),
     address.root,
-    ...(route ? [] : asFile),
+    ...(route ? [] : files),
   );
   if (route) dialog.querySelector("h2")?.replaceChildren((dialog.ariaLabel = text("share.lesson.title")));
   copyButton.focus();
