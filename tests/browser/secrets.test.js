@@ -44,6 +44,10 @@ const withPasswords = () =>
 test("no password is left in the address, storage, anything shared or a crash report", async (t) => {
   const tab = await open(t, `index.html#/playground?${await withPasswords()}`, { mayFail: true });
   await tab.type("HELLO 2 AUTH default hunter2", "LAB ADVANCE 1s", "hunter2", "LAB ADVANCE 1s");
+  await tab.type("CONFIG SET masterauth hunter2");
+  await tab.logs(/masterauth \*{7}/);
+  await tab.input.press("ArrowUp");
+  assert.equal(await tab.input.inputValue(), "CONFIG SET masterauth *******");
   await tab.show("Timeline");
   const table = await csv(tab);
   await tab.press("Share / embed");

@@ -38,6 +38,7 @@ const ANNOUNCED: &[&str] = &[
     "COMMAND GETKEYS MIGRATE host 6379 k 0 1000 AUTH hunter2",
     "SENTINEL SET main auth-pass hunter2",
     "LAB EACH * DO AUTH hunter2",
+    "LAB CONF requirepass hunter2 hz 20",
     "requirepass hunter2",
     "masterauth hunter2",
     "user ann on >hunter2",
@@ -54,9 +55,7 @@ const UNANNOUNCED: &[&str] = &["hunter2", "mysql -phunter2", "Password: hunter2"
 fn state(lab: &mut Lab) -> Vec<String> {
     // Its reply is no part of the state, and may quote a word that is hidden.
     lab.exec("EXEC");
-    ["INFO everything", "CLIENT LIST", "KEYS *", "CONFIG GET *", "SLOWLOG LEN"]
-        .map(|line| lab.exec(line))
-        .into()
+    ["INFO everything", "CLIENT LIST", "KEYS *", "CONFIG GET *", "SLOWLOG LEN"].map(|line| lab.exec(line)).into()
 }
 
 #[track_caller]

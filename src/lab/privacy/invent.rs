@@ -7,6 +7,9 @@ use std::ops::RangeInclusive;
 /// An intset or a listpack needs another byte for an integer from each of these powers of two on.
 const WIDER_FROM_BITS: [u32; 5] = [7, 12, 15, 23, 31];
 
+/// Texts differ in their first letters, because a figure shows only the start of a long name.
+const COUNTED_LETTERS: usize = 5;
+
 /// Words of one shape have the same length and encoding.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
@@ -65,7 +68,11 @@ impl Shape {
 fn texts(len: usize) -> impl Iterator<Item = Vec<u8>> {
     // Only very short words can run out of small letters.
     let others = (b'A'..=b'Z').chain(b'a'..=b'z').chain(0x80..=0xff).collect();
-    counting(len, (b'a'..=b'z').collect()).chain(counting(len, others))
+    let counted = len.min(COUNTED_LETTERS);
+    counting(counted, (b'a'..=b'z').collect()).chain(counting(counted, others)).map(move |mut word| {
+        word.resize(len, b'x');
+        word
+    })
 }
 
 /// Those with the same sign, number of digits and width.

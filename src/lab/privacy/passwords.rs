@@ -11,7 +11,7 @@ use crate::lab::line::repeat_count;
 pub fn hide_in_command(words: &mut [Bytes]) {
     match commands::identify(words) {
         Ok(command) => hide_arguments(command.name, words),
-        Err(_) if is_lab_command(words) => hide_in_each(words),
+        Err(_) if is_lab_command(words) => hide_in_lab_command(words),
         Err(Error::UnknownCommand(..)) if !is_recognisable(words) => hide(words),
         Err(_) => hide_in_stray_words(words),
     }
@@ -34,7 +34,7 @@ pub fn hide_in_text(text: &str) -> String {
         let code = &mut code[start..];
         match commands::identify(code) {
             Ok(command) if !code.iter().any(is_redis_cli) => hide_arguments(command.name, code),
-            Err(_) if is_lab_command(code) => hide_in_each(code),
+            Err(_) if is_lab_command(code) => hide_in_lab_command(code),
             _ => hide_in_stray_words(code),
         }
         hide_in_stray_words(comment);
@@ -83,8 +83,13 @@ fn is_lab_command(words: &[Bytes]) -> bool {
     matches!(words, [lab, rest @ ..] if lab.is("lab") && command::parse(rest).is_ok())
 }
 
-fn hide_in_each(words: &mut [Bytes]) {
-    if words[1].is("each")
+fn hide_in_lab_command(words: &mut [Bytes]) {
+    if words[1].is("conf") {
+        for directive in words[2..].chunks_mut(2).filter(|directive| Setting::find(&directive[0]).is_none()) {
+            let is_named = unmodelled::setting(&directive[0]).is_some();
+            hide(&mut directive[usize::from(is_named)..]);
+        }
+    } else if words[1].is("each")
         && let Some(at) = words.iter().skip(3).position(|word| word.is("do"))
     {
         let command = &mut words[3 + at + 1..];

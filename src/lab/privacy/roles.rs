@@ -94,7 +94,7 @@ fn lab_roles(words: &[Bytes]) -> Vec<Role> {
     let command_at = words.iter().skip(3).position(|word| is("each") && word.is("do")).map_or(words.len(), |at| at + 4);
     let role = |at: usize| match at {
         0 | 1 => Role::Control,
-        2 if is("client") => Role::Address,
+        2 if is("client") || is("stall") => Role::Address,
         2 if is("each") => Role::Pattern,
         _ if is("why") || is("mget") || words[at - 1].is("prefix") || words[at - 1].is("into") => Role::Name,
         _ if is("subscriber") && words[at - 1].is("pattern") => Role::Pattern,

@@ -1,6 +1,7 @@
 //! The line being typed, with its history and Tab completion.
 
 use crate::lab::assist::{self, Completions};
+use crate::lab::privacy::passwords;
 use crate::sim::World;
 
 const HISTORY_LINES: usize = 200;
@@ -44,8 +45,9 @@ impl Editor {
         if line.is_empty() {
             return None;
         }
-        self.history.retain(|earlier| *earlier != line);
-        self.history.push(line.clone());
+        let remembered = passwords::hide_in_text(&line);
+        self.history.retain(|earlier| *earlier != remembered);
+        self.history.push(remembered);
         self.history.drain(..self.history.len().saturating_sub(HISTORY_LINES));
         Some(line)
     }
