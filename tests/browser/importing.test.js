@@ -126,7 +126,7 @@ test("a 200,000-line capture shows progress, can be stopped, and can finish", as
   await tab.logs(/stopped/i);
   await replies(tab, "EXISTS key:0 key:199999", "(integer) 1");
   await pick(tab, capture);
-  await eventually(() => notices(tab.page, /too big to keep in the browser/), 120_000);
+  await eventually(() => tab.logs(/200000 lines used/), 120_000);
   await tab.counts("progress", 0);
   await replies(tab, "DBSIZE", "(integer) 200000");
 });

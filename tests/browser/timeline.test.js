@@ -57,12 +57,12 @@ test("chosen series survive a reload, and a quiet start is left out", async (t) 
 
 test("the CSV has a row for each bucket, and no typed line opens a formula", async (t) => {
   const { page, type } = await open(t, linkTo("LAB FILL 3"));
-  await type("=1+1", "LAB ADVANCE 100ms", 'SET 열쇠 "a,b;@c"', "-2", "LAB ADVANCE 200ms");
+  await type("=SET 1+1", "LAB ADVANCE 100ms", 'SET 열쇠 "a,b;@c"', "-2 GET a", "LAB ADVANCE 200ms");
   const rows = (await download(page)).split("\r\n");
   assert.match(rows[0], /^\ufeffseconds,keys,memory \(bytes\),.*,lines$/);
   assert.equal(rows.length, 5);
-  assert.match(rows[1], /^0\.100,3,.*,"'=1\+1"$/);
-  assert.match(rows[2], /^0\.200,4,.*,"SET 열쇠 ""a,b;'@c""\n'-2"$/);
+  assert.match(rows[1], /^0\.100,3,.*,"'=SET 1\+1"$/);
+  assert.match(rows[2], /^0\.200,4,.*,"SET 열쇠 ""a,b;'@c""\n'-2 GET a"$/);
   assert.equal(rows[3].split(",").length, rows[0].split(",").length);
 });
 

@@ -118,6 +118,9 @@ test("the opening lesson can be followed by keyboard alone", async (t) => {
   await says(/deleted it from both tables/);
   await tabTo("Dicts");
   await page.keyboard.press("ArrowRight");
+  await says(/active cycle is switched off/);
+  await tabTo("Load the example");
+  await page.keyboard.press("Enter");
   await says(/^Round 1/);
 });
 
