@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import * as hooks from "node:test";
 import { Lab } from "../node/lab.js";
-import { site } from "./harness.js";
+import { eventually, site } from "./harness.js";
 import { enter, heldByWasm, romp } from "./monkey.js";
 import { downloaded, replies, watchWork } from "./playground.js";
 
@@ -47,6 +47,9 @@ test(`random presses and lines neither crash nor leak, and their script replays 
     await tab.press("Start empty");
     await tab.type(...Array.from({ length: REMEMBERED }, (_, line) => `ECHO ${line}`));
     await tab.press("Start empty");
+    // A save that is under way has listeners of its own, so this starts the last one and waits for it.
+    await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+    await eventually(async () => assert.doesNotMatch(await page.evaluate(() => Object.keys(localStorage).join()), /\.run\./));
     await devTools.send("HeapProfiler.collectGarbage");
     sizes.push({ ...(await page.evaluate(heldByWasm)), ...(await devTools.send("Memory.getDOMCounters")) });
   }

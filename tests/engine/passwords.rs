@@ -90,6 +90,14 @@ fn no_route_takes_a_password_into_the_script() {
 }
 
 #[test]
+fn a_loaded_config_file_leaves_its_passwords_out() {
+    let mut lab = Lab::default();
+    lab.load("maxmemory 10mb\nrequirepass hunter2\nmasterauth hunter2\nuser ann on >hunter2\nhz 20\n");
+    assert!(lab.exec("CONFIG GET hz").contains("20"));
+    assert_clean(lab, "a redis.conf");
+}
+
+#[test]
 fn a_replay_has_the_same_slow_log() {
     let mut lab = Lab::default();
     for line in [

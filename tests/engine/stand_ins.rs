@@ -1,6 +1,6 @@
 //! What leaves the browser has none of a capture's data, and still behaves as the capture did.
 
-use crate::harness::seeded;
+use crate::harness::{key_names, seeded};
 use keyspace_lab::Lab;
 use keyspace_lab::engine::{Reply, commands};
 use keyspace_lab::lab::privacy::StandIns;
@@ -108,9 +108,9 @@ fn values_names_and_addresses_are_replaced_and_prefixes_kept() {
     ] {
         assert!(shared.contains(kept), "{kept} is not in {shared}");
     }
-    lab = Lab::default();
-    lab.load(&shared);
-    assert_eq!(lab.exec("DBSIZE"), "(integer) 7");
+    let mut made_up = Lab::default();
+    made_up.load(&shared);
+    assert_eq!(made_up.exec("DBSIZE"), lab.exec("DBSIZE"));
 }
 
 #[test]
@@ -126,6 +126,21 @@ fn a_real_capture_behaves_alike_and_is_still_known_after_a_reload() {
     let mut reloaded = Lab::default();
     reloaded.load(&lab.script().saved());
     assert_eq!(shared(&reloaded), shared(&lab));
+}
+
+#[test]
+fn keys_that_were_inferred_have_the_same_stand_ins_as_their_reads() {
+    let mut lab = Lab::default();
+    lab.load(include_str!("../samples/warm-cache.log"));
+    let mut made_up = Lab::default();
+    made_up.load(&shared(&lab));
+    let counts = |lab: &mut Lab| {
+        let info = lab.exec("INFO");
+        let is_count = |line: &&str| ["keyspace_", "used_memory:"].iter().any(|name| line.starts_with(name));
+        info.lines().filter(is_count).map(str::to_owned).collect::<Vec<_>>()
+    };
+    assert_eq!(counts(&mut made_up), counts(&mut lab));
+    assert_ne!(key_names(&made_up), key_names(&lab));
 }
 
 #[test]
