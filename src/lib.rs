@@ -7,12 +7,13 @@
 //! lab.exec("GET k");           // "(nil)"
 //! ```
 //!
-//! Imports point one way: `api` → `ui` → [`lab`] → [`sim`] → [`engine`].
+//! Imports point one way: `api` → `ui` → [`session`] → [`lab`] → [`sim`] → [`engine`].
 
 #[cfg(all(target_arch = "wasm32", feature = "cards"))]
 mod api;
 pub mod engine;
 pub mod lab;
+pub mod session;
 pub mod sim;
 #[cfg(all(target_arch = "wasm32", feature = "cards"))]
 // Without `web` nothing mounts the playground, and the linker drops it.

@@ -4,7 +4,8 @@ use super::lab::Lab;
 use super::stage::Stage;
 use crate::engine::evict::Policy;
 use crate::lab::race::SIZES;
-use crate::ui::{Action, Figure, Source, TrialAction};
+use crate::session::{Action, Source, TrialAction};
+use crate::ui::figures;
 use std::fmt::{Display, Write};
 use wasm_bindgen::prelude::*;
 
@@ -23,7 +24,7 @@ impl Stage {
     /// For each of the console's entries from number `first` on, less the set-up: its line, then its replies.
     pub fn said(&self, first: usize) -> Vec<String> {
         let mut said = Vec::new();
-        for (number, entry) in self.0.session().scene.log.entries() {
+        for (number, entry) in self.0.session().page.log.entries() {
             if number >= first && !matches!(entry.source, Source::Setup | Source::Report) {
                 let mut replies = String::new();
                 for reply in &entry.replies {
@@ -40,18 +41,18 @@ impl Stage {
     pub fn view(&self) -> String {
         let (session, mut text) = (self.0.session(), String::new());
         let mut tell = |name: &str, value: &dyn Display| _ = writeln!(text, "{name}:{value}");
-        let scene = &session.scene;
+        let page = &session.page;
         tell("busy", &u64::from(session.is_busy()));
         tell("working", &u64::from(session.has_work()));
         tell("percent", &((session.progress().unwrap_or(0.0) * 100.0) as u64));
-        tell("stopped", &u64::from(scene.is_cut_short));
-        tell("entries", &scene.log.entries().last().map_or(0, |(number, _)| number + 1));
-        tell("figure", &scene.figure.name());
-        tell("key", &scene.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).unwrap_or_default());
-        for (number, _, why) in scene.problems.iter() {
+        tell("stopped", &u64::from(page.is_cut_short));
+        tell("entries", &page.log.entries().last().map_or(0, |(number, _)| number + 1));
+        tell("figure", &page.figure.name);
+        tell("key", &page.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).unwrap_or_default());
+        for (number, _, why) in page.problems.iter() {
             tell("problem", &format_args!("{number} {why}"));
         }
-        if let Some(view) = &scene.views.cycle
+        if let Some(view) = &page.views.cycle
             && let (Some(round), Some(last)) = (view.trace.rounds.get(view.step), view.trace.rounds.last())
         {
             tell("round", &round.number);
@@ -60,7 +61,7 @@ impl Stage {
             tell("round_dead", &round.tally.dead);
             tell("cycle_dead", &view.trace.total.dead);
         }
-        if let Some(view) = &scene.views.pass
+        if let Some(view) = &page.views.pass
             && let Some(victim) = view.trace.victims.get(view.step)
         {
             tell("victim", &(view.step + 1));
@@ -83,14 +84,16 @@ impl Stage {
     pub fn steer(&self, control: &str, text: &str, number: usize) {
         let action = match control {
             "run" => Action::Run(text.lines().map(str::to_owned).collect()),
-            "figure" => match Figure::ALL.iter().find(|figure| figure.name() == text) {
-                Some(figure) => Action::Show(*figure),
+            "figure" => match figures::named(text) {
+                Some(figure) => Action::Show(figure),
                 None => return,
             },
             "key" => Action::Select(Some(text.to_owned().into())),
             "series" => Action::SetSeries(text.into()),
-            "round" => Action::View(Figure::Sampling, Some(number.min(self.0.session().last_step(Figure::Sampling)))),
-            "victim" => Action::View(Figure::Eviction, Some(number.min(self.0.session().last_step(Figure::Eviction)))),
+            "round" | "victim" => match figures::named(if control == "round" { "sampling" } else { "eviction" }) {
+                Some(figure) => Action::View(figure, Some(number.min(self.0.session().last_step(figure)))),
+                None => return,
+            },
             "variant" => Action::Trial(TrialAction::Edit(number.min(1) * 2 + 1, text.to_owned())),
             "label" => Action::Trial(TrialAction::Relabel(number.min(1), text.to_owned())),
             _ => Action::Stop,

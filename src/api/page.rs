@@ -2,7 +2,8 @@
 
 use super::stage::{Language, Stage};
 use crate::engine::limits::Limit;
-use crate::ui::{Action, Playground, PlaygroundProps};
+use crate::session::Action;
+use crate::ui::{Playground, PlaygroundProps};
 use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;

@@ -2,9 +2,8 @@
 
 use super::LabOptions;
 use crate::lab::{Lab, import};
-use crate::ui::{
-    Action, CONSOLE_EXAMPLE, Card, CardProps, Figure, Lesson, Opening, Part, Recorder, Store, TrialAction, Words,
-};
+use crate::session::{Action, Lesson, Opening, Subject, Trial, TrialAction};
+use crate::ui::{CONSOLE_EXAMPLE, Card, CardProps, Part, Recorder, Store, Words, figures};
 use std::fmt::Display;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
@@ -68,12 +67,12 @@ fn refusal(reason: impl Display) -> JsError {
 
 impl Given {
     fn parts(&self) -> Result<Vec<Part>, JsError> {
-        let part = |name: &str| match Figure::ALL.into_iter().find(|figure| name.eq_ignore_ascii_case(figure.name())) {
+        let part = |name: &str| match figures::named(name) {
             Some(figure) => Ok(Part::Figure(figure)),
             None if name.eq_ignore_ascii_case("console") => Ok(Part::Console),
             None => Err(refusal(format!(
                 "there is no figure \"{name}\"; choose from {}, console",
-                Figure::ALL.map(Figure::name).join(", ")
+                figures::all().map(|figure| figure.name).collect::<Vec<_>>().join(", ")
             ))),
         };
         let names = self.figure().filter(|names| !names.trim_ascii().is_empty()).unwrap_or_else(|| "dicts".to_owned());
@@ -129,13 +128,10 @@ impl Stage {
     /// Replaces the run. If it throws, nothing has changed.
     pub fn open(&self, #[wasm_bindgen(unchecked_param_type = "Opening")] opening: &Given) -> Result<(), JsError> {
         let script = opening.script();
-        let (mut first, mut figures) = (None, 0);
-        for part in opening.parts()? {
-            if let Part::Figure(figure) = part {
-                (first, figures) = (first.or(Some(figure)), figures | 1 << figure as u32);
-            }
-        }
-        let text = script.as_deref().unwrap_or(first.map_or(CONSOLE_EXAMPLE, Figure::example));
+        let figure = |part| if let Part::Figure(figure) = part { Some(figure) } else { None };
+        let figures: Vec<_> = opening.parts()?.into_iter().filter_map(figure).collect();
+        let first = figures.first().copied();
+        let text = script.as_deref().unwrap_or(first.map_or(CONSOLE_EXAMPLE, |figure| figure.example));
         let options = import::check(text).map_err(refusal)?.map_or_else(|| opening.read(), Ok)?;
         let start =
             Lab::new(options).map_err(|limit| refusal(format!("the start time is past the limit of {limit}")))?;
@@ -153,7 +149,7 @@ impl Stage {
             start: start.script().clone(),
             text: text.into(),
             is_example: script.is_none(),
-            figure: first.unwrap_or(Figure::Dicts),
+            figure: first.unwrap_or_else(figures::first),
             key: opening.key().map(Into::into),
             node: opening.node(),
             series: opening.series().unwrap_or_default().into(),
@@ -172,20 +168,21 @@ impl Stage {
     #[wasm_bindgen(unchecked_return_type = "Moment")]
     pub fn moment(&self) -> JsValue {
         let session = self.0.session();
-        let (script, scene) = (session.lab().script(), &session.scene);
-        let texts = &scene.variants.texts;
+        let (script, page) = (session.lab().script(), &session.page);
+        let texts = &page.variants.texts;
         let variant = |at: usize| object(&[("label", (&texts[at]).into()), ("lines", (&texts[at + 1]).into())]);
-        let has_variants =
-            scene.figure == Figure::Compare || scene.variants.pair > 0 || !scene.variants.is_ready_made();
+        let has_variants = page.figure.subject == Subject::Trial(Trial::Comparison)
+            || page.variants.pair > 0
+            || !page.variants.is_ready_made();
         object(&[
             ("seed", (script.options().seed as i64 as f64).into()),
             ("startMs", (script.options().start_ms as f64).into()),
             ("script", script.to_string().into()),
-            ("figure", scene.figure.name().into()),
-            ("key", scene.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).into()),
-            ("series", Some(&*scene.series).filter(|names| !names.is_empty()).into()),
-            ("isOwn", scene.is_own.into()),
-            ("hasOwnVariants", (!scene.variants.is_ready_made()).into()),
+            ("figure", page.figure.name.into()),
+            ("key", page.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).into()),
+            ("series", Some(&*page.series).filter(|names| !names.is_empty()).into()),
+            ("isOwn", page.is_own.into()),
+            ("hasOwnVariants", (!page.variants.is_ready_made()).into()),
             ("isBusy", session.is_busy().into()),
             ("variants", has_variants.then(|| Array::of2(&variant(0), &variant(2))).into()),
         ])
@@ -210,6 +207,7 @@ impl Stage {
         language: &Language,
     ) -> Result<Mounted, JsError> {
         let parts = card.parts()?;
+        self.0.dispatch(Action::ForgoUndo);
         let button = |button: GivenButton| (button.label(), Action::RunText(button.lines().into()));
         let buttons = card.buttons().unwrap_or_default().into_iter().map(button).collect();
         if let Some(key) = card.key() {
@@ -219,8 +217,10 @@ impl Stage {
             self.0.dispatch(Action::SetSeries(names.into()));
         }
         for part in &parts {
-            if let Part::Figure(figure @ (Figure::Compare | Figure::Race)) = *part {
-                self.0.dispatch(Action::Trial(TrialAction::Pin(figure)));
+            if let Part::Figure(figure) = part
+                && let Subject::Trial(trial) = figure.subject
+            {
+                self.0.dispatch(Action::Trial(TrialAction::Pin(trial)));
             }
         }
         let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, node: card.node(), buttons };

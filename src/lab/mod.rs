@@ -23,7 +23,7 @@ mod wire;
 
 pub use job::Outcome;
 pub use run::{Run, Status};
-pub use script::{Place, Script, advance_line};
+pub use script::{Place, Script, advance_line, node_line};
 pub use wire::ConnectionId;
 
 use crate::engine::limits::Limit;

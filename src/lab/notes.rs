@@ -107,7 +107,7 @@ impl Note {
     }
 
     pub(super) fn about_outcome(words: &[Bytes], last_reply: Option<&Reply>, world: &World, start: &Mark) -> Vec<Self> {
-        let (server, changes) = (world.server(), world.changes_since(start.changes).rev());
+        let (server, changes) = (world.server(), world.here().changes_since(start.changes).rev());
         let policy = server.config().maxmemory_policy;
         let mut notes = Vec::new();
 

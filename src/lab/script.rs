@@ -45,6 +45,10 @@ pub fn advance_line(us: i64) -> String {
     format!("LAB ADVANCE {}", duration::format(us))
 }
 
+pub fn node_line(name: &str) -> String {
+    format!("LAB NODE {}", cli::word(name.as_bytes()))
+}
+
 pub(super) fn client_line(name: &str, option: &str) -> String {
     format!("LAB CLIENT {}{option}", cli::word(name.as_bytes()))
 }

@@ -11,7 +11,7 @@ use crate::engine::journal::{Cause, Change, What};
 use crate::engine::memory::Outside;
 use crate::engine::number::two_decimals;
 use crate::engine::replica::FROM_MASTER;
-use crate::sim::World;
+use crate::sim::NodeView;
 
 pub struct Account {
     /// The one word for the key's present state.
@@ -26,17 +26,17 @@ pub struct Account {
 }
 
 pub struct Teller<'a> {
-    pub world: &'a World,
+    pub node: NodeView<'a>,
     /// A template in another language, or nothing.
     pub translate: &'a dyn Fn(&str) -> Option<String>,
 }
 
 /// What `LAB WHY` prints.
-pub(super) fn text(world: &World, key: &Bytes) -> String {
-    let account = Teller { world, translate: &|_| None }.account(key);
+pub(super) fn text(node: NodeView, key: &Bytes) -> String {
+    let account = Teller { node, translate: &|_| None }.account(key);
     let mut text = format!("{} - {}\n", account.state, account.summary);
     for (index, step) in account.steps.iter().enumerate() {
-        text += &format!("  {} ago: {}\n", span((world.now_us() - step.at_us) / 1000), account.lines[index]);
+        text += &format!("  {} ago: {}\n", span((node.now_us() - step.at_us) / 1000), account.lines[index]);
     }
     for line in [&account.caveat, &account.evidence] {
         if !line.is_empty() {
@@ -84,9 +84,9 @@ impl Teller<'_> {
     }
 
     pub fn account(&self, key: &Bytes) -> Account {
-        let (world, now_ms) = (self.world, self.world.now_ms());
-        let entry = world.server().peek(world.db_index(), key).map(|id| world.db().entry(id));
-        let story = world.history().story(world.db_index(), key, entry.is_some());
+        let (node, now_ms) = (self.node, self.node.now_ms());
+        let entry = node.server().peek(node.db_index(), key).map(|id| node.db().entry(id));
+        let story = node.history().story(node.db_index(), key, entry.is_some());
         let (mut lines, mut steps, mut was_overwritten) = (Vec::new(), Vec::new(), false);
         for step in &story.steps {
             // The line about a lost TTL already tells of the write that follows it.
@@ -98,8 +98,8 @@ impl Teller<'_> {
         }
         let deadline_ms = entry.and_then(|entry| entry.deadline_ms());
         let (state, summary, evidence) = match (entry, story.steps.last().map(|step| step.what)) {
-            _ if world.server().role.own.is_down => ("unknown", "story.down", "-"),
-            (Some(entry), _) if entry.is_dead(now_ms) && world.server().role.is_replica() => {
+            _ if node.server().role.own.is_down => ("unknown", "story.down", "-"),
+            (Some(entry), _) if entry.is_dead(now_ms) && node.server().role.is_replica() => {
                 ("dead", "story.hidden", "story.saw_dead")
             }
             (Some(entry), _) if entry.is_dead(now_ms) => ("dead", "story.dead", "story.saw_dead"),
@@ -130,7 +130,7 @@ impl Teller<'_> {
 
     fn line(&self, key: &Bytes, step: &Change) -> String {
         let command = if let Cause::Command(command) = step.cause { command } else { "" };
-        let (at_ms, is_move) = (self.world.server().wall_ms(step.at_us), matches!(command, "move" | "swapdb"));
+        let (at_ms, is_move) = (self.node.server().wall_ms(step.at_us), matches!(command, "move" | "swapdb"));
         let (name, deadline_ms) = match step.what {
             What::TtlSet { deadline_ms } if deadline_ms < at_ms => ("story.stored_dead", at_ms),
             What::TtlSet { deadline_ms } => ("story.ttl_set", deadline_ms),
@@ -183,8 +183,8 @@ impl Teller<'_> {
     }
 
     fn client(&self, step: &Change) -> String {
-        let (world, id) = (self.world, step.client);
-        match (world.name_of(id).or(world.history().closed_client(id)), world.server().clients().get(id)) {
+        let (node, id) = (self.node, step.client);
+        match (node.world().name_of(id).or(node.history().closed_client(id)), node.server().clients().get(id)) {
             (Some(name), _) => name.to_owned(),
             (_, Some(client)) if !client.name.is_empty() => client.name.text(),
             _ if id == FROM_MASTER => self.say("story.master", &[]),

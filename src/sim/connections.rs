@@ -20,17 +20,13 @@ pub(super) struct Connection {
 }
 
 impl World {
-    /// The connection that the next line comes from, or the console of another node that is on show.
+    /// The connection that the next line comes from.
     pub fn client(&self) -> Option<&Client> {
-        self.server().clients().get(self.client_id())
-    }
-
-    fn client_id(&self) -> ClientId {
-        if self.node_index() == self.node { self.client } else { self.console_of(self.node_index()) }
+        self.server().clients().get(self.client)
     }
 
     pub fn client_name(&self) -> &str {
-        self.name_of(self.client_id()).unwrap_or(CONSOLE)
+        self.name_of(self.client).unwrap_or(CONSOLE)
     }
 
     /// Oldest first, with only this node's console.

@@ -14,6 +14,7 @@ mod restart;
 mod shipping;
 pub mod traffic;
 mod values;
+mod view;
 mod world;
 
 pub use connections::CONSOLE;
@@ -24,4 +25,5 @@ pub use metrics::{DEADLINE_BINS, Metrics, Outlook, Series, Window};
 pub use replicas::ReplicaSpec;
 pub use traffic::{Histogram, Totals};
 pub use values::{Jitter, Values};
+pub use view::NodeView;
 pub use world::World;

@@ -49,23 +49,9 @@ impl World {
         &self.servers
     }
 
-    /// The server on show: the console's, except inside `showing`.
-    #[inline]
+    /// The server that the console is on.
     pub fn node_index(&self) -> usize {
-        self.shown.get().unwrap_or(self.node)
-    }
-
-    /// Whether this is inside `showing`.
-    pub fn is_held_on_show(&self) -> bool {
-        self.shown.get().is_some()
-    }
-
-    pub fn shows_the_consoles_node(&self) -> bool {
-        self.node_index() == self.node
-    }
-
-    pub(super) fn shown_node(&self) -> &Node {
-        &self.nodes[self.node_index()]
+        self.node
     }
 
     pub fn node_name(&self, node: usize) -> &str {
@@ -74,14 +60,6 @@ impl World {
 
     pub fn node_named(&self, name: &str) -> Result<usize, Error> {
         self.servers[0].role.peer_named(name)
-    }
-
-    /// While `look` runs, `server`, `db`, `history`, `series` and their like are about that node.
-    pub fn showing<R>(&self, node: usize, look: impl FnOnce() -> R) -> R {
-        let before = self.shown.replace(Some(node));
-        let seen = look();
-        self.shown.set(before);
-        seen
     }
 
     /// Adds an empty server with its own console. The caller keeps to `Limit::Nodes`.

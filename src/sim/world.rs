@@ -2,7 +2,6 @@
 
 use super::CONSOLE;
 use super::connections::Connection;
-use super::history::History;
 use super::mail::Mail;
 use super::metrics::Metrics;
 use super::nodes::{FIRST_NODE, Node};
@@ -11,10 +10,9 @@ use crate::engine::clients::ClientId;
 use crate::engine::commands::Command;
 use crate::engine::cost::Meter;
 use crate::engine::db::Db;
-use crate::engine::journal::{Cause, Change, What};
+use crate::engine::journal::{Cause, What};
 use crate::engine::random::{Random, Seed};
 use crate::engine::{Bytes, Executed, Reply, Server};
-use std::cell::Cell;
 
 const REAL_BYTES_PER_CHANGE: u64 = 80;
 
@@ -27,8 +25,6 @@ pub struct World {
     pub(super) nodes: Vec<Node>,
     /// The server that the console is on.
     pub(super) node: usize,
-    /// Another server, for as long as somebody is looking at it.
-    pub(super) shown: Cell<Option<usize>>,
     /// In order of id.
     pub(super) connections: Vec<Connection>,
     pub(super) client: ClientId,
@@ -57,7 +53,6 @@ impl World {
             servers: Vec::new(),
             nodes: Vec::new(),
             node: 0,
-            shown: Cell::new(None),
             connections: Vec::new(),
             client: 0,
             follows_redirects: false,
@@ -74,13 +69,13 @@ impl World {
         self.now_us
     }
 
-    /// By the clock of the server on show, to compare with its deadlines.
+    /// By the clock of the console's server, to compare with its deadlines.
     pub fn now_ms(&self) -> i64 {
         self.server().wall_ms(self.now_us)
     }
 
     pub fn server(&self) -> &Server {
-        &self.servers[self.node_index()]
+        &self.servers[self.node]
     }
 
     pub(crate) fn server_mut(&mut self) -> &mut Server {
@@ -108,10 +103,6 @@ impl World {
             + self.nodes.iter().map(|node| node.history.remembered()).sum::<u64>() * REAL_BYTES_PER_CHANGE
     }
 
-    pub fn history(&self) -> &History {
-        &self.shown_node().history
-    }
-
     /// The keys that a command has just written or missed, but not those that it merely came across.
     fn pin_named_keys(&mut self, node: usize) {
         let by_console = self.client_name() == CONSOLE;
@@ -130,12 +121,6 @@ impl World {
     /// How many changes there have ever been, on all servers.
     pub fn change_count(&self) -> u64 {
         self.change_count
-    }
-
-    /// This server's changes after the first `count`, as far as they are still remembered. Oldest first.
-    pub fn changes_since(&self, count: u64) -> impl DoubleEndedIterator<Item = &Change> + Clone {
-        let recent = &self.shown_node().recent;
-        recent.range(recent.iter().take_while(|change| change.serial < count).count()..)
     }
 
     /// Runs a console command at once, whatever the server is busy with.

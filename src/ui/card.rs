@@ -4,7 +4,7 @@ use super::console::Console;
 use super::controls::{div, element, group};
 use super::store::use_redraws;
 use super::words::Words;
-use super::{Action, Cx, Figure, Store};
+use super::{Action, Cx, Figure, Store, figures};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -39,12 +39,12 @@ impl PartialEq for CardProps {
 pub fn Card(props: &CardProps) -> Html {
     use_redraws(&props.store);
     let (session, words) = (props.store.session(), &*props.words);
-    let cx = Cx { session: &session, store: &props.store, words };
+    let node = props.node.as_ref().map(|name| session.world().node_named(name));
+    let cx = Cx { session: &session, store: &props.store, words, held_to: None };
     let problem = |(number, line, why): &(usize, String, String)| {
         element("p", "", say!(words, "card.problem", number = number, line = line, why = why))
     };
-    let problems: Html = session.scene.problems.iter().map(problem).collect();
-    let node = props.node.as_ref().map(|name| session.world().node_named(name));
+    let problems: Html = session.page.problems.iter().map(problem).collect();
     let mut children = Vec::new();
     if let Some(Err(error)) = node.as_ref().filter(|_| !session.is_busy()) {
         children.push(group(
@@ -55,11 +55,11 @@ pub fn Card(props: &CardProps) -> Html {
     }
     let part = |part: &Part| match *part {
         Part::Figure(figure) => {
-            let draw = || cx.figure(figure, figure.draw(cx));
-            if let Some(Ok(node)) = node { session.world().showing(node, draw) } else { draw() }
+            let cx = Cx { held_to: node.clone().and_then(Result::ok), ..cx };
+            cx.figure(figure, cx.draw(figure))
         }
         Part::Console => {
-            html!(<Console store={props.store.clone()} words={props.words.clone()} lacks_why={!props.parts.contains(&Part::Figure(Figure::Why))} />)
+            html!(<Console store={props.store.clone()} words={props.words.clone()} why={figures::named("why").filter(|&why| props.parts.contains(&Part::Figure(why)))} />)
         }
     };
     children.push(html!(<div class="problems" role="alert">{problems}</div>));
@@ -69,7 +69,7 @@ pub fn Card(props: &CardProps) -> Html {
 }
 
 fn foot(cx: Cx, props: &CardProps) -> Html {
-    let (words, opening) = (cx.words, &cx.session.scene.opening);
+    let (words, opening) = (cx.words, &cx.session.page.opening);
     let mut buttons: Vec<Html> =
         props.buttons.iter().map(|(label, action)| cx.button("", label.clone(), Some(action.clone()))).collect();
     if *opening.text == *CONSOLE_EXAMPLE {

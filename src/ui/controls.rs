@@ -79,7 +79,7 @@ impl Cx<'_> {
     /// The control for one of Redis's settings, as the table of settings describes it.
     pub fn setting(self, name: &'static str) -> Html {
         let Some(setting) = Setting::find(name.as_bytes()) else { return Html::default() };
-        let (label, value) = (element("code", "", name.into()), setting.get(self.session.world().server().config()));
+        let (label, value) = (element("code", "", name.into()), setting.get(self.node().server().config()));
         let set =
             move |value: &str| Action::line(format!("CONFIG SET {name} {}", crate::lab::cli::word(value.as_bytes())));
         match setting.kind {

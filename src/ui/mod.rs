@@ -6,23 +6,21 @@ mod words;
 mod card;
 mod console;
 mod controls;
-mod figures;
+pub mod figures;
 mod nodes;
 mod playground;
-mod session;
 mod store;
 mod traffic_form;
 mod transport;
 mod units;
 
 pub use card::{CONSOLE_EXAMPLE, Card, CardProps, Part};
-pub use figures::Figure;
 pub use playground::{Playground, PlaygroundProps};
-pub use session::{Action, Lesson, Opening, Source, TrialAction};
 pub use store::{Recorder, Store};
 pub use words::Words;
 
-use session::Session;
+use crate::session::{Action, Figure, Opening, Session};
+use crate::sim::NodeView;
 use std::rc::Rc;
 
 /// What drawing needs: the session to show, the store to send actions to, and a language.
@@ -31,4 +29,14 @@ struct Cx<'a> {
     session: &'a Session,
     store: &'a Rc<Store>,
     words: &'a Words,
+    /// The server that a card shows, wherever the console is.
+    held_to: Option<usize>,
+}
+
+impl<'a> Cx<'a> {
+    /// The server on show.
+    fn node(self) -> NodeView<'a> {
+        let world = self.session.world();
+        world.at(self.held_to.unwrap_or(world.node_index()))
+    }
 }

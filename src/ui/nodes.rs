@@ -3,12 +3,8 @@
 use super::controls::{group, span};
 use super::{Action, Cx};
 use crate::engine::commands::{self, flag};
-use crate::lab::cli;
+use crate::lab::{cli, node_line};
 use yew::prelude::*;
-
-pub fn move_line(name: &str) -> String {
-    format!("LAB NODE {}", cli::word(name.as_bytes()))
-}
 
 fn writes(line: &str) -> bool {
     let words = cli::split(line.as_bytes()).unwrap_or_default();
@@ -19,11 +15,11 @@ fn writes(line: &str) -> bool {
 impl Cx<'_> {
     /// Nothing while there is one server. A card that is held to its server only names it.
     pub(super) fn node_picker(self) -> Html {
-        let (world, words, mut choices) = (self.session.world(), self.words, Vec::new());
-        if world.servers().len() == 1 {
+        let (shown, words, mut choices) = (self.node(), self.words, Vec::new());
+        if shown.world().servers().len() == 1 {
             return Html::default();
         }
-        for server in world.servers() {
+        for server in shown.world().servers() {
             let own = &server.role.own;
             let key = match own.master {
                 _ if own.is_down => "nodes.down",
@@ -31,37 +27,37 @@ impl Cx<'_> {
                 None if own.slots.is_empty() => "nodes.master",
                 None => "nodes.slots",
             };
-            let (master, last) = (world.node_name(own.master.unwrap_or(0)), own.slots.end.saturating_sub(1));
+            let (master, last) = (shown.world().node_name(own.master.unwrap_or(0)), own.slots.end.saturating_sub(1));
             let label = text!(words, key, name = own.name, master = master, first = own.slots.start, last = last);
-            choices.push((label, Action::line(move_line(&own.name))));
+            choices.push((label, Action::line(node_line(&own.name))));
         }
-        let picker = if world.is_held_on_show() {
-            span("muted", choices.swap_remove(world.node_index()).0)
+        let picker = if self.held_to.is_some() {
+            span("muted", choices.swap_remove(shown.index()).0)
         } else {
-            self.select(span("", text!(words, "nodes.picker")), world.node_index(), choices)
+            self.select(span("", text!(words, "nodes.picker")), shown.index(), choices)
         };
         group("div", "node-picker", vec![picker])
     }
 
     /// By the clock of the server on show, to compare with its deadlines.
     pub(super) fn wall_ms(self, at_us: i64) -> i64 {
-        self.session.world().server().wall_ms(at_us)
+        self.node().server().wall_ms(at_us)
     }
 
     /// The line that takes the console to the server on show, if it is elsewhere.
     pub(super) fn way_here(self) -> Option<String> {
-        let world = self.session.world();
-        (!world.shows_the_consoles_node()).then(|| move_line(world.node_name(world.node_index())))
+        let shown = self.node();
+        (!shown.has_the_console()).then(|| node_line(shown.world().node_name(shown.index())))
     }
 
     /// A figure's own writes cannot go to a replica, so they go by way of its master.
     pub(super) fn send_writes_to_master(self, action: &mut Action) {
-        let world = self.session.world();
-        if let (Action::Run(lines), Some(master)) = (action, world.server().role.own.master)
+        let shown = self.node();
+        if let (Action::Run(lines), Some(master)) = (action, shown.server().role.own.master)
             && lines.iter().any(|line| writes(line))
         {
-            lines.insert(0, move_line(world.node_name(master)));
-            lines.push(move_line(world.node_name(world.node_index())));
+            lines.insert(0, node_line(shown.world().node_name(master)));
+            lines.push(node_line(shown.world().node_name(shown.index())));
         }
     }
 }

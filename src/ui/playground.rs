@@ -4,7 +4,7 @@ use super::console::Console;
 use super::controls::{div, element, fold, group, span};
 use super::store::use_redraws;
 use super::words::Words;
-use super::{Action, Cx, Figure, Opening, Store};
+use super::{Action, Cx, Figure, Opening, Store, figures};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
@@ -20,10 +20,10 @@ pub struct PlaygroundProps {
 pub fn Playground(props: &PlaygroundProps) -> Html {
     use_redraws(&props.store);
     let (session, words) = (props.store.session(), &*props.words);
-    let cx = Cx { session: &session, store: &props.store, words };
-    let (figure, lesson) = (session.scene.figure, session.lesson());
-    if lesson.is_some_and(|lesson| lesson.figures == 0) {
-        let console = html!(<Console store={props.store.clone()} words={props.words.clone()} lacks_why=true />);
+    let cx = Cx { session: &session, store: &props.store, words, held_to: None };
+    let (figure, lesson) = (session.page.figure, session.lesson());
+    if lesson.is_some_and(|lesson| lesson.figures.is_empty()) {
+        let console = html!(<Console store={props.store.clone()} words={props.words.clone()} />);
         return div("lab bench bare", [div("stage", [cx.transport(None)]), console]);
     }
     let class = match lesson {
@@ -31,20 +31,20 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
         None if session.is_presenting => "lab playground presenting",
         None => "lab playground",
     };
-    let drawing = figure.draw(cx);
+    let drawing = cx.draw(figure);
     let (step, sentence) = (drawing.step.clone(), drawing.sentence.clone());
     html! {
         <div {class}>
             <div class="stage">
                 {div("stage-bar", [tabs(cx), if lesson.is_some() { Html::default() } else { run_choice(cx) }])}
-                <div class="panel" role="tabpanel" aria-label={text!(words, &figure.text_key("tab"))}>
+                <div class="panel" role="tabpanel" aria-label={cx.name_of(figure)}>
                     {cx.figure(figure, drawing)}
                     {lesson.is_none().then(|| terms(cx, figure))}
                 </div>
                 {cx.transport(step)}
                 {session.is_presenting.then(|| cx.deck())}
             </div>
-            <Console store={props.store.clone()} words={props.words.clone()} {sentence} />
+            <Console store={props.store.clone()} words={props.words.clone()} {sentence} why={figures::named("why")} />
         </div>
     }
 }
@@ -52,25 +52,12 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
 /// What a figure's jargon means. A lesson explains its own.
 fn terms(cx: Cx, figure: Figure) -> Html {
     let term = |name: &str| element("li", "", say!(cx.words, &format!("term.{name}")));
-    let names = match figure {
-        Figure::Dicts => "dict ttl dead cycle encoding",
-        Figure::Sampling => "dict dead cycle cursor hz effort",
-        Figure::Eviction => "maxmemory lru lfu volatile pool",
-        Figure::Morris => "lfu log_factor decay",
-        Figure::Timeline => "hit_ratio origin p99 thread modelled",
-        Figure::Memory => "maxmemory rss fragmentation modelled",
-        Figure::Events => "notify buffer",
-        Figure::Why => "ttl dead cycle maxmemory",
-        Figure::Compare => "origin p99 jitter mutex seed",
-        Figure::Race => "hit_ratio maxmemory lru lfu volatile",
-        Figure::Topology => "replica rdb aof slot",
-    };
-    let list = group("ul", "", names.split(' ').map(term).collect());
+    let list = group("ul", "", figures::row(figure).terms.split(' ').map(term).collect());
     div("folds terms", [fold("", text!(cx.words, "term.title"), list)])
 }
 
 fn tabs(cx: Cx) -> Html {
-    let current = cx.session.scene.figure;
+    let current = cx.session.page.figure;
     let tab = |figure: Figure| {
         let is_current = figure == current;
         if !cx.session.offers(figure) {
@@ -78,11 +65,11 @@ fn tabs(cx: Cx) -> Html {
         }
         html! {
             <button type="button" role="tab" aria-selected={is_current.to_string()} onclick={cx.store.sender(Action::Show(figure))}>
-                {text!(cx.words, &figure.text_key("tab"))}
+                {cx.name_of(figure)}
             </button>
         }
     };
-    html!(<div class="tabs" role="tablist" aria-label={text!(cx.words, "page.figures")} onkeydown={move_focus}>{for Figure::ALL.map(tab)}</div>)
+    html!(<div class="tabs" role="tablist" aria-label={text!(cx.words, "page.figures")} onkeydown={move_focus}>{for figures::all().map(tab)}</div>)
 }
 
 /// The arrow keys move along the tabs, as they do in any tab list.
@@ -101,11 +88,11 @@ fn move_focus(event: KeyboardEvent) {
 
 /// Says whose run this is, and offers the other kind.
 fn run_choice(cx: Cx) -> Html {
-    let (scene, words) = (&cx.session.scene, cx.words);
+    let (page, words) = (&cx.session.page, cx.words);
     let example =
-        cx.button("quiet", text!(words, "page.load_example"), Some(Action::Open(Opening::example(scene.figure))));
-    let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::Open(Opening::empty(scene.figure))));
-    match scene.is_own {
+        cx.button("quiet", text!(words, "page.load_example"), Some(Action::Open(Opening::example(page.figure))));
+    let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::Open(Opening::empty(page.figure))));
+    match page.is_own {
         true => div("controls", [span("muted", text!(words, "page.own_run")), example, empty]),
         false => div("controls", [span("muted", text!(words, "page.example")), empty]),
     }

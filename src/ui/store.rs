@@ -1,8 +1,10 @@
 //! Holds a session for the components that show it, and gives it time slices while it has work.
 
-use super::session::{Action, Session};
 use crate::lab::Script;
 use crate::lab::privacy::passwords;
+use crate::session::{Action, Session};
+use gloo_render::{AnimationFrame, request_animation_frame};
+use gloo_timers::callback::Timeout;
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
 use wasm_bindgen::prelude::*;
@@ -39,12 +41,6 @@ extern "C" {
 
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     fn real_ms() -> f64;
-
-    #[wasm_bindgen(js_name = requestAnimationFrame)]
-    fn request_animation_frame(callback: JsValue);
-
-    #[wasm_bindgen(js_name = setTimeout)]
-    fn set_timeout(callback: JsValue);
 }
 
 pub struct Store {
@@ -52,8 +48,15 @@ pub struct Store {
     listeners: RefCell<Vec<Weak<UseForceUpdateHandle>>>,
     recorder: Recorder,
     recorded: RefCell<Script>,
-    is_scheduled: Cell<bool>,
+    /// Dropping it cancels it.
+    alarm: RefCell<Option<Alarm>>,
     drawn_at_ms: Cell<f64>,
+}
+
+/// A hidden tab gets no animation frames, so it stops playing but finishes its work.
+enum Alarm {
+    Work { _timer: Timeout },
+    Play { _frame: AnimationFrame },
 }
 
 impl PartialEq for Store {
@@ -64,13 +67,13 @@ impl PartialEq for Store {
 
 impl Store {
     pub fn new(recorder: Recorder) -> Rc<Self> {
-        let session = Session::default();
+        let session = Session::new(super::figures::first());
         Rc::new(Self {
             recorded: RefCell::new(session.lab().script().clone()),
             session: RefCell::new(session),
             listeners: RefCell::default(),
             recorder,
-            is_scheduled: Cell::new(false),
+            alarm: RefCell::default(),
             drawn_at_ms: Cell::new(0.0),
         })
     }
@@ -102,16 +105,18 @@ impl Store {
         }
         self.record(&session);
         while real_ms() - started_ms < SLICE_MS && session.resume_trials(WORK_BETWEEN_CLOCK_READS) {}
-        if (session.has_work() || session.player.wants_frames()) && !self.is_scheduled.replace(true) {
+        if (session.has_work() || session.player.wants_frames()) && self.alarm.borrow().is_none() {
             let store = Rc::downgrade(self);
-            let wake = Closure::once_into_js(move || store.upgrade().into_iter().for_each(|store| store.wake()));
-            // A hidden tab gets no animation frames, so it stops playing but finishes its work.
-            if session.has_work() { set_timeout(wake) } else { request_animation_frame(wake) }
+            let wake = move || store.upgrade().into_iter().for_each(|store| store.wake());
+            self.alarm.replace(Some(match session.has_work() {
+                true => Alarm::Work { _timer: Timeout::new(0, wake) },
+                false => Alarm::Play { _frame: request_animation_frame(move |_| wake()) },
+            }));
         }
     }
 
     fn wake(self: &Rc<Self>) {
-        self.is_scheduled.set(false);
+        self.alarm.take();
         self.session.borrow_mut().frame(real_ms());
         self.work();
         if !self.session().has_work() || real_ms() - self.drawn_at_ms.get() > BUSY_REDRAW_MS {

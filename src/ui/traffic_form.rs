@@ -28,21 +28,11 @@ const OPTIONS: [(&str, &str, &[&str]); 15] = [
 /// The rest are folded away.
 const COMMON_OPTIONS: usize = 8;
 
-/// What has been entered. It is no part of the run until its line is.
-#[derive(Default)]
-pub struct Draft([Option<String>; OPTIONS.len()]);
-
-impl Draft {
-    pub fn set(&mut self, option: usize, value: String) {
-        self.0[option] = Some(value);
-    }
-}
-
 impl Cx<'_> {
     pub(super) fn traffic_form(self) -> Html {
         let (words, mut line, mut common, mut rare) = (self.words, vec![Bytes::from("LAB")], Vec::new(), Vec::new());
         for (index, &(name, first, choices)) in OPTIONS.iter().enumerate() {
-            let value = self.session.traffic_draft.0[index].as_deref().unwrap_or(first);
+            let value = self.session.traffic_draft.get(&index).map_or(first, String::as_str);
             if index == 0 || !value.is_empty() {
                 line.push(name.into());
                 line.push(value.into());

@@ -1,9 +1,9 @@
 //! The clock and its controls.
 
 use super::controls::{div, element, span};
-use super::session::SPEEDS;
 use super::units::{brief, decimal};
 use super::{Action, Cx};
+use crate::session::SPEEDS;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 

@@ -16,12 +16,10 @@ pub fn count(number: impl Into<u64>) -> String {
     digits
 }
 
-/// A non-negative number with so many decimals. Rust's own float printing would add to every download.
+/// A number with so many decimals. Halves round up, as a reader expects.
 pub fn decimal(number: f64, decimals: u32) -> String {
-    let scale = 10u64.pow(decimals);
-    let scaled = (number * scale as f64).round() as u64;
-    let fraction = (scale + scaled % scale).to_string();
-    if decimals == 0 { scaled.to_string() } else { format!("{}.{}", scaled / scale, &fraction[1..]) }
+    let scale = 10f64.powi(decimals as i32);
+    format!("{:.*}", decimals as usize, (number * scale).round().max(0.0) / scale + 0.0)
 }
 
 /// With about three significant digits, and no zeros at the end.

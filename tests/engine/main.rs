@@ -37,6 +37,7 @@ mod replicas;
 mod resp;
 mod scenarios;
 mod scripts;
+mod session;
 mod stand_ins;
 mod subscribers;
 mod traffic;

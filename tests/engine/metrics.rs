@@ -10,7 +10,7 @@ const SECOND: i64 = 1_000_000;
 const ALL: i64 = 100_000 * DAY;
 
 fn values(lab: &Lab, series: Series, span_us: i64) -> Vec<f64> {
-    lab.world().series(series, &lab.world().window(span_us))
+    lab.world().here().series(series, &lab.world().here().window(span_us))
 }
 
 fn peak(lab: &Lab, series: Series, span_us: i64) -> f64 {
@@ -19,7 +19,7 @@ fn peak(lab: &Lab, series: Series, span_us: i64) -> f64 {
 
 /// A rate times the width of each bucket, added up.
 fn total(lab: &Lab, series: Series, span_us: i64) -> f64 {
-    let window = lab.world().window(span_us);
+    let window = lab.world().here().window(span_us);
     let seconds = |bucket| (window.edge_us(bucket + 1) - window.edge_us(bucket)) as f64 / 1e6;
     values(lab, series, span_us).iter().enumerate().map(|(bucket, rate)| rate * seconds(bucket)).sum()
 }
@@ -33,9 +33,9 @@ fn rates_add_up_to_the_counters_at_every_scale_and_outlive_a_reset() {
     for span_us in [8 * SECOND, 60 * SECOND, 1000 * SECOND, ALL] {
         assert_eq!(total(&lab, Series::Expired, span_us).round(), 3000.0);
         assert_eq!(total(&lab, Series::Throughput, span_us).round(), lab.world().totals().latency.count() as f64);
-        assert!(lab.world().window(span_us).buckets < 128);
+        assert!(lab.world().here().window(span_us).buckets < 128);
     }
-    assert_eq!(lab.world().window(8 * SECOND).bucket_us, SECOND / 10);
+    assert_eq!(lab.world().here().window(8 * SECOND).bucket_us, SECOND / 10);
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn a_short_peak_survives_in_wide_buckets() {
         assert_eq!([Series::Dead, Series::Worst].map(|series| peak(&lab, series, ALL)), [dead, worst]);
     }
     assert_eq!(peak(&lab, Series::Dead, DAY), 0.0);
-    assert!(lab.world().metrics().size() < 100_000);
+    assert!(lab.world().here().metrics().size() < 100_000);
 }
 
 #[test]
@@ -90,19 +90,19 @@ fn refusals_and_the_hit_ratio_are_counted() {
     assert_eq!(total(&lab, Series::Refused, ALL).round(), 7.0);
     let ratios = values(&lab, Series::HitRatio, ALL);
     assert!(ratios[0] == 0.75 && ratios[1].is_nan());
-    assert_eq!(lab.world().health_flags(), [true, true, false, false, false]);
+    assert_eq!(lab.world().here().health_flags(), [true, true, false, false, false]);
 }
 
 #[test]
 fn a_spike_is_seen_before_it_lands_and_jitter_removes_it() {
     let mut lab = lab_after("LAB FILL 300 PREFIX a TTL 9h; LAB FILL 5000 TTL 1h");
-    let outlook = lab.world().outlook(3 * SECOND);
+    let outlook = lab.world().here().outlook(3 * SECOND);
     assert!(outlook.has_spike());
     assert_eq!((outlook.fullest, outlook.later), ((lab.world().now_us() + 3600 * SECOND + 1000, 5000), 300));
     play(&mut lab, "LAB ADVANCE 3600.5s");
-    assert!(lab.world().health_flags()[3]);
-    assert!(!lab_after("LAB FILL 5000 TTL 1h JITTER 100%").world().outlook(3 * SECOND).has_spike());
-    assert!(lab_after("SET k v EXAT 9000000000000000").world().outlook(SECOND).later == 1);
+    assert!(lab.world().here().health_flags()[3]);
+    assert!(!lab_after("LAB FILL 5000 TTL 1h JITTER 100%").world().here().outlook(3 * SECOND).has_spike());
+    assert!(lab_after("SET k v EXAT 9000000000000000").world().here().outlook(SECOND).later == 1);
 }
 
 #[test]

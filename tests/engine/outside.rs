@@ -23,7 +23,7 @@ fn leave_free(lab: &mut Lab, bytes: u64, policy: &str) {
 
 /// What WHY says of the key that was evicted last.
 fn last_story(lab: &mut Lab) -> String {
-    let last = lab.world().changes_since(0).rfind(|change| change.what.ends_key()).unwrap().key.text();
+    let last = lab.world().here().changes_since(0).rfind(|change| change.what.ends_key()).unwrap().key.text();
     lab.exec(&format!("LAB WHY {last}"))
 }
 

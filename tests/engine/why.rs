@@ -83,7 +83,7 @@ fn the_causes_add_up_to_the_counters_when_expiry_and_eviction_mix() {
 #[test]
 fn what_is_forgotten_is_unknown() {
     let mut lab = lab_after(&format!("LAB FILL 1 TTL 1s; LAB ADVANCE 2s; SET typed v; DEL typed; {BULK}"));
-    assert_eq!(lab.world().history().remembered(), CHANGES_KEPT as u64);
+    assert_eq!(lab.world().here().history().remembered(), CHANGES_KEPT as u64);
     assert_eq!(state(&mut lab, "key:0"), "unknown");
     let names: Vec<_> = (0..KEYS_PINNED).map(|number| format!("n{number}")).collect();
     play(&mut lab, &format!("LAB CLIENT app; MGET {}; LAB CLIENT console", names.join(" ")));

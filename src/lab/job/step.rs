@@ -59,9 +59,9 @@ impl Job {
             Some(LabCommand::Mget { keys }) => (world.split_mget(keys), 1),
             Some(LabCommand::Subscriber(spec)) => (ok_or_error(world.set_subscriber(spec)), 1),
             Some(LabCommand::Why { key }) => {
-                let searched = world.history().remembered() + 1024;
+                let searched = world.here().history().remembered() + 1024;
                 world.server_mut().count_work(searched / 8);
-                (Reply::Text(why::text(world, key)), 1)
+                (Reply::Text(why::text(world.here(), key)), 1)
             }
             Some(LabCommand::Expiry(algorithm)) => {
                 world.server_mut().set_expiry_algorithm(*algorithm);

@@ -10,8 +10,8 @@ mod read;
 pub use outlook::{DEADLINE_BINS, Outlook};
 pub use read::Window;
 
-use super::World;
 use super::traffic::Histogram;
+use super::{NodeView, World};
 
 pub const GRAIN_US: i64 = 100_000;
 /// The readings that each level keeps.
@@ -111,10 +111,6 @@ fn set_latencies(row: &mut Row, now: &Histogram, earlier: &Histogram) {
 }
 
 impl World {
-    pub fn metrics(&self) -> &Metrics {
-        &self.shown_node().metrics
-    }
-
     /// Call it before the clock moves to `until_us`, with nothing due on the way.
     #[inline]
     pub(super) fn take_readings(&mut self, until_us: i64) {
@@ -146,7 +142,7 @@ impl World {
                 self.servers[node].coast(at_us - 1);
             }
             let is_at_rest = self.servers[node].settle_memory(at_us);
-            self.keep(node, grain, self.showing(node, || self.reading(at_us)));
+            self.keep(node, grain, self.at(node).reading(at_us));
             // Readings that no level would still have by `last` are left out.
             let level = if is_at_rest { ((last - grain) / (ROWS / 2 + 1)).max(1).ilog2() } else { 0 };
             grain = ((grain >> level) + 1) << level;
@@ -154,33 +150,6 @@ impl World {
         }
         self.nodes[node].metrics.grains = last;
         self.servers[node].count_work(readings / READINGS_PER_STEP);
-    }
-
-    /// In the order of `Series`.
-    fn reading(&self, at_us: i64) -> Row {
-        let (server, totals) = (self.server(), self.totals());
-        let lifetime = server.lifetime();
-        [
-            server.key_count(),
-            server.used_memory(),
-            server.rss_bytes(),
-            self.deadlines_before(at_us),
-            self.origin_queue(),
-            0,
-            0,
-            lifetime.hits,
-            lifetime.expired,
-            lifetime.evicted,
-            lifetime.refused,
-            totals.latency.count().saturating_sub(totals.timeouts),
-            totals.timeouts,
-            totals.origin_queries,
-            lifetime.busy_ns - lifetime.expiry_ns - lifetime.eviction_ns - lifetime.upkeep_ns,
-            lifetime.expiry_ns,
-            lifetime.eviction_ns,
-            lifetime.upkeep_ns,
-            lifetime.misses,
-        ]
     }
 
     /// Ends a bucket at every level that has a boundary here, and passes the peaks up to the first that has not.
@@ -208,5 +177,34 @@ impl World {
             level.rows[at..at + COLUMNS].copy_from_slice(&row);
         }
         self.nodes[node].metrics.levels = levels;
+    }
+}
+
+impl NodeView<'_> {
+    /// In the order of `Series`.
+    fn reading(&self, at_us: i64) -> Row {
+        let (server, totals) = (self.server(), self.world().totals());
+        let lifetime = server.lifetime();
+        [
+            server.key_count(),
+            server.used_memory(),
+            server.rss_bytes(),
+            self.deadlines_before(at_us),
+            self.world().origin_queue(),
+            0,
+            0,
+            lifetime.hits,
+            lifetime.expired,
+            lifetime.evicted,
+            lifetime.refused,
+            totals.latency.count().saturating_sub(totals.timeouts),
+            totals.timeouts,
+            totals.origin_queries,
+            lifetime.busy_ns - lifetime.expiry_ns - lifetime.eviction_ns - lifetime.upkeep_ns,
+            lifetime.expiry_ns,
+            lifetime.eviction_ns,
+            lifetime.upkeep_ns,
+            lifetime.misses,
+        ]
     }
 }

@@ -1,7 +1,7 @@
 //! What is coming, from the kept deadline counts, and whether the present looks healthy.
 
 use super::Series;
-use crate::sim::World;
+use crate::sim::NodeView;
 
 pub const DEADLINE_BINS: usize = 24;
 /// Fewer keys than one round of the cycle takes are no spike.
@@ -27,7 +27,7 @@ impl Outlook {
     }
 }
 
-impl World {
+impl NodeView<'_> {
     /// How many keys have a deadline before `at_us`, dead ones included.
     pub fn deadlines_before(&self, at_us: i64) -> u64 {
         let mut keys = 0;

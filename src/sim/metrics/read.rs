@@ -1,7 +1,7 @@
 //! Turning the kept readings into one value for each bucket.
 
 use super::{COLUMNS, GRAIN_US, Metrics, ROWS, Row, Series, set_latencies};
-use crate::sim::World;
+use crate::sim::NodeView;
 
 /// Equal buckets from some moment on. The last is stretched to the present, since a sliver would have a wild rate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +49,7 @@ fn between(series: Series, before: &Row, after: &Row, us: i64) -> f64 {
     }
 }
 
-impl World {
+impl NodeView<'_> {
     /// The finest buckets that reach back `span_us`, or to the start of the run.
     pub fn window(&self, span_us: i64) -> Window {
         let Metrics { start_us, grains, .. } = *self.metrics();
@@ -94,8 +94,8 @@ impl World {
             level.raise_peaks(&mut row);
         }
         match levels.get(window.level) {
-            Some(level) => set_latencies(&mut row, &self.totals().latency, &level.latency),
-            None => set_latencies(&mut row, &self.totals().latency, &Default::default()),
+            Some(level) => set_latencies(&mut row, &self.world().totals().latency, &level.latency),
+            None => set_latencies(&mut row, &self.world().totals().latency, &Default::default()),
         }
         for column in Series::Dead as usize..=Series::Worst as usize {
             row[column] = row[column].max(last[column]);

@@ -6,7 +6,7 @@ mod output;
 use super::controls::{div, span};
 use super::store::use_redraws;
 use super::words::Words;
-use super::{Action, Store};
+use super::{Action, Figure, Store};
 use crate::lab::assist;
 use crate::lab::import::needs_loading;
 use editor::Editor;
@@ -29,9 +29,9 @@ pub struct ConsoleProps {
     /// The figure's sentence, repeated on a phone, where the keyboard hides the figure.
     #[prop_or_default]
     pub sentence: Html,
-    /// In a card without the why figure, a nil's link runs LAB WHY instead.
+    /// The figure that tells a key's story. Without it, a nil's link runs LAB WHY instead.
     #[prop_or_default]
-    pub lacks_why: bool,
+    pub why: Option<Figure>,
 }
 
 /// What the event handlers share.
@@ -141,8 +141,8 @@ pub fn Console(props: &ConsoleProps) -> Html {
         input.submit();
     });
     let log = match session.progress() {
-        Some(_) => session.scene.log.last(ENTRIES_WHILE_BUSY),
-        None => session.scene.log.clone(),
+        Some(_) => session.page.log.last(ENTRIES_WHILE_BUSY),
+        None => session.page.log.clone(),
     };
     // A lesson has its own things to type, and a replica would refuse the suggested write.
     let suggests = session.lesson().is_none() && !session.world().server().role.is_replica();
@@ -151,8 +151,8 @@ pub fn Console(props: &ConsoleProps) -> Html {
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
     html! {
         <div class="console" role="group" aria-label={text!(words, "console.label")}>
-            <Output store={props.store.clone()} words={props.words.clone()} {log} lacks_why={props.lacks_why} />
-            <div class="unseen" aria-live={live}>{announcement(&session.scene.log)}</div>
+            <Output store={props.store.clone()} words={props.words.clone()} {log} why={props.why} />
+            <div class="unseen" aria-live={live}>{announcement(&session.page.log)}</div>
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
             <form class="entry" onsubmit={submit}>
                 {span("prompt", session.world().prompt())}

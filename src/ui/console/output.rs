@@ -5,11 +5,11 @@ use crate::engine::evict::Policy;
 use crate::engine::memory::Outside;
 use crate::lab::notes::Note;
 use crate::lab::stray::Stray;
+use crate::session::{Entry, Log, Source};
 use crate::ui::controls::{div, element, group, span};
-use crate::ui::session::{Entry, Log, Source};
 use crate::ui::units::{count, name};
 use crate::ui::words::Words;
-use crate::ui::{Action, Store};
+use crate::ui::{Action, Figure, Store};
 use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
@@ -21,7 +21,7 @@ pub struct OutputProps {
     pub store: Rc<Store>,
     pub words: Rc<Words>,
     pub log: Log,
-    pub lacks_why: bool,
+    pub why: Option<Figure>,
 }
 
 #[component]
@@ -33,7 +33,7 @@ pub fn Output(props: &OutputProps) -> Html {
     let entries: Html = props
         .log
         .entries()
-        .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, words, &props.store, props.lacks_why)}</div>))
+        .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, words, &props.store, props.why)}</div>))
         .collect();
     html!(<div ref={node} class="log" role="log" aria-live="off" tabindex="0" aria-label={text!(words, "console.output")}>{div("", [entries])}</div>)
 }
@@ -47,7 +47,7 @@ pub fn announcement(log: &Log) -> Html {
     html!(<p {key}>{reply.chars().take(CHARACTERS_SPOKEN).collect::<String>()}</p>)
 }
 
-fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>, lacks_why: bool) -> Html {
+fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>, why: Option<Figure>) -> Html {
     let class = if entry.source == Source::Typed { "line" } else { "line emitted" };
     let badge = entry.is_lab.then(|| span("badge", text!(words, "console.not_redis")));
     let line = match entry.source {
@@ -68,7 +68,7 @@ fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>, lacks_why: bool) ->
     for key in &entry.missing {
         let label = text!(words, if entry.missing.len() == 1 { "why.link" } else { "why.link_to" }, key = name(key));
         let line = || Action::line(format!("LAB WHY {}", crate::lab::cli::word(key)));
-        button("why-link", label, if lacks_why { line() } else { Action::Why(key.clone()) });
+        button("why-link", label, why.map_or_else(line, |why| Action::Follow(why, key.clone())));
     }
     if let Some(reload) = &entry.offer {
         button("offer", text!(words, "console.add_waits"), Action::Reload(reload.clone()));

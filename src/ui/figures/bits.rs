@@ -8,9 +8,9 @@ use yew::prelude::*;
 
 impl Cx<'_> {
     pub(super) fn bits(self, bits: u32) -> Html {
-        let (world, words) = (self.session.world(), self.words);
-        if !world.server().config().maxmemory_policy.is_lfu() {
-            let idle_ms = i64::from(lru::idle_seconds(bits, world.now_ms())) * 1000;
+        let (shown, words) = (self.node(), self.words);
+        if !shown.server().config().maxmemory_policy.is_lfu() {
+            let idle_ms = i64::from(lru::idle_seconds(bits, shown.now_ms())) * 1000;
             return div("bits", [field("field", bits, 24, say!(words, "bits.lru", idle = words.span(idle_ms)))]);
         }
         let stored = lfu::Field::from_bits(bits);

@@ -2,11 +2,12 @@
 
 use super::series::{self, Axes};
 use super::svg::{chart, line};
-use super::{Drawing, Figure, pairs, timeline};
+use super::{Drawing, timeline};
 use crate::lab::compare::Comparison;
+use crate::session::{Stage, TrialAction};
+use crate::session::{Trial, pairs};
 use crate::sim::Series;
 use crate::ui::controls::{div, element, fold, group, span};
-use crate::ui::session::{Stage, TrialAction};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
@@ -19,13 +20,13 @@ const DIFFERENCES_SHOWN: usize = 3;
 const LEAST_DIFFERENCE: f64 = 0.02;
 
 pub(super) fn draw(cx: Cx) -> Drawing {
-    let (words, variants, stage) = (cx.words, &cx.session.scene.variants, cx.session.trial_stage(Figure::Compare));
+    let (words, variants, stage) = (cx.words, &cx.session.page.variants, cx.session.trial_stage(Trial::Comparison));
     let (texts, pair, is_ready_made) = (&variants.texts, &pairs::ALL[variants.pair], variants.is_ready_made());
-    let mut shown = series::named(&cx.session.scene.series);
+    let mut shown = series::named(&cx.session.page.series);
     if shown.is_empty() {
         shown = match &cx.session.trials.comparison {
             Some(both) if !is_ready_made && variants.pair == 0 => {
-                timeline::what_matters(both.world(0), both.span_us()).to_vec()
+                timeline::what_matters(both.world(0).here(), both.span_us()).to_vec()
             }
             _ => series::named(pair.series),
         };
@@ -56,7 +57,7 @@ pub(super) fn draw(cx: Cx) -> Drawing {
     let next = &choices[(variants.pair + 1) % choices.len()];
     let action = match stage {
         Stage::Working | Stage::Over if is_ready_made => (text!(words, "compare.next", pair = next.0), next.1.clone()),
-        _ => cx.trial_action(Figure::Compare, "compare.run"),
+        _ => cx.trial_action(Trial::Comparison, "compare.run"),
     };
     if !variants.own.is_empty() {
         let own = &variants.own;
@@ -68,11 +69,11 @@ pub(super) fn draw(cx: Cx) -> Drawing {
     let chosen = if *texts == variants.own { pairs::ALL.len() } else { variants.pair };
     let progress = cx.session.trials.comparison.as_ref().map_or(0.0, |both| both.progress());
     Drawing {
-        sentence: cx.trial_sentence(Figure::Compare, sentence),
+        sentence: cx.trial_sentence(Trial::Comparison, sentence),
         body: group("div", "compare", body),
         actions: vec![action],
         settings: vec![
-            cx.trial_progress(Figure::Compare, progress),
+            cx.trial_progress(Trial::Comparison, progress),
             cx.select(say!(words, "compare.pair"), chosen, choices),
         ],
         step: None,
@@ -81,13 +82,13 @@ pub(super) fn draw(cx: Cx) -> Drawing {
 
 /// A ready-made label is English in links, and translated on screen.
 fn side_label<'a>(cx: Cx<'a>, side: usize) -> &'a str {
-    let label = &cx.session.scene.variants.texts[2 * side];
+    let label = &cx.session.page.variants.texts[2 * side];
     cx.words.find(&format!("variant.{label}")).unwrap_or(label)
 }
 
 /// A side's label, the lines that only it has, and what was wrong with its lines.
 fn heading(cx: Cx, side: usize) -> Html {
-    let texts = &cx.session.scene.variants.texts;
+    let texts = &cx.session.page.variants.texts;
     let mut parts = vec![element("b", "", side_label(cx, side).into())];
     for line in texts[2 * side + 1].split('\n') {
         if parts.len() <= DIFFERENCES_SHOWN && !texts[3 - 2 * side].split('\n').any(|other| other == line) {
@@ -106,21 +107,22 @@ fn heading(cx: Cx, side: usize) -> Html {
 fn editor(cx: Cx, side: usize) -> Html {
     let field = |key, kind, index: usize| {
         let edit = move |text: &str| Action::Trial(TrialAction::Edit(index, text.to_owned()));
-        cx.field(say!(cx.words, key), kind, cx.session.scene.variants.texts[index].clone(), Box::new(edit))
+        cx.field(say!(cx.words, key), kind, cx.session.page.variants.texts[index].clone(), Box::new(edit))
     };
     div("column", [field("compare.label", "text", 2 * side), field("compare.lines", "lines", 2 * side + 1)])
 }
 
 /// A ratio is summed up by its mean, and anything else by its peak.
 fn summary(both: &Comparison, side: usize, series: Series) -> f64 {
-    let world = both.world(side);
-    let span_us = world.now_us() - both.common().world().now_us();
-    if series == Series::HitRatio { world.mean(series, span_us) } else { series::peak(world, series, span_us) }
+    let shown = both.world(side).here();
+    let span_us = shown.now_us() - both.common().world().now_us();
+    if series == Series::HitRatio { shown.mean(series, span_us) } else { series::peak(shown, series, span_us) }
 }
 
 fn row(cx: Cx, both: &Comparison, series: Series) -> Html {
     let (words, to_us, span_us) = (cx.words, both.end_us(), both.span_us());
-    let peak = series::peak(both.world(0), series, span_us).max(series::peak(both.world(1), series, span_us));
+    let peak =
+        series::peak(both.world(0).here(), series, span_us).max(series::peak(both.world(1).here(), series, span_us));
     let axes = Axes { from_us: to_us - span_us, to_us, top: series::top(series, peak), height: HEIGHT };
     let cell = |side: usize| {
         let key = if series == Series::HitRatio { "compare.mean" } else { "compare.peak" };
@@ -131,7 +133,7 @@ fn row(cx: Cx, both: &Comparison, series: Series) -> Html {
         let shapes = vec![
             line("rule top", (0.0, 0.0), (1.0, 0.0)),
             line("rule", (0.0, HEIGHT), (1.0, HEIGHT)),
-            series::draw("series", both.world(side), series, axes),
+            series::draw("series", both.world(side).here(), series, axes),
         ];
         let scale = span("muted", text!(words, "timeline.scale", top = words.series_value(series, axes.top)));
         let head = div("row", [span("", title.clone()), element("b", "", (&value).into()), scale]);

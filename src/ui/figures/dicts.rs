@@ -29,10 +29,10 @@ const BUCKETS_SEARCHED: usize = 4096;
 const NEWS_LASTS_US: i64 = 1_000_000;
 
 pub fn draw(cx: Cx) -> Drawing {
-    let (world, words) = (cx.session.world(), cx.words);
-    let (db, now_ms) = (world.db(), world.now_ms());
+    let (shown, words) = (cx.node(), cx.words);
+    let (db, now_ms) = (shown.db(), shown.now_ms());
     let dead = dead_entry(cx);
-    let selected = cx.session.scene.selected.as_ref().or(dead.map(|entry| &entry.name));
+    let selected = cx.session.page.selected.as_ref().or(dead.map(|entry| &entry.name));
 
     let (main, expires) =
         (TableView::of(db, db.main(), Order::Index, now_ms), TableView::of(db, db.expires(), Order::Index, now_ms));
@@ -71,7 +71,7 @@ pub fn draw(cx: Cx) -> Drawing {
             without_ttl,
         ],
         (None, Some(deadline_ms)) if (now_ms..now_ms + 86_400_000).contains(&deadline_ms) => {
-            let wait = crate::lab::advance_line((deadline_ms + 1) * 1000 - world.now_us());
+            let wait = crate::lab::advance_line((deadline_ms + 1) * 1000 - shown.now_us());
             vec![(text!(words, "dicts.wait"), Action::line(wait)), with_ttl, without_ttl]
         }
         _ => vec![with_ttl, without_ttl],
@@ -87,9 +87,9 @@ pub fn draw(cx: Cx) -> Drawing {
 
 /// The selected key if it is dead, or else any dead key.
 fn dead_entry(cx: Cx<'_>) -> Option<&Entry> {
-    let (db, now_ms) = (cx.session.world().db(), cx.session.world().now_ms());
+    let (db, now_ms) = (cx.node().db(), cx.node().now_ms());
     db.earliest_deadline_ms().filter(|&deadline_ms| deadline_ms < now_ms)?;
-    let mut ids: Vec<_> = cx.session.scene.selected.as_ref().and_then(|key| cx.find_key(key)).into_iter().collect();
+    let mut ids: Vec<_> = cx.session.page.selected.as_ref().and_then(|key| cx.find_key(key)).into_iter().collect();
     let mut cursor = 0;
     for _ in 0..BUCKETS_SEARCHED {
         cursor = db.expires().scan(cursor, |bucket| ids.extend(db.expires().chain(bucket)));
@@ -101,12 +101,12 @@ fn dead_entry(cx: Cx<'_>) -> Option<&Entry> {
 }
 
 fn sentence(cx: Cx, dead: Option<&Entry>) -> Html {
-    let (world, words) = (cx.session.world(), cx.words);
-    let (db, now_ms) = (world.db(), world.now_ms());
+    let (shown, words) = (cx.node(), cx.words);
+    let (db, now_ms) = (shown.db(), shown.now_ms());
     let dead_keys = db.dead_keys(now_ms);
-    let changes_before = cx.session.scene.views.changes_before;
-    let changes = world.changes_since(changes_before).rev().filter(|change| change.db == world.db_index());
-    let is_news = |change: &&Change| dead_keys == 0 || world.now_us() - change.at_us < NEWS_LASTS_US;
+    let changes_before = cx.session.page.views.changes_before;
+    let changes = shown.changes_since(changes_before).rev().filter(|change| change.db == shown.db_index());
+    let is_news = |change: &&Change| dead_keys == 0 || shown.now_us() - change.at_us < NEWS_LASTS_US;
     if let Some(latest) = changes.clone().next().filter(is_news) {
         // Of all that one command did to the key, losing or meeting a deadline teaches most.
         let same_command = changes.take_while(|change| {
@@ -116,7 +116,7 @@ fn sentence(cx: Cx, dead: Option<&Entry>) -> Html {
         return about_change(cx, lesson.unwrap_or(latest));
     }
     match (dead, dead_keys, db.earliest_deadline_ms()) {
-        (_, 1.., _) if world.server().role.is_replica() => say!(words, "dicts.replica_dead", n = count(dead_keys)),
+        (_, 1.., _) if shown.server().role.is_replica() => say!(words, "dicts.replica_dead", n = count(dead_keys)),
         (Some(entry), 1, _) => say!(words, "dicts.one_dead", key = name(&entry.name)),
         (_, 1.., _) => say!(words, "dicts.many_dead", n = count(dead_keys)),
         _ if db.main().is_empty() => say!(words, "dicts.empty"),
@@ -132,9 +132,9 @@ fn sentence(cx: Cx, dead: Option<&Entry>) -> Html {
 }
 
 fn about_change(cx: Cx, change: &Change) -> Html {
-    let (world, words, key, at_ms) = (cx.session.world(), cx.words, name(&change.key), cx.wall_ms(change.at_us));
+    let (shown, words, key, at_ms) = (cx.node(), cx.words, name(&change.key), cx.wall_ms(change.at_us));
     let command = if let Cause::Command(command) = change.cause { title(command) } else { String::new() };
-    let has_deadline = cx.find_key(&change.key).is_some_and(|id| world.db().entry(id).deadline_ms().is_some());
+    let has_deadline = cx.find_key(&change.key).is_some_and(|id| shown.db().entry(id).deadline_ms().is_some());
     let (template, ms) = match change.what {
         What::Expired { deadline_ms } if change.cause == Cause::ExpireCycle => {
             ("dicts.cycle_expired", at_ms - deadline_ms)
@@ -142,7 +142,7 @@ fn about_change(cx: Cx, change: &Change) -> Html {
         What::Expired { deadline_ms } => ("dicts.lazily_expired", at_ms - deadline_ms),
         What::Evicted { .. } => ("dicts.evicted", 0),
         What::TtlSet { deadline_ms } if deadline_ms < at_ms => ("dicts.stored_dead", 0),
-        What::TtlSet { deadline_ms } => ("dicts.ttl_set", deadline_ms - world.now_ms()),
+        What::TtlSet { deadline_ms } => ("dicts.ttl_set", deadline_ms - shown.now_ms()),
         What::TtlRemoved => ("dicts.ttl_removed", 0),
         What::TtlLost { .. } => ("dicts.ttl_lost", 0),
         What::Deleted if change.client == FROM_MASTER => ("dicts.deleted_by_master", 0),
@@ -158,7 +158,7 @@ fn about_change(cx: Cx, change: &Change) -> Html {
 }
 
 fn rehash_clause(cx: Cx) -> Html {
-    let db = cx.session.world().db();
+    let db = cx.node().db();
     let Some(dict) = [db.main(), db.expires()].into_iter().find(|dict| dict.is_rehashing()) else {
         return Html::default();
     };

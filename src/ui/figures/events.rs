@@ -27,7 +27,7 @@ fn lines(text: String) -> Action {
 }
 
 pub fn draw(cx: Cx) -> Drawing {
-    let (server, words) = (cx.session.world().server(), cx.words);
+    let (server, words) = (cx.node().server(), cx.words);
     let flags = server.config().keyspace_events;
     let is_on = flags.has(b'K') || flags.has(b'E');
     let switch_on = if is_on { "" } else { "CONFIG SET notify-keyspace-events Ex\n" };

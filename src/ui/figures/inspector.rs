@@ -24,8 +24,8 @@ pub fn read_command(entry: &Entry) -> &'static str {
 
 impl Cx<'_> {
     pub(super) fn find_key(self, key: &Bytes) -> Option<Id> {
-        let world = self.session.world();
-        world.server().peek(world.db_index(), key)
+        let shown = self.node();
+        shown.server().peek(shown.db_index(), key)
     }
 
     /// A field in which to name the key to follow. It reaches keys that are too small, or too many, to click.
@@ -40,10 +40,10 @@ impl Cx<'_> {
     }
 
     pub(super) fn inspector(self, key: Option<&Bytes>) -> Html {
-        let (world, words) = (self.session.world(), self.words);
+        let (shown, words) = (self.node(), self.words);
         let (mark, details) = match key.map(|key| (key, self.find_key(key))) {
             Some((_, Some(id))) => {
-                (glyph_class(&KeyView::of(world.db(), id), world.now_ms()), self.details(world.db().entry(id)))
+                (glyph_class(&KeyView::of(shown.db(), id), shown.now_ms()), self.details(shown.db().entry(id)))
             }
             Some((key, None)) => {
                 ("glyph deleted".to_owned(), span("muted", say!(words, "inspector.missing", key = name(key))))
@@ -54,7 +54,7 @@ impl Cx<'_> {
     }
 
     fn details(self, entry: &Entry) -> Html {
-        let (world, words, value) = (self.session.world(), self.words, entry.value());
+        let (shown, words, value) = (self.node(), self.words, entry.value());
         let contents = match value.as_string() {
             Some(string) => format!("\"{}\"", name(&string.bytes()).trim_start_matches("\"\"")),
             None => {
@@ -67,8 +67,8 @@ impl Cx<'_> {
             None => text!(words, "inspector.no_deadline"),
             Some(deadline_ms) => {
                 let key =
-                    if entry.is_dead(world.now_ms()) { "inspector.deadline_past" } else { "inspector.deadline_ahead" };
-                text!(words, key, time = time_of_day(deadline_ms), left = self.time_left(deadline_ms, world.now_ms()))
+                    if entry.is_dead(shown.now_ms()) { "inspector.deadline_past" } else { "inspector.deadline_ahead" };
+                text!(words, key, time = time_of_day(deadline_ms), left = self.time_left(deadline_ms, shown.now_ms()))
             }
         };
         let size = words.size(entry.memory_usage(DEFAULT_USAGE_SAMPLES));
@@ -86,7 +86,7 @@ impl Cx<'_> {
         // A shared integer's bits are not this key's, so they would give a wrong age.
         let last_use = match value.shared_integer() {
             Some(_) => span("muted", say!(words, "inspector.shared")),
-            None => self.bits(world.server().access_bits(entry)),
+            None => self.bits(shown.server().access_bits(entry)),
         };
         div(
             "details",

@@ -39,8 +39,8 @@ const HISTORY_HEIGHT: f64 = 64.0;
 const HISTORY_US: i64 = 60_000_000;
 
 pub fn draw(cx: Cx) -> Drawing {
-    let (world, words) = (cx.session.world(), cx.words);
-    let (server, usage) = (world.server(), world.server().usage());
+    let (shown, words) = (cx.node(), cx.words);
+    let (server, usage) = (shown.server(), shown.server().usage());
     let is_up = u64::from(!server.role.own.is_down);
     let (used, rss, limit) = (server.used_memory() * is_up, server.rss_bytes(), server.config().maxmemory);
     let (parts, returning) = (server.memory_parts().map(|bytes| bytes * is_up), server.returning_bytes());
@@ -191,7 +191,7 @@ fn name_of(part: Outside) -> &'static str {
 
 /// What to say if memory outside the keys has lately evicted some, or is a large part of all that is used.
 fn outside_sentence(cx: Cx, parts: &[u64], used: u64) -> Option<Html> {
-    let (server, words) = (cx.session.world().server(), cx.words);
+    let (server, words) = (cx.node().server(), cx.words);
     let what = |part: Outside| text!(words, name_of(part));
     let is_recent = |squeeze: &Squeeze| squeeze.evicted > 0 && server.now_us() - squeeze.at_us <= HISTORY_US;
     if let Some(Squeeze { at_last_victim: cause, evicted, .. }) = server.squeeze().filter(is_recent) {
@@ -211,15 +211,15 @@ fn outside_sentence(cx: Cx, parts: &[u64], used: u64) -> Option<Html> {
 
 /// Used memory under RSS, over the last minute.
 fn history(cx: Cx) -> Html {
-    let world = cx.session.world();
-    let top = series::top(Series::Rss, series::peak(world, Series::Rss, HISTORY_US));
-    let axes = Axes { from_us: world.window(HISTORY_US).from_us, to_us: world.now_us(), top, height: HISTORY_HEIGHT };
-    let told = |series| cx.words.series_in_words(world, series, HISTORY_US);
+    let shown = cx.node();
+    let top = series::top(Series::Rss, series::peak(shown, Series::Rss, HISTORY_US));
+    let axes = Axes { from_us: shown.window(HISTORY_US).from_us, to_us: shown.now_us(), top, height: HISTORY_HEIGHT };
+    let told = |series| cx.words.series_in_words(shown, series, HISTORY_US);
     let title = told(Series::Rss) + ". " + &told(Series::Memory);
     let shapes = vec![
         svg::rect("track", (0.0, 1.0), 0.0, HISTORY_HEIGHT),
-        series::draw("series", world, Series::Rss, axes),
-        series::draw("series of-alive", world, Series::Memory, axes),
+        series::draw("series", shown, Series::Rss, axes),
+        series::draw("series of-alive", shown, Series::Memory, axes),
     ];
     div("", [span("muted", say!(cx.words, "memory.history")), svg::chart("", HISTORY_HEIGHT, title, shapes)])
 }

@@ -1,13 +1,14 @@
 //! The policy race: hit ratio against memory, with a line for each policy.
 
+use super::Drawing;
 use super::svg::{anchored_label, chart, dot, label, line};
-use super::{Drawing, Figure};
 use crate::engine::evict::Policy;
 use crate::lab::race::{
     Advice, BELADY, Doubt, FEW_READS, FEWEST_READS, MOST_READS, RUNNERS, Race, SHORTEST_US, SIZES, Source,
 };
+use crate::session::Trial;
+use crate::session::{Stage, TrialAction};
 use crate::ui::controls::{div, group, span};
-use crate::ui::session::{Stage, TrialAction};
 use crate::ui::units::{count, decimal};
 use crate::ui::{Action, Cx, Words};
 use yew::prelude::*;
@@ -55,8 +56,8 @@ fn ratio(race: &Race, hits: u64) -> String {
 
 pub(super) fn draw(cx: Cx) -> Drawing {
     let (words, race, source) = (cx.words, cx.session.trials.race.as_deref(), cx.session.race_source());
-    let is_over = cx.session.trial_stage(Figure::Race) == Stage::Over;
-    let mut action = cx.trial_action(Figure::Race, "race.run");
+    let is_over = cx.session.trial_stage(Trial::Race) == Stage::Over;
+    let mut action = cx.trial_action(Trial::Race, "race.run");
     let (sentence, body) = match race {
         Some(race) if race.can_be_won() => {
             let sentence = if is_over { verdict(cx, race, &mut action) } else { say!(words, "race.working") };
@@ -90,11 +91,11 @@ pub(super) fn draw(cx: Cx) -> Drawing {
         choices.push((name, Action::Trial(TrialAction::Source(choice))));
     }
     Drawing {
-        sentence: cx.trial_sentence(Figure::Race, sentence),
+        sentence: cx.trial_sentence(Trial::Race, sentence),
         body: div("column", [body, div("folds", [cx.traffic_form()])]),
         actions: vec![action],
         settings: vec![
-            cx.trial_progress(Figure::Race, race.map_or(0.0, Race::progress)),
+            cx.trial_progress(Trial::Race, race.map_or(0.0, Race::progress)),
             cx.select(say!(words, "race.source"), chosen, choices),
             cx.setting("maxmemory-samples"),
         ],
@@ -108,7 +109,7 @@ fn verdict(cx: Cx, race: &Race, action: &mut (String, Action)) -> Html {
     let Some(Advice { policy, size: enough }) = race.advice() else { return too_short(words, race) };
     let size = enough.unwrap_or(SIZES.len() - 1);
     let (config, bytes) =
-        (cx.session.world().server().config(), race.maxmemory(if enough.is_some() { SIZES[size] } else { 100 }));
+        (cx.node().server().config(), race.maxmemory(if enough.is_some() { SIZES[size] } else { 100 }));
     if config.maxmemory_policy != policy || config.maxmemory != bytes {
         let line = format!("CONFIG SET maxmemory-policy {} maxmemory {bytes}", policy.name());
         *action = (text!(words, "race.apply", policy = policy.name(), memory = words.size(bytes)), Action::line(line));

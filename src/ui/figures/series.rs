@@ -1,7 +1,7 @@
 //! The series that can be charted against time, and how one is drawn.
 
 use super::svg;
-use crate::sim::{Series, World};
+use crate::sim::{NodeView, Series};
 use crate::ui::Words;
 use crate::ui::controls::group;
 use crate::ui::units::{brief, count, decimal};
@@ -64,9 +64,9 @@ pub fn named(names: &str) -> Vec<Series> {
 }
 
 /// The highest value in the last `span_us`.
-pub fn peak(world: &World, series: Series, span_us: i64) -> f64 {
+pub fn peak(shown: NodeView, series: Series, span_us: i64) -> f64 {
     let mut peak = 0.0;
-    for value in world.series(series, &world.window(span_us)) {
+    for value in shown.series(series, &shown.window(span_us)) {
         peak = value.max(peak);
     }
     peak
@@ -93,10 +93,10 @@ pub fn class(series: Series) -> &'static str {
 }
 
 /// One series of a world, as a shape for an `svg::chart`. It has gaps where there was nothing to measure.
-pub fn draw(class: &'static str, world: &World, series: Series, axes: Axes) -> Html {
-    let window = world.window(world.now_us() - axes.from_us);
+pub fn draw(class: &'static str, shown: NodeView, series: Series, axes: Axes) -> Html {
+    let window = shown.window(shown.now_us() - axes.from_us);
     let (mut shapes, mut points) = (Vec::new(), Vec::new());
-    let mut values = world.series(series, &window);
+    let mut values = shown.series(series, &window);
     values.push(f64::NAN);
     for (bucket, &value) in values.iter().enumerate() {
         let x = if bucket == 0 { 0.0 } else { axes.x(window.edge_us(bucket)) };
@@ -120,8 +120,8 @@ impl Words {
     }
 
     /// For a screen reader: a series' name, and its peak in the last `span_us`.
-    pub(super) fn series_in_words(&self, world: &World, series: Series, span_us: i64) -> String {
-        let value = self.series_value(series, peak(world, series, span_us));
+    pub(super) fn series_in_words(&self, shown: NodeView, series: Series, span_us: i64) -> String {
+        let value = self.series_value(series, peak(shown, series, span_us));
         self.series_title(series) + ": " + &text!(self, "compare.peak", value = value)
     }
 

@@ -31,19 +31,19 @@ const STEPS_SHOWN: usize = 8;
 const OTHERS_SHOWN: usize = 5;
 
 pub fn draw(cx: Cx) -> Drawing {
-    let (world, words) = (cx.session.world(), cx.words);
+    let (shown, words) = (cx.node(), cx.words);
     // The keys that went last come first, and the first of them is the story until the learner picks another.
     let mut gone: Vec<Bytes> = Vec::new();
     let mut latest = None;
-    for change in world.changes_since(0).rev() {
-        if change.db == world.db_index() && change.what != What::Flushed {
+    for change in shown.changes_since(0).rev() {
+        if change.db == shown.db_index() && change.what != What::Flushed {
             latest = latest.or(Some(&change.key));
             if gone.len() < OTHERS_SHOWN && cx.find_key(&change.key).is_none() && !gone.contains(&change.key) {
                 gone.push(change.key.clone());
             }
         }
     }
-    let key = cx.session.scene.selected.as_ref().or(gone.first()).or(latest);
+    let key = cx.session.page.selected.as_ref().or(gone.first()).or(latest);
     let mut picker = vec![cx.key_field(key)];
     if !gone.is_empty() {
         picker.push(span("muted", text!(words, "why.others")));
@@ -68,14 +68,14 @@ pub fn draw(cx: Cx) -> Drawing {
         };
     };
 
-    let account = Teller { world, translate: &|name| words.find(name).map(str::to_owned) }.account(key);
+    let account = Teller { node: shown, translate: &|name| words.find(name).map(str::to_owned) }.account(key);
     let command = |verb: &str, rest: &str| {
         (format!("{verb} {}{rest}", name(key)), Action::line(format!("{verb} {}{rest}", cli::word(key))))
     };
-    let actions = match cx.find_key(key).map(|id| world.db().entry(id)) {
+    let actions = match cx.find_key(key).map(|id| shown.db().entry(id)) {
         None => vec![write(key)],
         Some(entry) => {
-            let first = match entry.deadline_ms().map(|deadline_ms| deadline_ms - world.now_ms()) {
+            let first = match entry.deadline_ms().map(|deadline_ms| deadline_ms - shown.now_ms()) {
                 Some(..0) => (command(read_command(entry), "").0, Action::line(read_line(entry))),
                 Some(left_ms @ ..86_400_000) => {
                     (text!(words, "why.wait"), Action::line(advance_line((left_ms + 200) * 1000)))
@@ -127,7 +127,7 @@ fn life(cx: Cx, account: &Account) -> Html {
 }
 
 fn evidence(cx: Cx, account: &Account) -> Html {
-    let (stats, words) = (cx.session.world().server().stats(), cx.words);
+    let (stats, words) = (cx.node().server().stats(), cx.words);
     let mut parts = vec![element("b", "", say!(words, "why.evidence"))];
     for (counter, state, value) in
         [("expired_keys", "expired", stats.expired_keys), ("evicted_keys", "evicted", stats.evicted_keys)]

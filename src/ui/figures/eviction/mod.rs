@@ -5,7 +5,7 @@ mod memory;
 mod pool;
 mod story;
 
-use super::{Drawing, Figure};
+use super::Drawing;
 use crate::engine::evict::{Policy, Ranking};
 use crate::engine::inspect::Standing;
 use crate::engine::memory::EMPTY_SERVER_BYTES;
@@ -29,8 +29,8 @@ const NEW_VALUE: &str = "one-more-page-for-the-cache";
 const MOST_KEYS_IN_A_STEP: u64 = 100_000;
 
 pub fn draw(cx: Cx) -> Drawing {
-    let (server, words) = (cx.session.world().server(), cx.words);
-    let view = cx.session.scene.views.pass.as_ref().filter(|_| cx.session.world().shows_the_consoles_node());
+    let (server, words) = (cx.node().server(), cx.words);
+    let view = cx.session.page.views.pass.as_ref().filter(|_| cx.node().has_the_console());
     let victim =
         view.and_then(|view| view.trace.victims.get(view.step).map(|victim| (&*view.trace, view.step, victim)));
     let (sentence, body) = match victim {
@@ -57,7 +57,12 @@ pub fn draw(cx: Cx) -> Drawing {
         Some((text!(words, "eviction.set_limit", n = count(keys)), Action::line(format!("LAB FIT {keys}"))))
     } else {
         let next = victim.filter(|(pass, step, _)| step + 1 < pass.victims.len());
-        next.map(|(_, step, _)| (text!(words, "eviction.next_victim"), Action::View(Figure::Eviction, Some(step + 1))))
+        next.map(|(_, step, _)| {
+            (
+                text!(words, "eviction.next_victim"),
+                Action::View(super::named("eviction").unwrap_or(cx.session.page.figure), Some(step + 1)),
+            )
+        })
     };
     if let Some(first) = first {
         step = first.1.clone();
@@ -68,7 +73,7 @@ pub fn draw(cx: Cx) -> Drawing {
 }
 
 fn fit_field(cx: Cx) -> Html {
-    let server = cx.session.world().server();
+    let server = cx.node().server();
     let buckets: u64 = server.dbs().iter().map(|db| db.bucket_bytes()).sum();
     let key_bytes: u64 = server.dbs().iter().map(|db| db.key_bytes()).sum();
     let room = server.config().maxmemory.saturating_sub(EMPTY_SERVER_BYTES + buckets);
@@ -114,7 +119,7 @@ fn stage(title: Html, content: Html) -> Html {
 }
 
 fn sample_title(cx: Cx, policy: Policy, population: u64) -> Html {
-    let samples = u64::from(cx.session.world().server().config().maxmemory_samples).min(population);
+    let samples = u64::from(cx.node().server().config().maxmemory_samples).min(population);
     let key = match (policy.ranking().is_some(), policy.is_volatile()) {
         (true, false) => "eviction.sample_all",
         (true, true) => "eviction.sample_volatile",
@@ -180,7 +185,7 @@ fn replay(cx: Cx, pass: &PassTrace, step: usize, victim: &VictimTrace) -> Html {
 }
 
 fn present(cx: Cx) -> Html {
-    let (server, words) = (cx.session.world().server(), cx.words);
+    let (server, words) = (cx.node().server(), cx.words);
     let (policy, memory) =
         (server.config().maxmemory_policy, memory::bar(cx, server.counted_memory(), server.config().maxmemory));
     let lineup = server.lineup();

@@ -31,7 +31,7 @@ pub fn victim_sentence(cx: Cx, pass: &PassTrace, step: usize, victim: &VictimTra
 
 /// `pass` is one that has just found nothing to evict.
 pub fn present_sentence(cx: Cx, pass: Option<&PassTrace>) -> Html {
-    let (server, words) = (cx.session.world().server(), cx.words);
+    let (server, words) = (cx.node().server(), cx.words);
     let (policy, limit, over) =
         (server.config().maxmemory_policy, server.config().maxmemory, server.bytes_over_limit());
     if server.ignores_maxmemory() {

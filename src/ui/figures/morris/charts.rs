@@ -61,7 +61,7 @@ fn titled(title: Html, note: Html, chart: Html) -> Html {
 
 pub(super) fn growth(cx: Cx, subject: Option<&Subject>) -> Html {
     let words = cx.words;
-    let band = band(cx.session.world().server().config().lfu_log_factor);
+    let band = band(cx.node().server().config().lfu_log_factor);
     let reads = subject.map_or(50_000, |subject| u64::from(subject.entry.truth.touches));
     let decades = reads.max(10).ilog10() + 1;
     let most_reads = 10u64.pow(decades);
@@ -102,9 +102,9 @@ pub(super) fn growth(cx: Cx, subject: Option<&Subject>) -> Html {
 }
 
 pub(super) fn decay(cx: Cx, subject: &Subject) -> Html {
-    let (words, world, stored) = (cx.words, cx.session.world(), subject.field.counter);
-    let period = u64::from(world.server().config().lfu_decay_time);
-    let idle = u64::from(subject.field.idle_minutes(world.now_ms()));
+    let (words, shown, stored) = (cx.words, cx.node(), subject.field.counter);
+    let period = u64::from(shown.server().config().lfu_decay_time);
+    let idle = u64::from(subject.field.idle_minutes(shown.now_ms()));
     let minutes = (u64::from(stored) * period * 5 / 4).max(idle * 5 / 4).max(10).next_multiple_of(2);
     let (scale, x) = (Scale::up_to(stored), |minute: u64| across(minute as f64 / minutes as f64));
 

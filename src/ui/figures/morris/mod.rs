@@ -31,8 +31,8 @@ struct Subject<'a> {
 }
 
 pub fn draw(cx: Cx) -> Drawing {
-    let (world, words) = (cx.session.world(), cx.words);
-    let config = world.server().config();
+    let (shown, words) = (cx.node(), cx.words);
+    let config = shown.server().config();
     let subject = subject(cx);
     let settings = vec![
         cx.key_field(subject.as_ref().map(|subject| &subject.entry.name)),
@@ -86,14 +86,14 @@ pub fn draw(cx: Cx) -> Drawing {
 
 /// The selected key, or else the last one touched, or else any.
 fn subject(cx: Cx<'_>) -> Option<Subject<'_>> {
-    let world = cx.session.world();
-    let (server, db) = (world.server(), world.db());
-    let logs = || server.trace.roll_logs().iter().rev().filter(|log| log.db == world.db_index());
-    let mut names = cx.session.scene.selected.iter().chain(logs().map(|log| &log.name));
+    let shown = cx.node();
+    let (server, db) = (shown.server(), shown.db());
+    let logs = || server.trace.roll_logs().iter().rev().filter(|log| log.db == shown.db_index());
+    let mut names = cx.session.page.selected.iter().chain(logs().map(|log| &log.name));
     let entry = db.entry(names.find_map(|key| cx.find_key(key)).or_else(|| db.main().ids().next())?);
     let field = Field::from_bits(server.access_bits(entry));
     let log = logs().find(|log| log.name == entry.name && log.rolls.back().is_some_and(|roll| roll.result == field));
-    Some(Subject { entry, field, computed: field.decayed(world.now_ms(), server.config().lfu_decay_time), log })
+    Some(Subject { entry, field, computed: field.decayed(shown.now_ms(), server.config().lfu_decay_time), log })
 }
 
 /// Enough decimals to tell a roll from the chance that it had to beat.
@@ -111,7 +111,7 @@ fn sentence(cx: Cx, subject: &Subject) -> Html {
         return say!(words, "morris.was_lru", key = key, counter = subject.computed);
     }
     if subject.computed < stored {
-        let minutes = count(subject.field.idle_minutes(cx.session.world().now_ms()));
+        let minutes = count(subject.field.idle_minutes(cx.node().now_ms()));
         return say!(words, "morris.decayed", minutes = minutes, stored = stored, computed = subject.computed);
     }
     let Some(roll) = subject.log.and_then(|log| log.rolls.back()) else {
@@ -144,7 +144,7 @@ fn sentence(cx: Cx, subject: &Subject) -> Html {
 /// The line from 0 to 1 on which rolls land, with the part that wins.
 fn dice(cx: Cx, subject: &Subject) -> Html {
     let (words, counter) = (cx.words, subject.computed);
-    let factor = cx.session.world().server().config().lfu_log_factor;
+    let factor = cx.node().server().config().lfu_log_factor;
     let chance = if counter == u8::MAX { 0.0 } else { 1.0 / lfu::odds(counter, factor) as f64 };
     let formula = match counter {
         u8::MAX => text!(words, "morris.chance_full"),

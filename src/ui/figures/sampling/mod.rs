@@ -2,14 +2,14 @@
 
 mod tally;
 
+use super::Drawing;
 use super::table::{Marks, is_map};
-use super::{Drawing, Figure};
 use crate::engine::dict::Bucket;
 use crate::engine::expire::{Algorithm, CLASSIC_TOLERATED_DEAD_KEYS, Ending, Pace};
 use crate::engine::inspect::{Order, TableView};
 use crate::engine::trace::{CycleTrace, RoundTrace};
+use crate::session::Replay;
 use crate::ui::controls::{div, element, group, span, subtitle};
-use crate::ui::session::Replay;
 use crate::ui::units::count;
 use crate::ui::{Action, Cx};
 use tally::{budget, coming_round, round_strip, threshold_text, truth};
@@ -26,16 +26,22 @@ const LONG_AGO_MS: i64 = 200;
 const ROUNDS_LISTED: usize = 4;
 
 pub fn draw(cx: Cx) -> Drawing {
-    let (server, words) = (cx.session.world().server(), cx.words);
-    let view = cx.session.scene.views.cycle.as_ref().filter(|_| cx.session.world().shows_the_consoles_node());
+    let (server, words) = (cx.node().server(), cx.words);
+    let view = cx.session.page.views.cycle.as_ref().filter(|_| cx.node().has_the_console());
     let (sentence, body) = view.map_or_else(|| present(cx), |view| replay(cx, view));
 
-    let can_run = server.active_expiry_is_on() && !cx.session.world().db().expires().is_empty();
+    let can_run = server.active_expiry_is_on() && !cx.node().db().expires().is_empty();
     let mut actions = Vec::new();
     match view.map(|view| (view.step + 1, view.trace.rounds.len())).filter(|(next, rounds)| next < rounds) {
         Some((next, rounds)) => {
-            actions.push((text!(words, "sampling.next_round"), Action::View(Figure::Sampling, Some(next))));
-            actions.push((text!(words, "sampling.last_round"), Action::View(Figure::Sampling, Some(rounds - 1))));
+            actions.push((
+                text!(words, "sampling.next_round"),
+                Action::View(super::named("sampling").unwrap_or(cx.session.page.figure), Some(next)),
+            ));
+            actions.push((
+                text!(words, "sampling.last_round"),
+                Action::View(super::named("sampling").unwrap_or(cx.session.page.figure), Some(rounds - 1)),
+            ));
         }
         None if can_run => actions.push((text!(words, "sampling.next_cycle"), Action::line(cx.next_tick_line()))),
         None if !server.active_expiry_is_on() && !server.role.is_replica() => {
@@ -66,9 +72,9 @@ pub fn draw(cx: Cx) -> Drawing {
 
 /// Keys that are dead by the time a cycle sees them, and the wait for that cycle.
 fn add_dying_keys(cx: Cx) -> (String, Action) {
-    let world = cx.session.world();
-    let wait_us = (world.server().next_tick_us() - world.now_us()).max(2000) + world.server().tick_period_us() / 2;
-    let company = world.db().expires().is_empty().then(|| "LAB FILL 70 PREFIX cart: TTL 1m JITTER 100%".to_owned());
+    let shown = cx.node();
+    let wait_us = (shown.server().next_tick_us() - shown.now_us()).max(2000) + shown.server().tick_period_us() / 2;
+    let company = shown.db().expires().is_empty().then(|| "LAB FILL 70 PREFIX cart: TTL 1m JITTER 100%".to_owned());
     let label = text!(cx.words, if company.is_some() { "sampling.add_first" } else { "sampling.add_dying" });
     let dying = format!("LAB FILL 45 PREFIX {}: TTL 1ms", cx.fresh_name("otp"));
     (label, Action::Run(company.into_iter().chain([dying, crate::lab::advance_line(wait_us)]).collect()))
@@ -82,16 +88,16 @@ fn algorithm_choice(cx: Cx) -> Html {
             Action::Run(vec![format!("LAB EXPIRY {name}"), cx.next_tick_line()]),
         )
     };
-    let chosen = cx.session.world().server().expiry_rules(Pace::Slow).algorithm as usize;
+    let chosen = cx.node().server().expiry_rules(Pace::Slow).algorithm as usize;
     cx.select(span("", text!(cx.words, "sampling.algorithm")), chosen, vec![choice("modern"), choice("classic")])
 }
 
 /// Between cycles: the table as it is, and what the next cycle will do.
 fn present(cx: Cx) -> (Html, Html) {
-    let (world, words) = (cx.session.world(), cx.words);
-    let (server, db) = (world.server(), world.db());
+    let (shown, words) = (cx.node(), cx.words);
+    let (server, db) = (shown.server(), shown.db());
     let rules = server.expiry_rules(Pace::Slow);
-    let table = TableView::of(db, db.expires(), Order::Scan, world.now_ms());
+    let table = TableView::of(db, db.expires(), Order::Scan, shown.now_ms());
     let key = match rules.algorithm {
         _ if server.role.is_replica() => "sampling.replica",
         _ if !server.active_expiry_is_on() => "sampling.off",
@@ -102,7 +108,7 @@ fn present(cx: Cx) -> (Html, Html) {
     let sentence =
         say!(words, key, n = rules.keys_per_round.min(table.entries), percent = rules.tolerated_dead_percent);
     let cursor = Some(db.expire_cursor()).filter(|_| rules.algorithm == Algorithm::Modern);
-    let marks = Marks { now_ms: world.now_ms(), chips_up_to_buckets: CHIPS_UP_TO_BUCKETS, cursor, ..Marks::default() };
+    let marks = Marks { now_ms: shown.now_ms(), chips_up_to_buckets: CHIPS_UP_TO_BUCKETS, cursor, ..Marks::default() };
     if server.role.is_replica() {
         let marks = Marks { cursor: None, ..marks };
         return (sentence, layout(cx, &table, &marks, vec![truth(cx, table.dead_keys, db.main().len())]));
@@ -137,14 +143,14 @@ fn replay(cx: Cx, view: &Replay<CycleTrace>) -> (Html, Html) {
         ..Marks::default()
     };
 
-    let ago_ms = (cx.session.world().now_us() - cycle.at_us) / 1000;
+    let ago_ms = (cx.node().now_us() - cycle.at_us) / 1000;
     let title = if cycle.pace == Pace::Slow { "sampling.this_cycle" } else { "sampling.this_fast_cycle" };
     let when = match ago_ms {
         ..LONG_AGO_MS => Html::default(),
         _ => cx.button(
             "quiet",
             text!(words, "sampling.back_to_now", ago = words.span(ago_ms)),
-            Some(Action::View(Figure::Sampling, None)),
+            Some(Action::View(super::named("sampling").unwrap_or(cx.session.page.figure), None)),
         ),
     };
     let mut side = vec![div("table-title", [element("b", "", say!(words, title)), when])];
@@ -166,7 +172,7 @@ fn replay(cx: Cx, view: &Replay<CycleTrace>) -> (Html, Html) {
         truth(cx, round.dead_keys, round.dbsize),
     ]);
     if ago_ms >= LONG_AGO_MS {
-        let (db, now_ms) = (cx.session.world().db(), cx.session.world().now_ms());
+        let (db, now_ms) = (cx.node().db(), cx.node().now_ms());
         side.push(span(
             "muted now",
             say!(words, "sampling.by_now", dead = count(db.dead_keys(now_ms)), dbsize = count(db.main().len())),

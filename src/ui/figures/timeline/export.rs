@@ -23,15 +23,15 @@ pub fn link(cx: Cx, span_us: i64) -> Html {
 }
 
 fn csv(session: &Session, span_us: i64) -> String {
-    let world = session.world();
-    let (window, start_us) = (world.window(span_us), world.metrics().start_us());
+    let shown = session.world().here();
+    let (window, start_us) = (shown.window(span_us), shown.metrics().start_us());
     let mut rows = vec!["seconds".to_owned()];
     for bucket in 1..=window.buckets {
         rows.push(decimal((window.edge_us(bucket) - start_us) as f64 / 1e6, 3));
     }
     let mut add_column = |series: Series, name: &str, unit: &str, decimals: u32| {
         rows[0] += &format!(",{name}{unit}");
-        for (bucket, &value) in world.series(series, &window).iter().enumerate() {
+        for (bucket, &value) in shown.series(series, &window).iter().enumerate() {
             rows[bucket + 1].push(',');
             if !value.is_nan() {
                 rows[bucket + 1] += &decimal(value, decimals);
@@ -58,7 +58,7 @@ fn csv(session: &Session, span_us: i64) -> String {
         file += &rows[bucket + 1];
         file += ",\"";
         let mut separator = "";
-        for (_, entry) in session.scene.log.entries() {
+        for (_, entry) in session.page.log.entries() {
             if is_act(entry, start_us) && entry.now_us >= window.from_us && window.bucket_at(entry.now_us) == bucket {
                 file += std::mem::replace(&mut separator, "\n");
                 push_as_text(&mut file, &shareable(&entry.line, &stand_ins));

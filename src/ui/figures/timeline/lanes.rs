@@ -1,11 +1,11 @@
 //! The drawing: a lane for each series, the main thread's strip, the marks, and the deadlines ahead.
 
 use crate::lab::privacy::passwords;
+use crate::session::{Entry, Source};
 use crate::sim::{DEADLINE_BINS, Outlook, Series, Window};
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::figures::series::{self, Axes};
 use crate::ui::figures::svg::{anchored_label, chart, dot, line, rect, stairs};
-use crate::ui::session::{Entry, Source};
 use crate::ui::transport::Scrubber;
 use crate::ui::units::{self, count};
 use crate::ui::{Action, Cx};
@@ -31,8 +31,8 @@ pub fn is_act(entry: &Entry, start_us: i64) -> bool {
 }
 
 pub fn draw(cx: Cx, shown: &[Series], window: &Window, outlook: &Outlook) -> Html {
-    let (world, words) = (cx.session.world(), cx.words);
-    let start_us = world.metrics().start_us();
+    let (node, words) = (cx.node(), cx.words);
+    let start_us = node.metrics().start_us();
     let at = cx.session.pointer.unwrap_or(usize::MAX).min(window.buckets - 1);
     let mut axes = Axes { from_us: window.from_us, to_us: window.to_us, top: 1.0, height: LANE_HEIGHT };
     let x = (axes.x(window.edge_us(at)) + axes.x(window.edge_us(at + 1))) / 2.0;
@@ -42,23 +42,23 @@ pub fn draw(cx: Cx, shown: &[Series], window: &Window, outlook: &Outlook) -> Htm
 
     let mut lanes = Vec::new();
     for &series in shown {
-        axes.top = series::top(series, series::peak(world, series, window.to_us - window.from_us));
-        let (title, value) = (words.series_title(series), words.series_value(series, world.series(series, window)[at]));
+        axes.top = series::top(series, series::peak(node, series, window.to_us - window.from_us));
+        let (title, value) = (words.series_title(series), words.series_value(series, node.series(series, window)[at]));
         let shapes = vec![
             rect("track", (0.0, 1.0), 0.0, LANE_HEIGHT),
-            series::draw(series::class(series), world, series, axes),
+            series::draw(series::class(series), node, series, axes),
             pointer(LANE_HEIGHT),
         ];
         readout = text!(words, "timeline.readout", so_far = readout, title = title, value = value);
         let scale = span("muted", text!(words, "timeline.scale", top = words.series_value(series, axes.top)));
         let heading = div("row", [span("", say!(words, "timeline.lane", title = title, value = value)), scale]);
-        let told = words.series_in_words(world, series, window.to_us - window.from_us);
+        let told = words.series_in_words(node, series, window.to_us - window.from_us);
         lanes.push(div("lane", [heading, chart("", LANE_HEIGHT, told, shapes)]));
     }
     lanes.push(strip(cx, window, axes, at, pointer(STRIP_HEIGHT)));
 
     let (mut axis, mut acts) = (vec![line("rule", (0.0, 6.0), (1.0, 6.0))], String::new());
-    for (_, entry) in cx.session.scene.log.entries() {
+    for (_, entry) in cx.session.page.log.entries() {
         if is_act(entry, start_us) && entry.now_us >= window.from_us {
             axis.push(dot("act", (axes.x(entry.now_us), 6.0), 4.0));
             // A mark is wider than a bucket.
@@ -103,7 +103,7 @@ fn strip(cx: Cx, window: &Window, axes: Axes, at: usize, pointer: Html) -> Html 
     legend.push(span("", text!(cx.words, "timeline.thread")));
     for (series, class, name) in KINDS {
         let (mut points, mut owed) = (vec![(0.0, STRIP_HEIGHT)], 0.0);
-        for (bucket, &share) in cx.session.world().series(series, window).iter().enumerate() {
+        for (bucket, &share) in cx.node().series(series, window).iter().enumerate() {
             let taken = (owed + share).min(1.0 - filled[bucket]);
             owed += share - taken;
             filled[bucket] += taken;
@@ -143,7 +143,7 @@ fn deadlines(cx: Cx, outlook: &Outlook) -> Html {
     };
     let note = text!(words, key, n = count(outlook.fullest.1), later = count(outlook.later));
     let title = span("", text!(words, "timeline.deadlines"));
-    let wait = words.span((outlook.fullest.0 - cx.session.world().now_us()) / 1000);
+    let wait = words.span((outlook.fullest.0 - cx.node().now_us()) / 1000);
     let told = if outlook.fullest.1 == 0 { String::new() } else { text!(words, "timeline.told_tallest", span = wait) };
     div("ahead", [title, span("muted", note), chart("", DEADLINES_HEIGHT + AXIS_HEIGHT, told, shapes)])
 }

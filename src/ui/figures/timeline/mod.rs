@@ -6,7 +6,7 @@ mod story;
 
 use super::{Drawing, series};
 use crate::lab::advance_line;
-use crate::sim::{Series, World};
+use crate::sim::{NodeView, Series};
 use crate::ui::controls::{div, fold, group, span};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
@@ -26,22 +26,22 @@ const SPANS_US: [i64; 6] = [0, 10 * SECOND_US, 60 * SECOND_US, 600 * SECOND_US, 
 const FLAGS: [&str; 5] = ["flag.memory", "flag.hit_ratio", "flag.evictions", "flag.expiry", "flag.throughput"];
 
 pub fn draw(cx: Cx) -> Drawing {
-    let (world, words) = (cx.session.world(), cx.words);
-    let span_us = if cx.session.span == 0 { eventful_span_us(world) } else { SPANS_US[cx.session.span] };
-    let window = world.window(span_us);
-    let outlook = world.outlook(((window.to_us - window.from_us) / 3).max(3 * SECOND_US));
-    let mut shown = series::named(&cx.session.scene.series);
+    let (node, words) = (cx.node(), cx.words);
+    let span_us = if cx.session.span == 0 { eventful_span_us(node) } else { SPANS_US[cx.session.span] };
+    let window = node.window(span_us);
+    let outlook = node.outlook(((window.to_us - window.from_us) / 3).max(3 * SECOND_US));
+    let mut shown = series::named(&cx.session.page.series);
     if shown.is_empty() {
-        shown.extend_from_slice(&what_matters(world, span_us));
+        shown.extend_from_slice(&what_matters(node, span_us));
     }
 
     let (key, sentence) = story::sentence(cx, span_us, &outlook);
     let mut actions = vec![(text!(words, "timeline.wait"), Action::line(advance_line(5 * SECOND_US)))];
     if outlook.has_spike() {
-        let wait = Action::line(advance_line((outlook.fullest.0 - world.now_us()) / 1000 * 1000 + 2 * SECOND_US));
+        let wait = Action::line(advance_line((outlook.fullest.0 - node.now_us()) / 1000 * 1000 + 2 * SECOND_US));
         let (at, label) = if key == "timeline.spike" { (0, "timeline.let_expire") } else { (1, "timeline.next_spike") };
         actions.insert(at, (text!(words, label), wait));
-    } else if world.server().key_count() == 0 && world.streams().is_empty() {
+    } else if node.server().key_count() == 0 && node.world().streams().is_empty() {
         actions.insert(0, (text!(words, "timeline.start"), Action::RunText(EXAMPLE.into())));
     }
 
@@ -74,15 +74,15 @@ pub fn draw(cx: Cx) -> Drawing {
 }
 
 /// Leaves out a quiet start, so that a mass expiry after an idle hour is not one thin line.
-fn eventful_span_us(world: &World) -> i64 {
+fn eventful_span_us(node: NodeView) -> i64 {
     let mut span_us = WHOLE_RUN_US;
     loop {
-        let window = world.window(span_us);
+        let window = node.window(span_us);
         let mut first = window.buckets;
         for series in [Series::Dead, Series::Expired, Series::Evicted, Series::OnCommands] {
             // The first bucket of the run holds its set-up.
-            let values = world.series(series, &window);
-            let mut bucket = usize::from(window.from_us == world.metrics().start_us());
+            let values = node.series(series, &window);
+            let mut bucket = usize::from(window.from_us == node.metrics().start_us());
             while bucket < first && values[bucket] == 0.0 {
                 bucket += 1;
             }
@@ -96,8 +96,8 @@ fn eventful_span_us(world: &World) -> i64 {
     }
 }
 
-pub(super) fn what_matters(world: &World, span_us: i64) -> [Series; 3] {
-    let happened = |series| world.mean(series, span_us) > 0.0;
+pub(super) fn what_matters(node: NodeView, span_us: i64) -> [Series; 3] {
+    let happened = |series| node.mean(series, span_us) > 0.0;
     match () {
         _ if happened(Series::Refused) => [Series::Memory, Series::Refused, Series::Keys],
         _ if happened(Series::Evicted) && happened(Series::HitRatio) => {
@@ -112,7 +112,7 @@ pub(super) fn what_matters(world: &World, span_us: i64) -> [Series; 3] {
 
 fn flags(cx: Cx) -> Html {
     let mut flags = vec![span("muted", text!(cx.words, "flag.title"))];
-    for (index, is_raised) in cx.session.world().health_flags().into_iter().enumerate() {
+    for (index, is_raised) in cx.node().health_flags().into_iter().enumerate() {
         if is_raised {
             flags.push(span("flag", text!(cx.words, FLAGS[index])));
         }

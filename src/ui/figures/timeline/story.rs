@@ -1,7 +1,7 @@
 //! The sentence: of all that the charts show, what most needs explaining.
 
 use super::SECOND_US;
-use crate::sim::{Outlook, Series, World};
+use crate::sim::{NodeView, Outlook, Series};
 use crate::ui::Cx;
 use crate::ui::figures::series;
 use crate::ui::units::count;
@@ -13,18 +13,18 @@ const STALL_US: f64 = 5000.0;
 
 /// With the key of its text.
 pub fn sentence(cx: Cx, span_us: i64, outlook: &Outlook) -> (&'static str, Html) {
-    let (world, words) = (cx.session.world(), cx.words);
-    let (now, peak) = (|series| world.mean(series, SECOND_US), |series| series::peak(world, series, span_us));
+    let (shown, words) = (cx.node(), cx.words);
+    let (now, peak) = (|series| shown.mean(series, SECOND_US), |series| series::peak(shown, series, span_us));
     let (queue, worst_us) = (peak(Series::Queue), peak(Series::Worst));
     // Slow answers from the origin, or a long round trip, are no stall.
     let mut latest_us = 0.0;
-    for us in world.series(Series::Worst, &world.window(SECOND_US)) {
+    for us in shown.series(Series::Worst, &shown.window(SECOND_US)) {
         latest_us = if us.is_nan() { latest_us } else { us };
     }
     let stalled = worst_us > STALL_US.max(3.0 * latest_us) && peak(Series::Origin) == 0.0;
-    let herd = latest_herd(world, span_us);
+    let herd = latest_herd(shown, span_us);
     // A distant spike can wait until the trouble on show has been explained.
-    let is_spike_next = outlook.fullest.0 - world.now_us() < 5 * SECOND_US || (queue < STAMPEDE_QUEUE && !stalled);
+    let is_spike_next = outlook.fullest.0 - shown.now_us() < 5 * SECOND_US || (queue < STAMPEDE_QUEUE && !stalled);
     let (key, series, value) = match () {
         _ if now(Series::Refused) > 0.0 => ("timeline.refusing", Series::Refused, now(Series::Refused)),
         _ if now(Series::Queue) >= STAMPEDE_QUEUE => ("timeline.stampede", Series::Queue, now(Series::Queue)),
@@ -35,24 +35,24 @@ pub fn sentence(cx: Cx, span_us: i64, outlook: &Outlook) -> (&'static str, Html)
         _ if queue >= STAMPEDE_QUEUE => ("timeline.was_stampede", Series::Queue, queue),
         _ if herd >= STAMPEDE_QUEUE => ("timeline.was_herd", Series::Queue, herd),
         _ if stalled => ("timeline.was_stall", Series::Worst, worst_us),
-        _ if peak(Series::Dead) > 0.0 && world.server().role.is_replica() => {
+        _ if peak(Series::Dead) > 0.0 && shown.server().role.is_replica() => {
             ("timeline.was_hidden", Series::Dead, peak(Series::Dead))
         }
         _ if peak(Series::Dead) > 0.0 => ("timeline.was_dead", Series::Dead, peak(Series::Dead)),
         _ if peak(Series::Expired) > 0.0 => ("timeline.was_expired", Series::Expired, peak(Series::Expired)),
         _ if now(Series::Throughput) > 0.0 => ("timeline.steady", Series::Throughput, now(Series::Throughput)),
-        _ if world.now_us() == world.metrics().start_us() => ("timeline.no_time", Series::Keys, 0.0),
+        _ if shown.now_us() == shown.metrics().start_us() => ("timeline.no_time", Series::Keys, 0.0),
         _ => ("timeline.quiet", Series::Keys, 0.0),
     };
-    let wait = words.span((outlook.fullest.0 - world.now_us()) / 1000);
-    let keys = count(world.server().key_count());
+    let wait = words.span((outlook.fullest.0 - shown.now_us()) / 1000);
+    let keys = count(shown.server().key_count());
     (key, say!(words, key, n = words.series_value(series, value), wait = wait, keys = keys))
 }
 
 /// The queries of the latest burst at the origin, if it is over, began with an expiry, and far outnumbered the expiries.
-fn latest_herd(world: &World, span_us: i64) -> f64 {
-    let window = world.window(span_us);
-    let (origin, expired) = (world.series(Series::Origin, &window), world.series(Series::Expired, &window));
+fn latest_herd(shown: NodeView, span_us: i64) -> f64 {
+    let window = shown.window(span_us);
+    let (origin, expired) = (shown.series(Series::Origin, &window), shown.series(Series::Expired, &window));
     let (mut herd, mut queries, mut keys) = (0.0, 0.0, 0.0);
     for (&asked, &died) in origin.iter().zip(&expired) {
         if asked > 0.0 {

@@ -14,7 +14,7 @@ impl Subject<'_> {
         let files = match (&server.disk.child, &server.disk.rdb) {
             (Some(_), _) => text!(words, "topology.child"),
             (_, Some(rdb)) => {
-                let age = words.span((self.cx.session.world().now_us() - rdb.at_us) / 1000);
+                let age = words.span((self.cx.node().now_us() - rdb.at_us) / 1000);
                 text!(words, "topology.rdb", n = count(rdb.key_count()), span = age)
             }
             _ => text!(words, if aof.is_some() { "topology.no_rdb" } else { "topology.no_files" }),

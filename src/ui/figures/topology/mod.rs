@@ -41,8 +41,8 @@ struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// Unless the learner has picked one, the key is the last that a line named.
     fn of(cx: Cx<'a>) -> Self {
-        let (world, script) = (cx.session.world(), cx.session.lab().script());
-        let mut key = world.changes_since(0).next_back().map(|change| change.key.clone()).filter(|key| !key.is_empty());
+        let (shown, script) = (cx.node(), cx.session.lab().script());
+        let mut key = shown.changes_since(0).next_back().map(|change| change.key.clone()).filter(|key| !key.is_empty());
         let mut last_line = String::new();
         for line in script.lines_from(script.len().saturating_sub(LINES_SEARCHED)) {
             if line.len() < LINE_MAX_BYTES && !line.starts_with("LAB NODE") {
@@ -51,9 +51,9 @@ impl<'a> Subject<'a> {
                 last_line = line.to_ascii_uppercase();
             }
         }
-        let key = cx.session.scene.selected.clone().or(key).unwrap_or_else(|| "otp:7".into());
-        let mut subject = Self { cx, servers: world.servers(), master: 0, key, last_line };
-        subject.master = subject.root_of(world.route(world.node_index(), &subject.key));
+        let key = cx.session.page.selected.clone().or(key).unwrap_or_else(|| "otp:7".into());
+        let mut subject = Self { cx, servers: shown.world().servers(), master: 0, key, last_line };
+        subject.master = subject.root_of(shown.world().route(shown.index(), &subject.key));
         subject
     }
 
@@ -70,18 +70,18 @@ impl<'a> Subject<'a> {
 
     /// The key as one server holds it, dead or alive.
     fn entry(&self, node: usize) -> Option<&'a Entry> {
-        let (server, db) = (&self.servers[node], self.cx.session.world().db_index());
+        let (server, db) = (&self.servers[node], self.cx.node().db_index());
         server.peek(db, &self.key).map(|id| server.dbs()[db].entry(id))
     }
 
     fn clock_ms(&self, node: usize) -> i64 {
-        self.servers[node].wall_ms(self.cx.session.world().now_us())
+        self.servers[node].wall_ms(self.cx.node().now_us())
     }
 
     /// Lines for one server, after moving the console there.
     fn on(&self, node: usize, text: &str) -> Action {
         let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
-        if node != self.cx.session.world().node_index() {
+        if node != self.cx.node().index() {
             lines.insert(0, format!("LAB NODE {}", self.name(node)));
         }
         Action::Run(lines)

@@ -37,7 +37,7 @@ impl Subject<'_> {
     }
 
     fn server(&self, node: usize) -> Html {
-        let (server, words, world) = (&self.servers[node], self.cx.words, self.cx.session.world());
+        let (server, words, shown) = (&self.servers[node], self.cx.words, self.cx.node());
         let (role, now_ms) = (&server.role, self.clock_ms(node));
         let skew = match role.skew_us / 1000 {
             0 => Html::default(),
@@ -55,10 +55,10 @@ impl Subject<'_> {
             );
         }
 
-        let db = server.dbs().get(world.db_index());
+        let db = server.dbs().get(shown.db_index());
         let (mut mark, mut answer, mut state) = ("glyph absent".to_owned(), "(nil)".to_owned(), "topology.absent");
         let mut deadline_ms = now_ms;
-        if let Some((db, id)) = db.zip(server.peek(world.db_index(), &self.key)) {
+        if let Some((db, id)) = db.zip(server.peek(shown.db_index(), &self.key)) {
             let entry = db.entry(id);
             mark = glyph_class(&KeyView::of(db, id), now_ms);
             deadline_ms = entry.deadline_ms().unwrap_or(now_ms);
@@ -92,7 +92,7 @@ impl Subject<'_> {
             }
         }
         let size = span("code muted", format!("DBSIZE {}", count(all)));
-        let is_current = node == world.node_index() && self.servers.len() > 1;
+        let is_current = node == shown.index() && self.servers.len() > 1;
         div(
             if is_current { "server current" } else { "server" },
             [head, div("holding", [glyph(mark), div("", facts)]), div("row", [group("span", "keys", keys), size])],
@@ -101,13 +101,13 @@ impl Subject<'_> {
 
     /// Each dot is a command, as far along as its share of the lag. The one that is spelled out arrives next.
     fn wire(&self, node: usize, root: usize) -> Html {
-        let (world, words, own) = (self.cx.session.world(), self.cx.words, &self.servers[node].role.own);
-        let Some(link) = world.link(node) else { return Html::default() };
+        let (shown, words, own) = (self.cx.node(), self.cx.words, &self.servers[node].role.own);
+        let Some(link) = shown.world().link(node) else { return Html::default() };
         let (middle, flying) = (WIRE_HEIGHT / 2.0, link.in_flight.len());
         let mut shapes = vec![svg::line("cable", (0.0, middle), (1.0, middle))];
         let mut next = String::new();
         for (index, parcel) in link.in_flight.iter().enumerate().step_by(flying / PARCELS_DRAWN + 1) {
-            let along = (world.now_us() - parcel.sent_us) as f64 / (parcel.due_us - parcel.sent_us).max(1) as f64;
+            let along = (shown.now_us() - parcel.sent_us) as f64 / (parcel.due_us - parcel.sent_us).max(1) as f64;
             shapes.push(svg::dot("parcel", (0.05 + 0.85 * along, middle), 6.0));
             if index == 0 || next.starts_with("SELECT") || next.starts_with("MULTI") {
                 next = spelled(&parcel.item.words);

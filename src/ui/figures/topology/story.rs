@@ -24,7 +24,7 @@ impl Subject<'_> {
 
     /// The console's server if that is down, or else the master if that is.
     fn fallen(&self) -> Option<usize> {
-        [self.cx.session.world().node_index(), self.master].into_iter().find(|&node| self.is_down(node))
+        [self.cx.node().index(), self.master].into_iter().find(|&node| self.is_down(node))
     }
 
     /// How a replica's view of the key differs from its master's, if it does.
@@ -52,11 +52,11 @@ impl Subject<'_> {
     }
 
     pub(super) fn sentence(&self) -> Html {
-        let (world, words, master) = (self.cx.session.world(), self.cx.words, &self.servers[self.master]);
+        let (shown, words, master) = (self.cx.node(), self.cx.words, &self.servers[self.master]);
         if let Some(node) = self.fallen() {
             return self.cx.why_down(&self.servers[node]);
         }
-        let (here, mut node) = (world.server(), world.node_index());
+        let (here, mut node) = (shown.server(), shown.index());
         let restart =
             here.disk.last_stop.filter(|_| self.last_line.starts_with("LAB RESTART") && !here.role.is_replica());
         if let Some((stop, (at_us, source, keys))) = restart.and_then(|stop| Some((stop, stop.start?))) {
@@ -119,15 +119,19 @@ impl Subject<'_> {
     }
 
     pub(super) fn actions(&self) -> Vec<(String, Action)> {
-        let (world, words, master) = (self.cx.session.world(), self.cx.words, self.master);
+        let (shown, words, master) = (self.cx.node(), self.cx.words, self.master);
         let (is_in_cluster, key) = (self.servers[master].role.is_in_cluster, name(&self.key));
         let (mut actions, mut replica, mut arrival_us) = (Vec::new(), None, None);
         let mut offer =
             |label, node, action| actions.push((text!(words, label, name = self.name(node), key = key), action));
         for node in (0..self.servers.len()).rev().filter(|&node| self.is_follower(node)) {
-            replica = if replica == Some(world.node_index()) { replica } else { Some(node) };
-            arrival_us =
-                world.link(node).and_then(|link| link.in_flight.back()).map(|parcel| parcel.due_us).max(arrival_us);
+            replica = if replica == Some(shown.index()) { replica } else { Some(node) };
+            arrival_us = shown
+                .world()
+                .link(node)
+                .and_then(|link| link.in_flight.back())
+                .map(|parcel| parcel.due_us)
+                .max(arrival_us);
         }
         let promote =
             |node| self.on(node, if is_in_cluster { "CLUSTER FAILOVER TAKEOVER" } else { "REPLICAOF NO ONE" });
@@ -139,10 +143,11 @@ impl Subject<'_> {
             return actions;
         }
 
-        let write = |key: &[u8]| self.on(world.route(master, key), &format!("SET {} hello EX 10", cli::word(key)));
+        let write =
+            |key: &[u8]| self.on(shown.world().route(master, key), &format!("SET {} hello EX 10", cli::word(key)));
         let left_ms = self.entry(master).map(|entry| entry.deadline_ms().map(|at_ms| at_ms - self.clock_ms(master)));
         match (arrival_us, left_ms) {
-            (Some(at_us), _) => offer("topology.arrive", master, Action::line(advance_line(at_us - world.now_us()))),
+            (Some(at_us), _) => offer("topology.arrive", master, Action::line(advance_line(at_us - shown.now_us()))),
             (_, None) => offer("topology.write", master, write(&self.key)),
             _ if is_in_cluster && !self.key.contains(&b'{') => {
                 offer("topology.write_tagged", master, write(&[b"{", &self.key[..], b"}:cart"].concat()));
@@ -158,13 +163,13 @@ impl Subject<'_> {
         if server.config().append_only && !server.disk.config_file.settings.append_only {
             offer("topology.rewrite_config", master, self.on(master, "CONFIG REWRITE"));
         } else if let Some(child) = server.disk.child.as_ref().filter(|_| server.disk.awaits_first_rewrite) {
-            let wait_us = (child.done_us - world.now_us()).max(0) + server.tick_period_us();
+            let wait_us = (child.done_us - shown.now_us()).max(0) + server.tick_period_us();
             offer("topology.finish_aof", master, Action::line(advance_line(wait_us)));
         }
         offer("topology.crash", master, self.on(master, "LAB CRASH"));
         offer("topology.restart", master, self.on(master, "LAB RESTART DOWN 10s"));
         if let Some(node) = replica {
-            let is_cut = world.link(node).is_some_and(|link| link.is_cut);
+            let is_cut = shown.world().link(node).is_some_and(|link| link.is_cut);
             let line = format!("LAB REPLICA {} {}", self.name(node), if is_cut { "MEND" } else { "CUT" });
             offer(if is_cut { "topology.mend" } else { "topology.cut" }, node, Action::line(line));
             offer("topology.promote", node, promote(node));

@@ -2,11 +2,10 @@
 
 mod deck;
 
-use super::{HAS_PAGE, Lesson, Log, Scene, Session, Source, Views};
+use super::{Lesson, Log, Page, Session, Source, Views};
 use crate::engine::Bytes;
-use crate::lab::{Lab, Place, Run, Script, import};
-use crate::ui::Figure;
-use crate::ui::nodes::move_line;
+use crate::lab::{Lab, Place, Run, Script, import, node_line};
+use crate::session::Figure;
 use std::rc::Rc;
 
 const UNDO_STEPS: usize = 200;
@@ -44,7 +43,7 @@ impl Opening {
     }
 
     pub fn example(figure: Figure) -> Self {
-        Self { text: figure.example().into(), is_example: true, ..Self::empty(figure) }
+        Self { text: figure.example.into(), is_example: true, ..Self::empty(figure) }
     }
 }
 
@@ -82,12 +81,12 @@ impl Session {
 
     /// Acting at an earlier moment drops the future, which Undo has had since the learner left it.
     pub(super) fn branch_or_remember(&mut self) {
-        if !HAS_PAGE {
+        if !self.has_undo {
             return;
         }
         if self.is_presenting {
             let postponed: Vec<_> = self.lines_ahead().map(|entry| entry.line.clone()).collect();
-            self.scene.postponed.extend(postponed.into_iter().rev());
+            self.page.postponed.extend(postponed.into_iter().rev());
         }
         if self.future.take().is_none() {
             self.remember();
@@ -99,13 +98,13 @@ impl Session {
             self.undo.remove(0);
         }
         let script = self.destination.clone().unwrap_or_else(|| self.run.bookmark());
-        self.undo.push((script, self.scene.clone()));
+        self.undo.push((script, self.page.clone()));
     }
 
     /// Renames a lesson's variant at every moment that Undo or Reset can bring back.
     pub(super) fn relabel_variant(&mut self, side: usize, label: &str) {
-        let earlier = self.undo.iter_mut().map(|(_, scene)| scene);
-        for Scene { opening, variants, .. } in earlier.chain([&mut self.scene]) {
+        let earlier = self.undo.iter_mut().map(|(_, page)| page);
+        for Page { opening, variants, .. } in earlier.chain([&mut self.page]) {
             let Some(old) = opening.variants.get(2 * side).cloned() else { continue };
             for texts in [&mut opening.variants, &mut variants.texts, &mut variants.own] {
                 // A label that the learner wrote stays.
@@ -118,7 +117,7 @@ impl Session {
 
     /// Stopping a replay must not lose the run that it was heading for.
     pub(super) fn keep_destination(&mut self) {
-        if HAS_PAGE && self.destination.is_some() && self.future.is_none() {
+        if self.has_undo && self.destination.is_some() && self.future.is_none() {
             self.remember();
         }
         self.destination = None;
@@ -138,20 +137,20 @@ impl Session {
         self.future = None;
         self.release_copies();
         self.travel_to(&opening.start);
-        self.scene = Scene::new(opening.clone());
+        self.page = Page::new(opening.clone());
         self.forget_race_source();
         if !opening.text.is_empty() {
             self.load(opening.text, Source::Setup);
         }
         if let Some(name) = opening.node {
-            self.load(move_line(&name).into(), Source::Setup);
+            self.load(node_line(&name).into(), Source::Setup);
         }
     }
 
     /// Of a run that is over, only the last moment stays in memory. Undo reaches the others by replaying.
     fn release_copies(&mut self) {
         // In the middle of a line, the world is ahead of its script, and cannot stand for it.
-        if HAS_PAGE && !self.is_busy() {
+        if self.has_undo && !self.is_busy() {
             self.run = Run::new(self.lab().clone());
             self.run.bookmark();
             (self.trials.comparison, self.trials.race) = (None, None);
@@ -160,25 +159,25 @@ impl Session {
 
     /// An example belongs to its figure, so resetting one goes back to that figure too.
     pub(super) fn reset(&mut self) {
-        let opening = self.scene.opening.clone();
-        self.open(if opening.is_example { opening } else { Opening { figure: self.scene.figure, ..opening } });
+        let opening = self.page.opening.clone();
+        self.open(if opening.is_example { opening } else { Opening { figure: self.page.figure, ..opening } });
     }
 
     pub(super) fn reload(&mut self, reload: &Reload) {
         self.pause();
         self.begin_action();
         self.travel_to(&reload.before);
-        self.scene.log = reload.log.clone();
+        self.page.log = reload.log.clone();
         self.load(import::with_waits(&reload.text).into(), Source::Typed);
     }
 
     pub(super) fn undo(&mut self) {
         self.pause();
         // Lines such as HELP changed nothing, so undoing them would seem to do nothing.
-        while let Some((script, scene)) = self.undo.pop() {
+        while let Some((script, page)) = self.undo.pop() {
             if self.is_busy() || script != *self.lab().script() {
                 self.travel_to(&script);
-                (self.scene, self.future) = (scene, None);
+                (self.page, self.future) = (page, None);
                 return;
             }
         }
@@ -192,7 +191,7 @@ impl Session {
     }
 
     fn whole_log(&self) -> &Log {
-        self.future.as_ref().map_or(&self.scene.log, |future| &future.log)
+        self.future.as_ref().map_or(&self.page.log, |future| &future.log)
     }
 
     fn leave_present(&mut self) {
@@ -202,7 +201,7 @@ impl Session {
                 self.stop();
             }
             self.remember();
-            let (script, log) = (self.whole_script().clone(), self.scene.log.clone());
+            let (script, log) = (self.whole_script().clone(), self.page.log.clone());
             self.future = Some(Future { script, log, stop: 0, news_since: None });
         }
     }
@@ -211,16 +210,16 @@ impl Session {
     fn rewind(&mut self, place: Place, stop: usize, entries: usize, news_since: (i64, u64)) {
         let Some(future) = &mut self.future else { return };
         (future.stop, future.news_since) = (stop, Some(news_since));
-        (self.scene.log, self.scene.views) = (future.log.first(entries), Views::default());
+        (self.page.log, self.page.views) = (future.log.first(entries), Views::default());
         let script = future.script.until(place);
         self.travel_to(&script);
         self.arrive_if_done();
     }
 
     pub(super) fn arrive_if_done(&mut self) {
-        let Some(future) = self.future.as_mut().filter(|_| HAS_PAGE && !self.run.is_busy()) else { return };
+        let Some(future) = self.future.as_mut().filter(|_| !self.run.is_busy()) else { return };
         if let Some((since_us, changes_before)) = future.news_since.take() {
-            self.scene.views = Views::on_arrival(self.run.lab().world(), since_us, changes_before);
+            self.page.views = Views::on_arrival(self.run.lab().world(), since_us, changes_before);
         }
     }
 }

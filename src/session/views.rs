@@ -2,10 +2,10 @@
 //!
 //! A cycle takes microseconds and has already run whole. Stepping through it moves a view, not the world.
 
-use super::Source;
+use super::{Source, Subject};
 use crate::engine::trace::{CycleTrace, PassTrace};
+use crate::session::Figure;
 use crate::sim::World;
-use crate::ui::Figure;
 use std::rc::Rc;
 
 /// While playing: real time for each round or victim, for the last one, and for a cycle that found nothing.
@@ -79,11 +79,11 @@ impl Views {
     }
 
     pub fn go_to(&mut self, figure: Figure, step: Option<usize>, shown_at_ms: f64) {
-        match figure {
-            Figure::Sampling => {
+        match figure.subject {
+            Subject::Cycles => {
                 self.cycle = self.cycle.take().zip(step).map(|(view, step)| Replay { step, shown_at_ms, ..view })
             }
-            Figure::Eviction => {
+            Subject::Passes => {
                 self.pass = self.pass.take().zip(step).map(|(view, step)| Replay { step, shown_at_ms, ..view })
             }
             _ => {}
@@ -117,7 +117,7 @@ impl Views {
         }
         self.waiting_cycle = None;
         self.pass = pass.map(|pass| Replay::of(pass, real_ms));
-        let changed_last_at = world.changes_since(self.changes_before).next_back().map(|change| change.at_us);
+        let changed_last_at = world.here().changes_since(self.changes_before).next_back().map(|change| change.at_us);
         let is_current = |cycle: &&Rc<CycleTrace>| changed_last_at.is_none_or(|at_us| at_us <= cycle.at_us);
         if let Some(cycle) = busiest_cycle.or(latest_cycle.filter(is_current)) {
             self.cycle = Some(Replay::of(cycle, real_ms));

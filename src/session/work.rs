@@ -81,8 +81,8 @@ impl Session {
     pub(super) fn begin_action(&mut self) {
         self.end_played_stretch();
         self.branch_or_remember();
-        (self.scene.is_own, self.scene.is_fresh, self.pointer) = (true, false, None);
-        self.scene.views.begin_action(self.run.lab().world());
+        (self.page.is_own, self.page.is_fresh, self.pointer) = (true, false, None);
+        self.page.views.begin_action(self.run.lab().world());
     }
 
     pub(super) fn enqueue(&mut self, line: String, source: Source) {
@@ -92,7 +92,7 @@ impl Session {
 
     pub(super) fn load(&mut self, text: Rc<str>, source: Source) {
         self.run.load((*text).to_owned());
-        let load = Reload { text, before: self.lab().script().clone(), log: self.scene.log.clone() };
+        let load = Reload { text, before: self.lab().script().clone(), log: self.page.log.clone() };
         self.request(Request { source, load: Some(Rc::new(load)) });
     }
 
@@ -127,14 +127,14 @@ impl Session {
                 if !report.is_plain && (source != Source::Setup || self.lesson().is_none()) {
                     self.push_entry(Entry::report(&report, load.filter(|_| !report.waits.is_empty())));
                 }
-                if source == Source::Setup && self.scene.problems.is_empty() {
-                    self.scene.problems = report.problems.into();
+                if source == Source::Setup && self.page.problems.is_empty() {
+                    self.page.problems = report.problems.into();
                 }
             }
             Status::Idle | Status::Working => return,
         }
         if !self.is_busy() {
-            self.scene.views.end_action(self.run.lab().world(), source, self.work.real_ms);
+            self.page.views.end_action(self.run.lab().world(), source, self.work.real_ms);
         }
         self.mark_line_start();
     }
@@ -142,12 +142,12 @@ impl Session {
     fn log(&mut self, line: &str, outcome: &Outcome, source: Source) {
         let failed = outcome.replies.iter().any(|(reply, _)| reply.error().is_some());
         if source == Source::Setup && self.is_sealed() {
-            self.scene.log = Log::starting_at(self.lab().script().end());
+            self.page.log = Log::starting_at(self.lab().script().end());
             return;
         } else if source == Source::Play && !failed {
             self.player.stretch_us += self.world().now_us() - self.work.line_start_us;
         } else if line.eq_ignore_ascii_case("clear") {
-            self.scene.log = Log::default();
+            self.page.log = Log::default();
         } else {
             // The console may be on a wall, or in a screenshot.
             let shown = passwords::hide_in_text(line);
@@ -180,8 +180,8 @@ impl Session {
                     Some(name) if name.is("mget") => words.get(index + 1).cloned(),
                     // The queued line that was answered with nil is as many lines back as its reply is from the end.
                     Some(name) if name.is("exec") => {
-                        let back = self.scene.log.lines().count().checked_sub(items.len() - index);
-                        let queued = back.and_then(|back| self.scene.log.lines().nth(back));
+                        let back = self.page.log.lines().count().checked_sub(items.len() - index);
+                        let queued = back.and_then(|back| self.page.log.lines().nth(back));
                         queued.and_then(|entry| first_key(&cli::split(entry.line.as_bytes())?))
                     }
                     _ => first_key(words),
@@ -199,18 +199,17 @@ impl Session {
         // That time is standing still need only be said once each time it stops.
         let is_said =
             |earlier: &Entry| earlier.now_us == self.world().now_us() && earlier.notes.contains(&Note::TtlSet);
-        entry.notes.retain(|note| *note != Note::TtlSet || !self.scene.log.lines().any(is_said));
+        entry.notes.retain(|note| *note != Note::TtlSet || !self.page.log.lines().any(is_said));
         let (place, now_us, changes) = (self.lab().script().end(), self.world().now_us(), self.world().change_count());
-        self.scene.log.push(Entry { place, now_us, changes, ..entry });
+        self.page.log.push(Entry { place, now_us, changes, ..entry });
     }
 
     pub(super) fn follow_key_of(&mut self, line: &str) {
-        self.scene.selected =
-            first_key(&cli::split(line.as_bytes()).unwrap_or_default()).or(self.scene.selected.take());
+        self.page.selected = first_key(&cli::split(line.as_bytes()).unwrap_or_default()).or(self.page.selected.take());
     }
 
     pub(super) fn stop(&mut self) {
-        self.scene.is_cut_short |= self.is_setting_up();
+        self.page.is_cut_short |= self.is_setting_up();
         let status = self.run.stop();
         self.absorb(status);
         self.drop_requests();

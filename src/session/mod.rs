@@ -1,13 +1,18 @@
-//! Everything the page knows about one run, and the one place where it changes.
+//! What one reader is doing: the run, Undo, Play and the selection. [`Session::apply`] is the one place where that changes.
+//!
+//! It drives a [`Run`], and is told the real time by its caller. It knows nothing of Yew or the DOM.
 
+mod figure;
 mod lesson;
 mod log;
+pub mod pairs;
 mod player;
 mod travel;
 mod trials;
 mod views;
 mod work;
 
+pub use figure::{About, Figure, Subject, Trial};
 pub use lesson::Lesson;
 pub use log::{Entry, Log, Source};
 pub use player::{Player, SPEEDS};
@@ -15,17 +20,13 @@ pub use travel::{Opening, Reload};
 pub use trials::{Stage, TrialAction, Trials, Variants};
 pub use views::{Replay, Views};
 
-use super::Figure;
-use super::traffic_form::Draft;
 use crate::engine::Bytes;
 use crate::lab::{Lab, Run, Script};
 use crate::sim::World;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use travel::Future;
 use work::Work;
-
-/// A card has no tabs, Undo, scrubber or presenter. Asking this leaves their code out of the small build.
-const HAS_PAGE: bool = cfg!(feature = "web");
 
 #[derive(Clone)]
 pub enum Action {
@@ -41,8 +42,8 @@ pub enum Action {
     Open(Opening),
     Show(Figure),
     Select(Option<Bytes>),
-    /// Shows a key's story. Unlike `Show`, it keeps even an example's run, which becomes the learner's own.
-    Why(Bytes),
+    /// Shows a key in a figure. Unlike `Show`, it keeps even an example's run, which becomes the learner's own.
+    Follow(Figure, Bytes),
     /// Moves a figure's view through the cycle or pass that it shows, or with None, to the present.
     View(Figure, Option<usize>),
     /// The names of the series to chart. With none, a figure picks its own.
@@ -61,6 +62,8 @@ pub enum Action {
     DraftTraffic(usize, String),
     Stop,
     Undo,
+    /// A card has no Undo, so it need not keep the memory that going back would take.
+    ForgoUndo,
     Reset,
     /// Goes to a stop of the scrubber.
     Scrub(usize),
@@ -77,7 +80,7 @@ impl Action {
 
 /// The page's side of a moment in the run. Undo brings it back along with the world.
 #[derive(Clone)]
-pub struct Scene {
+pub struct Page {
     pub opening: Opening,
     /// The learner has done something, so changing figure must not replace the run.
     pub is_own: bool,
@@ -97,7 +100,7 @@ pub struct Scene {
     postponed: Vec<String>,
 }
 
-impl Scene {
+impl Page {
     fn new(opening: Opening) -> Self {
         Self {
             is_own: !opening.is_example,
@@ -119,14 +122,16 @@ impl Scene {
 
 pub struct Session {
     run: Run,
-    pub scene: Scene,
+    pub page: Page,
     pub player: Player,
     pub trials: Trials,
     pub is_presenting: bool,
     pub span: usize,
     pub pointer: Option<usize>,
-    pub traffic_draft: Draft,
-    undo: Vec<(Script, Scene)>,
+    /// What has been entered in the traffic form. It is no part of the run until its line is.
+    pub traffic_draft: BTreeMap<usize, String>,
+    has_undo: bool,
+    undo: Vec<(Script, Page)>,
     /// Set while the learner looks at an earlier moment.
     future: Option<Future>,
     /// Where a replay is heading. Until it arrives, the run holds only the start of this.
@@ -134,26 +139,26 @@ pub struct Session {
     work: Work,
 }
 
-impl Default for Session {
-    fn default() -> Self {
+impl Session {
+    /// An empty server, in a figure.
+    pub fn new(figure: Figure) -> Self {
         Self {
             run: Run::new(Lab::default()),
-            scene: Scene::new(Opening::empty(Figure::Dicts)),
+            page: Page::new(Opening::empty(figure)),
             player: Player::default(),
             trials: Trials::default(),
             is_presenting: false,
             span: 0,
             pointer: None,
-            traffic_draft: Draft::default(),
+            traffic_draft: BTreeMap::new(),
+            has_undo: true,
             undo: Vec::new(),
             future: None,
             destination: None,
             work: Work::default(),
         }
     }
-}
 
-impl Session {
     pub fn lab(&self) -> &Lab {
         self.run.lab()
     }
@@ -170,8 +175,6 @@ impl Session {
     pub fn apply(&mut self, action: Action, real_ms: f64) {
         self.note_real_time(real_ms);
         match action {
-            Action::Show(_) | Action::Undo | Action::Scrub(_) | Action::SetPresenting(_) | Action::Present(_)
-                if !HAS_PAGE => {}
             Action::Type(line) => {
                 self.begin_action();
                 self.enqueue(line, Source::Typed);
@@ -197,24 +200,24 @@ impl Session {
                 }
             }
             Action::Reset => self.reset(),
-            Action::Show(figure) if self.scene.is_own || self.scene.figure == figure => self.scene.figure = figure,
+            Action::Show(figure) if self.page.is_own || self.page.figure == figure => self.page.figure = figure,
             Action::Show(figure) => self.open(Opening::example(figure)),
-            Action::Why(key) => {
-                (self.scene.figure, self.scene.selected, self.scene.is_own) = (Figure::Why, Some(key), true)
+            Action::Follow(figure, key) => {
+                (self.page.figure, self.page.selected, self.page.is_own) = (figure, Some(key), true)
             }
-            Action::Select(key) => self.scene.selected = key,
-            Action::View(figure, step) => self.scene.views.go_to(figure, step, real_ms),
-            Action::SetSeries(names) => self.scene.series = names,
+            Action::Select(key) => self.page.selected = key,
+            Action::View(figure, step) => self.page.views.go_to(figure, step, real_ms),
+            Action::SetSeries(names) => self.page.series = names,
             Action::SetSpan(span) => self.span = span,
             Action::Point(bucket) => self.pointer = bucket,
             Action::Trial(action) => {
-                self.scene.is_own |= matches!(action, TrialAction::Edit(..));
+                self.page.is_own |= matches!(action, TrialAction::Edit(..));
                 self.apply_to_trials(action);
             }
             Action::Autoplay => {
-                let was_own = self.scene.is_own;
+                let was_own = self.page.is_own;
                 self.apply(Action::Play(true), real_ms);
-                self.scene.is_own = was_own;
+                self.page.is_own = was_own;
             }
             Action::Play(true) => {
                 self.begin_action();
@@ -228,8 +231,9 @@ impl Session {
                 self.stop();
                 self.pause();
             }
-            Action::DraftTraffic(option, value) => self.traffic_draft.set(option, value),
+            Action::DraftTraffic(option, value) => _ = self.traffic_draft.insert(option, value),
             Action::Undo => self.undo(),
+            Action::ForgoUndo => (self.has_undo, self.undo) = (false, Vec::new()),
             Action::Scrub(stop) => self.scrub(stop),
             Action::SetPresenting(is_presenting) => self.set_presenting(is_presenting),
             Action::Present(forward) => self.present(forward),

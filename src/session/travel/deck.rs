@@ -1,6 +1,6 @@
 //! A presenter's steps through the console's lines.
 
-use crate::ui::session::{Entry, Session, Source};
+use crate::session::{Entry, Session, Source};
 
 /// A presenter's position among the console's lines.
 pub struct Deck<'a> {
@@ -11,32 +11,32 @@ pub struct Deck<'a> {
 
 impl Session {
     /// A script that was opened and not touched since is presented from its start.
-    pub(in crate::ui::session) fn set_presenting(&mut self, is_presenting: bool) {
+    pub(in crate::session) fn set_presenting(&mut self, is_presenting: bool) {
         self.is_presenting = is_presenting;
-        if is_presenting && self.scene.is_fresh && self.scene.is_own && !self.is_busy() && self.future.is_none() {
+        if is_presenting && self.page.is_fresh && self.page.is_own && !self.is_busy() && self.future.is_none() {
             self.present_lines(0);
         }
     }
 
     pub(super) fn lines_ahead(&self) -> impl Iterator<Item = &Entry> {
-        self.whole_log().lines().skip(self.scene.log.lines().count())
+        self.whole_log().lines().skip(self.page.log.lines().count())
     }
 
     pub fn deck(&self) -> Deck<'_> {
-        let postponed = &self.scene.postponed;
+        let postponed = &self.page.postponed;
         let next = self.lines_ahead().next().map(|entry| &entry.line).or(postponed.last());
         let total = self.whole_log().lines().count() + postponed.len();
-        Deck { done: self.scene.log.lines().count(), total, next: next.map(String::as_str) }
+        Deck { done: self.page.log.lines().count(), total, next: next.map(String::as_str) }
     }
 
-    pub(in crate::ui::session) fn present(&mut self, forward: bool) {
+    pub(in crate::session) fn present(&mut self, forward: bool) {
         self.pause();
         let done = self.deck().done;
         if !forward {
             done.checked_sub(1).into_iter().for_each(|lines| self.present_lines(lines));
         } else if self.lines_ahead().next().is_some() {
             self.present_lines(done + 1);
-        } else if let Some(line) = self.scene.postponed.pop() {
+        } else if let Some(line) = self.page.postponed.pop() {
             self.begin_action();
             self.enqueue(line, Source::Typed);
         }

@@ -2,18 +2,16 @@
 //!
 //! Each starts by itself while its figure is on show and the run is at rest, and again when the run has changed.
 
-use super::{HAS_PAGE, Session};
+use super::{Session, Subject, Trial, pairs};
 use crate::lab::compare::Comparison;
 use crate::lab::race::{Contents, Race, Source};
-use crate::ui::Figure;
-use crate::ui::figures::pairs;
 
 #[derive(Clone)]
 pub enum TrialAction {
-    /// A card shows this figure, whichever the scene's is.
-    Pin(Figure),
-    Restart(Figure),
-    Stop(Figure),
+    /// A card shows this figure, whichever the page's is.
+    Pin(Trial),
+    Restart(Trial),
+    Stop(Trial),
     /// A ready-made pair, or past the last, the learner's own.
     Pair(usize),
     /// Replaces one of `Variants::texts`.
@@ -78,34 +76,29 @@ pub enum Stage {
     Over,
 }
 
-fn slot(figure: Figure) -> usize {
-    usize::from(figure == Figure::Race)
-}
-
 impl Session {
     pub(super) fn apply_to_trials(&mut self, action: TrialAction) {
-        let (trials, variants) = (&mut self.trials, &mut self.scene.variants);
+        let (trials, variants) = (&mut self.trials, &mut self.page.variants);
         match action {
-            TrialAction::Pin(figure) => trials.is_pinned[slot(figure)] = true,
-            TrialAction::Stop(figure) => trials.is_stopped[slot(figure)] = true,
-            TrialAction::Restart(figure) => {
-                if self.trial_stage(figure) != Stage::Stopped {
+            TrialAction::Pin(trial) => trials.is_pinned[trial as usize] = true,
+            TrialAction::Stop(trial) => trials.is_stopped[trial as usize] = true,
+            TrialAction::Restart(trial) => {
+                if self.trial_stage(trial) != Stage::Stopped {
                     self.pause();
-                    self.start_trial(figure);
+                    self.start_trial(trial);
                 }
-                self.trials.is_stopped[slot(figure)] = false;
+                self.trials.is_stopped[trial as usize] = false;
             }
             TrialAction::Pair(pair) if pair < pairs::ALL.len() => {
                 (variants.pair, variants.texts) = (pair, pairs::texts(pair));
-                self.scene.series = Default::default();
+                self.page.series = Default::default();
             }
             TrialAction::Pair(_) => variants.texts = variants.own.clone(),
             TrialAction::Edit(index, text) => {
                 variants.texts[index] = text;
                 variants.own = variants.texts.clone();
             }
-            TrialAction::Relabel(side, label) if HAS_PAGE => self.relabel_variant(side, &label),
-            TrialAction::Relabel(..) => {}
+            TrialAction::Relabel(side, label) => self.relabel_variant(side, &label),
             TrialAction::Source(source) => trials.source = Some((source, self.run.lab().script().len())),
             TrialAction::Pick(runner) => trials.picked = runner,
         }
@@ -121,11 +114,11 @@ impl Session {
         self.trials.source.map(|(source, _)| source).or(raced).unwrap_or(Source::Script)
     }
 
-    pub fn trial_stage(&self, figure: Figure) -> Stage {
-        let (trials, texts) = (&self.trials, &self.scene.variants.texts);
-        let (lab, is_over) = match (figure, &trials.race, &trials.comparison) {
-            (Figure::Race, Some(race), _) if self.race_source() == race.source => (race.lab(), race.is_over()),
-            (Figure::Compare, _, Some(both)) if trials.compared[0] == texts[1] && trials.compared[1] == texts[3] => {
+    pub fn trial_stage(&self, trial: Trial) -> Stage {
+        let (trials, texts) = (&self.trials, &self.page.variants.texts);
+        let (lab, is_over) = match (trial, &trials.race, &trials.comparison) {
+            (Trial::Race, Some(race), _) if self.race_source() == race.source => (race.lab(), race.is_over()),
+            (Trial::Comparison, _, Some(both)) if trials.compared[0] == texts[1] && trials.compared[1] == texts[3] => {
                 (both.common(), both.is_over())
             }
             _ => return Stage::Outdated,
@@ -133,16 +126,16 @@ impl Session {
         match () {
             _ if self.is_busy() || lab.script() != self.lab().script() => Stage::Outdated,
             _ if is_over => Stage::Over,
-            _ if trials.is_stopped[slot(figure)] => Stage::Stopped,
+            _ if trials.is_stopped[trial as usize] => Stage::Stopped,
             _ => Stage::Working,
         }
     }
 
-    fn start_trial(&mut self, figure: Figure) {
-        let texts = &self.scene.variants.texts;
+    fn start_trial(&mut self, trial: Trial) {
+        let texts = &self.page.variants.texts;
         if self.is_busy() {
             return;
-        } else if figure == Figure::Race {
+        } else if trial == Trial::Race {
             let contents = Contents::of(self.lab().script());
             let is_current = |&(source, lines): &(Source, usize)| match &contents.capture {
                 Some(capture) => capture.start < lines,
@@ -155,7 +148,7 @@ impl Session {
             self.trials.comparison = Some(Box::new(Comparison::new(self.lab(), [&texts[1], &texts[3]])));
             self.trials.compared = [texts[1].clone(), texts[3].clone()];
         }
-        self.trials.is_stopped[slot(figure)] = false;
+        self.trials.is_stopped[trial as usize] = false;
     }
 
     /// Whether the run or a trial has work to do.
@@ -163,12 +156,12 @@ impl Session {
         self.is_busy() || self.due_trial().is_some()
     }
 
-    fn due_trial(&self) -> Option<Figure> {
-        for figure in [Figure::Compare, Figure::Race] {
-            let is_shown = self.scene.figure == figure || self.trials.is_pinned[slot(figure)];
+    fn due_trial(&self) -> Option<Trial> {
+        for trial in [Trial::Comparison, Trial::Race] {
+            let is_shown = self.page.figure.subject == Subject::Trial(trial) || self.trials.is_pinned[trial as usize];
             let may_run = is_shown && !self.is_busy() && !self.player.is_playing();
-            if may_run && matches!(self.trial_stage(figure), Stage::Outdated | Stage::Working) {
-                return Some(figure);
+            if may_run && matches!(self.trial_stage(trial), Stage::Outdated | Stage::Working) {
+                return Some(trial);
             }
         }
         None
@@ -176,11 +169,11 @@ impl Session {
 
     /// Returns whether there was anything to do.
     pub fn resume_trials(&mut self, work: u64) -> bool {
-        let Some(figure) = self.due_trial() else { return false };
-        match (self.trial_stage(figure), figure, &mut self.trials) {
-            (Stage::Working, Figure::Race, Trials { race: Some(race), .. }) => race.resume(work),
+        let Some(trial) = self.due_trial() else { return false };
+        match (self.trial_stage(trial), trial, &mut self.trials) {
+            (Stage::Working, Trial::Race, Trials { race: Some(race), .. }) => race.resume(work),
             (Stage::Working, _, Trials { comparison: Some(both), .. }) => both.resume(work),
-            _ => self.start_trial(figure),
+            _ => self.start_trial(trial),
         }
         true
     }

@@ -1,0 +1,46 @@
+//! What is different about a lesson's run.
+
+use super::{Session, Stage, Subject, Trial};
+use crate::lab::compare::Comparison;
+use crate::lab::race::Race;
+use crate::session::Figure;
+
+#[derive(Clone)]
+pub struct Lesson {
+    /// Those on offer.
+    pub figures: Vec<Figure>,
+    /// The set-up is not shown, and nothing explains what it did: the learner has only what Redis would tell.
+    pub is_sealed: bool,
+}
+
+impl Session {
+    pub fn lesson(&self) -> Option<&Lesson> {
+        self.page.opening.lesson.as_ref()
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        self.lesson().is_some_and(|lesson| lesson.is_sealed)
+    }
+
+    pub fn offers(&self, figure: Figure) -> bool {
+        self.lesson().is_none_or(|lesson| lesson.figures.contains(&figure)) || self.page.figure == figure
+    }
+
+    pub fn finished_comparison(&self) -> Option<&Comparison> {
+        self.trials.comparison.as_deref().filter(|_| self.trial_stage(Trial::Comparison) == Stage::Over)
+    }
+
+    pub fn finished_race(&self) -> Option<&Race> {
+        self.trials.race.as_deref().filter(|_| self.trial_stage(Trial::Race) == Stage::Over)
+    }
+
+    /// Of the cycle or the pass that the figure shows.
+    pub fn last_step(&self, figure: Figure) -> usize {
+        let steps = match (figure.subject, &self.page.views.cycle, &self.page.views.pass) {
+            (Subject::Cycles, Some(view), _) => view.trace.rounds.len(),
+            (Subject::Passes, _, Some(view)) => view.trace.victims.len(),
+            _ => 0,
+        };
+        steps.saturating_sub(1)
+    }
+}
