@@ -91,6 +91,8 @@ export async function heldByWasm() {
   }
   for (const [at, bytes] of blocks) giveBack(at, bytes, 1);
   // The strings in the table are names of fields, each kept from its first use.
-  const objects = Array.from({ length: table.length }, (_, index) => table.get(index)).filter((held) => held instanceof Object).length;
-  return { bytes: size - free, objects };
+  const objects = Array.from({ length: table.length }, (_, index) => table.get(index)).filter((held) => held instanceof Object);
+  // Yew keeps one blank element of each tag that it has ever drawn, to copy from.
+  const blanks = new Set(objects.filter((held) => held instanceof HTMLElement && !held.isConnected).map((held) => held.tagName)).size;
+  return { bytes: size - free, objects: objects.length - blanks, blanks };
 }

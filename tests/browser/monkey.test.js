@@ -51,7 +51,8 @@ test(`random presses and lines neither crash nor leak, and their script replays 
     await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
     await eventually(async () => assert.doesNotMatch(await page.evaluate(() => Object.keys(localStorage).join()), /\.run\./));
     await devTools.send("HeapProfiler.collectGarbage");
-    sizes.push({ ...(await page.evaluate(heldByWasm)), ...(await devTools.send("Memory.getDOMCounters")) });
+    const [{ blanks, ...held }, dom] = [await page.evaluate(heldByWasm), await devTools.send("Memory.getDOMCounters")];
+    sizes.push({ ...held, ...dom, nodes: dom.nodes - blanks });
   }
   t.diagnostic(`run ${story.digest("hex").slice(0, 8)}: ${pressed.size} controls, ${JSON.stringify(sizes)}`);
   assert.ok(pressed.size >= 100, `only ${pressed.size} controls were pressed`);

@@ -64,7 +64,7 @@ test("an embedded figure's link has no password and no captured data", async (t)
   const variants = [{ label: "One", lines: "AUTH hunter2" }, { label: "Two", lines: "GET session:ann1@example.com" }];
   const { page } = await open(t, `embed.html#?${await writeQuery({ script: capture(3), key: "session:ann1@example.com", variants })}`);
   const link = page.locator("[data-playground]");
-  await eventually(async () => assert.match(await unpacked(await link.getAttribute("href")), /SET session:/));
+  await eventually(async () => assert.match(await unpacked(await link.getAttribute("href")), /(SET session:.*){3}/));
   assert.doesNotMatch(await unpacked(await link.getAttribute("href")), new RegExp(`hunter2|${REAL.source}`));
 });
 
