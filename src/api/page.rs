@@ -1,7 +1,7 @@
 //! What only the playground's JavaScript needs, and so an embedded figure does not download.
 
 use super::stage::{Language, Stage};
-use crate::engine::limits::Limit;
+use crate::engine::basics::limits::Limit;
 use crate::session::Action;
 use crate::ui::{Playground, PlaygroundProps};
 use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};

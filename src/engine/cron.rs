@@ -2,16 +2,12 @@
 //!
 //! There is one thread. Whatever it does pushes `busy_until` forward, and timers wait behind that.
 
-mod quiet;
-
-pub(super) use quiet::Laps;
-
-use super::Server;
-use super::db::{DATABASES, Db};
-use super::dict::Dict;
-use super::evict::Outcome;
-use super::expire::Pace;
-use super::journal::Cause;
+use crate::engine::Server;
+use crate::engine::evict::Outcome;
+use crate::engine::expire::Pace;
+use crate::engine::keyspace::db::{DATABASES, Db};
+use crate::engine::keyspace::dict::Dict;
+use crate::engine::observe::journal::Cause;
 
 const MAX_HZ: u32 = 500;
 const CLIENTS_PER_TICK: u32 = 200;
@@ -22,10 +18,10 @@ const TICK_WORK: u64 = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timers {
-    next_tick_us: i64,
+    pub(super) next_tick_us: i64,
     busy_until_ns: i64,
     /// The loop has done something, and will offer a fast cycle before it sleeps again.
-    awake: bool,
+    pub(super) awake: bool,
     hz: u32,
     rehash_db: usize,
 }
@@ -41,7 +37,7 @@ impl Timers {
 }
 
 /// Redis's timers count whole milliseconds.
-fn period_us(hz: u32) -> i64 {
+pub(super) fn period_us(hz: u32) -> i64 {
     i64::from(1000 / hz) * 1000
 }
 
@@ -176,7 +172,7 @@ impl Server {
     }
 
     /// When time alone next gives a tick something to do, deadlines aside.
-    fn chore_due_us(&self) -> i64 {
+    pub(super) fn chore_due_us(&self) -> i64 {
         self.disk_due_us().min(self.backlog_due_us())
     }
 
@@ -186,7 +182,7 @@ impl Server {
     }
 
     /// Whether a tick would find nothing to do besides its cycle.
-    fn has_no_chores(&self) -> bool {
+    pub(super) fn has_no_chores(&self) -> bool {
         let settled = |dict: &Dict| !(dict.should_shrink() || (dict.is_rehashing() && self.config.active_rehashing));
         !self.eviction.timer_running
             && self.subscribers_are_idle()

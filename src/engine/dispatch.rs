@@ -1,12 +1,12 @@
 //! A command's way through the server: the gates it must pass, then its handler.
 
-use super::clients::{Client, ClientId, closed, requests};
-use super::commands::{self, Args, Call, Command, flag};
-use super::cost::{READ_COMMAND_NS, READ_EXEC_NS, WRITE_COMMAND_NS, WRITE_EXEC_NS};
-use super::evict::Outcome;
-use super::journal::Cause;
-use super::limits::Limit;
-use super::{Bytes, Error, Reply, Server};
+use crate::engine::basics::cost::{READ_COMMAND_NS, READ_EXEC_NS, WRITE_COMMAND_NS, WRITE_EXEC_NS};
+use crate::engine::basics::limits::Limit;
+use crate::engine::clients::{Client, ClientId, closed, requests};
+use crate::engine::commands::{self, Args, Call, Command, flag};
+use crate::engine::evict::Outcome;
+use crate::engine::observe::journal::Cause;
+use crate::engine::{Bytes, Error, Reply, Server};
 
 /// The least work that a command counts for, in the meter's steps.
 pub(super) const COMMAND_WORK: u64 = 24;

@@ -1,9 +1,9 @@
 //! Commands from live clients, which wait for the thread and pay for their own trip through the network stack.
 
-use super::clients::ClientId;
-use super::commands::{self, Command, flag};
-use super::cost::at_pipeline_depth;
-use super::{Bytes, Error, Reply, Server};
+use crate::engine::basics::cost::at_pipeline_depth;
+use crate::engine::clients::ClientId;
+use crate::engine::commands::{self, Command, flag};
+use crate::engine::{Bytes, Error, Reply, Server};
 
 impl Server {
     /// A connection for one of the world's streams, which MONITOR shows by name.

@@ -1,26 +1,26 @@
 //! A server's whole state. It is plain data: a clone is a checkpoint.
 
-use super::clients::{ClientId, Clients};
-use super::config::Config;
-use super::cost::Meter;
-use super::cron::Timers;
-use super::db::Db;
-use super::disk::Disk;
-use super::evict::{Eviction, Outcome};
-use super::expire::Expiry;
-use super::journal::{Cause, Change};
-use super::latency::Latency;
-use super::lazyfree::LazyFree;
-use super::lifetime::Lifetime;
-use super::memory::EMPTY_SERVER_BYTES;
-use super::propagate::Stream;
-use super::random::{Random, Seed};
-use super::role::Role;
-use super::rss::Pages;
-use super::storage::{Id, Paged};
-use super::subscribers::Subscriber;
-use super::trace::Trace;
-use super::value::SHARED_INTEGERS;
+use crate::engine::basics::cost::Meter;
+use crate::engine::basics::random::{Random, Seed};
+use crate::engine::clients::subscribers::Subscriber;
+use crate::engine::clients::{ClientId, Clients};
+use crate::engine::config::Config;
+use crate::engine::cron::Timers;
+use crate::engine::disk::Disk;
+use crate::engine::evict::{Eviction, Outcome};
+use crate::engine::expire::Expiry;
+use crate::engine::keyspace::db::Db;
+use crate::engine::keyspace::lazyfree::LazyFree;
+use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
+use crate::engine::keyspace::memory::rss::Pages;
+use crate::engine::keyspace::storage::{Id, Paged};
+use crate::engine::keyspace::value::SHARED_INTEGERS;
+use crate::engine::observe::journal::{Cause, Change};
+use crate::engine::observe::latency::Latency;
+use crate::engine::observe::lifetime::Lifetime;
+use crate::engine::observe::trace::Trace;
+use crate::engine::replication::propagate::Stream;
+use crate::engine::replication::role::Role;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Server {

@@ -6,12 +6,12 @@ mod load;
 mod nodes;
 mod words;
 
+use crate::engine::basics::error::echo;
+use crate::engine::basics::limits::Limit;
 use crate::engine::clients::Stall;
+use crate::engine::clients::subscribers::SubscriberSpec;
 use crate::engine::commands::Args;
-use crate::engine::error::echo;
 use crate::engine::expire::Algorithm;
-use crate::engine::limits::Limit;
-use crate::engine::subscribers::SubscriberSpec;
 use crate::engine::{Bytes, Error};
 use crate::sim::traffic::StreamSpec;
 use crate::sim::{FillSpec, ReplicaSpec};

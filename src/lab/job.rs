@@ -7,7 +7,7 @@ use super::duration::{self, MS};
 use super::line::Line;
 use super::notes::{Mark, Note};
 use super::{Lab, cli};
-use crate::engine::limits::Limit;
+use crate::engine::basics::limits::Limit;
 use crate::engine::{Bytes, Error, Reply};
 use crate::sim::{Fill, Push, World};
 

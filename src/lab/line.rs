@@ -3,7 +3,7 @@
 use super::command::{self, LabCommand};
 use super::privacy::passwords;
 use super::{cli, help};
-use crate::engine::limits::Limit;
+use crate::engine::basics::limits::Limit;
 use crate::engine::{Bytes, Error, Reply};
 use std::num::IntErrorKind;
 

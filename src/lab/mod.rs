@@ -26,8 +26,8 @@ pub use run::{Run, Status};
 pub use script::{Place, Script, advance_line, node_line};
 pub use wire::ConnectionId;
 
-use crate::engine::limits::Limit;
-use crate::engine::random::Seed;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::random::Seed;
 use crate::sim::World;
 use job::Job;
 use wire::Wires;

@@ -4,8 +4,8 @@ use super::stray::Stray;
 use super::{assist, cli};
 use crate::engine::commands::{self, flag};
 use crate::engine::evict::Policy;
-use crate::engine::journal::{Cause, Change, What};
-use crate::engine::memory::Crowding;
+use crate::engine::keyspace::memory::Crowding;
+use crate::engine::observe::journal::{Cause, Change, What};
 use crate::engine::{Bytes, Error, Reply};
 use crate::sim::World;
 

@@ -1,8 +1,8 @@
 //! Requests out of a stream of RESP2, however it is cut into pieces.
 
 use super::cli;
-use crate::engine::limits::{Limit, WORD_OVERHEAD_BYTES};
-use crate::engine::number::parse_integer;
+use crate::engine::basics::limits::{Limit, WORD_OVERHEAD_BYTES};
+use crate::engine::basics::number::parse_integer;
 use crate::engine::{Bytes, Error};
 
 /// Redis's own bounds: an inline command or a header, a request's arguments, and one argument.

@@ -5,9 +5,9 @@ mod places;
 pub use places::Place;
 
 use super::{Options, cli, duration, import};
-use crate::engine::limits::Limit;
-use crate::engine::random::Seed;
-use crate::engine::storage::Paged;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::random::Seed;
+use crate::engine::keyspace::storage::Paged;
 use std::fmt;
 use std::rc::Rc;
 

@@ -5,12 +5,12 @@
 use super::template::{Values, fill};
 use super::{cli, duration};
 use crate::engine::Bytes;
+use crate::engine::basics::number::two_decimals;
 use crate::engine::commands::title;
 use crate::engine::evict::Ranking;
-use crate::engine::journal::{Cause, Change, What};
-use crate::engine::memory::Outside;
-use crate::engine::number::two_decimals;
-use crate::engine::replica::FROM_MASTER;
+use crate::engine::keyspace::memory::Outside;
+use crate::engine::observe::journal::{Cause, Change, What};
+use crate::engine::replication::replica::FROM_MASTER;
 use crate::sim::NodeView;
 
 pub struct Account {

@@ -3,7 +3,7 @@
 //! A cycle takes microseconds and has already run whole. Stepping through it moves a view, not the world.
 
 use super::{Source, Subject};
-use crate::engine::trace::{CycleTrace, PassTrace};
+use crate::engine::observe::trace::{CycleTrace, PassTrace};
 use crate::session::Figure;
 use crate::sim::World;
 use std::rc::Rc;

@@ -2,7 +2,7 @@
 
 use super::World;
 use super::metrics::Metrics;
-use crate::engine::slots::{share, slot_of};
+use crate::engine::replication::slots::{share, slot_of};
 use crate::engine::{Bytes, Error, Executed, Reply};
 
 impl World {

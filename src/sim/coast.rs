@@ -1,7 +1,7 @@
 //! Crossing a stretch in which keys have deadlines but nothing happens, with only the readings that will be kept.
 
 use super::World;
-use crate::engine::limits::Limit;
+use crate::engine::basics::limits::Limit;
 
 /// A shorter stretch is not worth it.
 const SHORTEST_US: i64 = 1_000_000;

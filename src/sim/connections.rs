@@ -4,9 +4,9 @@
 
 use super::World;
 use super::mail::{cut_off, dropped};
+use crate::engine::basics::limits::Limit;
+use crate::engine::clients::subscribers::SubscriberSpec;
 use crate::engine::clients::{Client, ClientId, Delivery, Stall};
-use crate::engine::limits::Limit;
-use crate::engine::subscribers::SubscriberSpec;
 use crate::engine::{Error, Reply};
 
 /// The connection that a run starts on. Every node always has one of this name, and all other names are unique.

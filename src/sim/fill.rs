@@ -2,7 +2,7 @@
 
 use super::{Values, World};
 use crate::engine::commands::{self, Command};
-use crate::engine::warm::BATCH;
+use crate::engine::shortcuts::read_ahead::BATCH;
 use crate::engine::{Bytes, Error};
 
 /// The last keys' eviction passes are traced in full, so that the figure shows how the fill ended.

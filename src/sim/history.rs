@@ -5,11 +5,11 @@
 //! *latest* changes without gaps, so forgetting can shorten a story but never leave it with an old ending.
 
 use crate::engine::Bytes;
+use crate::engine::basics::random::Seed;
 use crate::engine::clients::ClientId;
-use crate::engine::db::DATABASES;
-use crate::engine::journal::{Cause, Change, What};
-use crate::engine::random::Seed;
-use crate::engine::storage::Paged;
+use crate::engine::keyspace::db::DATABASES;
+use crate::engine::keyspace::storage::Paged;
+use crate::engine::observe::journal::{Cause, Change, What};
 
 pub const CHANGES_KEPT: usize = 32_768;
 /// For the console, and as many again for all other clients together.

@@ -1,9 +1,9 @@
 //! The way from a master to one replica: what is on it, and what the replica has missed.
 
+use crate::engine::basics::limits::{Limit, WORD_OVERHEAD_BYTES};
 use crate::engine::commands;
-use crate::engine::key_counts::KeyCounts;
-use crate::engine::limits::{Limit, WORD_OVERHEAD_BYTES};
-use crate::engine::propagate::Item;
+use crate::engine::keyspace::key_counts::KeyCounts;
+use crate::engine::replication::propagate::Item;
 use crate::engine::{Bytes, Server};
 use std::collections::VecDeque;
 

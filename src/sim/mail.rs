@@ -1,7 +1,7 @@
 //! Replies and messages that have left a server and that nobody has read yet.
 
+use crate::engine::basics::limits::Limit;
 use crate::engine::clients::{ClientId, Overflow};
-use crate::engine::limits::Limit;
 use crate::engine::{Error, Reply};
 use std::collections::VecDeque;
 

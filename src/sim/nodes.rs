@@ -4,7 +4,7 @@ use super::history::History;
 use super::link::Link;
 use super::metrics::Metrics;
 use super::{CONSOLE, World};
-use crate::engine::journal::{Change, What};
+use crate::engine::observe::journal::{Change, What};
 use crate::engine::{Error, Server};
 use std::collections::VecDeque;
 

@@ -3,9 +3,9 @@
 use super::World;
 use super::link::Link;
 use super::nodes::Node;
-use crate::engine::journal::{Cause, Change, What};
-use crate::engine::limits::Limit;
-use crate::engine::role::Wish;
+use crate::engine::basics::limits::Limit;
+use crate::engine::observe::journal::{Cause, Change, What};
+use crate::engine::replication::role::Wish;
 use crate::engine::{Bytes, Error};
 
 /// Redis's default `shutdown-timeout`.

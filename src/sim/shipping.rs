@@ -2,8 +2,8 @@
 
 use super::World;
 use crate::engine::Server;
-use crate::engine::db::Entry;
-use crate::engine::propagate::Item;
+use crate::engine::keyspace::db::Entry;
+use crate::engine::replication::propagate::Item;
 
 /// Putting one item on one link, in the meter's steps.
 const PARCEL_WORK: u64 = 12;

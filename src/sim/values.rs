@@ -1,7 +1,7 @@
 //! What FILL and the streams write: names, sizes and TTLs.
 
 use crate::engine::Bytes;
-use crate::engine::random::{Random, Seed};
+use crate::engine::basics::random::{Random, Seed};
 
 /// How far a TTL may fall short of, and exceed, the stated one, in millionths of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -4,9 +4,9 @@ use super::World;
 use super::history::History;
 use super::metrics::Metrics;
 use crate::engine::Server;
-use crate::engine::db::Db;
-use crate::engine::journal::Change;
-use crate::engine::storage::Id;
+use crate::engine::keyspace::db::Db;
+use crate::engine::keyspace::storage::Id;
+use crate::engine::observe::journal::Change;
 
 #[derive(Clone, Copy)]
 pub struct NodeView<'a> {

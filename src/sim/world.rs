@@ -6,12 +6,12 @@ use super::mail::Mail;
 use super::metrics::Metrics;
 use super::nodes::{FIRST_NODE, Node};
 use super::traffic::{Event, Traffic};
+use crate::engine::basics::cost::Meter;
+use crate::engine::basics::random::{Random, Seed};
 use crate::engine::clients::ClientId;
 use crate::engine::commands::Command;
-use crate::engine::cost::Meter;
-use crate::engine::db::Db;
-use crate::engine::journal::{Cause, What};
-use crate::engine::random::{Random, Seed};
+use crate::engine::keyspace::db::Db;
+use crate::engine::observe::journal::{Cause, What};
 use crate::engine::{Bytes, Executed, Reply, Server};
 
 const REAL_BYTES_PER_CHANGE: u64 = 80;

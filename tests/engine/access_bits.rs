@@ -1,7 +1,7 @@
 //! The 24 bits: the LRU clock, and the LFU counter with its decay.
 
 use crate::harness::{integer, lab_after, play};
-use keyspace_lab::engine::lfu::Field;
+use keyspace_lab::engine::evict::lfu::Field;
 use keyspace_lab::{Lab, Options};
 
 const LFU: &str = "CONFIG SET maxmemory-policy allkeys-lfu lfu-log-factor 0";

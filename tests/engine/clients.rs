@@ -2,7 +2,7 @@
 
 use crate::dialogue::{continue_with, converse, info};
 use keyspace_lab::Lab;
-use keyspace_lab::engine::limits::Limit;
+use keyspace_lab::engine::basics::limits::Limit;
 
 #[test]
 fn a_race_can_be_typed() {

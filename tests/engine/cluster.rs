@@ -4,7 +4,7 @@ use crate::dialogue::{continue_with, converse};
 use crate::harness::{lab_after, play, stat};
 use keyspace_lab::Lab;
 use keyspace_lab::engine::Server;
-use keyspace_lab::engine::slots::slot_of;
+use keyspace_lab::engine::replication::slots::slot_of;
 use keyspace_lab::lab::Run;
 
 fn for_each_node<const N: usize>(lab: &Lab, read: fn(&Server) -> u64) -> [u64; N] {

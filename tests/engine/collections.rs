@@ -1,8 +1,8 @@
 //! Hashes, lists, sets and sorted sets: their sizes, their scale and their limits.
 
-use keyspace_lab::engine::db::Entry;
-use keyspace_lab::engine::random::Seed;
-use keyspace_lab::engine::value::Value;
+use keyspace_lab::engine::basics::random::Seed;
+use keyspace_lab::engine::keyspace::db::Entry;
+use keyspace_lab::engine::keyspace::value::Value;
 use keyspace_lab::engine::{Bytes, Error, Reply, Server};
 
 struct Session(Server);

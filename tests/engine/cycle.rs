@@ -3,7 +3,7 @@
 use crate::harness::{key_count, lab_after, play};
 use keyspace_lab::Lab;
 use keyspace_lab::engine::expire::{Ending, Pace, Tally};
-use keyspace_lab::engine::trace::CycleTrace;
+use keyspace_lab::engine::observe::trace::CycleTrace;
 
 /// Far more dead keys than one cycle has time for, just after the first tick.
 const MASS_EXPIRY: &str = "LAB FILL 30000 TTL 1ms; LAB ADVANCE 100ms";

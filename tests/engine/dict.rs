@@ -1,10 +1,10 @@
 //! The hash table, held to a plain map.
 
 use crate::harness::seeded;
-use keyspace_lab::engine::cost::Meter;
-use keyspace_lab::engine::dict::{Bucket, Dict};
-use keyspace_lab::engine::random::Seed;
-use keyspace_lab::engine::storage::{Id, Paged};
+use keyspace_lab::engine::basics::cost::Meter;
+use keyspace_lab::engine::basics::random::Seed;
+use keyspace_lab::engine::keyspace::dict::{Bucket, Dict};
+use keyspace_lab::engine::keyspace::storage::{Id, Paged};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};

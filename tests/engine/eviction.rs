@@ -4,7 +4,7 @@ use crate::harness::{integer, key_count, key_names, lab_after, play};
 use keyspace_lab::Lab;
 use keyspace_lab::engine::evict::pool::Pool;
 use keyspace_lab::engine::evict::{Outcome, Policy};
-use keyspace_lab::engine::trace::PassTrace;
+use keyspace_lab::engine::observe::trace::PassTrace;
 
 /// Puts memory one byte over the limit, and lets the timer evict one key.
 fn evict_one(lab: &mut Lab) {

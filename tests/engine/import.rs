@@ -1,7 +1,7 @@
 //! Loading scripts, listings and redis.conf files.
 
 use crate::harness::{integer, key_names, lab_after, seeded};
-use keyspace_lab::engine::limits::Limit;
+use keyspace_lab::engine::basics::limits::Limit;
 use keyspace_lab::lab::import::{Report, check, with_waits};
 use keyspace_lab::{Lab, Options};
 use proptest::prelude::*;

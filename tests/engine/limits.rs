@@ -2,9 +2,9 @@
 
 use crate::dialogue::assert_replays;
 use crate::harness::{integer, key_count, lab_after, play, seeded};
+use keyspace_lab::engine::basics::limits::Limit;
 use keyspace_lab::engine::commands;
 use keyspace_lab::engine::evict::{Outcome, Policy};
-use keyspace_lab::engine::limits::Limit;
 use keyspace_lab::engine::{Bytes, Error};
 use keyspace_lab::lab::{Run, duration};
 use keyspace_lab::{Lab, Options};

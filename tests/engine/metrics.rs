@@ -2,7 +2,7 @@
 
 use crate::harness::{lab_after, play};
 use keyspace_lab::Lab;
-use keyspace_lab::engine::rss::PROCESS_BYTES;
+use keyspace_lab::engine::keyspace::memory::rss::PROCESS_BYTES;
 use keyspace_lab::lab::duration::DAY;
 use keyspace_lab::sim::Series;
 

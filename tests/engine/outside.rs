@@ -3,7 +3,7 @@
 use crate::dialogue::{assert_replays, continue_with, converse, info};
 use crate::harness::{key_count, lab_after, play};
 use keyspace_lab::Lab;
-use keyspace_lab::engine::memory::Outside;
+use keyspace_lab::engine::keyspace::memory::Outside;
 use keyspace_lab::lab::notes::Note;
 
 const CACHE: &str = "LAB FILL 10000 SIZE 1000; CONFIG SET maxmemory 16mb maxmemory-policy allkeys-lru";

@@ -4,7 +4,7 @@ use crate::dialogue::{continue_with, converse, info};
 use crate::harness::{key_count, lab_after, play, seeded, stat};
 use crate::scripts::case_with_replicas;
 use keyspace_lab::Lab;
-use keyspace_lab::engine::limits::Limit;
+use keyspace_lab::engine::basics::limits::Limit;
 use proptest::prelude::*;
 
 #[test]

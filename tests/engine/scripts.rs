@@ -1,7 +1,7 @@
 //! Random scripts that reach every policy, both cycles, timeouts, rehashes and idle spans within a few lines.
 
 use keyspace_lab::engine::evict::Policy;
-use keyspace_lab::engine::memory::EMPTY_SERVER_BYTES;
+use keyspace_lab::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use keyspace_lab::lab::{advance_line, duration::MINUTE};
 use keyspace_lab::{Lab, Options};
 use proptest::collection::vec;

@@ -3,7 +3,7 @@
 use crate::harness::{integer, lab_after, play};
 use keyspace_lab::Lab;
 use keyspace_lab::engine::clients::Overflow;
-use keyspace_lab::engine::subscribers::Link;
+use keyspace_lab::engine::clients::subscribers::Link;
 
 /// One message to the pattern `c`, on the wire.
 const MESSAGE_BYTES: u64 = "*4\r\n$8\r\npmessage\r\n$1\r\nc\r\n$1\r\nc\r\n$1\r\nm\r\n".len() as u64;

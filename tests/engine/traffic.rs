@@ -2,7 +2,7 @@
 
 use crate::harness::{integer, key_count, key_names, lab_after, play, stat};
 use keyspace_lab::Lab;
-use keyspace_lab::engine::limits::Limit;
+use keyspace_lab::engine::basics::limits::Limit;
 use keyspace_lab::sim::Histogram;
 
 /// What MONITOR shows while `lines` run, less the times.

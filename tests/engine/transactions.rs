@@ -1,7 +1,7 @@
 //! MULTI and WATCH, beyond what one connection's transcript can show.
 
 use crate::dialogue::{continue_with, converse};
-use keyspace_lab::engine::limits::Limit;
+use keyspace_lab::engine::basics::limits::Limit;
 use keyspace_lab::engine::{Error, Reply};
 
 /// Whether EXEC still runs after another client has done `meanwhile`.

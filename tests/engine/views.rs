@@ -2,7 +2,7 @@
 
 use crate::harness::lab_after;
 use keyspace_lab::Lab;
-use keyspace_lab::engine::inspect::{Cell, Detail, Order, TableView};
+use keyspace_lab::engine::observe::inspect::{Cell, Detail, Order, TableView};
 
 fn view(lab: &Lab, order: Order) -> TableView {
     let db = lab.world().db();

@@ -19,7 +19,7 @@ const MISTAKES = {
   "useless-solution": ["plan", "task persist\n  check TTL cart:17 => -1", "task persist\n  check TTL cart:17 => -2", /does not tick/],
   "source-in-the-docs": ["plan", "minutes 4", "source 4 docs/lessons.md minutes\nminutes 4", /Rust in src\/ or JSON in tests\/measured\//],
   "source-by-a-detour": ["plan", "minutes 4", "source 1 src/../lessonc/src/main.rs 1\nminutes 4", /Rust in src\/ or JSON in tests\/measured\//],
-  "source-in-a-comment": ["plan", "minutes 4", "source 20 src/engine/expire.rs looks at about\nminutes 4", /outside a comment/],
+  "source-in-a-comment": ["plan", "minutes 4", "source 20 src/engine/expire/active.rs looks at about\nminutes 4", /outside a comment/],
   "unchecked-number": ["en", "lasts 30 seconds", "lasts 31 seconds", /the number 31/],
   "unknown-fact": ["ko", "{left}", "{right}", /no `fact \{right\}/],
   "dead-link": ["en", "(:alive)", "(#/learn/nowhere)", /no lesson nowhere/],

@@ -8,7 +8,7 @@ use crate::rules::{Rule, has, name, rule};
 use crate::sides::{INSPECTOR, LISTENER, Model, Real, SUBSCRIBER, Side};
 use keyspace_lab::engine::Bytes;
 use keyspace_lab::engine::commands;
-use keyspace_lab::engine::value::Value;
+use keyspace_lab::engine::keyspace::value::Value;
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 

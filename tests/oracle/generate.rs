@@ -4,7 +4,7 @@ use crate::duel::Step;
 use crate::redis::{Words, words};
 use crate::sides::SUBSCRIBER;
 use crate::templates;
-use keyspace_lab::engine::random::{Random, Seed};
+use keyspace_lab::engine::basics::random::{Random, Seed};
 
 const ODD_WORDS: &[&str] = &[
     "",

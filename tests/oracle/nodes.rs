@@ -2,7 +2,7 @@
 
 use crate::group::{Group, eventually, field};
 use crate::redis::{Frame, Words, is_installed, typed, words};
-use keyspace_lab::engine::random::Seed;
+use keyspace_lab::engine::basics::random::Seed;
 use std::process::Command;
 
 const READS_OF_A_DEAD_KEY: &str = "GET dead; MGET dead live; TTL dead; PEXPIRETIME dead; EXISTS dead; TOUCH dead;

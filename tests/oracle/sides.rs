@@ -1,9 +1,9 @@
 //! The two servers behind one interface, with the same five connections to each.
 
 use crate::redis::{Connection, Frame, Redis, Words};
+use keyspace_lab::engine::basics::random::Seed;
 use keyspace_lab::engine::clients::{ClientId, Delivery};
-use keyspace_lab::engine::db::Entry;
-use keyspace_lab::engine::random::Seed;
+use keyspace_lab::engine::keyspace::db::Entry;
 use keyspace_lab::engine::{Bytes, Error, Reply, Server};
 use std::collections::VecDeque;
 

@@ -2,9 +2,9 @@
 
 use crate::bench::{Bench, list, measured, medians, real, text, whole};
 use crate::table::{Figure, Row, Table, assert_agreement};
-use keyspace_lab::engine::inspect::Band;
-use keyspace_lab::engine::lfu::Field;
-use keyspace_lab::engine::random::Seed;
+use keyspace_lab::engine::basics::random::Seed;
+use keyspace_lab::engine::evict::lfu::Field;
+use keyspace_lab::engine::observe::inspect::Band;
 use serde_json::Value;
 use std::sync::LazyLock;
 

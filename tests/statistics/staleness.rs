@@ -2,7 +2,7 @@
 
 use crate::bench::{Bench, ExpirySetup, list, measured, medians, real, value_of, whole};
 use crate::table::{Figure, Row, Table, assert_agreement};
-use keyspace_lab::engine::storage::Id;
+use keyspace_lab::engine::keyspace::storage::Id;
 use keyspace_lab::lab::advance_line;
 use serde_json::Value;
 use std::sync::LazyLock;

@@ -1,16 +1,20 @@
 //! Connections, what each one remembers, and the messages on their way to them.
 
+pub(super) mod broadcast;
+pub(super) mod interests;
 mod output;
 mod overflow;
 pub(super) mod requests;
+pub mod subscribers;
+pub(super) mod transaction;
 
 pub use output::{REPLY_BUFFER_BYTES, Stall};
 pub use overflow::Overflow;
 
-use super::interests::Interests;
-use super::limits::Limit;
-use super::transaction::Transaction;
-use super::{Bytes, Error, Reply, Server};
+use crate::engine::basics::limits::Limit;
+use crate::engine::clients::interests::Interests;
+use crate::engine::clients::transaction::Transaction;
+use crate::engine::{Bytes, Error, Reply, Server};
 use output::Output;
 use std::collections::BTreeSet;
 

@@ -3,7 +3,7 @@
 //! Most clients read everything at once, and have no `Output`. Only one that has stalled, or is slow, has.
 
 use super::{Client, ClientId, Clients};
-use crate::engine::memory::blocks::Blocks;
+use crate::engine::keyspace::memory::blocks::Blocks;
 use crate::engine::{Reply, Server};
 
 /// The buffer that every connection has anyway. Only what does not fit there takes more memory.

@@ -1,9 +1,9 @@
 //! What a request takes before it runs. Redis parses all of it first, so it already counts in the eviction pass.
 
 use crate::engine::Bytes;
-use crate::engine::memory::blocks::BLOCK_BYTES;
-use crate::engine::memory::{size_class, string_bytes};
-use crate::engine::value::{EMBEDDED_MAX_BYTES, StringValue};
+use crate::engine::keyspace::memory::blocks::BLOCK_BYTES;
+use crate::engine::keyspace::memory::{size_class, string_bytes};
+use crate::engine::keyspace::value::{EMBEDDED_MAX_BYTES, StringValue};
 
 pub(super) const QUERY_BUFFER_BYTES: u64 = 20_480;
 /// A word this long is not copied. The query buffer becomes the value, and an empty one as large takes its place.

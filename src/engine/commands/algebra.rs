@@ -2,12 +2,12 @@
 
 use super::collection::{at_least, listing, saturate};
 use super::{Args, Call, NO_KEYS, ONE_KEY, table};
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::{parse_double, parse_integer};
 use crate::engine::keyspace::Lookup;
-use crate::engine::limits::Limit;
-use crate::engine::number::{parse_double, parse_integer};
-use crate::engine::storage::Id;
-use crate::engine::value::Kind::{Hash, Set, SortedSet};
-use crate::engine::value::{Encoding, Kind, Member, Members};
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::Kind::{Hash, Set, SortedSet};
+use crate::engine::keyspace::value::{Encoding, Kind, Member, Members};
 use crate::engine::{Bytes, Error, Reply};
 use Operation::{Difference, Intersection, Union};
 use Output::{Count, List, Store};

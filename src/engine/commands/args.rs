@@ -1,7 +1,7 @@
 //! The cursor with which every command reads its arguments.
 
 use super::Command;
-use crate::engine::number::parse_integer;
+use crate::engine::basics::number::parse_integer;
 use crate::engine::{Bytes, Error};
 
 #[derive(Clone, Copy)]

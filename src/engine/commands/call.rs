@@ -2,11 +2,11 @@
 
 use super::{Args, Command};
 use crate::engine::clients::ClientId;
-use crate::engine::db::Entry;
-use crate::engine::journal::What;
 use crate::engine::keyspace::Lookup;
-use crate::engine::storage::Id;
-use crate::engine::value::{StringValue, Value};
+use crate::engine::keyspace::db::Entry;
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::{StringValue, Value};
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Server};
 
 pub struct Call<'a> {

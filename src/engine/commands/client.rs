@@ -1,10 +1,10 @@
 //! CLIENT: naming and listing connections.
 
 use super::{Call, NO_KEYS, help, table};
+use crate::engine::basics::error::echo;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::parse_integer;
 use crate::engine::clients::{Client, address};
-use crate::engine::error::echo;
-use crate::engine::limits::Limit;
-use crate::engine::number::parse_integer;
 use crate::engine::{Bytes, Error, Reply};
 
 table! {

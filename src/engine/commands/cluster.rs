@@ -2,8 +2,8 @@
 
 use super::info::Report;
 use super::{Call, NO_KEYS, help, table};
-use crate::engine::role::{Role, Wish};
-use crate::engine::slots::{SLOTS, slot_of};
+use crate::engine::replication::role::{Role, Wish};
+use crate::engine::replication::slots::{SLOTS, slot_of};
 use crate::engine::{Error, Reply};
 
 table! {

@@ -3,12 +3,12 @@
 use super::Call;
 use super::args::integer;
 use super::scan::{ScanOptions, parse_cursor, scan_batch, scan_reply};
-use crate::engine::journal::What;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::{parse_integer, seventeen_digits, shortest};
 use crate::engine::keyspace::Lookup;
-use crate::engine::limits::Limit;
-use crate::engine::number::{parse_integer, seventeen_digits, shortest};
-use crate::engine::storage::Id;
-use crate::engine::value::{Encoding, Kind, Member, Members, Tools, Value};
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::{Encoding, Kind, Member, Members, Tools, Value};
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
 use std::ops::Range;
 use std::rc::Rc;

@@ -1,10 +1,12 @@
 //! CONFIG, over the table of settings.
 
 use super::{Call, NO_KEYS, help, table};
+use crate::engine::basics::error::echo;
+use crate::engine::basics::glob;
+use crate::engine::basics::limits::Limit;
+use crate::engine::commands::unmodelled;
 use crate::engine::config::{Kind, SETTINGS, Setting};
-use crate::engine::error::echo;
-use crate::engine::limits::Limit;
-use crate::engine::{Bytes, Error, Reply, glob, unmodelled};
+use crate::engine::{Bytes, Error, Reply};
 
 table! {
     "config|get" -3 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, get, "parameter [parameter ...]" "Reads settings, by name or pattern.";

@@ -3,8 +3,8 @@
 use super::client::printable_name;
 use super::info::VERSION;
 use super::{Call, NO_KEYS, table};
+use crate::engine::basics::error::echo;
 use crate::engine::clients::{Client, closed};
-use crate::engine::error::echo;
 use crate::engine::{Bytes, Error, Reply};
 
 table! {

@@ -1,8 +1,8 @@
 //! Commands for whole databases.
 
 use super::{Call, NO_KEYS, table};
-use crate::engine::cost::EXPIRE_KEY_NS;
-use crate::engine::journal::What;
+use crate::engine::basics::cost::EXPIRE_KEY_NS;
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
 use std::ops::Range;
 

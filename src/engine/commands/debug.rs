@@ -2,14 +2,16 @@
 
 use super::args::integer;
 use super::{Call, NO_KEYS, bad_subcommand, persistence, table};
-use crate::engine::db::{DATABASES, Db};
-use crate::engine::dict::{Bucket, Dict};
-use crate::engine::journal::What;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::{parse_bound, parse_integer, two_decimals};
+use crate::engine::commands::unmodelled;
+use crate::engine::evict::lru;
 use crate::engine::keyspace::Lookup;
-use crate::engine::limits::Limit;
-use crate::engine::number::{parse_bound, parse_integer, two_decimals};
-use crate::engine::value::{StringValue, Value};
-use crate::engine::{Bytes, Error, Reply, lru, unmodelled};
+use crate::engine::keyspace::db::{DATABASES, Db};
+use crate::engine::keyspace::dict::{Bucket, Dict};
+use crate::engine::keyspace::value::{StringValue, Value};
+use crate::engine::observe::journal::What;
+use crate::engine::{Bytes, Error, Reply};
 
 table! {
     "debug" -2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, debug, "SET-ACTIVE-EXPIRE|SLEEP|POPULATE|OBJECT|HTSTATS|RELOAD|LOADAOF|HELP [arg [arg ...]]" "Reaches inside the server. DEBUG HELP says how.";

@@ -3,11 +3,11 @@
 use super::collection::{self, EMPTY, ask, ask_each};
 use super::strings::{float_sum, not_a_float};
 use super::{Call, ONE_KEY, table};
+use crate::engine::basics::number::{LongDouble, parse_integer};
 use crate::engine::keyspace::Lookup;
-use crate::engine::number::{LongDouble, parse_integer};
-use crate::engine::storage::Id;
-use crate::engine::value::Kind::Hash;
-use crate::engine::value::{Encoding, Member};
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::Kind::Hash;
+use crate::engine::keyspace::value::{Encoding, Member};
 use crate::engine::{Bytes, Error, Reply};
 
 table! {

@@ -1,10 +1,11 @@
 //! INFO and TIME. Fields have Redis's names and order; those that nothing here models are left out.
 
 use super::{Call, NO_KEYS, table};
-use crate::engine::limits::Limit;
-use crate::engine::memory::STARTUP_BYTES;
-use crate::engine::number::two_decimals;
-use crate::engine::{Bytes, Error, Reply, Server, lru};
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::two_decimals;
+use crate::engine::evict::lru;
+use crate::engine::keyspace::memory::STARTUP_BYTES;
+use crate::engine::{Bytes, Error, Reply, Server};
 use std::fmt::{Display, Write};
 
 table! {

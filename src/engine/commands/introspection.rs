@@ -2,7 +2,7 @@
 
 use super::scan::Pattern;
 use super::{Call, Command, Keys, NO_KEYS, all, find, flag, help, identify, table};
-use crate::engine::limits::Limit;
+use crate::engine::basics::limits::Limit;
 use crate::engine::{Bytes, Error, Reply};
 
 table! {

@@ -1,10 +1,10 @@
 //! Commands for a key of any type: finding, deleting, renaming and copying.
 
 use super::{ALL_KEYS, Call, ONE_KEY, TWO_KEYS, table};
-use crate::engine::journal::What;
 use crate::engine::keyspace::Lookup;
-use crate::engine::storage::Id;
-use crate::engine::value::Value;
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::Value;
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
 
 table! {

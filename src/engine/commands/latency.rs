@@ -1,8 +1,8 @@
 //! SLOWLOG and LATENCY.
 
 use super::{Call, NO_KEYS, bad_subcommand, help, table};
-use crate::engine::latency::EVENT_NAMES;
-use crate::engine::number::parse_integer;
+use crate::engine::basics::number::parse_integer;
+use crate::engine::observe::latency::EVENT_NAMES;
 use crate::engine::{Error, Reply};
 
 table! {

@@ -6,9 +6,9 @@ use super::collection::{
 use super::{Call, NO_KEYS, ONE_KEY, TWO_KEYS, table};
 use crate::engine::config::Config;
 use crate::engine::keyspace::Lookup;
-use crate::engine::storage::Id;
-use crate::engine::value::End::{Left, Right};
-use crate::engine::value::{End, List, Value};
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::End::{Left, Right};
+use crate::engine::keyspace::value::{End, List, Value};
 use crate::engine::{Bytes, Error, Reply};
 use std::rc::Rc;
 use std::slice;

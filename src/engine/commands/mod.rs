@@ -28,6 +28,7 @@ mod sorted_sets;
 mod strings;
 mod transactions;
 mod ttl;
+pub mod unmodelled;
 
 pub use args::Args;
 pub use call::Call;
@@ -36,9 +37,9 @@ pub use debug::SUBCOMMANDS as DEBUG_SUBCOMMANDS;
 pub use info::SECTIONS as INFO_SECTIONS;
 pub use object::DEFAULT_USAGE_SAMPLES;
 
-use super::error::echo;
-use super::number::parse_integer;
-use super::{Bytes, Error, Reply, unmodelled};
+use crate::engine::basics::error::echo;
+use crate::engine::basics::number::parse_integer;
+use crate::engine::{Bytes, Error, Reply};
 
 /// How much of a request Redis quotes back in an error.
 pub(super) const ECHO_BYTES: usize = 128;

@@ -1,11 +1,13 @@
 //! OBJECT and MEMORY: asking about a key without counting as a use of it.
 
 use super::{Call, Keys, NO_KEYS, help, table};
-use crate::engine::db::Entry;
+use crate::engine::evict::lfu;
+use crate::engine::evict::lru;
 use crate::engine::keyspace::Lookup;
-use crate::engine::memory::{DICT_ENTRY_BYTES, string_bytes};
-use crate::engine::storage::Id;
-use crate::engine::{Error, Reply, Server, lfu, lru};
+use crate::engine::keyspace::db::Entry;
+use crate::engine::keyspace::memory::{DICT_ENTRY_BYTES, string_bytes};
+use crate::engine::keyspace::storage::Id;
+use crate::engine::{Error, Reply, Server};
 
 const KEY_AFTER_SUBCOMMAND: Keys = Keys(2, 2, 1);
 pub const DEFAULT_USAGE_SAMPLES: u64 = 5;

@@ -2,9 +2,9 @@
 
 use super::scan::Pattern;
 use super::{Call, NO_KEYS, bad_subcommand, help, table};
+use crate::engine::basics::limits::Limit;
 use crate::engine::clients::Clients;
-use crate::engine::interests::{Interest, Interests};
-use crate::engine::limits::Limit;
+use crate::engine::clients::interests::{Interest, Interests};
 use crate::engine::{Bytes, Error, Reply};
 
 table! {

@@ -3,11 +3,11 @@
 use super::args::integer;
 use super::collection::{EMPTY, listing, positions, saturate};
 use super::{Call, ONE_KEY, TWO_KEYS, table};
+use crate::engine::basics::number::parse_bound;
 use crate::engine::keyspace::Lookup;
-use crate::engine::number::parse_bound;
-use crate::engine::storage::Id;
-use crate::engine::value::Kind::SortedSet;
-use crate::engine::value::{Encoding, Members};
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::Kind::SortedSet;
+use crate::engine::keyspace::value::{Encoding, Members};
 use crate::engine::{Bytes, Error, Reply};
 use std::ops::Range;
 

@@ -2,8 +2,8 @@
 
 use super::info::Report;
 use super::{Call, NO_KEYS, table};
-use crate::engine::error::echo;
-use crate::engine::role::{PORT, Peer, Wish};
+use crate::engine::basics::error::echo;
+use crate::engine::replication::role::{PORT, Peer, Wish};
 use crate::engine::{Error, Reply, Server};
 
 table! {

@@ -1,12 +1,13 @@
 //! Listing keys: all at once, a batch at a time, or one at random.
 
 use super::{Args, Call, NO_KEYS, table};
-use crate::engine::cost::{LIST_KEY_NS, Meter};
-use crate::engine::dict::Dict;
+use crate::engine::basics::cost::{LIST_KEY_NS, Meter};
+use crate::engine::basics::glob;
+use crate::engine::basics::limits::Limit;
 use crate::engine::keyspace::Lookup;
-use crate::engine::limits::Limit;
-use crate::engine::storage::Id;
-use crate::engine::{Bytes, Error, Reply, glob};
+use crate::engine::keyspace::dict::Dict;
+use crate::engine::keyspace::storage::Id;
+use crate::engine::{Bytes, Error, Reply};
 
 const STEPS_PER_WANTED_ENTRY: u64 = 10;
 /// Byte comparisons are several times cheaper than the meter's steps.

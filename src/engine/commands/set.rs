@@ -3,9 +3,9 @@
 use super::args::integer;
 use super::ttl::{TimeForm, apply_deadline, remove_ttl};
 use super::{Args, Call, Keys, ONE_KEY, table};
-use crate::engine::journal::What;
 use crate::engine::keyspace::Lookup;
-use crate::engine::value::{StringValue, Value};
+use crate::engine::keyspace::value::{StringValue, Value};
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
 
 table! {

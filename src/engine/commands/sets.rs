@@ -5,12 +5,12 @@ use super::algebra::Output::{List, Store};
 use super::algebra::{sets, sintercard};
 use super::collection::{self, EMPTY, MUST_BE_POSITIVE, ask, ask_each, at_least, listing, sendable};
 use super::{ALL_KEYS, Call, NO_KEYS, ONE_KEY, TWO_KEYS, table};
-use crate::engine::journal::What;
+use crate::engine::basics::number::parse_integer;
 use crate::engine::keyspace::Lookup;
-use crate::engine::number::parse_integer;
-use crate::engine::storage::Id;
-use crate::engine::value::Kind::Set;
-use crate::engine::value::{Encoding, Member, Value};
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::Kind::Set;
+use crate::engine::keyspace::value::{Encoding, Member, Value};
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
 use std::rc::Rc;
 

@@ -5,11 +5,11 @@ use super::collection::{
 };
 use super::strings::not_a_float;
 use super::{Call, NO_KEYS, ONE_KEY, table};
+use crate::engine::basics::number::{parse_double, shortest};
 use crate::engine::keyspace::Lookup;
-use crate::engine::number::{parse_double, shortest};
-use crate::engine::storage::Id;
-use crate::engine::value::Kind::SortedSet;
-use crate::engine::value::{Encoding, Member};
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::Kind::SortedSet;
+use crate::engine::keyspace::value::{Encoding, Member};
 use crate::engine::{Bytes, Error, Reply};
 
 table! {

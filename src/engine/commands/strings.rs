@@ -1,12 +1,12 @@
 //! Reading strings, and editing them in place. None of these changes a deadline.
 
 use super::{ALL_KEYS, Call, ONE_KEY, table};
-use crate::engine::journal::What;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::LongDouble;
 use crate::engine::keyspace::Lookup;
-use crate::engine::limits::Limit;
-use crate::engine::number::LongDouble;
-use crate::engine::storage::Id;
-use crate::engine::value::{StringValue, Value};
+use crate::engine::keyspace::storage::Id;
+use crate::engine::keyspace::value::{StringValue, Value};
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
 
 /// Redis's own limit on a string, which is far above ours.

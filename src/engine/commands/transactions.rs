@@ -1,9 +1,9 @@
 //! MULTI, EXEC and WATCH. The queueing itself is one of dispatch's gates.
 
 use super::{ALL_KEYS, Call, NO_KEYS, table};
+use crate::engine::basics::limits::Limit;
+use crate::engine::clients::transaction::Transaction;
 use crate::engine::dispatch::COMMAND_WORK;
-use crate::engine::limits::Limit;
-use crate::engine::transaction::Transaction;
 use crate::engine::{Error, Reply};
 
 table! {

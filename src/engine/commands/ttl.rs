@@ -2,10 +2,10 @@
 
 use super::args::integer;
 use super::{Call, ONE_KEY, table};
-use crate::engine::error::echo;
-use crate::engine::journal::What;
+use crate::engine::basics::error::echo;
 use crate::engine::keyspace::Lookup;
-use crate::engine::storage::Id;
+use crate::engine::keyspace::storage::Id;
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
 use TimeForm::{Milliseconds, Seconds, UnixMilliseconds, UnixSeconds};
 

@@ -1,6 +1,6 @@
 //! `client-output-buffer-limit`, the one setting that is more than one number.
 
-use crate::engine::number::{parse_integer, parse_memory};
+use crate::engine::basics::number::{parse_integer, parse_memory};
 
 const CLASSES: [&str; 3] = ["normal", "slave", "pubsub"];
 const MIB: u64 = 1 << 20;

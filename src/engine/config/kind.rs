@@ -1,8 +1,8 @@
 //! The kinds of value a setting can take: how each is read, checked and shown.
 
 use super::EventFlags;
+use crate::engine::basics::number::{parse_integer, parse_memory};
 use crate::engine::evict::Policy;
-use crate::engine::number::{parse_integer, parse_memory};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {

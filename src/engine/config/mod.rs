@@ -9,8 +9,8 @@ pub use buffer_limits::BufferLimits;
 pub use event_flags::EventFlags;
 pub use kind::Kind;
 
-use super::disk::FSYNC_NAMES;
-use super::evict::Policy;
+use crate::engine::disk::FSYNC_NAMES;
+use crate::engine::evict::Policy;
 use kind::Stored;
 
 pub struct Setting {
@@ -103,7 +103,7 @@ settings! {
     "auto-aof-rewrite-percentage" => aof_rewrite_percentage: u32 = 100, Kind::Integer(0, INT_MAX);
     "auto-aof-rewrite-min-size" => aof_rewrite_min_bytes: u64 = 64 << 20, SIZE;
     "rdb-key-save-delay" => key_save_delay_us: i64 = 0, Kind::Integer(-INT_MAX - 1, INT_MAX);
-    "databases" => databases: u32 = super::db::DATABASES as u32, Kind::Immutable;
+    "databases" => databases: u32 = crate::engine::keyspace::db::DATABASES as u32, Kind::Immutable;
 }
 
 impl Setting {

@@ -5,9 +5,9 @@
 
 use super::{Purpose, SECOND_US};
 use crate::engine::Server;
-use crate::engine::propagate::{Item, Origin};
-use crate::engine::snapshot::Snapshot;
-use crate::engine::storage::Paged;
+use crate::engine::disk::snapshot::Snapshot;
+use crate::engine::keyspace::storage::Paged;
+use crate::engine::replication::propagate::{Item, Origin};
 use std::mem::take;
 
 pub const FSYNC_NAMES: &[&str] = &["everysec", "always", "no"];

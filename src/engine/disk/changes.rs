@@ -1,6 +1,6 @@
 //! How many changes a write counts for, towards the `save` rules. Expiry and eviction count for none.
 
-use crate::engine::journal::What;
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Reply, Server};
 
 impl Server {

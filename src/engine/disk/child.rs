@@ -5,14 +5,14 @@
 //! no key as used, and resizes a table only when it must.
 
 use super::SECOND_US;
-use crate::engine::cost::{DISK_BYTE_NS, DISK_KEY_NS, FORK_PAGE_NS};
-use crate::engine::journal::What;
-use crate::engine::latency::Event;
-use crate::engine::memory::EMPTY_SERVER_BYTES;
-use crate::engine::rss::PAGE_BYTES;
-use crate::engine::snapshot::Snapshot;
-use crate::engine::storage::Paged;
-use crate::engine::value::Value;
+use crate::engine::basics::cost::{DISK_BYTE_NS, DISK_KEY_NS, FORK_PAGE_NS};
+use crate::engine::disk::snapshot::Snapshot;
+use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
+use crate::engine::keyspace::memory::rss::PAGE_BYTES;
+use crate::engine::keyspace::storage::Paged;
+use crate::engine::keyspace::value::Value;
+use crate::engine::observe::journal::What;
+use crate::engine::observe::latency::Event;
 use crate::engine::{Bytes, Server};
 
 /// An RDB file with no keys.

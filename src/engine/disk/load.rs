@@ -1,9 +1,9 @@
 //! Reading a file back, and working out what that did to each key, which Redis tells nobody.
 
-use crate::engine::db::{Db, Entry};
-use crate::engine::journal::{Cause, Change, What};
-use crate::engine::snapshot::Snapshot;
-use crate::engine::value::StringValue;
+use crate::engine::disk::snapshot::Snapshot;
+use crate::engine::keyspace::db::{Db, Entry};
+use crate::engine::keyspace::value::StringValue;
+use crate::engine::observe::journal::{Cause, Change, What};
 use crate::engine::{Bytes, Server};
 
 impl Server {

@@ -7,14 +7,15 @@ mod child;
 mod config_file;
 mod load;
 mod restart;
+pub mod snapshot;
 
 pub use aof::{Aof, FSYNC_NAMES};
 pub use child::{Child, Purpose};
 pub use config_file::ConfigFile;
 pub use restart::{Exit, Source, Stop};
 
-use super::Server;
-use super::snapshot::{Loaded, Snapshot};
+use crate::engine::Server;
+use crate::engine::disk::snapshot::{Loaded, Snapshot};
 
 const SECOND_US: i64 = 1_000_000;
 

@@ -2,11 +2,11 @@
 
 use super::{Counts, Purpose};
 use crate::engine::Server;
+use crate::engine::clients::subscribers::Link;
 use crate::engine::cron::Timers;
-use crate::engine::db::Db;
-use crate::engine::memory::EMPTY_SERVER_BYTES;
-use crate::engine::storage::Paged;
-use crate::engine::subscribers::Link;
+use crate::engine::keyspace::db::Db;
+use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
+use crate::engine::keyspace::storage::Paged;
 use std::mem::take;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,6 +3,6 @@
 mod print;
 mod split;
 
-pub use crate::engine::quote::readable;
+pub use crate::engine::basics::quote::readable;
 pub use print::print;
 pub use split::{join, split, word};

@@ -1,7 +1,7 @@
 //! A reply as `redis-cli --no-raw` prints it.
 
 use crate::engine::Reply;
-use crate::engine::quote::quoted;
+use crate::engine::basics::quote::quoted;
 
 /// Without the last newline.
 pub fn print(reply: &Reply) -> String {

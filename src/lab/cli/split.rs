@@ -2,7 +2,7 @@
 
 use super::readable;
 use crate::engine::Bytes;
-use crate::engine::quote::ESCAPES;
+use crate::engine::basics::quote::ESCAPES;
 use crate::lab::stray::Stray;
 
 /// None if a quote is left open, or closed in the middle of a word.

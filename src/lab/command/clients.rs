@@ -3,11 +3,11 @@
 use super::words::{NAME_MAX_BYTES, read, read_name};
 use super::{LabCommand, Problem};
 use crate::engine::Bytes;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::{parse_integer, parse_memory};
 use crate::engine::clients::Stall;
+use crate::engine::clients::subscribers::{KEEPS_UP, SubscriberSpec};
 use crate::engine::commands::Args;
-use crate::engine::limits::Limit;
-use crate::engine::number::{parse_integer, parse_memory};
-use crate::engine::subscribers::{KEEPS_UP, SubscriberSpec};
 
 pub(super) fn parse_client(args: &mut Args) -> Result<LabCommand, Problem> {
     let name = read_name(args)?;

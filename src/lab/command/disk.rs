@@ -3,9 +3,9 @@
 use super::words::{read, read_duration};
 use super::{LabCommand, Problem};
 use crate::engine::Bytes;
+use crate::engine::basics::number::parse_memory;
 use crate::engine::commands::Args;
 use crate::engine::config::Setting;
-use crate::engine::number::parse_memory;
 
 pub(super) fn parse_restart(args: &mut Args) -> Result<LabCommand, Problem> {
     let (mut crashes, mut down_us) = (false, 0);

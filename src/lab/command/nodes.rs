@@ -2,9 +2,9 @@
 
 use super::words::{read, read_duration, read_skew};
 use super::{LabCommand, Problem};
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::parse_integer;
 use crate::engine::commands::Args;
-use crate::engine::limits::Limit;
-use crate::engine::number::parse_integer;
 use crate::sim::ReplicaSpec;
 
 const NODE_NAME_MAX_BYTES: usize = 32;

@@ -2,8 +2,8 @@
 
 use super::Problem;
 use crate::engine::Bytes;
+use crate::engine::basics::limits::Limit;
 use crate::engine::commands::Args;
-use crate::engine::limits::Limit;
 use crate::lab::duration::{self, MS};
 
 pub(super) const NAME_MAX_BYTES: usize = 64;

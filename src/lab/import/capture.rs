@@ -3,9 +3,9 @@
 use super::infer::{GUESSED_BYTES, Survey};
 use super::text::{Cursor, Line, first_word, is_among};
 use super::{BAD_QUOTING, Plan, Planned, Report, listing};
-use crate::engine::db::DATABASES;
-use crate::engine::limits::Limit;
-use crate::engine::number::parse_integer;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::parse_integer;
+use crate::engine::keyspace::db::DATABASES;
 use crate::engine::{Bytes, commands};
 use crate::lab::duration::{self, MS, SECOND};
 use crate::lab::script::client_line;

@@ -3,9 +3,10 @@
 
 use super::text::{Line, first_word, is_among};
 use super::{BAD_QUOTING, Plan, Report};
+use crate::engine::Bytes;
 use crate::engine::commands::FIXED_SETTINGS;
+use crate::engine::commands::unmodelled;
 use crate::engine::config::{Config, Kind, Setting};
-use crate::engine::{Bytes, unmodelled};
 use crate::lab::cli;
 
 /// Directives that CONFIG does not know, but a file may have.

@@ -2,7 +2,7 @@
 
 use super::text::{Cursor, Line, first_word, is_among, strip};
 use super::{capture, conf, listing, shell};
-use crate::engine::limits::Limit;
+use crate::engine::basics::limits::Limit;
 use crate::engine::{Error, commands};
 use crate::lab::Options;
 

@@ -6,11 +6,11 @@
 use super::capture;
 use super::text::{Line, is_among};
 use crate::engine::Bytes;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::parse_integer;
+use crate::engine::basics::random::Seed;
 use crate::engine::commands::{self, Command, GROUPS};
-use crate::engine::db::DATABASES;
-use crate::engine::limits::Limit;
-use crate::engine::number::parse_integer;
-use crate::engine::random::Seed;
+use crate::engine::keyspace::db::DATABASES;
 use crate::lab::cli;
 use crate::lab::duration::{MS, SECOND};
 use crate::sim::World;

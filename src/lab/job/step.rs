@@ -1,8 +1,8 @@
 //! What one run of a line does to the world: a Redis command, or each of the LAB commands.
 
 use super::{Job, times};
+use crate::engine::basics::limits::Limit;
 use crate::engine::disk::Exit;
-use crate::engine::limits::Limit;
 use crate::engine::{Error, Reply};
 use crate::lab::command::LabCommand;
 use crate::lab::why;

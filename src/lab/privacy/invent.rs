@@ -1,7 +1,7 @@
 //! Makes up words that Redis stores exactly as it would the real ones. They are counted out, and not computed from
 //! the real ones, so nothing can be worked back from them.
 
-use crate::engine::number::parse_integer;
+use crate::engine::basics::number::parse_integer;
 use std::ops::RangeInclusive;
 
 /// An intset or a listpack needs another byte for an integer from each of these powers of two on.

@@ -1,9 +1,10 @@
 //! Replaces passwords with as many stars. No password is checked here, and no size changes, so a replay is the same.
 
 use super::words::{command_start, rewrite};
+use crate::engine::basics::number::parse_integer;
+use crate::engine::commands::unmodelled;
 use crate::engine::config::Setting;
-use crate::engine::number::parse_integer;
-use crate::engine::{Bytes, Error, commands, unmodelled};
+use crate::engine::{Bytes, Error, commands};
 use crate::lab::command;
 use crate::lab::line::repeat_count;
 

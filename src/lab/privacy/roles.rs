@@ -1,8 +1,8 @@
 //! Which words of a command are data. The command table's key positions and hints say so.
 
 use crate::engine::Bytes;
+use crate::engine::basics::number::parse_bound;
 use crate::engine::commands::{self, Command, flag};
-use crate::engine::number::parse_bound;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {

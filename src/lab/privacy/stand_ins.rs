@@ -7,7 +7,7 @@ use super::invent::Shape;
 use super::roles::{Role, roles};
 use super::words::{command_start, is_monitor_line, rewrite};
 use crate::engine::Bytes;
-use crate::engine::number::parse_integer;
+use crate::engine::basics::number::parse_integer;
 use std::collections::{BTreeMap, BTreeSet};
 
 const NAME_SEPARATORS: &[u8] = b":{}";

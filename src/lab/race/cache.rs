@@ -1,10 +1,10 @@
 //! A server of its own, under one policy and one `maxmemory`.
 
+use crate::engine::basics::random::Seed;
 use crate::engine::commands::{self, Command, GET, SET};
 use crate::engine::config::Config;
-use crate::engine::db::Db;
 use crate::engine::evict::Policy;
-use crate::engine::random::Seed;
+use crate::engine::keyspace::db::Db;
 use crate::engine::{Bytes, Reply, Server};
 use crate::lab::{Options, cli};
 

@@ -2,12 +2,12 @@
 
 use super::cache::{execute_in, quiet_server};
 use super::trace::{Stored, Trace};
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::random::{Random, Seed};
 use crate::engine::commands::{self, Command};
-use crate::engine::db::Entry;
-use crate::engine::journal::What;
-use crate::engine::limits::Limit;
-use crate::engine::memory::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, string_bytes};
-use crate::engine::random::{Random, Seed};
+use crate::engine::keyspace::db::Entry;
+use crate::engine::keyspace::memory::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, string_bytes};
+use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Server};
 use crate::lab::Options;
 use crate::sim::Values;

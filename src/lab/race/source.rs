@@ -3,10 +3,10 @@
 use super::recorder::Recorder;
 use super::trace::MOST_READS;
 use crate::engine::Bytes;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::parse_integer;
 use crate::engine::commands::{self, flag};
-use crate::engine::db::DATABASES;
-use crate::engine::limits::Limit;
-use crate::engine::number::parse_integer;
+use crate::engine::keyspace::db::DATABASES;
 use crate::lab::command::LabCommand;
 use crate::lab::duration::{self, SECOND};
 use crate::lab::import::{INFERRED_CLIENT, is_capture_client};

@@ -3,8 +3,8 @@
 //! A request is made only when its turn comes, so a backlog of any length takes no memory.
 
 use super::{NEVER, Pattern, StreamSpec};
-use crate::engine::random::Random;
-use crate::engine::warm::BATCH;
+use crate::engine::basics::random::Random;
+use crate::engine::shortcuts::read_ahead::BATCH;
 
 /// The microseconds in which `milli_rate` requests leave.
 const RATE_SPAN_US: i64 = 1_000_000_000;

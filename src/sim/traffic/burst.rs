@@ -5,7 +5,7 @@
 use super::app::Visit;
 use super::{EVENT_WORK, Guard, Op, Stream, Traffic};
 use crate::engine::Server;
-use crate::engine::limits::Limit;
+use crate::engine::basics::limits::Limit;
 use crate::sim::World;
 
 /// The journal is emptied only afterwards, and should stay in the cache.

@@ -3,9 +3,9 @@
 use super::arrivals::Arrivals;
 use super::each::Walk;
 use super::{Event, NEVER, Op, Pattern, REQUEST_WORK, Stream, StreamSpec, Totals};
-use crate::engine::cost::slowest_plain_command_us;
-use crate::engine::limits::Limit;
-use crate::engine::random::Seed;
+use crate::engine::basics::cost::slowest_plain_command_us;
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::random::Seed;
 use crate::engine::{Bytes, Error};
 use crate::sim::{CONSOLE, World};
 

@@ -2,7 +2,7 @@
 
 use super::app::Visit;
 use super::{NEVER, Traffic};
-use crate::engine::limits::Limit;
+use crate::engine::basics::limits::Limit;
 use crate::engine::{Bytes, Reply, Server};
 
 const LEAST_SCAN_COUNT: i64 = 100;

@@ -17,9 +17,9 @@ mod totals;
 pub use spec::{EachSpec, Guard, Op, Pattern, StreamSpec};
 pub use totals::{Histogram, Totals};
 
+use crate::engine::basics::limits::Limit;
+use crate::engine::basics::random::{Random, Seed};
 use crate::engine::clients::ClientId;
-use crate::engine::limits::Limit;
-use crate::engine::random::{Random, Seed};
 use crate::engine::{Bytes, Server};
 use arrivals::Arrivals;
 use each::Walk;

@@ -6,7 +6,7 @@
 use super::request::{Request, Step};
 use super::{Event, NEVER, REQUEST_WORK, Stream, Traffic};
 use crate::engine::Server;
-use crate::engine::limits::Limit;
+use crate::engine::basics::limits::Limit;
 use crate::sim::World;
 use crate::sim::shipping::Discrepancy;
 

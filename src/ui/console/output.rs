@@ -2,7 +2,7 @@
 
 use crate::engine::commands::title;
 use crate::engine::evict::Policy;
-use crate::engine::memory::Outside;
+use crate::engine::keyspace::memory::Outside;
 use crate::lab::notes::Note;
 use crate::lab::stray::Stray;
 use crate::session::{Entry, Log, Source};

@@ -1,6 +1,7 @@
 //! A key's 24 bits, drawn as what the present policy takes them for.
 
-use crate::engine::{lfu, lru};
+use crate::engine::evict::lfu;
+use crate::engine::evict::lru;
 use crate::ui::Cx;
 use crate::ui::controls::{div, group, span};
 use crate::ui::units::count;

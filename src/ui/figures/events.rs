@@ -3,7 +3,7 @@
 use super::Drawing;
 use super::svg::{chart, rect};
 use crate::engine::clients::Overflow;
-use crate::engine::subscribers::{KEEPS_UP, Link, Subscriber};
+use crate::engine::clients::subscribers::{KEEPS_UP, Link, Subscriber};
 use crate::lab::cli;
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::units::{count, name};

@@ -1,10 +1,11 @@
 //! The card that shows one key in full.
 
 use super::table::{glyph, glyph_class};
+use crate::engine::Bytes;
 use crate::engine::commands::DEFAULT_USAGE_SAMPLES;
-use crate::engine::db::Entry;
-use crate::engine::inspect::KeyView;
-use crate::engine::{Bytes, storage::Id};
+use crate::engine::keyspace::db::Entry;
+use crate::engine::keyspace::storage::Id;
+use crate::engine::observe::inspect::KeyView;
 use crate::lab::cli;
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::units::{count, name, time_of_day};

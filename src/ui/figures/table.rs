@@ -1,9 +1,9 @@
 //! One dict, in as much detail as its size allows: named chips, glyphs, or a density map.
 
 use crate::engine::Bytes;
-use crate::engine::dict::Bucket;
-use crate::engine::inspect::{ArrayView, Cell, Detail, KeyView, TableView};
-use crate::engine::storage::Id;
+use crate::engine::keyspace::dict::Bucket;
+use crate::engine::keyspace::storage::Id;
+use crate::engine::observe::inspect::{ArrayView, Cell, Detail, KeyView, TableView};
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::units::{count, name};
 use crate::ui::{Action, Cx};

@@ -4,7 +4,7 @@ use super::Drawing;
 use super::inspector::{read_command, read_line};
 use super::table::glyph;
 use crate::engine::Bytes;
-use crate::engine::journal::What;
+use crate::engine::observe::journal::What;
 use crate::lab::why::{Account, Teller};
 use crate::lab::{advance_line, cli};
 use crate::ui::controls::{div, element, group, span};

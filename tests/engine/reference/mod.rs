@@ -2,10 +2,10 @@
 
 mod differences;
 
+use keyspace_lab::engine::basics::limits::Limit;
+use keyspace_lab::engine::commands::unmodelled;
 use keyspace_lab::engine::commands::{self, DEBUG_SUBCOMMANDS, FIXED_SETTINGS, GROUPS, flag};
 use keyspace_lab::engine::config::{Config, Kind, SETTINGS};
-use keyspace_lab::engine::limits::Limit;
-use keyspace_lab::engine::unmodelled;
 use keyspace_lab::lab::command;
 use std::{env, fs};
 

@@ -2,8 +2,8 @@
 
 use super::{by_ranking, merit};
 use crate::engine::evict::Policy;
-use crate::engine::inspect::Standing;
-use crate::engine::trace::VictimTrace;
+use crate::engine::observe::inspect::Standing;
+use crate::engine::observe::trace::VictimTrace;
 use crate::ui::Cx;
 use crate::ui::controls::{div, span};
 use crate::ui::figures::svg::{anchored_label, chart, rect};

@@ -1,6 +1,6 @@
 //! Used memory against `maxmemory`.
 
-use crate::engine::memory::EMPTY_SERVER_BYTES;
+use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use crate::ui::Cx;
 use crate::ui::controls::{div, element, span};
 use crate::ui::figures::svg::{anchored_label, chart, line, rect};

@@ -7,9 +7,9 @@ mod story;
 
 use super::Drawing;
 use crate::engine::evict::{Policy, Ranking};
-use crate::engine::inspect::Standing;
-use crate::engine::memory::EMPTY_SERVER_BYTES;
-use crate::engine::trace::{PassTrace, VictimTrace};
+use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
+use crate::engine::observe::inspect::Standing;
+use crate::engine::observe::trace::{PassTrace, VictimTrace};
 use crate::ui::controls::{div, element, group, span, subtitle};
 use crate::ui::units::{count, name};
 use crate::ui::{Action, Cx};

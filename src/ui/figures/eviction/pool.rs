@@ -2,7 +2,7 @@
 
 use crate::engine::evict::pool::{Candidate, POOL_SIZE};
 use crate::engine::evict::{Policy, Ranking};
-use crate::engine::trace::Search;
+use crate::engine::observe::trace::Search;
 use crate::ui::Cx;
 use crate::ui::controls::{div, group, span};
 use crate::ui::units::name;

@@ -3,7 +3,7 @@
 use super::{by_ranking, merit};
 use crate::engine::commands::title;
 use crate::engine::evict::{Outcome, Policy};
-use crate::engine::trace::{PassTrace, VictimTrace};
+use crate::engine::observe::trace::{PassTrace, VictimTrace};
 use crate::ui::Cx;
 use crate::ui::units::{count, name};
 use yew::prelude::*;

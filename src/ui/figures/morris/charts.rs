@@ -1,8 +1,8 @@
 //! The counter against real reads, and against time left alone.
 
 use super::Subject;
-use crate::engine::inspect::{Band, Level};
-use crate::engine::lfu::INITIAL_COUNTER;
+use crate::engine::evict::lfu::INITIAL_COUNTER;
+use crate::engine::observe::inspect::{Band, Level};
 use crate::ui::Cx;
 use crate::ui::controls::{div, span, subtitle};
 use crate::ui::figures::svg::{anchored_label, chart, dot, label, line, rect, stairs};

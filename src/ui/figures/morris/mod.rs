@@ -4,9 +4,9 @@ mod charts;
 
 use super::inspector::read_line;
 use super::{Drawing, svg};
-use crate::engine::db::Entry;
-use crate::engine::lfu::{self, Field, INITIAL_COUNTER};
-use crate::engine::trace::RollLog;
+use crate::engine::evict::lfu::{self, Field, INITIAL_COUNTER};
+use crate::engine::keyspace::db::Entry;
+use crate::engine::observe::trace::RollLog;
 use crate::ui::controls::{div, element, span, subtitle};
 use crate::ui::units::{brief, count, decimal, name};
 use crate::ui::{Action, Cx};

@@ -4,10 +4,10 @@ mod tally;
 
 use super::Drawing;
 use super::table::{Marks, is_map};
-use crate::engine::dict::Bucket;
 use crate::engine::expire::{Algorithm, CLASSIC_TOLERATED_DEAD_KEYS, Ending, Pace};
-use crate::engine::inspect::{Order, TableView};
-use crate::engine::trace::{CycleTrace, RoundTrace};
+use crate::engine::keyspace::dict::Bucket;
+use crate::engine::observe::inspect::{Order, TableView};
+use crate::engine::observe::trace::{CycleTrace, RoundTrace};
 use crate::session::Replay;
 use crate::ui::controls::{div, element, group, span, subtitle};
 use crate::ui::units::count;

@@ -1,7 +1,7 @@
 //! What stands beside the table: each round's count, the time budget, and the truth about dead keys.
 
 use crate::engine::expire::{Algorithm, CLASSIC_TOLERATED_DEAD_KEYS, Rules};
-use crate::engine::trace::{CycleTrace, RoundTrace};
+use crate::engine::observe::trace::{CycleTrace, RoundTrace};
 use crate::ui::Cx;
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::figures::svg;

@@ -2,7 +2,7 @@
 
 use super::Subject;
 use super::servers::spelled;
-use crate::engine::propagate::Origin;
+use crate::engine::replication::propagate::Origin;
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::units::count;
 use yew::prelude::*;

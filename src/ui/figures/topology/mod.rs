@@ -6,7 +6,7 @@ mod servers;
 mod story;
 
 use super::Drawing;
-use crate::engine::db::Entry;
+use crate::engine::keyspace::db::Entry;
 use crate::engine::{Bytes, Server, commands};
 use crate::lab::cli;
 use crate::ui::controls::{div, element, group};

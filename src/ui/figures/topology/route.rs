@@ -1,7 +1,7 @@
 //! In a cluster: from a key's name, through its hash tag and its slot, to a master.
 
 use super::Subject;
-use crate::engine::slots::{SLOTS, hashed_part, slot_of};
+use crate::engine::replication::slots::{SLOTS, hashed_part, slot_of};
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::figures::svg;
 use crate::ui::units::{count, name};

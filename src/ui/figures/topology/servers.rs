@@ -2,7 +2,7 @@
 
 use super::Subject;
 use crate::engine::Bytes;
-use crate::engine::inspect::KeyView;
+use crate::engine::observe::inspect::KeyView;
 use crate::ui::controls::{div, element, group, span, subtitle};
 use crate::ui::figures::svg;
 use crate::ui::figures::table::{glyph, glyph_class};

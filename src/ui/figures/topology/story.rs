@@ -2,8 +2,8 @@
 
 use super::Subject;
 use crate::engine::disk::Source;
-use crate::engine::slots::{hashed_part, slot_of};
-use crate::engine::value::StringValue;
+use crate::engine::keyspace::value::StringValue;
+use crate::engine::replication::slots::{hashed_part, slot_of};
 use crate::lab::{advance_line, cli};
 use crate::ui::Action;
 use crate::ui::units::{count, name, time_of_day};

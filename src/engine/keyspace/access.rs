@@ -1,0 +1,162 @@
+//! What commands do to keys: look up, touch, write and delete. Lazy expiry lives in `lookup`.
+
+use crate::engine::evict::lfu;
+use crate::engine::evict::lru;
+use crate::engine::keyspace::db::Entry;
+use crate::engine::keyspace::storage::{Id, Paged};
+use crate::engine::keyspace::value::{Tools, Value};
+use crate::engine::observe::journal::What;
+use crate::engine::{Bytes, Server};
+
+/// What a lookup counts as. On a master, every kind deletes a dead key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lookup {
+    /// GET and its like: a touch, and a hit or a miss.
+    Read,
+    /// A touch only.
+    Write,
+    /// EXISTS, TYPE and TTL: a hit or a miss, but no touch.
+    Inspect,
+    /// OBJECT: the same, without the `keymiss` event.
+    InspectQuietly,
+}
+
+#[inline]
+fn bits_of<'a>(entry: &'a mut Entry, shared_bits: &'a mut Paged<u32>) -> &'a mut u32 {
+    entry.value().shared_integer().map_or(&mut entry.bits, |number| &mut shared_bits[number])
+}
+
+impl Server {
+    pub(in crate::engine) fn hash(&self, name: &[u8]) -> u32 {
+        self.hash_seed.hash(name) as u32
+    }
+
+    /// Finds a key, dead or alive, and changes nothing at all.
+    pub fn peek(&self, db: usize, name: &[u8]) -> Option<Id> {
+        let db = self.dbs.get(db)?;
+        db.main.peek(self.hash(name), |id| *db.entry(id).name == *name)
+    }
+
+    /// Finds a key, dead or alive, as Redis does: after a rehash step.
+    #[cfg_attr(feature = "web", inline(always))]
+    pub(in crate::engine) fn find(&mut self, db: usize, name: &Bytes) -> Option<Id> {
+        let (hash, db) = (self.hash(name), &mut self.dbs[db]);
+        db.main.step_before_search(&mut self.meter);
+        self.meter.count(1 + name.len() as u64 / 64);
+        db.peek(name, hash)
+    }
+
+    /// Finds a live key.
+    pub(in crate::engine) fn lookup(&mut self, db: usize, name: &Bytes, kind: Lookup) -> Option<Id> {
+        let found = self
+            .find(db, name)
+            .filter(|&id| !if kind == Lookup::Write { self.expire_if_dead(db, id) } else { self.hide_if_dead(db, id) });
+        match found {
+            _ if kind == Lookup::Write => {}
+            Some(_) => self.stats.hits += 1,
+            None => {
+                self.stats.misses += 1;
+                if kind != Lookup::InspectQuietly {
+                    self.record(db, name, What::Missed);
+                }
+            }
+        }
+        if let (Some(id), Lookup::Read | Lookup::Write, false) = (found, kind, self.clients.no_touch) {
+            self.touch(db, id);
+        }
+        found
+    }
+
+    /// The 24 bits of a key's value. All keys that hold one shared integer have the same.
+    pub fn access_bits(&self, entry: &Entry) -> u32 {
+        entry.value().shared_integer().map_or(entry.bits, |number| self.shared_bits[number])
+    }
+
+    #[cfg_attr(feature = "web", inline(always))]
+    fn touch(&mut self, db: usize, id: Id) {
+        let now_ms = self.now_ms();
+        let entry = &mut self.dbs[db].entries[id];
+        entry.truth.last_used_us = self.now_us;
+        entry.truth.touches = entry.truth.touches.saturating_add(1);
+        // A stamp is a write, which would cost a whole page.
+        if self.disk.child.is_some() {
+            return;
+        }
+        let bits = if self.config.maxmemory_policy.is_lfu() {
+            let field = lfu::Field::from_bits(*bits_of(entry, &mut self.shared_bits));
+            let roll =
+                field.touch(now_ms, self.config.lfu_decay_time, self.config.lfu_log_factor, self.random.lfu.unit());
+            self.trace.rolled(db, entry, roll);
+            roll.result.bits()
+        } else {
+            lru::clock(now_ms)
+        };
+        *bits_of(entry, &mut self.shared_bits) = bits;
+    }
+
+    /// Sharing would make keys share their age too, so Redis gives it up when eviction depends on age.
+    pub(in crate::engine) fn shares_integers(&self) -> bool {
+        self.config.maxmemory == 0 || !self.config.maxmemory_policy.ranks_by_use()
+    }
+
+    /// Adds a key that does not exist. Creating a key is not a touch.
+    pub(in crate::engine) fn create(&mut self, db: usize, name: &Bytes, value: Value) -> Id {
+        let now_ms = self.now_ms();
+        let bits =
+            if self.config.maxmemory_policy.is_lfu() { lfu::Field::new(now_ms).bits() } else { lru::clock(now_ms) };
+        let (hash, spare_bytes) = (self.hash(name), self.bytes_under_limit());
+        let entry = Entry::new(name.clone(), value, bits, self.now_us);
+        let id = self.dbs[db].insert(entry, hash, spare_bytes, &mut self.meter);
+        self.trace.forget_rolls(db, name);
+        self.record(db, name, What::Created);
+        id
+    }
+
+    /// Gives a key a new value, which inherits the old one's 24 bits. The deadline stays.
+    #[cfg_attr(feature = "web", inline(always))]
+    pub(in crate::engine) fn replace_value(&mut self, db: usize, id: Id, value: Value) {
+        self.dbs[db].main.step_before_search(&mut self.meter);
+        let is_shared = value.shared_integer().is_some();
+        let old = self.dbs[db].edit(id, |slot| std::mem::replace(slot, value));
+        if is_shared || old.shared_integer().is_some() {
+            let entry = &mut self.dbs[db].entries[id];
+            let bits = old.shared_integer().map_or(entry.bits, |number| self.shared_bits[number]);
+            *bits_of(entry, &mut self.shared_bits) = bits;
+        }
+        self.free(&old, self.config.lazyfree_lazy_server_del);
+    }
+
+    /// Changes a value in place.
+    pub(in crate::engine) fn edit<R>(
+        &mut self,
+        db: usize,
+        id: Id,
+        change: impl FnOnce(&mut Value, &mut Tools) -> R,
+    ) -> R {
+        let (config, meter, random) = (&self.config, &mut self.meter, &mut self.random.commands);
+        let mut tools = Tools { config, meter, random };
+        self.dbs[db].edit(id, |value| change(value, &mut tools))
+    }
+
+    pub(in crate::engine) fn set_deadline(&mut self, db: usize, id: Id, deadline_ms: i64) {
+        let (now_ms, spare_bytes) = (self.now_ms(), self.bytes_under_limit());
+        self.dbs[db].set_deadline(id, deadline_ms, now_ms, spare_bytes, &mut self.meter);
+        if self.role.is_replica() && !self.is_replaying {
+            self.role.local_ttls.add(db, &self.dbs[db].entry(id).name);
+        }
+    }
+
+    /// Returns the deadline that the key had.
+    #[cfg_attr(feature = "web", inline(always))]
+    pub(in crate::engine) fn clear_deadline(&mut self, db: usize, id: Id) -> Option<i64> {
+        self.dbs[db].clear_deadline(id, &mut self.meter)
+    }
+
+    /// Takes a key out of both dicts and frees its value. The caller records why.
+    #[cfg_attr(feature = "web", inline(always))]
+    pub(in crate::engine) fn remove(&mut self, db: usize, id: Id, lazy: bool) -> Entry {
+        let entry = self.dbs[db].remove(id, &mut self.meter);
+        self.free(entry.value(), lazy);
+        entry
+    }
+}

@@ -1,0 +1,114 @@
+//! What a command becomes in the stream: relative times turn into deadlines, and anything random or rounded into its
+//! result. A command that changed nothing becomes nothing.
+
+use crate::engine::config::Config;
+use crate::engine::observe::journal::{Change, What};
+use crate::engine::{Bytes, Reply};
+use std::rc::Rc;
+
+/// SPOP's members go out in SREMs of at most this many.
+const MEMBERS_PER_SREM: usize = 1024;
+
+/// A command that has just succeeded.
+pub(super) struct Done<'a> {
+    pub name: &'static str,
+    pub args: &'a [Bytes],
+    pub reply: &'a Reply,
+    pub changes: &'a [Change],
+    pub config: &'a Config,
+}
+
+pub(super) fn deletion(key: &Bytes, lazy: bool) -> [Bytes; 2] {
+    [if lazy { "UNLINK" } else { "DEL" }.into(), key.clone()]
+}
+
+fn command(name: &str, first: &[Bytes], rest: &[Bytes]) -> Rc<[Bytes]> {
+    [&[name.into()], first, rest].concat().into()
+}
+
+/// The strings of a reply, in order.
+fn strings(reply: &Reply, found: &mut Vec<Bytes>) {
+    match reply {
+        Reply::Bulk(bytes) => found.push(bytes.clone()),
+        Reply::Array(items) => items.iter().for_each(|item| strings(item, found)),
+        _ => {}
+    }
+}
+
+impl Done<'_> {
+    /// The last thing that the command itself did. A dead key that it came across is not its doing.
+    fn last_change(&self) -> Option<What> {
+        let is_own = |change: &&Change| !matches!(change.what, What::Missed | What::Expired { .. });
+        self.changes.iter().rfind(is_own).map(|change| change.what)
+    }
+
+    fn has_option(&self, option: &str) -> bool {
+        self.args.iter().skip(if self.name == "set" { 3 } else { 2 }).any(|word| word.is(option))
+    }
+
+    pub fn as_propagated(&self) -> Vec<Rc<[Bytes]>> {
+        let args = self.args;
+        let Some(last) = self.last_change() else {
+            let always = matches!(self.name, "flushdb" | "flushall" | "swapdb" | "publish");
+            return if always { vec![args.into()] } else { Vec::new() };
+        };
+        let mut answer = Vec::new();
+        if matches!(self.name, "incrbyfloat" | "hincrbyfloat" | "spop" | "lmpop" | "zmpop") {
+            strings(self.reply, &mut answer);
+        }
+        vec![match (self.name, last) {
+            ("set" | "setex" | "psetex", What::TtlSet { deadline_ms })
+                if !(self.name == "set" && self.has_option("pxat")) =>
+            {
+                let value = args[if self.name == "set" { 2 } else { 3 }].clone();
+                command("SET", &args[1..2], &[value, "PXAT".into(), deadline_ms.into()])
+            }
+            ("set", What::Written(..)) if args.len() > 3 => {
+                let mut words = args[..3].to_vec();
+                words.extend(args[3..].iter().filter(|option| !option.is("get")).cloned());
+                words.into()
+            }
+            ("getset", _) => command("SET", &args[1..], &[]),
+            ("expire" | "pexpire" | "expireat" | "getex", What::TtlSet { deadline_ms }) => {
+                let conditions = if self.name == "getex" { &[] } else { &args[3..] };
+                command("PEXPIREAT", &[args[1].clone(), deadline_ms.into()], conditions)
+            }
+            ("expire" | "pexpire" | "expireat" | "pexpireat" | "getex", What::Deleted) => {
+                deletion(&args[1], self.config.lazyfree_lazy_expire).into()
+            }
+            ("getex", _) => command("PERSIST", &args[1..2], &[]),
+            ("getdel", _) => deletion(&args[1], false).into(),
+            ("incrbyfloat", _) => command("SET", &[args[1].clone(), answer.remove(0)], &["KEEPTTL".into()]),
+            ("hincrbyfloat", _) => command("HSET", &args[1..3], &answer),
+            ("spop", What::Deleted) if args.len() > 2 => {
+                deletion(&args[1], self.config.lazyfree_lazy_server_del).into()
+            }
+            ("spop", _) => {
+                return answer.chunks(MEMBERS_PER_SREM).map(|members| command("SREM", &args[1..2], members)).collect();
+            }
+            ("lmpop" | "zmpop", _) => {
+                let event = self.changes.iter().find_map(|change| match change.what {
+                    What::Written(_, event) => Some(event),
+                    _ => None,
+                });
+                // A sorted set's members come with their scores.
+                let count = (answer.len() - 1) / if self.name == "zmpop" { 2 } else { 1 };
+                command(&event.unwrap_or_default().to_ascii_uppercase(), &answer[..1], &[(count as i64).into()])
+            }
+            _ => args.into(),
+        }]
+    }
+
+    /// What Redis 6.2 sent to replicas in place of `absolute`, if that differs.
+    pub fn with_relative_ttl(&self, absolute: &[Bytes], now_us: i64) -> Option<Rc<[Bytes]>> {
+        let What::TtlSet { deadline_ms } = self.last_change()? else { return None };
+        let ttl = Bytes::from(deadline_ms - now_us / 1000);
+        match self.name {
+            "expire" | "pexpire" | "expireat" => Some(self.args.into()),
+            "set" | "getex" if !(self.has_option("ex") || self.has_option("px")) => None,
+            "set" | "setex" | "psetex" => Some(command("SET", &absolute[1..3], &["PX".into(), ttl])),
+            "getex" => Some(command("PEXPIRE", &absolute[1..2], &[ttl])),
+            _ => None,
+        }
+    }
+}
