@@ -2,9 +2,10 @@ name: keyspace-lab
 channels:
   - conda-forge
 dependencies:
-  - rust=1.96.0
-  - rust-std-wasm32-unknown-unknown=1.96.0
-  - rust-src=1.96.0
-  - trunk=0.21.14
-  - binaryen=121
-  - redis-server=7.2.11
+  - rust>=1.88
+  - rust-std-wasm32-unknown-unknown
+  - trunk>=0.21
+  - binaryen>=121
+  - esbuild>=0.25
+  # The version that the engine is held to.
+  - redis-server=7.2

@@ -25,7 +25,7 @@ jobs:
             ~/.cargo/registry
             target
           key: build-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'environment.yml') }}
-      # With it, scripts/build installs the pinned tools from conda-forge.
+      # With it, scripts/build installs its tools from conda-forge.
       - uses: mamba-org/setup-micromamba@v2
       - run: scripts/build
       - uses: actions/upload-pages-artifact@v3

@@ -5,14 +5,32 @@ mod markdown;
 mod plan;
 mod prose;
 
-use plan::Plan;
-use serde_json::{Value, json};
+use plan::{Block, Plan};
+use prose::Prose;
+use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, io};
 
 /// A line number, from 1, and what is wrong there.
 pub type Mistake = (usize, String);
+
+/// What the course map needs.
+#[derive(Serialize)]
+struct Summary<'a> {
+    id: &'a str,
+    title: String,
+    section: &'a str,
+    minutes: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Lesson<'a> {
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    blocks: &'a [Block],
+    prose: Prose,
+}
 
 fn main() -> ExitCode {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
@@ -52,17 +70,16 @@ fn compile(source: &Path, output: &Path) -> io::Result<Vec<String>> {
                 continue;
             }
             match prose::parse(&fs::read_to_string(&path)?, plan) {
-                Ok((title, parts)) => {
-                    let mut lesson = plan.summary();
-                    (lesson["id"], lesson["title"]) = (json!(id), json!(title));
-                    index.push(lesson.clone());
-                    (lesson["blocks"], lesson["prose"]) = (plan.blocks_json(), parts);
-                    fs::write(target.join(format!("{id}.json")), lesson.to_string())?;
+                Ok((title, prose)) => {
+                    let summary = Summary { id, title, section: plan.section(), minutes: plan.minutes() };
+                    let lesson = Lesson { summary, blocks: &plan.blocks, prose };
+                    fs::write(target.join(format!("{id}.json")), serde_json::to_string(&lesson)?)?;
+                    index.push(lesson.summary);
                 }
                 Err(mistakes) => report.extend(located(&path, mistakes)),
             }
         }
-        fs::write(target.join("index.json"), Value::from(index).to_string())?;
+        fs::write(target.join("index.json"), serde_json::to_string(&index)?)?;
     }
     Ok(report)
 }

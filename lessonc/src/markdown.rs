@@ -3,13 +3,53 @@
 
 use crate::Mistake;
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use serde_json::{Value, json};
+use serde::ser::SerializeSeq;
+use serde::{Serialize, Serializer};
+use std::mem;
 
 /// `[phrase](:dead)` takes the figures' colour of that name.
 const MARKS: [&str; 4] = ["alive", "dead", "evicted", "looked"];
 
-pub fn render(text: &str, first_line: usize, mistakes: &mut Vec<Mistake>) -> Value {
-    let mut open: Vec<Vec<Value>> = vec![Vec::new()];
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Node {
+    Text(String),
+    Element(Element),
+}
+
+#[derive(Default)]
+pub struct Element {
+    tag: &'static str,
+    attributes: Attributes,
+    children: Vec<Node>,
+}
+
+#[derive(Default, Serialize)]
+struct Attributes {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    class: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    href: Option<String>,
+}
+
+impl Element {
+    fn new(tag: &'static str) -> Self {
+        Self { tag, ..Self::default() }
+    }
+}
+
+impl Serialize for Element {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(None)?;
+        list.serialize_element(self.tag)?;
+        list.serialize_element(&self.attributes)?;
+        self.children.iter().try_for_each(|child| list.serialize_element(child))?;
+        list.end()
+    }
+}
+
+pub fn render(text: &str, first_line: usize, mistakes: &mut Vec<Mistake>) -> Vec<Node> {
+    let (mut current, mut ancestors) = (Element::default(), Vec::new());
     let mut is_in_head = false;
     for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         let mut complain = |why: &str| {
@@ -18,44 +58,49 @@ pub fn render(text: &str, first_line: usize, mistakes: &mut Vec<Mistake>) -> Val
         let node = match event {
             Event::Start(tag) => {
                 is_in_head = matches!(tag, Tag::TableHead) || is_in_head && matches!(tag, Tag::TableCell);
-                let (name, attributes) = element(&tag, is_in_head).unwrap_or_else(|why| {
+                let child = element(&tag, is_in_head).unwrap_or_else(|why| {
                     complain(why);
-                    ("span", json!({}))
+                    Element::new("span")
                 });
-                open.push(vec![json!(name), attributes]);
+                ancestors.push(mem::replace(&mut current, child));
                 continue;
             }
-            Event::End(_) => open.pop().into(),
+            Event::End(_) => {
+                let parent = ancestors.pop().expect("the parser ends only what it has started");
+                Node::Element(mem::replace(&mut current, parent))
+            }
             Event::Text(words) => {
-                let is_code = open.last().and_then(|parent| parent.first()).is_some_and(|tag| tag == "pre");
-                if words.contains('*') && words.trim_matches('*').is_empty() && !is_code {
+                if words.contains('*') && words.trim_matches('*').is_empty() && current.tag != "pre" {
                     complain("this * is not emphasis. Put it in backticks, or end the emphasis on a letter");
                 }
-                json!(*words)
+                Node::Text(words.into_string())
             }
-            Event::Code(code) => json!(["code", {}, *code]),
-            Event::SoftBreak => json!(" "),
-            Event::HardBreak => json!(["br", {}]),
+            Event::Code(code) => {
+                Node::Element(Element { children: vec![Node::Text(code.into_string())], ..Element::new("code") })
+            }
+            Event::SoftBreak => Node::Text(" ".to_owned()),
+            Event::HardBreak => Node::Element(Element::new("br")),
             _ => {
                 complain("HTML and rules are not supported. Put <angle brackets> in backticks");
                 continue;
             }
         };
-        open.last_mut().into_iter().for_each(|parent| parent.push(node.clone()));
+        current.children.push(node);
     }
-    open.pop().into()
+    current.children
 }
 
-fn element(tag: &Tag, is_in_head: bool) -> Result<(&'static str, Value), &'static str> {
+fn element(tag: &Tag, is_in_head: bool) -> Result<Element, &'static str> {
     let name = match tag {
         Tag::Link { dest_url, .. } => {
-            return match dest_url.strip_prefix(':') {
-                Some(mark) if MARKS.contains(&mark) => Ok(("b", json!({ "class": mark }))),
+            let (tag, attributes) = match dest_url.strip_prefix(':') {
+                Some(mark) if MARKS.contains(&mark) => ("b", Attributes { class: Some(mark.to_owned()), href: None }),
                 _ if dest_url.starts_with("#/") || dest_url.starts_with("https://") => {
-                    Ok(("a", json!({ "href": **dest_url })))
+                    ("a", Attributes { class: None, href: Some(dest_url.to_string()) })
                 }
-                _ => Err("a link goes to :alive, :dead, :evicted, :looked, #/learn/ID or https://…"),
+                _ => return Err("a link goes to :alive, :dead, :evicted, :looked, #/learn/ID or https://…"),
             };
+            return Ok(Element { tag, attributes, children: Vec::new() });
         }
         Tag::Paragraph => "p",
         Tag::Heading { .. } => "h3",
@@ -72,5 +117,5 @@ fn element(tag: &Tag, is_in_head: bool) -> Result<(&'static str, Value), &'stati
         Tag::Strong => "strong",
         _ => return Err("images and HTML are not supported"),
     };
-    Ok((name, json!({})))
+    Ok(Element::new(name))
 }

@@ -2,7 +2,7 @@
 //! lines belong to the block above. The player parses the checks, and the test reports those that are wrong.
 
 use crate::Mistake;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 const SECTIONS: [&str; 6] = ["deadlines", "expiry", "eviction", "production", "incidents", "reference"];
 /// Their indented lines are console lines.
@@ -38,13 +38,16 @@ const BLOCKS: &[(&str, &[&str], &[&str])] = &[
     ("fix", &["do", "fact"], &["do"]),
 ];
 
+#[derive(Serialize)]
 pub struct Item {
     pub word: String,
     pub text: String,
     pub line: usize,
 }
 
+#[derive(Serialize)]
 pub struct Block {
+    #[serde(flatten)]
     pub head: Item,
     pub items: Vec<Item>,
 }
@@ -109,13 +112,21 @@ impl Plan {
         self.all(kind).next().map_or("", |block| &block.head.text)
     }
 
+    pub fn section(&self) -> &str {
+        self.setting("section")
+    }
+
+    pub fn minutes(&self) -> Option<u32> {
+        self.setting("minutes").parse().ok()
+    }
+
     /// A page has no run of its own.
     pub fn is_page(&self) -> bool {
-        self.setting("section") == "reference"
+        self.section() == "reference"
     }
 
     pub fn place(&self) -> (Option<usize>, Option<u32>) {
-        (SECTIONS.iter().position(|name| *name == self.setting("section")), self.setting("order").parse().ok())
+        (SECTIONS.iter().position(|name| *name == self.section()), self.setting("order").parse().ok())
     }
 
     /// The names of a question's options, in order.
@@ -186,20 +197,5 @@ impl Plan {
                 mistakes.push((item.line, "write `right NAME CHECK`, with a check that proves it".to_owned()));
             }
         }
-    }
-
-    /// What the course map needs.
-    pub fn summary(&self) -> Value {
-        json!({ "section": self.setting("section"), "minutes": self.setting("minutes").parse::<u32>().ok() })
-    }
-
-    pub fn blocks_json(&self) -> Value {
-        let item = |item: &Item| json!({ "word": item.word, "text": item.text, "line": item.line });
-        let block = |block: &Block| {
-            let mut value = item(&block.head);
-            value["items"] = block.items.iter().map(item).collect();
-            value
-        };
-        self.blocks.iter().map(block).collect()
     }
 }

@@ -1,8 +1,12 @@
 //! A `.md` file: one language's words for a plan, cut at its headings into parts such as `task wait/hint`.
 
+use crate::Mistake;
+use crate::markdown::{self, Node};
 use crate::plan::{NAMED, Plan};
-use crate::{Mistake, markdown};
-use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+/// Each part's nodes, under its key.
+pub type Prose = BTreeMap<String, Vec<Node>>;
 
 struct Part {
     key: String,
@@ -10,13 +14,13 @@ struct Part {
     text: String,
 }
 
-/// The title, and each part as a list of nodes.
-pub fn parse(file: &str, plan: &Plan) -> Result<(String, Value), Vec<Mistake>> {
+/// The title and the parts.
+pub fn parse(file: &str, plan: &Plan) -> Result<(String, Prose), Vec<Mistake>> {
     let Some(title) = file.lines().next().and_then(|line| line.strip_prefix("# ")) else {
         return Err(vec![(1, "the first line must be `# Title`".to_owned())]);
     };
     let (parts, expected) = (cut(file), expected_parts(plan));
-    let (mut rendered, mut mistakes) = (Map::new(), Vec::new());
+    let (mut rendered, mut mistakes) = (Prose::new(), Vec::new());
     for part in &parts {
         if !expected.iter().any(|(key, _)| *key == part.key) {
             mistakes.push((part.line, format!("the plan has no place for `{}`", part.key)));
@@ -35,7 +39,7 @@ pub fn parse(file: &str, plan: &Plan) -> Result<(String, Value), Vec<Mistake>> {
             mistakes.push((parent.map_or(1, |part| part.line), format!("`{heading}` is missing")));
         }
     }
-    if mistakes.is_empty() { Ok((title.trim().to_owned(), rendered.into())) } else { Err(mistakes) }
+    if mistakes.is_empty() { Ok((title.trim().to_owned(), rendered)) } else { Err(mistakes) }
 }
 
 fn cut(file: &str) -> Vec<Part> {

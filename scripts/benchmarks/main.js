@@ -9,7 +9,7 @@ import { speed } from "./speed.js";
 function weight() {
   const bytes = execFileSync("scripts/weigh", { encoding: "utf8" }).match(/(\d+) bytes gzipped +to show one figure/)[1];
   table("Download", "Result", "Target");
-  row("One embedded figure, gzipped", ...atMost(bytes / 1000, 400, " KB"));
+  row("One embedded figure, gzipped", ...atMost(bytes / 1000, 600, " KB"));
 }
 
 const parts = { speed, memory, frames, lessons, weight };

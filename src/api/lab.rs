@@ -1,6 +1,8 @@
 //! The JavaScript `Lab`, for programs.
 
-use super::LabOptions;
+use super::options::LabOptions;
+use super::read;
+use tsify::Ts;
 use wasm_bindgen::prelude::*;
 use web_sys::js_sys::{Array, ArrayBuffer, Uint8Array};
 
@@ -31,10 +33,14 @@ pub struct Lab(pub(super) crate::Lab);
 #[wasm_bindgen]
 impl Lab {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: Option<LabOptions>) -> Result<Lab, JsError> {
-        crate::Lab::new(options.map_or_else(|| Ok(crate::Options::default()), |options| options.read())?)
-            .map(Self)
-            .map_err(|limit| JsError::new(&format!("startMs is past the limit of {limit}")))
+    pub fn new(options: Option<Ts<LabOptions>>) -> Result<Lab, JsValue> {
+        if options.as_ref().is_some_and(|options| !options.js_value().is_object()) {
+            return Err(JsError::new("the options must be an object, such as { seed: 7 }").into());
+        }
+        let options = options.map(read).transpose()?.unwrap_or_default();
+        let lab = crate::Lab::new(options.into())
+            .map_err(|limit| JsError::new(&format!("startMs is past the limit of {limit}")))?;
+        Ok(Self(lab))
     }
 
     /// Runs one console line, and returns what `redis-cli --no-raw` prints, less the last newline.

@@ -19,7 +19,9 @@ pub struct MountedPlayground(Option<AppHandle<Playground>>);
 #[wasm_bindgen]
 impl MountedPlayground {
     pub fn close(&mut self) {
-        self.0.take().into_iter().for_each(AppHandle::destroy);
+        if let Some(app) = self.0.take() {
+            app.destroy();
+        }
     }
 }
 

@@ -13,8 +13,7 @@ const LONGEST_MEASUREMENT = 24;
 
 /** @type {(measured: number | string | undefined) => string} */
 function figure(measured = "") {
-  // Commas, as in the figures. The first call of toLocaleString would hold the page up for a frame.
-  if (typeof measured === "number") return String(Number(measured.toFixed(Math.abs(measured) < 10 ? 2 : 1))).replace(/\B(?=(\d{3})+(?!\d))/g, ",");
+  if (typeof measured === "number") return measured.toLocaleString("en", { maximumFractionDigits: Math.abs(measured) < 10 ? 2 : 1 });
   return measured.length > LONGEST_MEASUREMENT ? "" : measured.replace("(integer) ", "");
 }
 
