@@ -7,12 +7,14 @@
 //! lab.exec("GET k");           // "(nil)"
 //! ```
 //!
-//! Imports point one way: `api` → `ui` → [`session`] → [`lab`] → [`sim`] → [`engine`].
+//! Imports point one way: `api` → `ui` → [`scene`] → [`session`] → [`lab`] → [`sim`] → [`engine`].
 
 #[cfg(all(target_arch = "wasm32", feature = "cards"))]
 mod api;
 pub mod engine;
 pub mod lab;
+#[macro_use]
+pub mod scene;
 pub mod session;
 pub mod sim;
 #[cfg(all(target_arch = "wasm32", feature = "cards"))]

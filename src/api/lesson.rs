@@ -4,7 +4,7 @@ use super::lab::Lab;
 use super::stage::Stage;
 use crate::engine::evict::Policy;
 use crate::lab::race::SIZES;
-use crate::session::{Action, Source, TrialAction};
+use crate::session::{Action, Playhead, Source, Subject, TrialAction};
 use crate::ui::figures;
 use std::fmt::{Display, Write};
 use wasm_bindgen::prelude::*;
@@ -52,20 +52,26 @@ impl Stage {
         for (number, _, why) in page.problems.iter() {
             tell("problem", &format_args!("{number} {why}"));
         }
-        if let Some(view) = &page.views.cycle
-            && let (Some(round), Some(last)) = (view.trace.rounds.get(view.step), view.trace.rounds.last())
+        let step_of = |subject, steps: usize| {
+            let figure = figures::all().find(|figure| figure.subject == subject)?;
+            Some(session.playhead(figure).cue.step.min(steps.checked_sub(1)?))
+        };
+        if let Some(cycle) = &page.views.cycle
+            && let Some(step) = step_of(Subject::Cycles, cycle.rounds.len())
+            && let (Some(round), Some(last)) = (cycle.rounds.get(step), cycle.rounds.last())
         {
             tell("round", &round.number);
             tell("rounds", &last.number);
             tell("round_keys", &round.keys.len());
             tell("round_dead", &round.tally.dead);
-            tell("cycle_dead", &view.trace.total.dead);
+            tell("cycle_dead", &cycle.total.dead);
         }
-        if let Some(view) = &page.views.pass
-            && let Some(victim) = view.trace.victims.get(view.step)
+        if let Some(pass) = &page.views.pass
+            && let Some(step) = step_of(Subject::Passes, pass.victims.len())
+            && let Some(victim) = pass.victims.get(step)
         {
-            tell("victim", &(view.step + 1));
-            tell("victims", &view.trace.victims.len());
+            tell("victim", &(step + 1));
+            tell("victims", &pass.victims.len());
             tell("victim_rank", &victim.rank);
         }
         if let Some(race) = session.finished_race() {
@@ -91,7 +97,7 @@ impl Stage {
             "key" => Action::Select(Some(text.to_owned().into())),
             "series" => Action::SetSeries(text.into()),
             "round" | "victim" => match figures::named(if control == "round" { "sampling" } else { "eviction" }) {
-                Some(figure) => Action::View(figure, Some(number.min(self.0.session().last_step(figure)))),
+                Some(figure) => Action::Cue(figure, Playhead::after_step(number)),
                 None => return,
             },
             "variant" => Action::Trial(TrialAction::Edit(number.min(1) * 2 + 1, text.to_owned())),

@@ -45,7 +45,7 @@ impl Language {
     pub fn text(&self, key: &str, values: Option<Ts<TextValues>>) -> Result<String, JsValue> {
         let TextValues(values) = values.map(read).transpose()?.unwrap_or_default();
         let values: Vec<_> = values.iter().map(|(name, value)| (name.as_str(), value as &dyn Display)).collect();
-        Ok(self.0.text(key, &values))
+        Ok(self.0.sentence(key, &values).text())
     }
 }
 

@@ -24,9 +24,10 @@ impl Checkpoints {
         }
     }
 
-    /// The latest kept moment on the way to `target`.
-    pub fn nearest(&self, target: &Script) -> Option<&Lab> {
+    /// The latest kept moment on the way to `target`, which may have to be short of it.
+    pub fn nearest(&self, target: &Script, stops_short: bool) -> Option<&Lab> {
         let on_the_way = self.0.iter().filter(|kept| kept.script.way_to(target).is_some());
+        let on_the_way = on_the_way.filter(|kept| !stops_short || kept.script != *target);
         on_the_way.max_by_key(|kept| (kept.script.len(), kept.world.now_us()))
     }
 

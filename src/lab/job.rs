@@ -87,6 +87,10 @@ impl Job {
         }
     }
 
+    pub fn line(&self) -> Option<&Line> {
+        self.line.as_ref()
+    }
+
     /// Does about `work` more steps. Returns whether the line is over, so that `finish` would cut nothing short.
     pub fn resume(&mut self, lab: &mut Lab, work: u64) -> bool {
         let world = &mut lab.world;

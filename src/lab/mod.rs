@@ -9,6 +9,7 @@ pub mod duration;
 mod help;
 pub mod import;
 mod job;
+mod last_line;
 mod line;
 pub mod notes;
 pub mod privacy;
@@ -22,6 +23,7 @@ pub mod why;
 mod wire;
 
 pub use job::Outcome;
+pub use last_line::LastLine;
 pub use run::{Run, Status};
 pub use script::{Place, Script, advance_line, node_line};
 pub use wire::ConnectionId;

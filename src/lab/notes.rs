@@ -112,8 +112,13 @@ impl Note {
         let mut notes = Vec::new();
 
         if let Some(others) = server.stats().evicted_keys.checked_sub(start.evicted + 1) {
-            let last = changes.clone().find(|change| matches!(change.what, What::Evicted { .. }));
-            notes.push(Self::Evicted { last: last.map(|change| change.key.clone()), others, policy });
+            // The line itself may have changed the policy since.
+            let last = changes.clone().find_map(|change| match change.what {
+                What::Evicted { policy, .. } => Some((change.key.clone(), policy)),
+                _ => None,
+            });
+            let (last, evicted_by) = last.unzip();
+            notes.push(Self::Evicted { last, others, policy: evicted_by.unwrap_or(policy) });
         }
         // Under traffic both reads and cycles delete dead keys, and neither note would be true of them all.
         let is_alone = world.totals().requests == start.requests;

@@ -3,7 +3,7 @@
 use super::checkpoints::Checkpoints;
 use super::import::{Import, Report, Step};
 use super::job::Job;
-use super::{Lab, Outcome, Script};
+use super::{Lab, LastLine, Outcome, Script};
 use std::collections::VecDeque;
 
 const WORK_BETWEEN_CHECKPOINTS: u64 = 4_000_000;
@@ -56,12 +56,20 @@ pub struct Run {
     /// Lines finished since the queue was last empty.
     finished: usize,
     checkpoints: Checkpoints,
+    last_line: Option<LastLine>,
 }
 
 impl Run {
     pub fn new(mut lab: Lab) -> Self {
         lab.set_tracing(true);
-        Self { lab, queue: VecDeque::new(), job: None, finished: 0, checkpoints: Checkpoints::default() }
+        Self {
+            lab,
+            queue: VecDeque::new(),
+            job: None,
+            finished: 0,
+            checkpoints: Checkpoints::default(),
+            last_line: None,
+        }
     }
 
     pub fn lab(&self) -> &Lab {
@@ -70,6 +78,11 @@ impl Run {
 
     pub fn is_busy(&self) -> bool {
         !self.queue.is_empty()
+    }
+
+    /// None while work goes on, and after a jump straight to a checkpoint.
+    pub fn last_line(&self) -> Option<&LastLine> {
+        self.last_line.as_ref().filter(|_| !self.is_busy())
     }
 
     /// The line at work, or about to be.
@@ -113,7 +126,11 @@ impl Run {
         let has_far_to_go = matches!(&waiting.load, Some(Load::Begun(import)) if !import.is_near_end());
         let is_hurried = has_far_to_go || self.queue.len() > LAST_LINES_TRACED;
         self.lab.world.steer_traces(&|server| server.trace.is_hurried = is_hurried);
-        let job = self.job.get_or_insert_with(|| Job::new(&waiting.line, &self.lab));
+        let job = self.job.get_or_insert_with(|| {
+            let job = Job::new(&waiting.line, &self.lab);
+            self.last_line = job.line().filter(|_| !is_hurried).map(|line| LastLine::begin(line, &self.lab));
+            job
+        });
         if job.resume(&mut self.lab, work) { self.finish_line() } else { Status::Working }
     }
 
@@ -157,6 +174,7 @@ impl Run {
     fn finish_line(&mut self) -> Status {
         let Some((job, waiting)) = self.job.take().zip(self.queue.front_mut()) else { return Status::Idle };
         let outcome = job.finish(&mut self.lab);
+        self.last_line = self.last_line.take().map(|line| line.end(&outcome));
         let (line, is_replay) = (std::mem::take(&mut waiting.line), waiting.is_replay);
         if let Some(Load::Begun(import)) = &mut waiting.load {
             import.observe(&outcome, &self.lab.world);
@@ -181,8 +199,17 @@ impl Run {
 
     /// Drops whatever is queued, and starts replaying towards the end of `target`.
     pub fn travel_to(&mut self, target: &Script) {
-        (self.job, self.queue) = (None, VecDeque::new());
-        self.lab = self.checkpoints.nearest(target).cloned().unwrap_or_else(|| Lab::at_start_of(target));
+        self.replay(target, false);
+    }
+
+    /// The same, but its last line is really run, and so leaves its traces.
+    pub fn replay_last_line_of(&mut self, target: &Script) {
+        self.replay(target, true);
+    }
+
+    fn replay(&mut self, target: &Script, runs_last_line: bool) {
+        (self.job, self.queue, self.last_line) = (None, VecDeque::new(), None);
+        self.lab = self.checkpoints.nearest(target, runs_last_line).cloned().unwrap_or_else(|| Lab::at_start_of(target));
         self.lab.set_tracing(true);
         for line in self.lab.script.way_to(target).into_iter().flatten() {
             self.push(Waiting { line, is_replay: true, load: None });

@@ -1,6 +1,6 @@
 //! What is different about a lesson's run.
 
-use super::{Session, Stage, Subject, Trial};
+use super::{Session, Stage, Trial};
 use crate::lab::compare::Comparison;
 use crate::lab::race::Race;
 use crate::session::Figure;
@@ -32,15 +32,5 @@ impl Session {
 
     pub fn finished_race(&self) -> Option<&Race> {
         self.trials.race.as_deref().filter(|_| self.trial_stage(Trial::Race) == Stage::Over)
-    }
-
-    /// Of the cycle or the pass that the figure shows.
-    pub fn last_step(&self, figure: Figure) -> usize {
-        let steps = match (figure.subject, &self.page.views.cycle, &self.page.views.pass) {
-            (Subject::Cycles, Some(view), _) => view.trace.rounds.len(),
-            (Subject::Passes, _, Some(view)) => view.trace.victims.len(),
-            _ => 0,
-        };
-        steps.saturating_sub(1)
     }
 }

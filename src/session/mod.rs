@@ -7,6 +7,8 @@ mod lesson;
 mod log;
 pub mod pairs;
 mod player;
+mod playheads;
+mod telling;
 mod travel;
 mod trials;
 mod views;
@@ -16,9 +18,10 @@ pub use figure::{About, Figure, Subject, Trial};
 pub use lesson::Lesson;
 pub use log::{Entry, Log, Source};
 pub use player::{Player, SPEEDS};
+pub use playheads::{Cue, Playhead, Playheads};
 pub use travel::{Opening, Reload};
 pub use trials::{Stage, TrialAction, Trials, Variants};
-pub use views::{Replay, Views};
+pub use views::Views;
 
 use crate::engine::Bytes;
 use crate::lab::{Lab, Run, Script};
@@ -44,8 +47,10 @@ pub enum Action {
     Select(Option<Bytes>),
     /// Shows a key in a figure. Unlike `Show`, it keeps even an example's run, which becomes the learner's own.
     Follow(Figure, Bytes),
-    /// Moves a figure's view through the cycle or pass that it shows, or with None, to the present.
-    View(Figure, Option<usize>),
+    /// Goes to a beat of a figure's story.
+    Cue(Figure, Playhead),
+    /// Lifts the fog from the keys that Redis has not looked at.
+    ShowTruth(bool),
     /// The names of the series to chart. With none, a figure picks its own.
     SetSeries(Rc<str>),
     /// One of the timeline's choices of how far back to show.
@@ -93,6 +98,8 @@ pub struct Page {
     pub series: Rc<str>,
     pub log: Log,
     pub views: Views,
+    pub playheads: Playheads,
+    pub shows_truth: bool,
     pub variants: Variants,
     /// What was wrong with the opening's lines.
     pub problems: Rc<[(usize, String, String)]>,
@@ -114,6 +121,8 @@ impl Page {
             opening,
             log: Log::default(),
             views: Views::default(),
+            playheads: Playheads::default(),
+            shows_truth: false,
             problems: Rc::default(),
             postponed: Vec::new(),
         }
@@ -126,6 +135,10 @@ pub struct Session {
     pub player: Player,
     pub trials: Trials,
     pub is_presenting: bool,
+    /// Stories wait for the reader at each beat, and Play does not slow down for them.
+    pub reduces_motion: bool,
+    /// The scenes that are on the page, once for each time that they are.
+    watched: Vec<Figure>,
     pub span: usize,
     pub pointer: Option<usize>,
     /// What has been entered in the traffic form. It is no part of the run until its line is.
@@ -148,6 +161,8 @@ impl Session {
             player: Player::default(),
             trials: Trials::default(),
             is_presenting: false,
+            reduces_motion: false,
+            watched: Vec::new(),
             span: 0,
             pointer: None,
             traffic_draft: BTreeMap::new(),
@@ -200,13 +215,17 @@ impl Session {
                 }
             }
             Action::Reset => self.reset(),
-            Action::Show(figure) if self.page.is_own || self.page.figure == figure => self.page.figure = figure,
+            Action::Show(figure) if self.page.is_own || self.page.figure == figure => {
+                self.page.figure = figure;
+                self.page.playheads.jump_to_end();
+            }
             Action::Show(figure) => self.open(Opening::example(figure)),
             Action::Follow(figure, key) => {
                 (self.page.figure, self.page.selected, self.page.is_own) = (figure, Some(key), true)
             }
             Action::Select(key) => self.page.selected = key,
-            Action::View(figure, step) => self.page.views.go_to(figure, step, real_ms),
+            Action::Cue(figure, playhead) => self.cue(figure, playhead, real_ms),
+            Action::ShowTruth(shows) => (self.page.shows_truth, self.page.playheads.has_jumped) = (shows, false),
             Action::SetSeries(names) => self.page.series = names,
             Action::SetSpan(span) => self.span = span,
             Action::Point(bucket) => self.pointer = bucket,
@@ -221,6 +240,7 @@ impl Session {
             }
             Action::Play(true) => {
                 self.begin_action();
+                self.page.views.begin_play();
                 self.player.play(real_ms);
             }
             Action::Play(false) => self.pause(),

@@ -40,12 +40,9 @@ impl Player {
         self.last_frame_ms.is_some()
     }
 
-    pub fn wants_frames(&self) -> bool {
-        self.is_playing() && self.is_visible
-    }
-
     pub fn play(&mut self, real_ms: f64) {
         self.last_frame_ms = Some(real_ms);
+        self.set_speed(self.speed);
     }
 
     pub fn pause(&mut self) {

@@ -65,7 +65,7 @@ impl Session {
     pub fn frame(&mut self, real_ms: f64) {
         self.note_real_time(real_ms);
         self.player.measure(real_ms, self.world().now_us());
-        if let Some(us) = self.player.due_us(real_ms).filter(|_| !self.is_busy()) {
+        if let Some(us) = self.player.due_us(real_ms).filter(|_| !self.is_busy() && !self.is_telling()) {
             self.enqueue(advance_line(us), Source::Play);
         }
     }
@@ -83,6 +83,7 @@ impl Session {
         self.branch_or_remember();
         (self.page.is_own, self.page.is_fresh, self.pointer) = (true, false, None);
         self.page.views.begin_action(self.run.lab().world());
+        self.page.playheads.begin(Vec::new(), false);
     }
 
     pub(super) fn enqueue(&mut self, line: String, source: Source) {
@@ -134,7 +135,7 @@ impl Session {
             Status::Idle | Status::Working => return,
         }
         if !self.is_busy() {
-            self.page.views.end_action(self.run.lab().world(), source, self.work.real_ms);
+            self.begin_stories(source);
         }
         self.mark_line_start();
     }

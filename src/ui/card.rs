@@ -2,6 +2,8 @@
 
 use super::console::Console;
 use super::controls::{div, element, group};
+use super::figures::Kind;
+use super::scene::Scene;
 use super::store::use_redraws;
 use super::words::Words;
 use super::{Action, Cx, Figure, Store, figures};
@@ -53,10 +55,18 @@ pub fn Card(props: &CardProps) -> Html {
             vec![element("p", "", (&error.to_string()["ERR ".len()..]).into())],
         ));
     }
+    let is_lone_scene =
+        matches!(props.parts[..], [Part::Figure(figure)] if matches!(figures::row(figure).kind, Kind::Scene(_)));
     let part = |part: &Part| match *part {
         Part::Figure(figure) => {
             let cx = Cx { held_to: node.clone().and_then(Result::ok), ..cx };
-            cx.figure(figure, cx.draw(figure))
+            match &figures::row(figure).kind {
+                Kind::Drawing(draw) => cx.figure(figure, cx.drawing(figure, *draw)),
+                Kind::Scene(teller) => {
+                    let card_controls = is_lone_scene.then(|| foot(cx, Vec::new(), false));
+                    html!(<Scene store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={cx.held_to} {card_controls} />)
+                }
+            }
         }
         Part::Console => {
             html!(<Console store={props.store.clone()} words={props.words.clone()} why={figures::named("why").filter(|&why| props.parts.contains(&Part::Figure(why)))} />)
@@ -64,14 +74,19 @@ pub fn Card(props: &CardProps) -> Html {
     };
     children.push(html!(<div class="problems" role="alert">{problems}</div>));
     children.extend(props.parts.iter().map(part));
-    children.push(foot(cx, props));
+    let buttons: Vec<Html> =
+        props.buttons.iter().map(|(label, action)| cx.button("", label.clone(), Some(action.clone()))).collect();
+    match is_lone_scene {
+        true if buttons.is_empty() => {}
+        true => children.push(group("div", "controls authors", buttons)),
+        false => children.push(foot(cx, buttons, true)),
+    }
     group("div", "lab card", children)
 }
 
-fn foot(cx: Cx, props: &CardProps) -> Html {
+/// After the author's `buttons`: the clock and its controls, Reset, and the way to the playground.
+fn foot(cx: Cx, mut buttons: Vec<Html>, shows_progress: bool) -> Html {
     let (words, opening) = (cx.words, &cx.session.page.opening);
-    let mut buttons: Vec<Html> =
-        props.buttons.iter().map(|(label, action)| cx.button("", label.clone(), Some(action.clone()))).collect();
     if *opening.text == *CONSOLE_EXAMPLE {
         buttons.extend(
             ["TTL session:1", "GET session:1"].map(|line| cx.command_button("", line.to_owned(), line.to_owned())),
@@ -83,7 +98,7 @@ fn foot(cx: Cx, props: &CardProps) -> Html {
         "card-foot",
         [
             group("div", "controls", buttons),
-            cx.progress().unwrap_or_else(|| cx.clock()),
+            cx.progress().filter(|_| shows_progress).unwrap_or_else(|| cx.clock()),
             div("controls", [cx.button("quiet", text!(words, "transport.reset"), Some(Action::Reset)), playground]),
         ],
     )

@@ -5,42 +5,34 @@ use crate::engine::config::{Kind, Setting};
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-/// A `<span>` of a class. Most of the page is these, and one function is far less code than a macro call for each.
-#[inline(never)]
 pub fn span(class: &'static str, content: impl Into<Html>) -> Html {
     element("span", class, content.into())
 }
 
-#[inline(never)]
 pub fn div<const N: usize>(class: &'static str, children: [Html; N]) -> Html {
     group("div", class, children.into())
 }
 
-#[inline(never)]
 pub fn group(tag: &'static str, class: &'static str, children: Vec<Html>) -> Html {
     element(tag, class, children.into_iter().collect())
 }
 
-#[inline(never)]
 pub fn element(tag: &'static str, class: &'static str, content: Html) -> Html {
     html!(<@{tag} {class}>{content}</@>)
 }
 
 /// The title of one part of a figure.
-#[inline(never)]
 pub fn subtitle(text: Html) -> Html {
     div("table-title", [element("b", "", text)])
 }
 
 /// Content that is folded away under its title.
-#[inline(never)]
 pub fn fold(class: &'static str, title: String, content: Html) -> Html {
     group("details", class, vec![element("summary", "", title.into()), content])
 }
 
 impl Cx<'_> {
     /// Without an action it is shown as unavailable, but keeps the keyboard's focus.
-    #[inline(never)]
     pub fn button(self, class: &'static str, label: String, action: Option<Action>) -> Html {
         let unavailable = action.is_none().then_some("true");
         let onclick = action.map(|action| self.store.sender(action.after(self.way_here())));
@@ -52,7 +44,6 @@ impl Cx<'_> {
         self.button(class, label, Some(Action::line(line)))
     }
 
-    #[inline(never)]
     pub fn select(self, label: Html, chosen: usize, choices: Vec<(String, Action)>) -> Html {
         let (store, actions): (_, Vec<_>) =
             (self.store.clone(), choices.iter().map(|(_, action)| action.clone().after(self.way_here())).collect());
@@ -69,7 +60,6 @@ impl Cx<'_> {
     }
 
     /// A field of the kind "text", "number" or "lines", that acts when its value is committed.
-    #[inline(never)]
     pub fn field(self, label: Html, kind: &'static str, shown: String, action: Box<dyn Fn(&str) -> Action>) -> Html {
         let (store, way) = (self.store.clone(), self.way_here());
         let oncommit = Callback::from(move |value: String| store.dispatch(action(&value).after(way.clone())));
@@ -134,4 +124,33 @@ fn Field(props: &FieldProps) -> Html {
     let value = draft.borrow().clone().unwrap_or_else(|| props.shown.clone());
     let (tag, kind) = if props.kind == "lines" { ("textarea", None) } else { ("input", Some(props.kind)) };
     html!(<@{tag} type={kind} {value} autocapitalize="off" autocomplete="off" spellcheck="false" {oninput} {onchange} />)
+}
+
+#[derive(PartialEq, Properties)]
+pub struct SliderProps {
+    pub label: String,
+    pub value: u32,
+    pub range: (u32, u32),
+    pub onchange: Callback<u32>,
+}
+
+/// Its number follows the thumb, but it acts only when the thumb is let go.
+#[component]
+pub fn Slider(props: &SliderProps) -> Html {
+    let dragged = use_state_eq(|| None);
+    let read = |event: &Event| event.target_unchecked_into::<HtmlInputElement>().value_as_number() as u32;
+    let (moved, released, onchange) = (dragged.setter(), dragged.setter(), props.onchange.clone());
+    let oninput = move |event: InputEvent| moved.set(Some(read(&event)));
+    let onchange = move |event: Event| {
+        released.set(None);
+        onchange.emit(read(&event));
+    };
+    let (value, (min, max)) = (dragged.unwrap_or(props.value).to_string(), props.range);
+    html! {
+        <label class="setting">
+            {&props.label}
+            <input type="range" min={min.to_string()} max={max.to_string()} value={value.clone()} {oninput} {onchange} />
+            <output aria-hidden="true">{value}</output>
+        </label>
+    }
 }

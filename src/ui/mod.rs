@@ -9,16 +9,17 @@ mod controls;
 pub mod figures;
 mod nodes;
 mod playground;
+mod scene;
 mod store;
 mod traffic_form;
 mod transport;
-mod units;
 
 pub use card::{CONSOLE_EXAMPLE, Card, CardProps, Part};
 pub use playground::{Playground, PlaygroundProps};
 pub use store::{Recorder, Store};
 pub use words::Words;
 
+use crate::scene::Look;
 use crate::session::{Action, Figure, Opening, Session};
 use crate::sim::NodeView;
 use std::rc::Rc;
@@ -38,5 +39,10 @@ impl<'a> Cx<'a> {
     fn node(self) -> NodeView<'a> {
         let world = self.session.world();
         world.at(self.held_to.unwrap_or(world.node_index()))
+    }
+
+    /// For a scene's words and actions, which do not depend on its width.
+    fn look(self) -> Look<'a> {
+        Look { session: self.session, node: self.node(), words: self.words, width: crate::scene::WIDE }
     }
 }

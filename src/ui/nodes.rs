@@ -39,11 +39,6 @@ impl Cx<'_> {
         group("div", "node-picker", vec![picker])
     }
 
-    /// By the clock of the server on show, to compare with its deadlines.
-    pub(super) fn wall_ms(self, at_us: i64) -> i64 {
-        self.node().server().wall_ms(at_us)
-    }
-
     /// The line that takes the console to the server on show, if it is elsewhere.
     pub(super) fn way_here(self) -> Option<String> {
         let shown = self.node();
@@ -51,14 +46,15 @@ impl Cx<'_> {
     }
 
     /// A figure's own writes cannot go to a replica, so they go by way of its master.
-    pub(super) fn send_writes_to_master(self, action: &mut Action) {
+    pub(super) fn by_way_of_master(self, mut action: Action) -> Action {
         let shown = self.node();
-        if let (Action::Run(lines), Some(master)) = (action, shown.server().role.own.master)
+        if let (Action::Run(lines), Some(master)) = (&mut action, shown.server().role.own.master)
             && lines.iter().any(|line| writes(line))
         {
             lines.insert(0, node_line(shown.world().node_name(master)));
             lines.push(node_line(shown.world().node_name(shown.index())));
         }
+        action
     }
 }
 

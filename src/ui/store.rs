@@ -2,12 +2,13 @@
 
 use crate::lab::Script;
 use crate::lab::privacy::passwords;
-use crate::session::{Action, Session};
+use crate::session::{Action, Figure, Session};
 use gloo_render::{AnimationFrame, request_animation_frame};
 use gloo_timers::callback::Timeout;
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
 use wasm_bindgen::prelude::*;
+use web_sys::MediaQueryList;
 use yew::prelude::*;
 
 /// Leaves the rest of a frame for drawing.
@@ -40,7 +41,7 @@ extern "C" {
     fn settled(this: &Recorder);
 
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
-    fn real_ms() -> f64;
+    pub(super) fn real_ms() -> f64;
 }
 
 pub struct Store {
@@ -51,6 +52,8 @@ pub struct Store {
     /// Dropping it cancels it.
     alarm: RefCell<Option<Alarm>>,
     drawn_at_ms: Cell<f64>,
+    /// None outside a browser.
+    motion_query: Option<MediaQueryList>,
 }
 
 /// A hidden tab gets no animation frames, so it stops playing but finishes its work.
@@ -75,6 +78,8 @@ impl Store {
             recorder,
             alarm: RefCell::default(),
             drawn_at_ms: Cell::new(0.0),
+            motion_query: web_sys::window()
+                .and_then(|window| window.match_media("(prefers-reduced-motion: reduce)").ok()?),
         })
     }
 
@@ -83,9 +88,16 @@ impl Store {
     }
 
     pub fn dispatch(self: &Rc<Self>, action: Action) {
+        self.session.borrow_mut().reduces_motion = self.motion_query.as_ref().is_some_and(MediaQueryList::matches);
         self.session.borrow_mut().apply(action, real_ms());
         self.work();
         self.redraw();
+    }
+
+    /// A scene has come onto the page, or has left it. If Play was waiting for its story, it goes on.
+    pub(super) fn watch(self: &Rc<Self>, figure: Figure, is_on_page: bool) {
+        self.session.borrow_mut().watch(figure, is_on_page);
+        self.schedule(&self.session());
     }
 
     /// A handler that sends the same action for any event.
@@ -105,7 +117,11 @@ impl Store {
         }
         self.record(&session);
         while real_ms() - started_ms < SLICE_MS && session.resume_trials(WORK_BETWEEN_CLOCK_READS) {}
-        if (session.has_work() || session.player.wants_frames()) && self.alarm.borrow().is_none() {
+        self.schedule(&session);
+    }
+
+    fn schedule(self: &Rc<Self>, session: &Session) {
+        if (session.has_work() || session.wants_frames()) && self.alarm.borrow().is_none() {
             let store = Rc::downgrade(self);
             let wake = move || store.upgrade().into_iter().for_each(|store| store.wake());
             self.alarm.replace(Some(match session.has_work() {

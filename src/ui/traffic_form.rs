@@ -1,10 +1,10 @@
 //! A form that writes a `LAB TRAFFIC` line, and the streams that are running.
 
 use super::controls::{div, element, fold, group, span};
-use super::units::brief;
 use super::{Action, Cx};
 use crate::engine::Bytes;
 use crate::lab::{cli, command};
+use crate::scene::units::brief;
 use yew::prelude::*;
 
 /// Each option, its first value and its choices. An empty value leaves the option out.

@@ -1,8 +1,8 @@
 //! The clock and its controls.
 
 use super::controls::{div, element, span};
-use super::units::{brief, decimal};
 use super::{Action, Cx};
+use crate::scene::units::{brief, decimal};
 use crate::session::SPEEDS;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;

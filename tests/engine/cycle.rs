@@ -145,7 +145,11 @@ fn a_traced_cycle_adds_up() {
             assert_eq!(round.buckets.is_empty(), algorithm == "classic");
         }
         assert_eq!(cycle.total, Tally { seen, dead });
-        assert_eq!((cycle.before.entries, cycle.after.entries, cycle.after.dead_keys), (160, 160 - dead, 90 - dead));
+        let (first, last) = (&cycle.rounds[0], cycle.rounds.last().unwrap());
+        assert_eq!(
+            (first.keys_with_ttl + first.tally.dead, last.keys_with_ttl, last.dead_keys),
+            (160, 160 - dead, 90 - dead)
+        );
         assert_eq!(lab.world().server().stats().expired_keys, u64::from(dead));
     }
 }

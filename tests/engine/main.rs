@@ -36,6 +36,7 @@ mod replays;
 mod replicas;
 mod resp;
 mod scenarios;
+mod scenes;
 mod scripts;
 mod session;
 mod stand_ins;

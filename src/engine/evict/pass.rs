@@ -246,6 +246,11 @@ impl Server {
         self.eviction.squeeze
     }
 
+    /// Whether a timer will go on evicting, without waiting for a command.
+    pub fn is_evicting(&self) -> bool {
+        self.eviction.timer_running
+    }
+
     pub fn eviction_pool(&self) -> &Pool {
         &self.eviction.pool
     }

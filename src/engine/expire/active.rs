@@ -29,7 +29,7 @@ pub(in crate::engine) const SCAN_STEPS_PER_WANTED_KEY: u32 = 20;
 /// Reading the clock costs time too, so the budget is checked only this often.
 const ROUNDS_PER_CLOCK_CHECK: u32 = 16;
 /// Below this fill, finding keys is too slow. The table is about to shrink, so the cycle waits for that.
-const TOO_SPARSE_PERCENT: u64 = 1;
+pub const TOO_SPARSE_PERCENT: u64 = 1;
 /// A stale estimate below this prints as 0.00 and counts as zero, so that an idle server comes to rest.
 const NEGLIGIBLE_STALE_SHARE: f64 = 1e-9;
 
@@ -260,6 +260,7 @@ impl Server {
     #[inline(always)]
     fn examine(&mut self, db: usize, id: Id, round: &mut Round) {
         let time_left_ms = self.dbs[db].entry(id).deadline_ms().unwrap_or(i64::MAX) - self.now_ms();
+        self.trace.examined(db, &self.dbs[db], id, time_left_ms < 0);
         let dead = time_left_ms < 0 && self.expire_if_dead(db, id);
         round.tally.seen += 1;
         if dead {
@@ -271,7 +272,6 @@ impl Server {
             round.living += 1;
             round.time_left_ms = round.time_left_ms.saturating_add(time_left_ms);
         }
-        self.trace.examined(db, id, dead);
     }
 
     /// Each cycle's dead share counts for a twentieth.

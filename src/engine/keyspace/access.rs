@@ -27,7 +27,7 @@ fn bits_of<'a>(entry: &'a mut Entry, shared_bits: &'a mut Paged<u32>) -> &'a mut
 }
 
 impl Server {
-    pub(in crate::engine) fn hash(&self, name: &[u8]) -> u32 {
+    pub fn hash(&self, name: &[u8]) -> u32 {
         self.hash_seed.hash(name) as u32
     }
 

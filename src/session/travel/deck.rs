@@ -44,6 +44,7 @@ impl Session {
 
     /// Goes to the moment after so many of the console's lines.
     fn present_lines(&mut self, lines: usize) {
+        let is_onward = lines > self.page.log.lines().count();
         self.leave_present();
         if !self.is_busy() {
             self.run.bookmark();
@@ -59,6 +60,7 @@ impl Session {
             self.whole_script().stop_of(place),
             entries.map_or(usize::MAX, |(index, _)| index),
             news_since,
+            is_onward,
         );
     }
 }

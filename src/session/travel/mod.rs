@@ -61,6 +61,8 @@ pub(super) struct Future {
     stop: usize,
     /// Until the replay is over: the clock and the change count from which on events are news.
     news_since: Option<(i64, u64)>,
+    /// A presenter has gone one line on, and it plays as a typed one does.
+    is_told: bool,
 }
 
 impl Session {
@@ -125,7 +127,10 @@ impl Session {
 
     fn travel_to(&mut self, script: &Script) {
         self.drop_requests();
-        self.run.travel_to(script);
+        match self.future.as_ref().is_some_and(|future| future.is_told && future.news_since.is_some()) {
+            true => self.run.replay_last_line_of(script),
+            false => self.run.travel_to(script),
+        }
         self.destination = self.is_busy().then(|| script.clone());
     }
 
@@ -138,6 +143,7 @@ impl Session {
         self.release_copies();
         self.travel_to(&opening.start);
         self.page = Page::new(opening.clone());
+        self.page.playheads.jump_to_end();
         self.forget_race_source();
         if !opening.text.is_empty() {
             self.load(opening.text, Source::Setup);
@@ -178,6 +184,7 @@ impl Session {
             if self.is_busy() || script != *self.lab().script() {
                 self.travel_to(&script);
                 (self.page, self.future) = (page, None);
+                self.page.playheads.jump_to_end();
                 return;
             }
         }
@@ -187,7 +194,7 @@ impl Session {
         self.leave_present();
         let place = self.whole_script().place_at(stop);
         let entries = self.whole_log().entries().take_while(|(_, entry)| entry.place <= place).count();
-        self.rewind(place, stop, entries, (i64::MAX, u64::MAX));
+        self.rewind(place, stop, entries, (i64::MAX, u64::MAX), false);
     }
 
     fn whole_log(&self) -> &Log {
@@ -202,15 +209,16 @@ impl Session {
             }
             self.remember();
             let (script, log) = (self.whole_script().clone(), self.page.log.clone());
-            self.future = Some(Future { script, log, stop: 0, news_since: None });
+            self.future = Some(Future { script, log, stop: 0, news_since: None, is_told: false });
         }
     }
 
     /// Shows the run as it was at `place`, with so many of the console's entries.
-    fn rewind(&mut self, place: Place, stop: usize, entries: usize, news_since: (i64, u64)) {
+    fn rewind(&mut self, place: Place, stop: usize, entries: usize, news_since: (i64, u64), is_told: bool) {
         let Some(future) = &mut self.future else { return };
-        (future.stop, future.news_since) = (stop, Some(news_since));
+        (future.stop, future.news_since, future.is_told) = (stop, Some(news_since), is_told);
         (self.page.log, self.page.views) = (future.log.first(entries), Views::default());
+        self.page.playheads.jump_to_end();
         let script = future.script.until(place);
         self.travel_to(&script);
         self.arrive_if_done();
@@ -220,6 +228,10 @@ impl Session {
         let Some(future) = self.future.as_mut().filter(|_| !self.run.is_busy()) else { return };
         if let Some((since_us, changes_before)) = future.news_since.take() {
             self.page.views = Views::on_arrival(self.run.lab().world(), since_us, changes_before);
+            self.page.views.tells_last_line = since_us != i64::MAX;
+            if future.is_told {
+                self.page.playheads.begin(self.page.views.subjects(), !self.reduces_motion);
+            }
         }
     }
 }

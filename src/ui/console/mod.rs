@@ -32,6 +32,9 @@ pub struct ConsoleProps {
     /// The figure that tells a key's story. Without it, a nil's link runs LAB WHY instead.
     #[prop_or_default]
     pub why: Option<Figure>,
+    /// Whether the lines that set an example or a lesson up are folded away.
+    #[prop_or_default]
+    pub folds_set_up: bool,
 }
 
 /// What the event handlers share.
@@ -147,11 +150,12 @@ pub fn Console(props: &ConsoleProps) -> Html {
     // A lesson has its own things to type, and a replica would refuse the suggested write.
     let suggests = session.lesson().is_none() && !session.world().server().role.is_replica();
     let placeholder = if suggests { "console.placeholder" } else { "console.plain_placeholder" };
+    let folds_set_up = props.folds_set_up && (session.page.opening.is_example || session.lesson().is_some());
     let live = if session.owes_replies() { "off" } else { "polite" };
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
     html! {
         <div class="console" role="group" aria-label={text!(words, "console.label")}>
-            <Output store={props.store.clone()} words={props.words.clone()} {log} why={props.why} />
+            <Output store={props.store.clone()} words={props.words.clone()} {log} why={props.why} {folds_set_up} holds_notes={session.is_telling()} />
             <div class="unseen" aria-live={live}>{announcement(&session.page.log)}</div>
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
             <form class="entry" onsubmit={submit}>

@@ -5,9 +5,9 @@ use crate::engine::evict::Policy;
 use crate::engine::keyspace::memory::Outside;
 use crate::lab::notes::Note;
 use crate::lab::stray::Stray;
+use crate::scene::units::{count, name};
 use crate::session::{Entry, Log, Source};
-use crate::ui::controls::{div, element, group, span};
-use crate::ui::units::{count, name};
+use crate::ui::controls::{div, element, fold, group, span};
 use crate::ui::words::Words;
 use crate::ui::{Action, Figure, Store};
 use std::rc::Rc;
@@ -22,6 +22,9 @@ pub struct OutputProps {
     pub words: Rc<Words>,
     pub log: Log,
     pub why: Option<Figure>,
+    pub folds_set_up: bool,
+    /// A figure is still telling the latest line, whose notes would give its ending away.
+    pub holds_notes: bool,
 }
 
 #[component]
@@ -30,12 +33,22 @@ pub fn Output(props: &OutputProps) -> Html {
     // Scrolling lays the whole page out at once, and a log that is drawn for the first time has no need of it.
     let scroller = node.cast::<Element>();
     use_effect(move || scroller.into_iter().for_each(|log| log.set_scroll_top(0)));
-    let entries: Html = props
-        .log
-        .entries()
-        .map(|(key, entry)| html!(<div {key} class="exchange">{exchange(entry, words, &props.store, props.why)}</div>))
-        .collect();
-    html!(<div ref={node} class="log" role="log" aria-live="off" tabindex="0" aria-label={text!(words, "console.output")}>{div("", [entries])}</div>)
+    let latest = props.log.entries().filter(|(_, entry)| entry.is_line()).last().map(|(key, _)| key);
+    let draw = |(key, entry): (usize, &Rc<Entry>)| {
+        let is_held = props.holds_notes && Some(key) == latest && entry.source != Source::Setup;
+        html!(<div {key} class="exchange">{exchange(entry, props, is_held)}</div>)
+    };
+    let folded =
+        props.log.entries().take_while(|(_, entry)| props.folds_set_up && entry.source == Source::Setup).count();
+    let set_up = (folded > 0).then(|| {
+        fold(
+            "set-up",
+            text!(words, "console.set_up", n = count(folded as u64)),
+            props.log.entries().take(folded).map(draw).collect(),
+        )
+    });
+    let entries: Html = props.log.entries().skip(folded).map(draw).collect();
+    html!(<div ref={node} class="log" role="log" aria-live="off" tabindex="0" aria-label={text!(words, "console.output")}>{div("", [set_up.unwrap_or_default(), entries])}</div>)
 }
 
 /// A live log would read out whole set-ups and subscriptions, so only the start of the latest answer is spoken.
@@ -47,7 +60,8 @@ pub fn announcement(log: &Log) -> Html {
     html!(<p {key}>{reply.chars().take(CHARACTERS_SPOKEN).collect::<String>()}</p>)
 }
 
-fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>, why: Option<Figure>) -> Html {
+fn exchange(entry: &Entry, props: &OutputProps, is_held: bool) -> Html {
+    let OutputProps { store, words, why, .. } = props;
     let class = if entry.source == Source::Typed { "line" } else { "line emitted" };
     let badge = entry.is_lab.then(|| span("badge", text!(words, "console.not_redis")));
     let line = match entry.source {
@@ -61,7 +75,10 @@ fn exchange(entry: &Entry, words: &Words, store: &Rc<Store>, why: Option<Figure>
         parts.extend((reply.times > 1).then(|| span("note", text!(words, "console.times", n = count(reply.times)))));
     }
     parts.extend(entry.is_cut.then(|| span("note", text!(words, "console.cut"))));
-    parts.extend(entry.notes.iter().map(|note| span("note", explain(note, words))));
+    match is_held && !entry.notes.is_empty() {
+        true => parts.push(span("note", text!(words, "console.watch"))),
+        false => parts.extend(entry.notes.iter().map(|note| span("note", explain(note, words)))),
+    }
     let mut button = |class: &'static str, label: String, action| {
         parts.push(html!(<button type="button" {class} onclick={store.sender(action)}>{label}</button>));
     };

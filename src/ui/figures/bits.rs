@@ -2,9 +2,9 @@
 
 use crate::engine::evict::lfu;
 use crate::engine::evict::lru;
+use crate::scene::units::count;
 use crate::ui::Cx;
 use crate::ui::controls::{div, group, span};
-use crate::ui::units::count;
 use yew::prelude::*;
 
 impl Cx<'_> {

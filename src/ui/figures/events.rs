@@ -5,8 +5,8 @@ use super::svg::{chart, rect};
 use crate::engine::clients::Overflow;
 use crate::engine::clients::subscribers::{KEEPS_UP, Link, Subscriber};
 use crate::lab::cli;
+use crate::scene::units::{count, name};
 use crate::ui::controls::{div, element, group, span};
-use crate::ui::units::{count, name};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
@@ -32,7 +32,7 @@ pub fn draw(cx: Cx) -> Drawing {
     let is_on = flags.has(b'K') || flags.has(b'E');
     let switch_on = if is_on { "" } else { "CONFIG SET notify-keyspace-events Ex\n" };
     let mut settings = vec![cx.setting("notify-keyspace-events")];
-    let step = Some(Action::line(cx.next_tick_line()));
+    let step = Some(Action::line(cx.look().next_tick_line()));
     let Some(subscriber) = server.subscribers().last() else {
         return Drawing {
             sentence: say!(words, "events.nobody"),
@@ -45,8 +45,9 @@ pub fn draw(cx: Cx) -> Drawing {
 
     let backlog = subscriber.backlog(server.now_us());
     let change = |rest: &str| format!("LAB SUBSCRIBER {} {rest}", cli::word(&subscriber.name));
-    let fill =
-        |rest: &str| format!("{switch_on}LAB FILL {rest} PREFIX {}: TTL 1s\nLAB ADVANCE 3s", cx.fresh_name("job"));
+    let fill = |rest: &str| {
+        format!("{switch_on}LAB FILL {rest} PREFIX {}: TTL 1s\nLAB ADVANCE 3s", cx.look().fresh_name("job"))
+    };
     let expire = (text!(words, "events.expire"), lines(fill("3")));
     let actions = if matches!(subscriber.link, Link::Up(_)) {
         let flood = format!(
@@ -92,7 +93,8 @@ pub fn draw(cx: Cx) -> Drawing {
         lost = count(subscriber.lost),
         n = count(backlog.messages),
         key = late.map_or(String::new(), |notice| name(&notice.subject)),
-        span = words.span(late.map_or(0, |notice| cx.wall_ms(notice.at_us) - notice.deadline_ms.unwrap_or(0))),
+        span = words
+            .span(late.map_or(0, |notice| cx.node().server().wall_ms(notice.at_us) - notice.deadline_ms.unwrap_or(0))),
     );
 
     let [hard, soft, seconds] = server.config().buffer_limits.pubsub();
@@ -153,7 +155,11 @@ fn feed(cx: Cx, subscriber: &Subscriber, waiting: u64) -> Html {
         };
         let late = match notice.deadline_ms {
             Some(deadline_ms) if notice.event == "expired" => {
-                text!(words, "events.lateness", span = words.span(cx.wall_ms(notice.at_us) - deadline_ms))
+                text!(
+                    words,
+                    "events.lateness",
+                    span = words.span(cx.node().server().wall_ms(notice.at_us) - deadline_ms)
+                )
             }
             _ => String::new(),
         };

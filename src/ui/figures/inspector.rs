@@ -4,31 +4,17 @@ use super::table::{glyph, glyph_class};
 use crate::engine::Bytes;
 use crate::engine::commands::DEFAULT_USAGE_SAMPLES;
 use crate::engine::keyspace::db::Entry;
-use crate::engine::keyspace::storage::Id;
 use crate::engine::observe::inspect::KeyView;
 use crate::lab::cli;
+use crate::scene::read_command;
+use crate::scene::units::{count, name, time_of_day};
 use crate::ui::controls::{div, element, group, span};
-use crate::ui::units::{count, name, time_of_day};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
 const ELEMENTS_SHOWN: usize = 3;
 
-/// The command that reads a key of any type, as a line.
-pub fn read_line(entry: &Entry) -> String {
-    format!("{} {}", read_command(entry), cli::word(&entry.name))
-}
-
-pub fn read_command(entry: &Entry) -> &'static str {
-    if entry.value().as_string().is_some() { "GET" } else { "TOUCH" }
-}
-
 impl Cx<'_> {
-    pub(super) fn find_key(self, key: &Bytes) -> Option<Id> {
-        let shown = self.node();
-        shown.server().peek(shown.db_index(), key)
-    }
-
     /// A field in which to name the key to follow. It reaches keys that are too small, or too many, to click.
     pub(super) fn key_field(self, key: Option<&Bytes>) -> Html {
         let select = |typed: &str| {
@@ -42,7 +28,7 @@ impl Cx<'_> {
 
     pub(super) fn inspector(self, key: Option<&Bytes>) -> Html {
         let (shown, words) = (self.node(), self.words);
-        let (mark, details) = match key.map(|key| (key, self.find_key(key))) {
+        let (mark, details) = match key.map(|key| (key, self.node().find(key))) {
             Some((_, Some(id))) => {
                 (glyph_class(&KeyView::of(shown.db(), id), shown.now_ms()), self.details(shown.db().entry(id)))
             }
@@ -69,7 +55,12 @@ impl Cx<'_> {
             Some(deadline_ms) => {
                 let key =
                     if entry.is_dead(shown.now_ms()) { "inspector.deadline_past" } else { "inspector.deadline_ahead" };
-                text!(words, key, time = time_of_day(deadline_ms), left = self.time_left(deadline_ms, shown.now_ms()))
+                text!(
+                    words,
+                    key,
+                    time = time_of_day(deadline_ms),
+                    left = self.words.time_left(deadline_ms, shown.now_ms())
+                )
             }
         };
         let size = words.size(entry.memory_usage(DEFAULT_USAGE_SAMPLES));

@@ -7,9 +7,9 @@ use crate::engine::evict::Squeeze;
 use crate::engine::keyspace::memory::Outside;
 use crate::engine::keyspace::memory::rss::PROCESS_BYTES;
 use crate::lab::advance_line;
+use crate::scene::units::{self, decimal};
 use crate::sim::Series;
 use crate::ui::controls::{div, element, group, span};
-use crate::ui::units::{self, decimal};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
@@ -225,7 +225,6 @@ fn history(cx: Cx) -> Html {
 }
 
 impl Cx<'_> {
-    #[inline(never)]
     fn share_row(self, class: &'static str, label: String, bytes: u64, share: f64, is_sample: bool) -> Html {
         let size = self.words.size(bytes);
         let size = if is_sample { text!(self.words, "memory.about", size = size) } else { size };

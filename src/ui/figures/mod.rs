@@ -1,4 +1,4 @@
-//! The figures. Each draws the engine's own state and traces, and says in one sentence what just happened.
+//! The table of figures. Those that are scenes have their detail and settings here, and the others their whole drawing.
 
 mod bits;
 mod compare;
@@ -22,6 +22,9 @@ use super::controls::{div, group};
 use super::{Action, Cx};
 use crate::engine::Server;
 use crate::engine::disk::Exit;
+use crate::scene::story::{Listing, Story};
+use crate::scene::words::Sentence;
+use crate::scene::{self, Look};
 use crate::session::{About, Figure, Subject, Trial};
 use yew::prelude::*;
 
@@ -35,27 +38,96 @@ pub(super) struct Drawing {
     pub step: Option<Action>,
 }
 
+/// What a scene keeps under More.
+pub(super) struct More {
+    pub settings: Vec<Html>,
+    pub actions: Vec<(String, Action)>,
+    pub detail: Html,
+}
+
+pub struct Teller {
+    tell: fn(Look) -> Story,
+    pub(super) listing: Listing,
+    pub(super) more: fn(Cx) -> More,
+}
+
+pub(super) enum Kind {
+    Scene(Teller),
+    Drawing(fn(Cx) -> Drawing),
+}
+
 pub(super) struct Row {
     about: About,
-    draw: fn(Cx) -> Drawing,
+    pub kind: Kind,
     /// The jargon that the playground explains under it. Each has a text, `term.NAME`.
     pub terms: &'static str,
 }
 
 /// Every figure, in the order of the playground's tabs.
-#[rustfmt::skip]
 static TABLE: &[Row] = &[
-    Row { about: About { name: "dicts", example: dicts::EXAMPLE, subject: Subject::Commands }, draw: dicts::draw, terms: "dict ttl dead cycle encoding" },
-    Row { about: About { name: "sampling", example: sampling::EXAMPLE, subject: Subject::Cycles }, draw: sampling::draw, terms: "dict dead cycle cursor hz effort" },
-    Row { about: About { name: "eviction", example: eviction::EXAMPLE, subject: Subject::Passes }, draw: eviction::draw, terms: "maxmemory lru lfu volatile pool" },
-    Row { about: About { name: "morris", example: morris::EXAMPLE, subject: Subject::Commands }, draw: morris::draw, terms: "lfu log_factor decay" },
-    Row { about: About { name: "timeline", example: timeline::EXAMPLE, subject: Subject::Commands }, draw: timeline::draw, terms: "hit_ratio origin p99 thread modelled" },
-    Row { about: About { name: "memory", example: memory::EXAMPLE, subject: Subject::Commands }, draw: memory::draw, terms: "maxmemory rss fragmentation modelled" },
-    Row { about: About { name: "events", example: events::EXAMPLE, subject: Subject::Commands }, draw: events::draw, terms: "notify buffer" },
-    Row { about: About { name: "why", example: why::EXAMPLE, subject: Subject::Commands }, draw: why::draw, terms: "ttl dead cycle maxmemory" },
-    Row { about: About { name: "compare", example: compare::EXAMPLE, subject: Subject::Trial(Trial::Comparison) }, draw: compare::draw, terms: "origin p99 jitter mutex seed" },
-    Row { about: About { name: "race", example: race::EXAMPLE, subject: Subject::Trial(Trial::Race) }, draw: race::draw, terms: "hit_ratio maxmemory lru lfu volatile" },
-    Row { about: About { name: "topology", example: topology::EXAMPLE, subject: Subject::Servers }, draw: topology::draw, terms: "replica rdb aof slot" },
+    Row {
+        about: About { name: "dicts", example: scene::dicts::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Scene(Teller { tell: scene::dicts::tell, listing: scene::dicts::LISTING, more: dicts::more }),
+        terms: "dict ttl dead cycle encoding",
+    },
+    Row {
+        about: About { name: "sampling", example: scene::sampling::EXAMPLE, subject: Subject::Cycles },
+        kind: Kind::Scene(Teller {
+            tell: scene::sampling::tell,
+            listing: scene::sampling::LISTING,
+            more: sampling::more,
+        }),
+        terms: "dict dead cycle cursor hz effort",
+    },
+    Row {
+        about: About { name: "eviction", example: scene::eviction::EXAMPLE, subject: Subject::Passes },
+        kind: Kind::Scene(Teller {
+            tell: scene::eviction::tell,
+            listing: scene::eviction::LISTING,
+            more: eviction::more,
+        }),
+        terms: "maxmemory lru lfu volatile pool",
+    },
+    Row {
+        about: About { name: "morris", example: scene::morris::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Scene(Teller { tell: scene::morris::tell, listing: scene::morris::LISTING, more: morris::more }),
+        terms: "lfu log_factor decay",
+    },
+    Row {
+        about: About { name: "timeline", example: timeline::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Drawing(timeline::draw),
+        terms: "hit_ratio origin p99 thread modelled",
+    },
+    Row {
+        about: About { name: "memory", example: memory::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Drawing(memory::draw),
+        terms: "maxmemory rss fragmentation modelled",
+    },
+    Row {
+        about: About { name: "events", example: events::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Drawing(events::draw),
+        terms: "notify buffer",
+    },
+    Row {
+        about: About { name: "why", example: why::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Drawing(why::draw),
+        terms: "ttl dead cycle maxmemory",
+    },
+    Row {
+        about: About { name: "compare", example: compare::EXAMPLE, subject: Subject::Trial(Trial::Comparison) },
+        kind: Kind::Drawing(compare::draw),
+        terms: "origin p99 jitter mutex seed",
+    },
+    Row {
+        about: About { name: "race", example: race::EXAMPLE, subject: Subject::Trial(Trial::Race) },
+        kind: Kind::Drawing(race::draw),
+        terms: "hit_ratio maxmemory lru lfu volatile",
+    },
+    Row {
+        about: About { name: "topology", example: topology::EXAMPLE, subject: Subject::Servers },
+        kind: Kind::Drawing(topology::draw),
+        terms: "replica rdb aof slot",
+    },
 ];
 
 pub fn all() -> impl Iterator<Item = Figure> {
@@ -74,26 +146,39 @@ pub(super) fn row(figure: Figure) -> &'static Row {
     TABLE.iter().find(|row| row.about == *figure).unwrap_or(&TABLE[0])
 }
 
-impl Cx<'_> {
+impl<'a> Cx<'a> {
     pub(super) fn name_of(self, figure: Figure) -> String {
         text!(self.words, &format!("{}.tab", figure.name))
     }
 
-    pub(super) fn draw(self, figure: Figure) -> Drawing {
-        let mut drawing = (row(figure).draw)(self);
-        if figure.shows_one_server() {
-            drawing.actions.iter_mut().for_each(|(_, action)| self.send_writes_to_master(action));
-            drawing.step.iter_mut().for_each(|action| self.send_writes_to_master(action));
-        }
-        // Whatever a figure would say of an empty server is not true of one that is down.
+    /// Whatever a figure would say of an empty server is not true of one that is down, or is about to be filled.
+    fn overruling(self, figure: Figure) -> Option<(Sentence, Option<(String, Action)>)> {
         let server = self.node().server();
-        if server.role.own.is_down && figure.shows_one_server() {
-            drawing.sentence = self.why_down(server);
-            drawing.actions = vec![(text!(self.words, "down.start"), Action::line("LAB RESTART"))];
-        }
-        // Nor is it true of a server that is about to be filled.
         if self.session.is_setting_up() {
-            drawing.sentence = say!(self.words, "figure.setting_up");
+            return Some((sentence!(self.words, "figure.setting_up"), None));
+        }
+        let start = (text!(self.words, "down.start"), Action::line("LAB RESTART"));
+        (server.role.own.is_down && figure.shows_one_server()).then(|| (self.why_down(server), Some(start)))
+    }
+
+    pub(super) fn story(self, figure: Figure, teller: &Teller, width: f64) -> Story<'a> {
+        let mut story = (teller.tell)(Look { width, ..self.look() });
+        if let Some((caption, action)) = self.overruling(figure) {
+            story.overrule(caption);
+            story.action = action.unwrap_or(story.action);
+        }
+        story
+    }
+
+    pub(super) fn drawing(self, figure: Figure, draw: fn(Cx) -> Drawing) -> Drawing {
+        let mut drawing = draw(self);
+        if figure.shows_one_server() {
+            drawing.actions.iter_mut().for_each(|(_, action)| *action = self.by_way_of_master(action.clone()));
+            drawing.step = drawing.step.map(|action| self.by_way_of_master(action));
+        }
+        if let Some((sentence, action)) = self.overruling(figure) {
+            drawing.sentence = sentence.into();
+            drawing.actions = action.map_or(drawing.actions, |action| vec![action]);
         }
         drawing
     }
@@ -118,31 +203,14 @@ impl Cx<'_> {
         }
     }
 
-    fn why_down(self, server: &Server) -> Html {
+    fn why_down(self, server: &Server) -> Sentence {
         let (key, rss) = match server.disk.last_stop.map(|stop| stop.exit) {
             Some(Exit::Killed(rss)) => ("down.killed", rss),
             Some(Exit::Crash) => ("down.crashed", 0),
             _ => ("down.stopped", 0),
         };
         let words = self.words;
-        say!(words, key, name = server.role.own.name, size = words.size(rss))
-    }
-
-    /// The line that moves the clock to the server's next cron tick.
-    fn next_tick_line(self) -> String {
-        let shown = self.node();
-        crate::lab::advance_line(shown.server().next_tick_us() - shown.now_us())
-    }
-
-    /// A key name of the form `prefix` and a number that is not in use, nor likely to have been, and belongs here.
-    fn fresh_name(self, prefix: &str) -> String {
-        let shown = self.node();
-        let names = (self.session.lab().script().len()..).map(|number| format!("{prefix}{number}"));
-        names
-            .into_iter()
-            .filter(|name| shown.world().route(shown.index(), name.as_bytes()) == shown.index())
-            .find(|name| shown.server().peek(shown.db_index(), name.as_bytes()).is_none())
-            .unwrap_or_default()
+        sentence!(words, key, name = server.role.own.name, size = words.size(rss))
     }
 
     fn active_expiry_switch(self) -> Html {

@@ -6,10 +6,10 @@ use crate::engine::evict::Policy;
 use crate::lab::race::{
     Advice, BELADY, Doubt, FEW_READS, FEWEST_READS, MOST_READS, RUNNERS, Race, SHORTEST_US, SIZES, Source,
 };
+use crate::scene::units::{count, decimal};
 use crate::session::Trial;
 use crate::session::{Stage, TrialAction};
 use crate::ui::controls::{div, group, span};
-use crate::ui::units::{count, decimal};
 use crate::ui::{Action, Cx, Words};
 use yew::prelude::*;
 

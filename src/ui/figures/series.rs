@@ -1,10 +1,10 @@
 //! The series that can be charted against time, and how one is drawn.
 
 use super::svg;
+use crate::scene::units::{brief, count, decimal};
 use crate::sim::{NodeView, Series};
 use crate::ui::Words;
 use crate::ui::controls::group;
-use crate::ui::units::{brief, count, decimal};
 use yew::prelude::*;
 
 /// Each with its name in the `series` attribute.

@@ -1,6 +1,6 @@
 //! Charts that fit any width without being measured: positions across are shares of the width, and down are pixels.
 
-use crate::ui::units::{decimal, percent};
+use crate::scene::units::{decimal, percent};
 use yew::prelude::*;
 
 /// The width of the space in which paths are drawn before being stretched.
@@ -11,29 +11,24 @@ fn pixels(y: f64) -> String {
 }
 
 /// One whose whole meaning is in the text beside it has no description, and is hidden from screen readers.
-#[inline(never)]
 pub fn chart(class: &'static str, height: f64, description: String, shapes: Vec<Html>) -> Html {
     let hidden = description.is_empty().then_some("true");
     html!(<svg {class} width="100%" height={pixels(height)} role="img" aria-hidden={hidden} aria-label={description}>{for shapes}</svg>)
 }
 
-#[inline(never)]
 pub fn rect(class: &'static str, (left, right): (f64, f64), top: f64, height: f64) -> Html {
     html!(<rect {class} x={percent(left)} width={percent(right - left)} y={pixels(top)} height={pixels(height)} rx="2" />)
 }
 
-#[inline(never)]
 pub fn line(class: &'static str, (x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Html {
     html!(<line {class} x1={percent(x1)} y1={pixels(y1)} x2={percent(x2)} y2={pixels(y2)} />)
 }
 
-#[inline(never)]
 pub fn dot(class: &'static str, (x, y): (f64, f64), radius: f64) -> Html {
     html!(<circle {class} cx={percent(x)} cy={pixels(y)} r={pixels(radius)} />)
 }
 
 /// Text that leans away from whichever edge is near, so that it is never cut off.
-#[inline(never)]
 pub fn label(class: &'static str, (x, y): (f64, f64), text: String) -> Html {
     let anchor = if x < 0.15 {
         "start"
@@ -45,13 +40,11 @@ pub fn label(class: &'static str, (x, y): (f64, f64), text: String) -> Html {
     anchored_label(class, anchor, (x, y), text)
 }
 
-#[inline(never)]
 pub fn anchored_label(class: &'static str, anchor: &'static str, (x, y): (f64, f64), text: String) -> Html {
     html!(<text {class} text-anchor={anchor} x={percent(x)} y={pixels(y)}>{text}</text>)
 }
 
 /// A staircase: level from each point to the next one's x, then straight up or down.
-#[inline(never)]
 pub fn stairs(class: &'static str, height: f64, points: &[(f64, f64)]) -> Html {
     let mut d = String::new();
     for &(x, y) in points {

@@ -1,11 +1,9 @@
 //! One dict, in as much detail as its size allows: named chips, glyphs, or a density map.
 
-use crate::engine::Bytes;
-use crate::engine::keyspace::dict::Bucket;
 use crate::engine::keyspace::storage::Id;
 use crate::engine::observe::inspect::{ArrayView, Cell, Detail, KeyView, TableView};
+use crate::scene::units::{count, name};
 use crate::ui::controls::{div, element, group, span};
-use crate::ui::units::{count, name};
 use crate::ui::{Action, Cx};
 use web_sys::Element;
 use yew::prelude::*;
@@ -14,25 +12,9 @@ use yew::prelude::*;
 const RING_STEPS: i64 = 12;
 /// And one for each quarter of a map cell.
 const CELL_STEPS: u32 = 4;
-/// More than a round looks at with the default effort.
-const NAMES_SPOKEN: u32 = 30;
-
-/// How to draw a table, and what to point out in it.
-#[derive(Default)]
-pub struct Marks<'a> {
-    pub now_ms: i64,
-    /// Arrays up to this size show names.
-    pub chips_up_to_buckets: u32,
-    /// Whether chips also show the time left.
-    pub with_deadlines: bool,
-    pub selected: Option<&'a Bytes>,
-    pub visited: &'a [Bucket],
-    /// Keys looked at, and whether each was deleted.
-    pub seen: &'a [(Id, bool)],
-    /// Keys that were deleted earlier, and are left out.
-    pub gone: &'a [Id],
-    pub cursor: Option<u64>,
-}
+/// Arrays up to this size show names.
+const CHIPS_UP_TO_BUCKETS: u32 = 32;
+const NAMES_SPOKEN: usize = 30;
 
 pub fn glyph_class(key: &KeyView, now_ms: i64) -> String {
     match key.deadline_ms {
@@ -45,7 +27,6 @@ pub fn glyph_class(key: &KeyView, now_ms: i64) -> String {
     }
 }
 
-#[inline(never)]
 pub fn glyph(class: String) -> Html {
     html!(<i {class} />)
 }
@@ -55,15 +36,30 @@ pub fn is_map(table: &TableView) -> bool {
 }
 
 impl Cx<'_> {
+    pub(super) fn legend(self, is_map: bool) -> Html {
+        let glyphs = [
+            ("glyph alive left-8", "legend.alive"),
+            ("glyph dead", "legend.dead"),
+            ("glyph permanent", "legend.permanent"),
+        ];
+        let cells = [
+            ("cell alive load-3", "legend.map_alive"),
+            ("cell dead-4", "legend.dead"),
+            ("cell permanent load-3", "legend.permanent"),
+            ("", "legend.map"),
+        ];
+        self.legend_of(if is_map { &cells } else { &glyphs })
+    }
+
     /// Each entry is a glyph's classes and the key of its text.
-    pub(super) fn legend(self, entries: &[(&str, &str)]) -> Html {
+    pub(super) fn legend_of(self, entries: &[(&str, &str)]) -> Html {
         let entry = |&(class, key): &(&str, &str)| {
             group("span", "", vec![glyph(class.to_owned()), text!(self.words, key).into()])
         };
         group("div", "legend", entries.iter().map(entry).collect())
     }
 
-    pub(super) fn table(self, id: &'static str, table: &TableView, marks: &Marks) -> Html {
+    pub(super) fn table(self, id: &'static str, table: &TableView, cursor: Option<u64>) -> Html {
         let largest = table.arrays.iter().map(|array| array.buckets).max().unwrap_or(0);
         let mut parts = vec![div(
             "table-title",
@@ -80,7 +76,7 @@ impl Cx<'_> {
                 ),
             ],
         )];
-        parts.push(self.table_in_words(table, marks));
+        parts.push(self.dead_keys_in_words(table));
         for (index, array) in table.arrays.iter().enumerate() {
             if table.rehash_index.is_some() {
                 let key = if index == 0 { "table.old_array" } else { "table.new_array" };
@@ -90,7 +86,7 @@ impl Cx<'_> {
                 ));
             }
             let moved_below = table.rehash_index.filter(|_| index == 0).unwrap_or(0);
-            parts.push(self.array(array, index, moved_below, largest, marks));
+            parts.push(self.array(array, moved_below, largest, cursor.filter(|_| index == 0), id == "expires"));
         }
         if table.arrays.is_empty() {
             parts.push(div("placeholder", [say!(self.words, &format!("table.{id}_unused"))]));
@@ -98,71 +94,47 @@ impl Cx<'_> {
         html!(<div class="table" data-table={id} onclick={self.select_clicked_key()}>{for parts}</div>)
     }
 
-    /// For a screen reader: the keys that the picture singles out, by name.
-    fn table_in_words(self, table: &TableView, marks: &Marks) -> Html {
-        let mut names = [const { (0, String::new()) }; 3];
-        for array in &table.arrays {
-            let Detail::Chains(chains) = &array.detail else { continue };
-            for chain in chains {
-                for key in chain {
-                    let (keys, names) = &mut names[match () {
-                        _ if marks.gone.contains(&key.id) => continue,
-                        _ if marks.seen.contains(&(key.id, true)) => 0,
-                        _ if marks.seen.contains(&(key.id, false)) => 1,
-                        _ if key.deadline_ms.is_some_and(|deadline_ms| deadline_ms < marks.now_ms) => 2,
-                        _ => continue,
-                    }];
-                    *keys += 1;
-                    if *keys <= NAMES_SPOKEN {
-                        *names += if *keys == 1 { ": " } else { ", " };
-                        *names += &name(&key.name);
-                    } else if *keys == NAMES_SPOKEN + 1 {
-                        *names += "…";
-                    }
-                }
-            }
-        }
-        if is_map(table) {
-            names[2].0 = table.dead_keys;
-        }
-        let mut told = String::new();
-        for (key, (keys, names)) in ["table.told_deleted", "table.told_spared", "table.told_dead"].iter().zip(&names) {
-            if *keys > 0 {
-                told += &text!(self.words, key, n = count(*keys), names = names);
-                told += ". ";
-            }
-        }
-        span("unseen", told)
+    /// For a screen reader.
+    fn dead_keys_in_words(self, table: &TableView) -> Html {
+        let chains = table
+            .arrays
+            .iter()
+            .filter_map(|array| if let Detail::Chains(chains) = &array.detail { Some(chains) } else { None });
+        let dead = chains
+            .flatten()
+            .flatten()
+            .filter(|key| key.deadline_ms.is_some_and(|deadline_ms| deadline_ms < self.node().now_ms()));
+        let names: Vec<String> = dead.take(NAMES_SPOKEN).map(|key| name(&key.name)).collect();
+        let told = text!(self.words, "table.told_dead", n = count(table.dead_keys), names = names.join(", "));
+        span("unseen", if table.dead_keys > 0 { told } else { String::new() })
     }
 
-    fn array(self, array: &ArrayView, index: usize, moved_below: u32, largest: u32, marks: &Marks) -> Html {
-        let visited = marks.visited.iter().filter(|bucket| bucket.array == index);
-        let visited: Vec<usize> = visited.map(|bucket| array.place_of(bucket.index)).collect();
-        let cursor = marks.cursor.filter(|_| index == 0).map(|cursor| array.place_of(cursor as u32));
-        let moved_places = array.places_before(moved_below);
-        let class = |base: &str, place: usize, has_seen_key: bool| {
-            let flags = [
-                (visited.contains(&place) || has_seen_key, " visited"),
-                (cursor == Some(place), " cursor"),
-                (place < moved_places, " moved"),
-            ];
+    fn array(
+        self,
+        array: &ArrayView,
+        moved_below: u32,
+        largest: u32,
+        cursor: Option<u64>,
+        with_deadlines: bool,
+    ) -> Html {
+        let (cursor, moved_places) =
+            (cursor.map(|cursor| array.place_of(cursor as u32)), array.places_before(moved_below));
+        let class = |base: &str, place: usize| {
+            let flags = [(cursor == Some(place), " cursor"), (place < moved_places, " moved")];
             flags.iter().filter(|(is_set, _)| *is_set).fold(base.to_owned(), |class, (_, flag)| class + flag)
         };
         let chains = match &array.detail {
             Detail::Chains(chains) => chains,
             Detail::Map(cells) => {
-                let cell = |(place, cell)| glyph(class(&cell_class(cell), place, false));
+                let cell = |(place, cell)| glyph(class(&cell_class(cell), place));
                 return group("div", "map", cells.iter().enumerate().map(cell).collect());
             }
         };
-        let as_chips = largest <= marks.chips_up_to_buckets;
+        let as_chips = largest <= CHIPS_UP_TO_BUCKETS;
         let bucket = |(place, chain): (usize, &Vec<KeyView>)| {
-            let has_seen_key =
-                marks.visited.is_empty() && chain.iter().any(|key| marks.seen.iter().any(|&(id, _)| id == key.id));
             let number = as_chips.then(|| span("index", place));
-            let keys =
-                chain.iter().filter(|key| !marks.gone.contains(&key.id)).map(|key| self.key(key, as_chips, marks));
-            html!(<div class={class("bucket", place, has_seen_key)}>{for number.into_iter().chain(keys)}</div>)
+            let keys = chain.iter().map(|key| self.key(key, as_chips, with_deadlines));
+            html!(<div class={class("bucket", place)}>{for number.into_iter().chain(keys)}</div>)
         };
         let layout = match largest {
             _ if as_chips && largest > 16 => "chains dense",
@@ -173,28 +145,21 @@ impl Cx<'_> {
         group("div", layout, chains.iter().enumerate().map(bucket).collect())
     }
 
-    fn key(self, key: &KeyView, as_chip: bool, marks: &Marks) -> Html {
-        let is_deleted = marks.seen.contains(&(key.id, true));
-        let class = if is_deleted { "glyph deleted".to_owned() } else { glyph_class(key, marks.now_ms) };
-        let (is_selected, name, id) = (marks.selected == Some(&key.name), name(&key.name), key.id.to_string());
+    fn key(self, key: &KeyView, as_chip: bool, with_deadlines: bool) -> Html {
+        let (now_ms, selected) = (self.node().now_ms(), self.session.page.selected.as_ref());
+        let class = glyph_class(key, now_ms);
+        let (is_selected, name, id) = (selected == Some(&key.name), name(&key.name), key.id.to_string());
         if !as_chip {
             return html!(<i class={class + if is_selected { " selected" } else { "" }} title={name.clone()} data-key={name} data-id={id} />);
         }
         let time = key
             .deadline_ms
-            .filter(|_| marks.with_deadlines)
-            .map(|deadline_ms| span("muted", self.time_left(deadline_ms, marks.now_ms)));
+            .filter(|_| with_deadlines)
+            .map(|deadline_ms| span("muted", self.words.time_left(deadline_ms, now_ms)));
         html! {
             <button type="button" class="chip" aria-pressed={is_selected.to_string()} data-key={name.clone()} data-id={id}>
                 {glyph(class)}{span("name", name)}{time}
             </button>
-        }
-    }
-
-    pub(super) fn time_left(self, deadline_ms: i64, now_ms: i64) -> String {
-        match deadline_ms - now_ms {
-            left_ms @ 0.. => self.words.span(left_ms),
-            left_ms => text!(self.words, "table.died", ago = self.words.span(-left_ms)),
         }
     }
 

@@ -1,14 +1,14 @@
 //! One key's life, beside the little that a real server would show of it.
 
 use super::Drawing;
-use super::inspector::{read_command, read_line};
 use super::table::glyph;
 use crate::engine::Bytes;
 use crate::engine::observe::journal::What;
 use crate::lab::why::{Account, Teller};
 use crate::lab::{advance_line, cli};
+use crate::scene::units::{count, name};
+use crate::scene::{read_command, read_line};
 use crate::ui::controls::{div, element, group, span};
-use crate::ui::units::{count, name};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
@@ -38,7 +38,7 @@ pub fn draw(cx: Cx) -> Drawing {
     for change in shown.changes_since(0).rev() {
         if change.db == shown.db_index() && change.what != What::Flushed {
             latest = latest.or(Some(&change.key));
-            if gone.len() < OTHERS_SHOWN && cx.find_key(&change.key).is_none() && !gone.contains(&change.key) {
+            if gone.len() < OTHERS_SHOWN && cx.node().find(&change.key).is_none() && !gone.contains(&change.key) {
                 gone.push(change.key.clone());
             }
         }
@@ -55,7 +55,7 @@ pub fn draw(cx: Cx) -> Drawing {
     let write = |key: &Bytes| {
         (text!(words, "why.write", key = name(key)), Action::line(format!("SET {} hello EX 10", cli::word(key))))
     };
-    let step = Some(Action::line(cx.next_tick_line()));
+    let step = Some(Action::line(cx.look().next_tick_line()));
     let settings = vec![cx.active_expiry_switch()];
     let Some(key) = key else {
         let body = div("why", [picker, div("placeholder", [say!(words, "why.placeholder")])]);
@@ -72,7 +72,7 @@ pub fn draw(cx: Cx) -> Drawing {
     let command = |verb: &str, rest: &str| {
         (format!("{verb} {}{rest}", name(key)), Action::line(format!("{verb} {}{rest}", cli::word(key))))
     };
-    let actions = match cx.find_key(key).map(|id| shown.db().entry(id)) {
+    let actions = match cx.node().find(key).map(|id| shown.db().entry(id)) {
         None => vec![write(key)],
         Some(entry) => {
             let first = match entry.deadline_ms().map(|deadline_ms| deadline_ms - shown.now_ms()) {

@@ -72,6 +72,8 @@ export class View {
     if (!trap) this.#card?.run.updateVisibility();
   });
 
+  #beats = new MutationObserver(() => this.#element.toggleAttribute("playing", this.#frame.querySelector("[data-playing]") !== null));
+
   /**
    * @param {Element} element
    * @param {HTMLElement} frame In its shadow root.
@@ -86,6 +88,7 @@ export class View {
     keepTyping(frame);
     keepFocus(frame);
     this.#screen.observe(frame);
+    this.#beats.observe(frame, { subtree: true, attributeFilter: ["data-playing"] });
     views.add(this);
   }
 
@@ -172,6 +175,7 @@ export class View {
     this.#card = undefined;
     card.link?.close();
     card.root.remove();
+    this.#element.removeAttribute("playing");
     card.run.watchers.delete(this);
     if (trap) return;
     card.mounted.free();
@@ -181,6 +185,7 @@ export class View {
   close() {
     views.delete(this);
     this.#screen.disconnect();
+    this.#beats.disconnect();
     this.#unmount();
   }
 }

@@ -136,6 +136,11 @@ impl Dict {
         self.place_of(id).map(|place| place.bucket)
     }
 
+    /// Where a search for this hash ends, and a new entry would go.
+    pub fn bucket_for(&self, hash: u32) -> Option<Bucket> {
+        (self.slots() > 0).then(|| self.bucket(usize::from(self.is_rehashing()), hash))
+    }
+
     fn place_of(&self, id: Id) -> Option<Place> {
         self.locate(self.hash_of(id), |other| other == id)
     }

@@ -27,7 +27,6 @@ pub struct TableView {
     pub entries: u32,
     /// Exact, even where the map is sampled.
     pub dead_keys: u32,
-    pub(in crate::engine) work: u64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +47,7 @@ pub enum Detail {
 #[derive(Clone, Debug, PartialEq)]
 pub struct KeyView {
     pub id: Id,
+    pub hash: u32,
     pub name: Bytes,
     pub deadline_ms: Option<i64>,
     pub ttl_set_at_ms: i64,
@@ -67,6 +67,7 @@ impl KeyView {
         let entry = db.entry(id);
         Self {
             id,
+            hash: db.main().hash_of(id),
             name: entry.name.clone(),
             deadline_ms: entry.deadline_ms(),
             ttl_set_at_ms: entry.truth.ttl_set_at_ms,
@@ -91,7 +92,6 @@ impl TableView {
             rehash_index: dict.rehash_index(),
             entries: dict.len(),
             dead_keys: db.dead_keys(now_ms),
-            work: 16 + 2 * u64::from(dict.slots().min(MAP_CELLS * BUCKETS_SAMPLED_PER_CELL)),
         }
     }
 }
@@ -120,7 +120,7 @@ impl Order {
     fn position(self, index: u32, buckets: u32) -> u32 {
         match self {
             Self::Index => index,
-            Self::Scan => index.reverse_bits() >> (u32::BITS - buckets.ilog2()),
+            Self::Scan => super::place_in_walk(index, buckets),
         }
     }
 }

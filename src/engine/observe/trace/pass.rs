@@ -4,7 +4,7 @@ use super::Trace;
 use crate::engine::evict::pool::{Candidate, Pool};
 use crate::engine::evict::{Outcome, Policy};
 use crate::engine::keyspace::storage::Id;
-use crate::engine::observe::inspect::{Lineup, Standing};
+use crate::engine::observe::inspect::{Lineup, ROSTER_KEYS, Resident, Standing};
 use crate::engine::observe::journal::Cause;
 use crate::engine::{Bytes, Server};
 use std::rc::Rc;
@@ -22,6 +22,10 @@ pub struct PassTrace {
     pub command: Option<&'static str>,
     pub limit: u64,
     pub used_before: u64,
+    /// The keys in memory, how many there were, and the pool, as the pass found them.
+    pub roster: Vec<Resident>,
+    pub keys: u64,
+    pub pool: Vec<Candidate>,
     /// Every key that could have gone, as the pass found them.
     pub lineup: Lineup,
     /// The first few of `evicted`.
@@ -61,6 +65,8 @@ pub struct VictimTrace {
     /// 1 if no other candidate was a better victim.
     pub rank: u64,
     pub exact_choice: Option<(Bytes, Standing)>,
+    /// The victim, the exact choice and the sampled keys, as they were then.
+    pub cast: Vec<Resident>,
 }
 
 impl Trace {
@@ -108,8 +114,11 @@ impl Server {
         // The timer can run thousands of passes in the moments that are watched, so it has only the allowance.
         let carries_on = self.cause == Cause::Eviction
             && self.trace.latest_pass.as_ref().is_some_and(|pass| pass.outcome == Outcome::OutOfTime);
-        // A refusal ends a FILL without warning, and is cheap to record.
-        self.trace.pass_is_current = !has_candidates
+        // A refusal ends a FILL without warning, so the first is always recorded. Traffic can bring thousands more.
+        let is_first_refusal = !has_candidates
+            && (self.now_us >= self.trace.rests_until_us
+                || self.trace.latest_pass.as_ref().is_none_or(|pass| !pass.refused));
+        self.trace.pass_is_current = is_first_refusal
             || (self.trace.can_afford(self.work())
                 && (self.key_count() <= FEW_KEYS || self.now_us >= self.trace.rests_until_us))
             || (self.trace.is_watching_and_rested(self.now_us) && !carries_on);
@@ -117,13 +126,16 @@ impl Server {
             return;
         }
         let lineup = if has_candidates { self.lineup() } else { Lineup::default() };
-        self.trace.spend(8 * lineup.standings.len() as u64 + lineup.buckets_read, self.now_us);
+        self.trace.spend(8 * (lineup.standings.len() + ROSTER_KEYS) as u64 + lineup.buckets_read, self.now_us);
         self.trace.open_pass = Some(Box::new(PassTrace {
             at_us: self.now_us,
             policy,
             command: if let Cause::Command(name) = self.cause { Some(name) } else { None },
             limit: self.config.maxmemory,
             used_before: self.counted_memory(),
+            roster: self.roster(),
+            keys: self.key_count(),
+            pool: self.eviction_pool().candidates().to_vec(),
             lineup,
             victims: Vec::new(),
             evicted: 0,
@@ -152,7 +164,12 @@ impl Server {
         let remaining = || pass.lineup.without(&pass.victims);
         let better = remaining().rev().take_while(|other| other.is_better_victim_than(&standing)).count();
         let exact_choice = remaining().next_back().filter(|_| better > 0);
+        let cast = [&standing]
+            .into_iter()
+            .chain(exact_choice)
+            .chain(pass.search.samples.iter().map(|sample| &sample.standing));
         let victim = VictimTrace {
+            cast: cast.map(|member| self.resident(member.db, member.id)).collect(),
             name: entry.name.clone(),
             standing,
             deadline_ms: entry.deadline_ms(),

@@ -14,6 +14,8 @@ const STEPS_KEPT: usize = 1024;
 pub struct RollLog {
     pub db: usize,
     pub name: Bytes,
+    /// The key's count of touches at the last roll.
+    pub touches: u32,
     /// The latest rolls, oldest first.
     pub rolls: VecDeque<Roll>,
     /// Each value that the counter took, and after how many touches.
@@ -34,9 +36,11 @@ impl Trace {
         let mut log = self.take_log(db, &entry.name).unwrap_or_else(|| RollLog {
             db,
             name: entry.name.clone(),
+            touches,
             rolls: VecDeque::new(),
             steps: [(touches - 1, roll.stored)].into(),
         });
+        log.touches = touches;
         push_bounded(&mut log.rolls, roll, ROLLS_KEPT);
         for counter in [roll.decayed, roll.result.counter] {
             if log.steps.back().is_some_and(|&(_, last)| last != counter) {

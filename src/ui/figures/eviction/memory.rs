@@ -1,10 +1,10 @@
 //! Used memory against `maxmemory`.
 
 use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
+use crate::scene::units::count;
 use crate::ui::Cx;
 use crate::ui::controls::{div, element, span};
 use crate::ui::figures::svg::{anchored_label, chart, line, rect};
-use crate::ui::units::count;
 use yew::prelude::*;
 
 /// An empty server is a hundred times a small keyspace, so its part of the bar is cut short.

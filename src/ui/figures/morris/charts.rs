@@ -3,10 +3,10 @@
 use super::Subject;
 use crate::engine::evict::lfu::INITIAL_COUNTER;
 use crate::engine::observe::inspect::{Band, Level};
+use crate::scene::units::count;
 use crate::ui::Cx;
 use crate::ui::controls::{div, span, subtitle};
 use crate::ui::figures::svg::{anchored_label, chart, dot, label, line, rect, stairs};
-use crate::ui::units::count;
 use std::cell::RefCell;
 use std::rc::Rc;
 use yew::prelude::*;

@@ -2,9 +2,9 @@
 
 use super::lanes::{KINDS, is_act};
 use crate::lab::privacy::{StandIns, passwords};
+use crate::scene::units::decimal;
 use crate::sim::Series;
 use crate::ui::figures::series;
-use crate::ui::units::decimal;
 use crate::ui::{Cx, Session};
 use web_sys::Element;
 use web_sys::js_sys::encode_uri_component;

@@ -1,13 +1,13 @@
 //! The drawing: a lane for each series, the main thread's strip, the marks, and the deadlines ahead.
 
 use crate::lab::privacy::passwords;
+use crate::scene::units::{self, count};
 use crate::session::{Entry, Source};
 use crate::sim::{DEADLINE_BINS, Outlook, Series, Window};
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::figures::series::{self, Axes};
 use crate::ui::figures::svg::{anchored_label, chart, dot, line, rect, stairs};
 use crate::ui::transport::Scrubber;
-use crate::ui::units::{self, count};
 use crate::ui::{Action, Cx};
 use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;

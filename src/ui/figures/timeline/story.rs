@@ -1,10 +1,10 @@
 //! The sentence: of all that the charts show, what most needs explaining.
 
 use super::SECOND_US;
+use crate::scene::units::count;
 use crate::sim::{NodeView, Outlook, Series};
 use crate::ui::Cx;
 use crate::ui::figures::series;
-use crate::ui::units::count;
 use yew::prelude::*;
 
 /// From here up, a queue at the origin and a wait for the server are worth a sentence.

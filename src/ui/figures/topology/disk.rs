@@ -3,8 +3,8 @@
 use super::Subject;
 use super::servers::spelled;
 use crate::engine::replication::propagate::Origin;
+use crate::scene::units::count;
 use crate::ui::controls::{div, element, group, span};
-use crate::ui::units::count;
 use yew::prelude::*;
 
 impl Subject<'_> {

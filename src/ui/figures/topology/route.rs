@@ -2,9 +2,9 @@
 
 use super::Subject;
 use crate::engine::replication::slots::{SLOTS, hashed_part, slot_of};
+use crate::scene::units::{count, name};
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::figures::svg;
-use crate::ui::units::{count, name};
 use yew::prelude::*;
 
 const BAR_TOP: f64 = 20.0;

@@ -3,10 +3,10 @@
 use super::Subject;
 use crate::engine::Bytes;
 use crate::engine::observe::inspect::KeyView;
+use crate::scene::units::{count, name, time_of_day};
 use crate::ui::controls::{div, element, group, span, subtitle};
 use crate::ui::figures::svg;
 use crate::ui::figures::table::{glyph, glyph_class};
-use crate::ui::units::{count, name, time_of_day};
 use yew::prelude::*;
 
 /// More keys than this are drawn in proportion.

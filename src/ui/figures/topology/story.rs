@@ -5,8 +5,8 @@ use crate::engine::disk::Source;
 use crate::engine::keyspace::value::StringValue;
 use crate::engine::replication::slots::{hashed_part, slot_of};
 use crate::lab::{advance_line, cli};
+use crate::scene::units::{count, name, time_of_day};
 use crate::ui::Action;
-use crate::ui::units::{count, name, time_of_day};
 use yew::Html;
 
 /// Past a deadline by this much, the active cycle has had a turn.
@@ -54,7 +54,7 @@ impl Subject<'_> {
     pub(super) fn sentence(&self) -> Html {
         let (shown, words, master) = (self.cx.node(), self.cx.words, &self.servers[self.master]);
         if let Some(node) = self.fallen() {
-            return self.cx.why_down(&self.servers[node]);
+            return self.cx.why_down(&self.servers[node]).into();
         }
         let (here, mut node) = (shown.server(), shown.index());
         let restart =
@@ -152,7 +152,9 @@ impl Subject<'_> {
             _ if is_in_cluster && !self.key.contains(&b'{') => {
                 offer("topology.write_tagged", master, write(&[b"{", &self.key[..], b"}:cart"].concat()));
             }
-            _ if is_in_cluster => offer("topology.write_other", master, write(self.cx.fresh_name("user:").as_bytes())),
+            _ if is_in_cluster => {
+                offer("topology.write_other", master, write(self.cx.look().fresh_name("user:").as_bytes()))
+            }
             (_, Some(Some(left_ms @ 0..LONGEST_WAIT_MS))) if replica.is_some() => {
                 offer("topology.wait", master, Action::line(advance_line((left_ms + AFTER_DEADLINE_MS) * 1000)));
             }

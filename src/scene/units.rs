@@ -29,6 +29,14 @@ pub fn brief(number: f64) -> String {
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
+/// In at most four characters, such as `51`, `1.2k` or `30M`.
+pub fn rough(number: u64) -> String {
+    let (unit, suffix) =
+        [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|&(unit, _)| number as f64 >= unit).unwrap_or((1.0, ""));
+    let units = number as f64 / unit;
+    format!("{}{suffix}", if units < 10.0 { brief((units * 10.0).round() / 10.0) } else { decimal(units, 0) })
+}
+
 /// A position for an SVG attribute, from a share of the whole.
 pub fn percent(share: f64) -> String {
     decimal(share.clamp(0.0, 1.0) * 100.0, 2) + "%"
@@ -64,12 +72,40 @@ impl Words {
         text!(self, key, n = number)
     }
 
-    pub fn size(&self, bytes: u64) -> String {
-        match bytes {
-            ..10_000 => text!(self, "unit.bytes", n = count(bytes)),
-            10_000..500_000 => text!(self, "unit.kb", n = brief(bytes as f64 / 1e3)),
-            _ => text!(self, "unit.mb", n = brief(bytes as f64 / 1e6)),
+    /// For a tile with room for four characters, such as `53s` or `12m`.
+    pub fn terse(&self, ms: i64) -> String {
+        let units = [
+            (600_000, 1000, 's'),
+            (7_200_000, 60_000, 'm'),
+            (172_800_000, 3_600_000, 'h'),
+            (86_400_000_000, 86_400_000, 'd'),
+        ];
+        let (_, unit_ms, letter) =
+            units.into_iter().find(|&(below_ms, ..)| ms < below_ms).unwrap_or((0, 31_557_600_000, 'y'));
+        format!("{}{letter}", rough((ms.max(0) / unit_ms) as u64))
+    }
+
+    /// Until a deadline, or since it.
+    pub fn time_left(&self, deadline_ms: i64, now_ms: i64) -> String {
+        match deadline_ms.saturating_sub(now_ms) {
+            left_ms @ 0.. => self.span(left_ms),
+            left_ms => text!(self, "table.died", ago = self.span(left_ms.saturating_neg())),
         }
+    }
+
+    pub fn modelled_ms(&self, ns: u64) -> String {
+        text!(self, "unit.ms", n = brief((ns as f64 / 1e4).round() / 1e2))
+    }
+
+    /// In powers of 1,024, as Redis's own `4gb` and `used_memory_human` are.
+    pub fn size(&self, bytes: u64) -> String {
+        let (key, unit) = match bytes {
+            ..10_000 => return text!(self, "unit.bytes", n = count(bytes)),
+            10_000..500_000 => ("unit.kb", 1 << 10),
+            500_000..1_000_000_000 => ("unit.mb", 1 << 20),
+            _ => ("unit.gb", 1 << 30),
+        };
+        text!(self, key, n = brief(bytes as f64 / f64::from(unit)))
     }
 
     /// The time since a run began.

@@ -1,13 +1,18 @@
 //! The playground: one figure at a time, the transport, and the console beside them. A lesson shows it as its bench.
 
+mod inside;
+mod tabs;
+
 use super::console::Console;
 use super::controls::{div, element, fold, group, span};
+use super::figures::Kind;
+use super::scene::Scene;
 use super::store::use_redraws;
 use super::words::Words;
 use super::{Action, Cx, Figure, Opening, Store, figures};
+use crate::scene::WIDE;
 use std::rc::Rc;
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use tabs::Tabs;
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
@@ -31,20 +36,40 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
         None if session.is_presenting => "lab playground presenting",
         None => "lab playground",
     };
-    let drawing = cx.draw(figure);
-    let (step, sentence) = (drawing.step.clone(), drawing.sentence.clone());
+    let (shown, sentence, step, inside) = match &figures::row(figure).kind {
+        Kind::Drawing(draw) => {
+            let drawing = cx.drawing(figure, *draw);
+            let (sentence, step) = (drawing.sentence.clone(), drawing.step.clone());
+            (cx.figure(figure, drawing), sentence, step, None)
+        }
+        Kind::Scene(teller) => {
+            let story = cx.story(figure, teller, WIDE);
+            let beat = &story.beats[story.index_at(session.playhead(figure).cue)];
+            let scene = html!(<Scene key={figure.name} store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={None} card_controls={None} />);
+            (
+                scene,
+                beat.caption.clone().into(),
+                None,
+                lesson.is_none().then(|| inside::panel(cx, &teller.listing, beat)),
+            )
+        }
+    };
     html! {
         <div {class}>
             <div class="stage">
-                {div("stage-bar", [tabs(cx), if lesson.is_some() { Html::default() } else { run_choice(cx) }])}
+                <div class="stage-bar">
+                    <Tabs store={props.store.clone()} words={props.words.clone()} />
+                    {lesson.is_none().then(|| run_choice(cx))}
+                </div>
                 <div class="panel" role="tabpanel" aria-label={cx.name_of(figure)}>
-                    {cx.figure(figure, drawing)}
+                    {shown}
                     {lesson.is_none().then(|| terms(cx, figure))}
                 </div>
                 {cx.transport(step)}
                 {session.is_presenting.then(|| cx.deck())}
             </div>
-            <Console store={props.store.clone()} words={props.words.clone()} {sentence} why={figures::named("why")} />
+            {inside}
+            <Console store={props.store.clone()} words={props.words.clone()} {sentence} why={figures::named("why")} folds_set_up=true />
         </div>
     }
 }
@@ -54,36 +79,6 @@ fn terms(cx: Cx, figure: Figure) -> Html {
     let term = |name: &str| element("li", "", say!(cx.words, &format!("term.{name}")));
     let list = group("ul", "", figures::row(figure).terms.split(' ').map(term).collect());
     div("folds terms", [fold("", text!(cx.words, "term.title"), list)])
-}
-
-fn tabs(cx: Cx) -> Html {
-    let current = cx.session.page.figure;
-    let tab = |figure: Figure| {
-        let is_current = figure == current;
-        if !cx.session.offers(figure) {
-            return Html::default();
-        }
-        html! {
-            <button type="button" role="tab" aria-selected={is_current.to_string()} onclick={cx.store.sender(Action::Show(figure))}>
-                {cx.name_of(figure)}
-            </button>
-        }
-    };
-    html!(<div class="tabs" role="tablist" aria-label={text!(cx.words, "page.figures")} onkeydown={move_focus}>{for figures::all().map(tab)}</div>)
-}
-
-/// The arrow keys move along the tabs, as they do in any tab list.
-fn move_focus(event: KeyboardEvent) {
-    let tab = event.target_unchecked_into::<HtmlElement>();
-    let next = match event.key().as_str() {
-        "ArrowRight" => tab.next_element_sibling(),
-        "ArrowLeft" => tab.previous_element_sibling(),
-        _ => None,
-    };
-    if let Some(next) = next.map(JsCast::unchecked_into::<HtmlElement>) {
-        let _ = next.focus();
-        next.click();
-    }
 }
 
 /// Says whose run this is, and offers the other kind.

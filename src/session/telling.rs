@@ -1,0 +1,70 @@
+//! When the figures tell a story, and what waits for them meanwhile.
+
+use super::{Figure, Playhead, Session, Source};
+use crate::lab::LastLine;
+
+impl Session {
+    pub fn playhead(&self, figure: Figure) -> Playhead {
+        self.page.playheads.of(figure)
+    }
+
+    /// Whether a scene on the page has yet to reach the present.
+    pub fn is_telling(&self) -> bool {
+        self.watched.iter().any(|figure| self.playhead(figure) != Playhead::OVER)
+    }
+
+    /// Whether Play is moving the clock at its own speed, with no story to slow down for.
+    pub fn is_flowing(&self) -> bool {
+        self.player.is_playing() && !self.is_telling()
+    }
+
+    pub fn wants_frames(&self) -> bool {
+        self.is_flowing() && self.player.is_visible
+    }
+
+    pub fn last_line(&self) -> Option<&LastLine> {
+        self.run.last_line().filter(|_| self.page.views.tells_last_line)
+    }
+
+    /// The time that the latest action let pass before its last line.
+    pub fn waited_before_last_line_us(&self) -> i64 {
+        self.last_line().filter(|_| !self.page.is_fresh).map_or(0, |line| line.began_us - self.page.views.began_us)
+    }
+
+    pub fn watch(&mut self, figure: Figure, is_on_page: bool) {
+        if is_on_page {
+            self.watched.push(figure);
+        } else if let Some(index) = self.watched.iter().position(|watched| *watched == figure) {
+            self.watched.remove(index);
+        }
+    }
+
+    pub(super) fn cue(&mut self, figure: Figure, playhead: Playhead, real_ms: f64) {
+        self.page.playheads.set(figure, playhead);
+        if self.is_flowing() {
+            // The time that the story took is not owed to the clock.
+            self.player.play(real_ms);
+        }
+    }
+
+    /// The lines of an action have all run.
+    pub(super) fn begin_stories(&mut self, source: Source) {
+        let (world, page) = (self.run.lab().world(), &mut self.page);
+        if self.player.is_playing() {
+            let slows_for =
+                |subject| !self.reduces_motion && self.watched.iter().any(|figure| figure.subject == subject);
+            return page.playheads.begin(page.views.end_frame(world, slows_for), true);
+        }
+        let news = page.views.end_action(world);
+        match source {
+            Source::Setup => page.playheads.jump_to_end(),
+            Source::Play => page.views.tells_last_line = false,
+            _ => page.playheads.begin(news, !self.reduces_motion),
+        }
+        // An example or a lesson opens before its moment, so how it was set up is no part of the story.
+        if source == Source::Setup && (page.opening.is_example || page.opening.lesson.is_some()) {
+            (page.views.tells_last_line, page.views.cycle, page.views.pass) = (false, None, None);
+            page.views.changes_before = world.change_count();
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! A figure that is a scene: one caption, one stage, one primary button, and the timer that goes from beat to beat.
+
+mod foot;
+mod ruler;
+mod stage;
+
+use super::controls::{div, element, fold, group};
+use super::figures::{More, Teller};
+use super::store::use_redraws;
+use super::{Cx, Store};
+use crate::scene::picture::Picture;
+use crate::scene::story::Story;
+use crate::scene::words::Words;
+use crate::session::{Action, Figure, Playhead};
+use foot::Telling;
+use gloo_timers::callback::Timeout;
+use stage::{Motion, Stage};
+use std::collections::HashSet;
+use std::rc::Rc;
+use yew::prelude::*;
+
+#[derive(Properties)]
+pub struct SceneProps {
+    pub store: Rc<Store>,
+    pub words: Rc<Words>,
+    pub figure: Figure,
+    pub teller: &'static Teller,
+    /// The server that a card is held to.
+    pub held_to: Option<usize>,
+    /// A lone figure's card has no controls of its own, and puts them under More.
+    pub card_controls: Option<Html>,
+}
+
+/// It is drawn again whenever its parent is, since both follow the session.
+impl PartialEq for SceneProps {
+    fn eq(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+#[component]
+pub fn Scene(props: &SceneProps) -> Html {
+    use_redraws(&props.store);
+    use_watching(&props.store, props.figure);
+    let (ruler, is_open) = (use_node_ref(), use_state(|| false));
+    let room = ruler::use_room(&ruler);
+    let onselect = use_callback(props.store.clone(), |key, store| store.dispatch(Action::Select(Some(key))));
+
+    let (session, words, figure) = (props.store.session(), &*props.words, props.figure);
+    let cx = Cx { session: &session, store: &props.store, words, held_to: props.held_to };
+    let story = cx.story(figure, props.teller, room.width);
+    let playhead = session.playhead(figure);
+    let telling = Telling { figure, story: &story, playhead, index: story.index_at(playhead.cue) };
+    let is_running = playhead.is_running && session.player.is_visible;
+    use_beat_timer(cx, telling, is_running);
+
+    let (beat, is_behind) = (&story.beats[telling.index], telling.index + 1 < story.beats.len());
+    let picture = Rc::new(beat.picture());
+    let is_changing = session.is_flowing() || session.is_busy();
+    let motion = match is_changing {
+        _ if session.reduces_motion || !session.player.is_visible || session.is_setting_up() => Motion::None,
+        true => Motion::Flow,
+        false if session.page.playheads.has_jumped => Motion::None,
+        false => Motion::Glide { ms: beat.motion_ms() },
+    };
+    let toggle = {
+        let is_open = is_open.clone();
+        move |_| is_open.set(!*is_open)
+    };
+    let is_slowed = session.player.is_playing() && playhead != Playhead::OVER;
+    let progress = cx.progress().filter(|_| props.card_controls.is_some());
+    html! {
+        <div class="figure scene" role="group" aria-label={cx.name_of(figure)} aria-busy={session.is_setting_up().then_some("true")}
+            data-figure={figure.name} data-playing={playhead.is_running.then_some("")} data-behind={is_behind.then_some("")}>
+            {cx.node_picker()}
+            // While time or long work runs, the caption changes too often to be read aloud.
+            <p class="sentence" part="caption" aria-live={if is_changing { "off" } else { "polite" }}>{Html::from(beat.caption.clone())}</p>
+            <div class="theatre">
+                <div ref={ruler} class="ruler" />
+                {is_slowed.then(|| element("span", "slowed", say!(words, "beats.slowed")))}
+                <Stage picture={picture.clone()} {motion} scale={room.scale} {onselect} />
+            </div>
+            <div class="scene-foot">
+                {cx.primary_button(telling, props.card_controls.is_none())}
+                {cx.aside(&story.aside)}
+                {progress.unwrap_or_else(|| cx.stepper(telling))}
+                <button type="button" class="quiet more-button" part="more" aria-expanded={is_open.to_string()} onclick={toggle}>
+                    {text!(words, "beats.more")}
+                </button>
+            </div>
+            <div class="more" hidden={!*is_open}>
+                {is_open.then(|| more(cx, (props.teller.more)(cx), &picture))}
+                {props.card_controls.clone()}
+            </div>
+        </div>
+    }
+}
+
+/// The console holds its notes back, and Play slows down, only for a figure that is on the page.
+#[hook]
+fn use_watching(store: &Rc<Store>, figure: Figure) {
+    use_effect_with((store.clone(), figure), |(store, figure)| {
+        let (store, figure) = (store.clone(), *figure);
+        store.watch(figure, true);
+        move || store.watch(figure, false)
+    });
+}
+
+/// Moves on when a beat has moved and been read. The last one needs no time for reading, since it stays.
+#[hook]
+fn use_beat_timer<'a>(cx: Cx<'a>, telling: Telling<'a>, is_running: bool) {
+    let captions_met = use_mut_ref(HashSet::<String>::new);
+    let (Telling { story: Story { beats, .. }, index, .. }, store) = (telling, cx.store.clone());
+    let (beat, next) = (&beats[index], telling.go_to(index + 1, true));
+    let kind = beat.caption.kind.clone();
+    let rest_ms = if index + 1 < beats.len() { beat.rest_ms(captions_met.borrow().contains(&kind)) } else { 0.0 };
+    let wait_ms = (beat.motion_ms() + rest_ms) as u32;
+    use_effect_with((cx.session.page.playheads.take, index, is_running), move |_| {
+        let move_on = move || {
+            captions_met.borrow_mut().insert(kind);
+            store.dispatch(next);
+        };
+        let timer = is_running.then(|| Timeout::new(wait_ms, move_on));
+        move || drop(timer)
+    });
+}
+
+fn more(cx: Cx, more: More, picture: &Picture) -> Html {
+    let button = |(label, action)| cx.button("", label, Some(cx.by_way_of_master(action)));
+    let row = |(name, fact): &(String, String)| html!(<tr><th scope="row">{name}</th><td>{fact}</td></tr>);
+    let table = group("table", "facts", vec![group("tbody", "", picture.facts.iter().map(row).collect())]);
+    html! {
+        <>
+            {group("div", "controls settings", more.settings)}
+            {group("div", "controls", more.actions.into_iter().map(button).collect())}
+            {div("detail", [more.detail])}
+            {div("folds", [fold("", text!(cx.words, "beats.table"), table)])}
+        </>
+    }
+}

@@ -1,0 +1,223 @@
+//! What holds for every beat of every story, whatever the reader has done.
+
+use super::{DICTS, ENGLISH, EVICTION, KOREAN, MORRIS, Reader, SAMPLING, Seen, dicts, eviction, morris, sampling};
+use crate::session::act;
+use keyspace_lab::engine::basics::random::{Random, Seed};
+use keyspace_lab::engine::evict::Policy;
+use keyspace_lab::scene::mark::Mark;
+use keyspace_lab::scene::motion::between;
+use keyspace_lab::scene::picture::Picture;
+use keyspace_lab::scene::typeset::Font;
+use keyspace_lab::session::Action;
+use std::collections::{BTreeSet, HashSet};
+
+/// A 360 px phone, the narrowest and the usual wide stage, and a lesson's bench.
+const WIDTHS: [f64; 5] = [302.0, 420.0, 540.0, 660.0, 940.0];
+/// Four lines of a phone's caption, measured in type of 12 px where it has 14.
+const CAPTION_ROOM: f64 = 4.0 * 302.0 * 12.0 / 14.0;
+
+fn overlap(one: &Mark, other: &Mark) -> bool {
+    let ((a, b), (c, d)) = (one.bounds(), other.bounds());
+    a.0.max(c.0) + 0.6 < b.0.min(d.0) && a.1.max(c.1) + 0.6 < b.1.min(d.1)
+}
+
+/// Each fault is named without its particulars, so that one of each kind is reported.
+fn faults(picture: &Picture) -> Vec<String> {
+    let kind = |mark: &Mark| {
+        mark.id.split(|letter: char| !letter.is_ascii_lowercase() && letter != ' ').next().unwrap().to_owned()
+    };
+    let (mut ids, mut faults) = (HashSet::new(), Vec::new());
+    for (index, mark) in picture.marks.iter().enumerate() {
+        let (from, to) = mark.bounds();
+        if !(from.0 >= -0.6 && from.1 >= -0.6 && to.0 <= picture.width + 0.6 && to.1 <= picture.height + 0.6) {
+            faults.push(format!("{} leaves the stage", kind(mark)));
+        }
+        if !ids.insert(&mark.id) {
+            faults.push(format!("{} is there twice", kind(mark)));
+        }
+        let may_hold_a_name = mark.key.is_some()
+            || ["gone ", "command", "reply", "victim", "stairs title"].iter().any(|id| mark.id.starts_with(id));
+        if mark.text().contains('…')
+            && (!may_hold_a_name || mark.class.starts_with("tile") || mark.class.starts_with("pooled"))
+        {
+            faults.push(format!("{} is cut short", kind(mark)));
+        }
+        let others =
+            picture.marks[..index].iter().filter(|other| mark.is_solid() && other.is_solid() && overlap(mark, other));
+        faults.extend(others.map(|other| format!("{} overlaps {}", kind(mark), kind(other))));
+    }
+    faults
+}
+
+fn pick<'a>(random: &mut Random, choices: &[&'a str]) -> &'a str {
+    choices[random.below(choices.len() as u32) as usize]
+}
+
+fn some_line(random: &mut Random) -> String {
+    let names =
+        ["key:0", "key:1", "key:2", "key:3", "otp:7", "k", "세션:1", "a-name-that-is-far-too-long-for-any-chip:12345"];
+    let (key, other) = (pick(random, &names), pick(random, &names));
+    let keys = pick(random, &["1", "3", "5", "9", "17", "40", "70", "130", "600", "5000"]);
+    let time = pick(random, &["1ms", "100ms", "250ms", "2s", "11s", "3m", "2h"]);
+    let commands = [
+        "SET K v",
+        "SET K v EX 10",
+        "SET K v PX 50",
+        "SET K v KEEPTTL",
+        "SET K v EXAT 1",
+        "SET K v EX 999999999",
+        "GET K",
+        "GET K",
+        "100 GET K",
+        "GETEX K PERSIST",
+        "GETEX K EX 5",
+        "GETDEL K",
+        "EXPIRE K 3",
+        "EXPIRE K -1",
+        "PERSIST K",
+        "TTL K",
+        "DEL K O",
+        "MSET K 1 O 2",
+        "MGET K O",
+        "RENAME K O",
+        "COPY K O REPLACE",
+        "MOVE K 1",
+        "INCR K",
+        "RPUSH K a",
+        "OBJECT FREQ K",
+        "MEMORY USAGE K",
+        "SCAN 0",
+        "SCAN 2 COUNT 3",
+        "KEYS *",
+        "RANDOMKEY",
+        "DBSIZE",
+        "GTE K",
+        "GET",
+    ];
+    match random.below(22) {
+        0..=2 => format!("LAB FILL {keys} TTL {time} JITTER {}", pick(random, &["0%", "300%"])),
+        3 => format!("LAB FILL {keys} PREFIX {}", pick(random, &["key:", "p:"])),
+        4..=7 => format!("LAB ADVANCE {time}"),
+        8 => format!("LAB FIT {keys}"),
+        9 | 10 => format!("CONFIG SET maxmemory-policy {}", pick(random, Policy::NAMES)),
+        11 => pick(
+            random,
+            &[
+                "LAB EXPIRY classic",
+                "LAB EXPIRY modern",
+                "DEBUG SET-ACTIVE-EXPIRE 0",
+                "DEBUG SET-ACTIVE-EXPIRE 1",
+                "FLUSHALL",
+                "SELECT 1",
+                "SELECT 0",
+            ],
+        )
+        .to_owned(),
+        12 => format!(
+            "CONFIG SET {}",
+            pick(
+                random,
+                &[
+                    "active-expire-effort 10",
+                    "hz 500",
+                    "maxmemory-samples 60",
+                    "maxmemory 0",
+                    "lfu-log-factor 0",
+                    "lfu-log-factor 1000",
+                    "activerehashing no"
+                ]
+            )
+        ),
+        _ => {
+            let word = |word| match word {
+                "K" => key,
+                "O" => other,
+                word => word,
+            };
+            pick(random, &commands).split(' ').map(word).collect::<Vec<_>>().join(" ")
+        }
+    }
+}
+
+#[test]
+fn no_beat_has_a_mark_out_of_place_or_a_caption_that_is_false() {
+    let checks: [(_, fn(&Reader, &[Seen])); 4] =
+        [(&DICTS, dicts::check), (&SAMPLING, sampling::check), (&EVICTION, eviction::check), (&MORRIS, morris::check)];
+    let (mut found, mut report) = (BTreeSet::new(), Vec::new());
+    for seed in 0..48 {
+        let (mut random, mut reader) =
+            (Seed(seed).generator("reader"), Reader::of_example(checks[seed as usize % 4].0));
+        for turn in 0..20 {
+            reader.figure = checks[seed as usize % 4].0;
+            match random.below(5) {
+                0 => _ = reader.presses(),
+                _ => act(&mut reader.session, Action::Type(some_line(&mut random))),
+            }
+            let (words, width) =
+                (if (seed / 4 + turn) % 3 == 0 { &*KOREAN } else { &*ENGLISH }, WIDTHS[turn as usize % WIDTHS.len()]);
+            for (figure, check) in checks {
+                reader.figure = figure;
+                check(&reader, &reader.sees());
+                let story = reader.story(words, width);
+                assert!(story.beats.is_sorted_by(|one, next| one.cue < next.cue));
+                for beat in &story.beats {
+                    let (caption, mut faults) = (beat.caption.text(), faults(&beat.picture()));
+                    assert!(
+                        !caption.contains(['{', '}', '|']) && !caption.contains(&format!("{}.", figure.0.name)),
+                        "{caption}"
+                    );
+                    let is_too_long = Font::Plain.width_of(&caption) > CAPTION_ROOM && !caption.contains('…');
+                    faults.extend(is_too_long.then(|| format!("{} is too long", beat.caption.kind)));
+                    for fault in faults.into_iter().filter(|fault| found.insert((figure.0.name, fault.clone()))) {
+                        report.push(format!(
+                            "{}, seed {seed}, turn {turn}, {width} px: {fault}, under “{caption}”",
+                            figure.0.name
+                        ));
+                    }
+                }
+            }
+        }
+    }
+    assert!(report.is_empty(), "{}", report.join("\n"));
+}
+
+#[test]
+fn a_million_keys_take_no_more_marks_than_a_thousand() {
+    let mut reader = Reader::after(
+        &DICTS,
+        "CONFIG SET maxmemory-policy allkeys-lfu; LAB FILL 1000000 TTL 10s JITTER 100%; LAB FIT 1000000",
+    );
+    for lines in ["SET one more EX 5; GET key:7", "SCAN 0", "LAB ADVANCE 12s", "LAB EXPIRY classic; LAB ADVANCE 130ms"]
+    {
+        reader.types(lines);
+        for figure in [&DICTS, &SAMPLING, &EVICTION, &MORRIS] {
+            reader.figure = figure;
+            for width in WIDTHS {
+                for picture in reader.story(&ENGLISH, width).beats.iter().map(|beat| beat.picture()) {
+                    assert!(picture.marks.len() < 300, "{lines}: {} has {}", figure.0.name, picture.marks.len());
+                    assert_eq!(faults(&picture), [""; 0], "{lines}: {} at {width}", figure.0.name);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_mark_glides_from_its_old_place_to_its_new_one_and_the_others_fade() {
+    let beats = Reader::of_example(&SAMPLING).presses();
+    let (before, after) = (&beats[0], &beats[1]);
+    let key = &after.all("sampled")[0].id;
+    let place = |progress| {
+        between(&before.picture.marks, &after.picture, progress).into_iter().find(|mark| mark.id == *key).unwrap().at
+    };
+    assert_eq!((place(0.0), place(1.0)), (before.mark(key).unwrap().at, after.mark(key).unwrap().at));
+    assert!(place(0.0).1 < place(0.2).1 && place(0.2).1 < place(1.0).1);
+    let opacity = |progress, id: &str| {
+        between(&before.picture.marks, &after.picture, progress)
+            .into_iter()
+            .find(|mark| &*mark.id == id)
+            .map(|mark| mark.opacity)
+    };
+    assert_eq!([0.0, 0.9, 1.0].map(|progress| opacity(progress, "place 0")), [Some(1.0), Some(0.0), None]);
+    assert_eq!([0.0, 1.0].map(|progress| opacity(progress, "trail")), [Some(0.0), Some(1.0)]);
+}
