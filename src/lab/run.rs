@@ -209,7 +209,8 @@ impl Run {
 
     fn replay(&mut self, target: &Script, runs_last_line: bool) {
         (self.job, self.queue, self.last_line) = (None, VecDeque::new(), None);
-        self.lab = self.checkpoints.nearest(target, runs_last_line).cloned().unwrap_or_else(|| Lab::at_start_of(target));
+        self.lab =
+            self.checkpoints.nearest(target, runs_last_line).cloned().unwrap_or_else(|| Lab::at_start_of(target));
         self.lab.set_tracing(true);
         for line in self.lab.script.way_to(target).into_iter().flatten() {
             self.push(Waiting { line, is_replay: true, load: None });

@@ -43,9 +43,15 @@ pub struct Look<'a> {
     pub words: &'a Words,
     /// Of the stage, in pixels at the usual size of type.
     pub width: f64,
+    /// The layers that an author has chosen, of those in the figure's `LAYERS`. With none, all are drawn.
+    pub layers: &'a [String],
 }
 
 impl<'a> Look<'a> {
+    pub fn shows(self, layer: &str) -> bool {
+        self.layers.is_empty() || self.layers.iter().any(|chosen| chosen == layer)
+    }
+
     fn is_wide(self) -> bool {
         self.width >= WIDE
     }

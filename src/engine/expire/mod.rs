@@ -4,4 +4,4 @@ mod active;
 mod lazy;
 
 pub(super) use active::SCAN_STEPS_PER_WANTED_KEY;
-pub use active::{TOO_SPARSE_PERCENT, Algorithm, CLASSIC_TOLERATED_DEAD_KEYS, Ending, Expiry, Pace, Rules, Tally};
+pub use active::{Algorithm, CLASSIC_TOLERATED_DEAD_KEYS, Ending, Expiry, Pace, Rules, TOO_SPARSE_PERCENT, Tally};

@@ -21,6 +21,8 @@ LAB ADVANCE 70s
 LAB FIT 39
 LAB FILL 3 PREFIX page: SIZE 27 OVER 6s";
 
+pub const LAYERS: &[&str] = &["keys", "pool", "memory"];
+
 pub const LISTING: Listing = Listing {
     function: "performEvictions · evict.c",
     source: "evict/pass.rs",

@@ -18,6 +18,8 @@ CONFIG SET maxmemory-policy allkeys-lfu
 SET product:42 teapot
 20 GET product:42";
 
+pub const LAYERS: &[&str] = &["wheel", "stairs"];
+
 pub const LISTING: Listing = Listing {
     function: "LFULogIncr · evict.c",
     source: "evict/lfu.rs",

@@ -21,6 +21,8 @@ LAB FILL 12 PREFIX otp: TTL 5s
 LAB ADVANCE 10s
 DEBUG SET-ACTIVE-EXPIRE 1";
 
+pub const LAYERS: &[&str] = &["table", "sample", "rounds"];
+
 pub const LISTING: Listing = Listing {
     function: "activeExpireCycle · expire.c",
     source: "expire/active.rs",

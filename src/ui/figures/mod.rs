@@ -47,7 +47,9 @@ pub(super) struct More {
 
 pub struct Teller {
     tell: fn(Look) -> Story,
-    pub(super) listing: Listing,
+    /// The names that an author can choose among with `show`.
+    pub layers: &'static [&'static str],
+    pub(super) listing: Option<Listing>,
     pub(super) more: fn(Cx) -> More,
 }
 
@@ -67,14 +69,20 @@ pub(super) struct Row {
 static TABLE: &[Row] = &[
     Row {
         about: About { name: "dicts", example: scene::dicts::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Scene(Teller { tell: scene::dicts::tell, listing: scene::dicts::LISTING, more: dicts::more }),
+        kind: Kind::Scene(Teller {
+            tell: scene::dicts::tell,
+            layers: scene::dicts::LAYERS,
+            listing: Some(scene::dicts::LISTING),
+            more: dicts::more,
+        }),
         terms: "dict ttl dead cycle encoding",
     },
     Row {
         about: About { name: "sampling", example: scene::sampling::EXAMPLE, subject: Subject::Cycles },
         kind: Kind::Scene(Teller {
             tell: scene::sampling::tell,
-            listing: scene::sampling::LISTING,
+            layers: scene::sampling::LAYERS,
+            listing: Some(scene::sampling::LISTING),
             more: sampling::more,
         }),
         terms: "dict dead cycle cursor hz effort",
@@ -83,14 +91,20 @@ static TABLE: &[Row] = &[
         about: About { name: "eviction", example: scene::eviction::EXAMPLE, subject: Subject::Passes },
         kind: Kind::Scene(Teller {
             tell: scene::eviction::tell,
-            listing: scene::eviction::LISTING,
+            layers: scene::eviction::LAYERS,
+            listing: Some(scene::eviction::LISTING),
             more: eviction::more,
         }),
         terms: "maxmemory lru lfu volatile pool",
     },
     Row {
         about: About { name: "morris", example: scene::morris::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Scene(Teller { tell: scene::morris::tell, listing: scene::morris::LISTING, more: morris::more }),
+        kind: Kind::Scene(Teller {
+            tell: scene::morris::tell,
+            layers: scene::morris::LAYERS,
+            listing: Some(scene::morris::LISTING),
+            more: morris::more,
+        }),
         terms: "lfu log_factor decay",
     },
     Row {

@@ -50,7 +50,7 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
                 scene,
                 beat.caption.clone().into(),
                 None,
-                lesson.is_none().then(|| inside::panel(cx, &teller.listing, beat)),
+                teller.listing.as_ref().filter(|_| lesson.is_none()).map(|listing| inside::panel(cx, listing, beat)),
             )
         }
     };

@@ -68,7 +68,7 @@ impl Reader {
     }
 
     pub fn story(&self, words: &'static Words, width: f64) -> Story<'_> {
-        (self.figure.1)(Look { session: &self.session, node: self.session.world().here(), words, width })
+        (self.figure.1)(Look { session: &self.session, node: self.session.world().here(), words, width, layers: &[] })
     }
 
     pub fn sees(&self) -> Vec<Seen> {
