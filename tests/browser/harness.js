@@ -53,18 +53,64 @@ export const stopAtFirstProgress = (page) =>
     watcher.observe(document.body, { subtree: true, childList: true, attributes: true });
   });
 
-/** What a learner does and sees, within a page or one element of it. */
+/** Steps each scene on by one beat, and returns how many had one left. It leaves the focus where it is. */
+const stepOn = (scope) => scope.locator(".scene[data-behind] .stepper > button:last-child").evaluateAll((buttons) => buttons.map((button) => button.click()).length);
+
+/** What a learner does and sees, within a page or one element of it. Nothing here waits out a caption's reading time. */
 export function learner(scope) {
   const input = scope.getByRole("textbox", { name: "Redis command" });
-  const shows = (selector, pattern) => eventually(async () => assert.match(await scope.locator(selector).last().innerText(), pattern));
+  const text = (selector) => scope.locator(selector).last().innerText();
+  const shows = (selector, pattern) => eventually(async () => assert.match(await text(selector), pattern));
+
+  /** Steps to the last beat, where the picture, the detail under More and the console's notes are all of the present. */
+  async function finish() {
+    while (await stepOn(scope)) await new Promise((resolve) => setTimeout(resolve));
+  }
+
   return {
     input,
     shows,
-    says: (pattern) => shows(".sentence", pattern),
-    logs: (pattern) => shows("[role=log]", pattern),
+    finish,
+    /** Steps through the latest line's beats until one has this caption, and stays on it. If it has gone by, replays them once. */
+    says(pattern) {
+      const heard = new Set();
+      let mayReplay = true;
+      return eventually(async () => {
+        const caption = await text(".sentence");
+        if (pattern.test(caption)) return caption;
+        heard.add(caption);
+        if (!(await stepOn(scope)) && mayReplay) mayReplay = !(await scope.locator(".stepper > button:last-child").evaluateAll((buttons) => buttons.map((button) => button.click()).length));
+        assert.fail(`no caption is ${pattern}:\n${[...heard].join("\n")}`);
+      });
+    },
+    /** The console holds its notes back until the last beat, so this steps there if it must. */
+    logs: (pattern) =>
+      eventually(async () => {
+        const log = await text("[role=log]");
+        if (!pattern.test(log)) await finish();
+        assert.match(log, pattern);
+      }),
     counts: (selector, count) => eventually(async () => assert.equal(await scope.locator(selector).count(), count, selector)),
-    press: (name) => scope.getByRole("button", { name, exact: true }).click(),
-    show: (name) => scope.getByRole("tab", { name }).click(),
+    /** Until the last beat, Pause or Continue stands in the place of a scene's primary button. */
+    async press(name) {
+      const button = scope.getByRole("button", { name, exact: true });
+      if ((await button.count()) === 0) await finish();
+      await button.click();
+    },
+    /** Opens More, which has a scene's settings and detail, and a lone figure's clock, Reset and link. */
+    async more() {
+      const button = scope.locator("[part=more]").last();
+      if ((await button.getAttribute("aria-expanded")) === "false") await button.click();
+      await finish();
+    },
+    /** By its tab, or from the menu "In production". */
+    async show(name) {
+      await scope.getByRole("tablist").waitFor();
+      const tab = scope.getByRole("tab", { name });
+      if ((await tab.count()) > 0 || (await scope.locator(".menu:visible").count()) === 0) return tab.click();
+      await scope.locator(".menu > button:visible").click();
+      await scope.getByRole("menuitemradio").locator("b", { hasText: name }).click();
+    },
     async type(...lines) {
       for (const line of lines) {
         await input.fill(line);
