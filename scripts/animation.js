@@ -5,62 +5,55 @@ import { join } from "node:path";
 import sharp from "sharp";
 import { launch, learner, serve } from "../tests/browser/harness.js";
 
-const MOST_BYTES = 600_000;
-/** How long a frame stays, in milliseconds. */
-const [KEYSTROKE, GLANCE, READ] = [90, 900, 2200];
+const MOST_BYTES = 1_500_000;
+const FRAME_MS = 100;
+const READ_MS = 2200;
 
 const [server, browser] = [await serve(), await launch()];
-const page = await browser.newPage({ viewport: { width: 1360, height: 850 }, reducedMotion: "reduce", colorScheme: "light" });
+const page = await browser.newPage({ viewport: { width: 1060, height: 600 }, colorScheme: "light" });
 const user = learner(page);
 /** @type {Buffer[]} */
 const frames = [];
 /** @type {number[]} */
 const delay = [];
 
-/** @param {number} ms */
-async function hold(ms) {
-  await user.counts("progress", 0);
-  // The page works and draws on later frames than the one that took the input.
-  await page.waitForTimeout(250);
-  frames.push(await page.screenshot());
-  delay.push(ms);
-}
-
-/** @param {string} line */
-async function type(line) {
-  for (const character of line) {
-    await user.input.pressSequentially(character);
-    await hold(KEYSTROKE);
-  }
-  await user.input.press("Enter");
-  await hold(READ);
-}
-
 /**
- * @param {string} tab
- * @param {string[]} buttons
+ * Films the next moment. A picture that has not changed only stays for longer.
+ * @param {number} ms
  */
-async function tour(tab, ...buttons) {
-  await user.show(tab);
-  await hold(READ);
-  for (const [index, button] of buttons.entries()) {
-    await user.press(button);
-    await hold(index === buttons.length - 1 ? READ : GLANCE);
+async function film(ms) {
+  await page.clock.runFor(ms);
+  const frame = await page.screenshot();
+  if (!frames.at(-1)?.equals(frame)) {
+    frames.push(frame);
+    delay.push(0);
   }
+  delay[delay.length - 1] += ms;
 }
 
-await page.goto(`${server.url}index.html#/`);
-await tour("Dicts");
-await type("GET otp:7");
-// Having typed, the visitor has a run of their own, which the other tabs would show in place of their examples.
-await user.press("Undo");
-await tour("Sampling", "Next round", "Next round", "Next round");
-await tour("Eviction", "Write a key", "Write a key", "Write a key");
-await tour("LFU counter", "Read once", "× 100", "× 100,000");
+/** @param {string} tab */
+async function firstPress(tab) {
+  await user.show(tab);
+  await film(READ_MS);
+  await page.locator("[part=action]").click();
+  await page.mouse.move(0, 0);
+  do await film(FRAME_MS);
+  while (await page.locator(".figure[data-playing]").count());
+  await film(READ_MS);
+  // The run is now the visitor's own, which the other tabs would show in place of their examples.
+  await user.press("Undo");
+  await page.clock.runFor(FRAME_MS);
+}
+
+await page.clock.install();
+await page.goto(`${server.url}index.html#/playground`);
+await page.locator(".figure:not([aria-busy])").waitFor();
+await page.clock.pauseAt(Date.now() + 60_000);
+for (const tab of ["Sampling", "Eviction", "Dicts", "LFU counter"]) await firstPress(tab);
 await browser.close();
 server.close();
 
 const file = join(import.meta.dirname, "../docs/playground.gif");
-const { size } = await sharp(frames, { join: { animated: true } }).gif({ delay, colours: 128, dither: 0, reuse: false }).toFile(file);
+const { size } = await sharp(frames, { join: { animated: true }, limitInputPixels: false }).gif({ delay, colours: 64, dither: 0, effort: 3 }).toFile(file);
 console.log(`${frames.length} frames, ${size} bytes`);
 assert.ok(size <= MOST_BYTES, `the animation is over ${MOST_BYTES} bytes`);

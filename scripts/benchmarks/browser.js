@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { caseOf, seedOf } from "../../static/js/course/lesson.js";
 import { compiled } from "../../tests/browser/course.js";
 import { dist, launch, learner, serve } from "../../tests/browser/harness.js";
-import { against, atMost, figure, row, table } from "./report.js";
+import { against, atLeast, atMost, figure, row, table } from "./report.js";
 
 const PLAY_MS = 1500;
+const SLOWDOWN = 4;
 const PATIENCE_MS = 300_000;
 
 /** @param {(open: (address: string) => Promise<import("playwright-core").Page>) => Promise<void>} use */
@@ -35,7 +36,15 @@ async function traced(page, act) {
   const main = traceEvents.find(({ name }) => /FunctionCall|PrePaint/.test(name)) ?? {};
   const named = (wanted) => traceEvents.filter(({ name, pid, tid }) => name === wanted && pid === main.pid && tid === main.tid);
   const tasks = named("RunTask").map(({ tdur = 0 }) => tdur / 1000);
+  const paints = named("PrePaint").map(({ ts }) => ts);
+  const framesMs = paints.map(() => 0);
+  for (const { ts, tdur = 0 } of named("RunTask")) {
+    // A task belongs to the frame that it leads up to, or paints.
+    const frame = paints.findIndex((paint) => paint >= ts);
+    if (frame >= 0) framesMs[frame] += tdur / 1000;
+  }
   return {
+    framesMs,
     longestMs: tasks.reduce((longest, ms) => Math.max(longest, ms), 0),
     frameMs: tasks.reduce((sum, ms) => sum + ms, 0) / named("PrePaint").length,
   };
@@ -65,13 +74,39 @@ const busyCache = (keys) => [
   "LAB ADVANCE 5s",
 ];
 
+/** @param {import("playwright-core").Page} page */
+const figureNames = (page) => page.locator("[role=tab], [role=menuitemradio] b").allTextContents();
+
+/** The first press of each figure's example in the playground, from its first beat to its last. */
+export const motion = () =>
+  inChromium(async (open) => {
+    const page = await open("index.html#/playground");
+    const throttle = await page.context().newCDPSession(page);
+    table(`CPU slowed ${SLOWDOWN} times`, "Frames", "Median, ms", "Longest, ms", "Within 16.7 ms", "Target");
+    for (const name of await figureNames(page)) {
+      await learner(page).show(name);
+      await rest(page);
+      await throttle.send("Emulation.setCPUThrottlingRate", { rate: SLOWDOWN });
+      const { framesMs } = await traced(page, async () => {
+        await page.locator("[part=action]").dispatchEvent("click");
+        await page.waitForTimeout(PLAY_MS);
+        await page.locator(".figure[data-playing]").waitFor({ state: "detached" });
+      });
+      await throttle.send("Emulation.setCPUThrottlingRate", { rate: 1 });
+      const sorted = framesMs.toSorted((one, other) => one - other);
+      const smooth = (100 * sorted.filter((ms) => ms <= 1000 / 60).length) / sorted.length;
+      row(name, String(sorted.length), figure(sorted[sorted.length >> 1]), figure(sorted[sorted.length - 1]), ...against(atLeast(95, "%"), smooth));
+      if (await page.getByRole("button", { name: "Undo" }).isEnabled()) await learner(page).press("Undo");
+    }
+  });
+
 export const frames = () =>
   inChromium(async (open) => {
     const costs = new Map();
     for (const keys of [100_000, 1_000_000]) {
       const page = await open(`index.html#/playground?v=1&script=${encodeURIComponent(busyCache(keys).join("\n"))}`);
       await rest(page);
-      for (const name of await page.getByRole("tab").allInnerTexts()) {
+      for (const name of await figureNames(page)) {
         await learner(page).show(name);
         await rest(page);
         costs.set(name, [...(costs.get(name) ?? []), (await play(page)).frameMs]);

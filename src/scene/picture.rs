@@ -108,6 +108,16 @@ impl Picture {
         self.add(id, class, from, Shape::Arrow { to, bend, has_head: true })
     }
 
+    /// Keeps the band between two heights, and moves it to the top. The rest is the room of layers that are left out.
+    pub fn crop(&mut self, top: f64, bottom: f64) {
+        for mark in &mut self.marks {
+            let tip = if let Shape::Arrow { to, .. } = &mut mark.shape { Some(to) } else { None };
+            let places = [Some(&mut mark.at), mark.enters_from.as_mut(), mark.leaves_to.as_mut(), tip];
+            places.into_iter().flatten().for_each(|place| place.1 -= top);
+        }
+        self.height = bottom - top;
+    }
+
     pub fn tell(&mut self, name: impl Into<String>, fact: impl Into<String>) {
         self.facts.push((name.into(), fact.into()));
     }

@@ -44,7 +44,9 @@ pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, line: &'a LastLine, befor
         (None, Some(&key)) => telling.visit(key),
         (None, None) => telling.answer(),
     }
-    telling.rehash();
+    if look.shows("buckets") {
+        telling.rehash();
+    }
 }
 
 /// The cursor that SCAN was given, and the one that it answered with.
@@ -114,6 +116,8 @@ impl<'a> Telling<'a, '_> {
         let home = found.and_then(|id| db.main().bucket_of(id)).or_else(|| db.main().bucket_for(self.before.hash(key)));
         let neighbours = home.map_or(0, |bucket| db.main().chain(bucket).count());
         let template = match found {
+            None if !self.look.shows("buckets") => "dicts.look_up_missing",
+            Some(_) if !self.look.shows("buckets") => "dicts.look_up",
             _ if home.is_none() => "dicts.reach_nothing",
             None => "dicts.reach_missing",
             Some(_) if neighbours > 1 => "dicts.reach_chain",
@@ -133,7 +137,9 @@ impl<'a> Telling<'a, '_> {
 
         let mut deadline = String::new();
         // MEMORY USAGE reads the main dict alone.
-        if let Some(entry) = found.map(|id| db.entry(id)).filter(|_| command != "MEMORY USAGE") {
+        if let Some(entry) =
+            found.map(|id| db.entry(id)).filter(|_| command != "MEMORY USAGE" && self.look.shows("deadlines"))
+        {
             let (template, ms) = match entry.deadline_ms() {
                 None => ("dicts.check_none", 0),
                 Some(deadline_ms) if entry.is_dead(now_ms) => ("dicts.check_dead", now_ms - deadline_ms),

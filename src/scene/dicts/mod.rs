@@ -23,7 +23,7 @@ SET cart:42 teapot EX 40
 SET otp:7 481516 EX 15
 LAB ADVANCE 11s";
 
-pub const LAYERS: &[&str] = &["keys", "expires"];
+pub const LAYERS: &[&str] = &["keys", "buckets", "deadlines"];
 
 pub const LISTING: Listing = Listing {
     function: "expireIfNeeded · db.c",

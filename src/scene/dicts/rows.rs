@@ -51,7 +51,13 @@ impl Content {
 
 impl Rows {
     /// Rows for the keys of all `states` of one database: around the `focus` hashes, and with the `named` keys among them.
-    pub fn new(states: &[&Db], focus: &[u32], named: &[&Bytes], top: f64, bottom: f64) -> Self {
+    pub fn new(
+        states: &[&Db],
+        focus: &[u32],
+        named: &[&Bytes],
+        (top, bottom): (f64, f64),
+        shows_buckets: bool,
+    ) -> Self {
         let slots = states.iter().flat_map(|db| [db.main(), db.expires()]).map(|dict| dict.widest()).max().unwrap_or(0);
         let mut chosen = BTreeMap::new();
         let centres: Vec<u32> = focus.iter().filter(|_| slots > 0).map(|&hash| place_in_walk(hash, slots)).collect();
@@ -59,7 +65,9 @@ impl Rows {
             if chosen.contains_key(&slot) {
                 return true;
             }
-            chosen.insert(slot, contents(states, slot, slots, named));
+            let mut contents = contents(states, slot, slots, named);
+            contents.retain(|content| shows_buckets || !matches!(content, Content::Empty));
+            chosen.insert(slot, contents);
             let fits = height(&chosen) <= bottom - top;
             if !fits {
                 chosen.remove(&slot);
@@ -78,7 +86,7 @@ impl Rows {
         let stretch = ((bottom - top) / height(&chosen).max(1.0)).min(MOST_STRETCH);
         let (shown_slots, mut list, mut y) = (chosen.len() as u32, Vec::<Row>::new(), top);
         for (slot, contents) in chosen {
-            if list.last().is_some_and(|row| row.slot + 1 < slot) {
+            if shows_buckets && list.last().is_some_and(|row| row.slot + 1 < slot) {
                 y += GAP_HEIGHT * stretch;
             }
             for content in contents {

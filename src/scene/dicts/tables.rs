@@ -82,17 +82,22 @@ impl<'a> Tables<'a> {
     /// Room for all that any of `servers` has near the `focus` hashes.
     pub fn new(look: Look<'a>, servers: &[&Server], focus: &[u32], named: &[&Bytes]) -> Self {
         let dbs: Vec<&Db> = servers.iter().map(|server| &server.dbs()[look.node.db_index()]).collect();
-        let arrays = |dict: fn(&Db) -> &Dict| if dbs.iter().any(|db| dict(db).is_rehashing()) { 2.0 } else { 1.0 };
+        let shows_buckets = look.shows("buckets");
+        let arrays = |dict: fn(&Db) -> &Dict| match dbs.iter().any(|db| dict(db).is_rehashing()) {
+            _ if !shows_buckets => 0.0,
+            true => 2.0,
+            false => 1.0,
+        };
         let (main_arrays, expires_arrays) = (arrays(Db::main), arrays(Db::expires));
         let is_rehashing = main_arrays + expires_arrays > 2.0;
 
         let title_y = if look.is_wide() { 7.0 } else { PILL_HEIGHT + 14.0 };
         let top = title_y + 11.0 + if is_rehashing { LINE - 2.0 } else { 0.0 };
         let mut bottom = look.height() - LINE - 2.0;
-        let mut rows = Rows::new(&dbs, focus, named, top, bottom);
+        let mut rows = Rows::new(&dbs, focus, named, (top, bottom), shows_buckets);
         if rows.shown_slots < rows.slots {
             bottom -= LINE;
-            rows = Rows::new(&dbs, focus, named, top, bottom);
+            rows = Rows::new(&dbs, focus, named, (top, bottom), shows_buckets);
         }
 
         let number_width = Font::Plain.width_of(&rows.slots.to_string()) + 6.0;
@@ -102,6 +107,7 @@ impl<'a> Tables<'a> {
             (false, false) => (13.0, 22.0, look.width * 0.335, 14.0),
             (false, true) => (13.0, 17.0, look.width * 0.28, 8.0),
         };
+        let key_width = if look.shows("deadlines") { key_width } else { 1.8 * key_width };
         let key_left = main_x + main_arrays * (bucket_width + 3.0) + if look.is_wide() { 9.0 } else { 3.0 };
         let expires_x = key_left + key_width + link;
         let bars_left = expires_x + expires_arrays * (bucket_width + 3.0) + 3.0;
@@ -130,24 +136,27 @@ impl<'a> Tables<'a> {
         let (words, db) = (look.words, &frame.server.dbs()[look.node.db_index()]);
         let titles =
             if look.is_wide() { ["dicts.main_wide", "dicts.expires_wide"] } else { ["dicts.main", "dicts.expires"] };
-        let main_room = self.expires_x - self.main_x - 4.0;
+        let main_room =
+            if look.shows("buckets") { self.expires_x - self.main_x - 4.0 } else { self.key_x.1 - self.main_x };
+        let titles = if look.shows("buckets") { titles } else { ["dicts.main", "dicts.expires"] };
         picture.title("main title", Spot::from(self.main_x, self.title_y, main_room), &text!(words, titles[0]));
-        let expires_room = look.width - self.expires_x;
-        picture.title(
-            "expires title",
-            Spot::from(self.expires_x, self.title_y, expires_room),
-            &text!(words, titles[1]),
-        );
-
-        self.buckets(&mut picture, frame, "main", db.main(), self.main_x, Stage::AtBucket);
-        self.buckets(&mut picture, frame, "expires", db.expires(), self.expires_x, Stage::AtDeadline);
+        if look.shows("buckets") {
+            self.buckets(&mut picture, frame, "main", db.main(), self.main_x, Stage::AtBucket);
+        }
         for row in &self.rows.list {
             self.row(&mut picture, frame, db, row);
         }
-        if db.expires().widest() > 0 {
-            let (top, bottom) = (self.rows.list.first().map_or(0.0, |row| row.top), self.last_y() + 2.0);
-            picture.line("now", "now", (self.now_x, top), (self.now_x, bottom));
-            picture.title("now label", Spot::around(self.now_x, bottom + 9.0, 40.0), &text!(words, "dicts.now"));
+        if look.shows("deadlines") {
+            let spot = Spot::from(self.expires_x, self.title_y, look.width - self.expires_x);
+            picture.title("expires title", spot, &text!(words, titles[1]));
+            if look.shows("buckets") {
+                self.buckets(&mut picture, frame, "expires", db.expires(), self.expires_x, Stage::AtDeadline);
+            }
+            if db.expires().widest() > 0 && !self.rows.list.is_empty() {
+                let (top, bottom) = (self.rows.list[0].top, self.last_y() + 2.0);
+                picture.line("now", "now", (self.now_x, top), (self.now_x, bottom));
+                picture.title("now label", Spot::around(self.now_x, bottom + 9.0, 40.0), &text!(words, "dicts.now"));
+            }
         }
         self.foot(&mut picture, frame, db);
         self.visitor(&mut picture, frame);
@@ -253,7 +262,12 @@ impl<'a> Tables<'a> {
         let is_passing = home.array == 0 && db.main().is_rehashing();
         let hook_y = if is_passing { y + 8.0 } else { y };
         let from = (self.array_x(self.main_x, home.array) + self.bucket_width, hook_y);
-        picture.line(id("hook"), "hook", from, (left + if is_passing { 4.0 } else { 0.0 }, hook_y));
+        if self.look.shows("buckets") {
+            picture.line(id("hook"), "hook", from, (left + if is_passing { 4.0 } else { 0.0 }, hook_y));
+        }
+        if !self.look.shows("deadlines") {
+            return picture.tell(name(key), text!(words, "dicts.inside.bucket", n = home.index));
+        }
 
         let is_checked = is_named && frame.stage == Stage::AtDeadline;
         let (Some(deadline_ms), Some(entry)) = (view.deadline_ms, db.expires().bucket_of(view.id)) else {
@@ -265,11 +279,10 @@ impl<'a> Tables<'a> {
             picture.tell(name(key), text!(words, "dicts.fact_permanent", bucket = home.index));
             return;
         };
-        let link_y = if entry.array == 1 { y + 8.0 } else { y };
-        let ends = (
-            (right - if entry.array == 1 { 4.0 } else { 0.0 }, link_y),
-            (self.array_x(self.expires_x, entry.array), link_y),
-        );
+        let ends = match entry.array {
+            1 if self.look.shows("buckets") => ((right - 4.0, y + 8.0), (self.array_x(self.expires_x, 1), y + 8.0)),
+            _ => ((right, y), (self.expires_x, y)),
+        };
         if is_checked {
             picture.arrow(id("check"), "looked", ends.0, ends.1, 0.0);
         } else {
@@ -307,7 +320,7 @@ impl<'a> Tables<'a> {
 
     /// An outline where the key's entry in the expires dict was, if it had one.
     fn deleted_deadline(&self, picture: &mut Picture, key: &Bytes, y: f64) -> bool {
-        let had_one = self.had_deadlines.contains(key);
+        let had_one = self.had_deadlines.contains(key) && self.look.shows("deadlines");
         if had_one {
             let (left, text) = (self.now_x + 6.0, text!(self.look.words, "dicts.entry_deleted"));
             let (from, to) = ((self.bars_x.0, y - BAR_HEIGHT / 2.0), (self.now_x - 3.0, y + BAR_HEIGHT / 2.0));

@@ -115,7 +115,7 @@ impl<'a> Telling<'a, '_> {
             let looks = ["eviction.lru.looks", "eviction.lfu.looks", "eviction.ttl.looks", "eviction.random.looks"];
             let caption = sentence!(words, by_ranking(policy, looks), n = sampled.len());
             self.add(caption, looking).paced(Pace::Sweep).lighting(SAMPLE).with(SAMPLE, sampled.len());
-            if policy.ranking().is_some() {
+            if policy.ranking().is_some() && self.look.shows("pool") {
                 let caption = self.about_pool(&search.pool, &joined, sampled.len());
                 self.add(caption, pooled.clone())
                     .paced(Pace::Sweep)
@@ -124,7 +124,7 @@ impl<'a> Telling<'a, '_> {
                     .with(POOL, search.pool.len());
             }
         }
-        if let Some(top) = search.pool.last().filter(|_| search.missing > 0 && index < 4) {
+        if let Some(top) = search.pool.last().filter(|_| search.missing > 0 && index < 4 && self.look.shows("pool")) {
             let caption = sentence!(words, "eviction.skips", key = name(&top.name), n = search.missing);
             self.add(caption, Frame { missing: search.missing, ..pooled }).lighting(EVICT);
         }
@@ -175,8 +175,12 @@ impl<'a> Telling<'a, '_> {
         if index > 0 {
             return sentence!(words, "eviction.another", key = key, nth = index + 1, n = count(pass.evicted));
         }
-        let goes =
-            sentence!(words, if entry.is_some() { "eviction.top_goes" } else { "eviction.drawn_goes" }, key = key);
+        let goes = match entry {
+            None => "eviction.drawn_goes",
+            Some(_) if self.look.shows("pool") => "eviction.top_goes",
+            Some(_) => "eviction.best_seen_goes",
+        };
+        let goes = sentence!(words, goes, key = key);
         let judgement = match &victim.exact_choice {
             _ if entry.is_some_and(|entry| entry.score > evicted.score) => "eviction.stale_score",
             None if pass.lineup.is_sample() => "eviction.as_good_as_any",

@@ -108,19 +108,30 @@ struct Stage<'a> {
 
 pub fn draw(look: Look, frame: &Frame) -> Picture {
     let is_few = frame.seats.0.len().max(frame.least_seats) <= FEW_SEATS;
-    let (memory, grid, pool_top) = match look.is_wide() {
-        true => (((1.0, 19.0), (look.width - LANE_WIDTH, 153.0)), if is_few { (10, 4) } else { (12, 6) }, 209.0),
-        false => (((1.0, 48.0), (look.width - 1.0, 200.0)), if is_few { (8, 5) } else { (9, 8) }, 254.0),
+    let (memory, grid) = match look.is_wide() {
+        true => (((1.0, 19.0), (look.width - LANE_WIDTH, 153.0)), if is_few { (10, 4) } else { (12, 6) }),
+        false => (((1.0, 48.0), (look.width - 1.0, 200.0)), if is_few { (8, 5) } else { (9, 8) }),
     };
+    let gauge_bottom = memory.1.1 + if look.shows("memory") { 33.0 } else { 3.0 };
+    let pool_top = gauge_bottom + if look.is_wide() { 23.0 } else { 21.0 };
     let scores =
         frame.seats.0.iter().flatten().filter(|key| key.has_ttl || !frame.policy.is_volatile()).map(|key| key.score);
     let scores = (scores.clone().min().unwrap_or(0), scores.max().unwrap_or(0));
     let mut stage = Stage { look, frame, picture: look.blank(), memory, grid, pool_top, scores };
-    stage.tiles();
-    stage.gauge();
-    stage.pool();
-    stage.victim();
-    stage.visitor();
+    if look.shows("keys") {
+        stage.tiles();
+        stage.victim();
+        stage.visitor();
+    }
+    if look.shows("memory") {
+        stage.gauge();
+    }
+    if look.shows("pool") {
+        stage.pool();
+    }
+    let top = if look.shows("keys") { 0.0 } else { memory.1.1 + 2.0 };
+    let pool_bottom = pool_top + if look.is_wide() { 47.0 } else { 56.0 };
+    stage.picture.crop(top, if look.shows("pool") { pool_bottom } else { gauge_bottom });
     stage.picture
 }
 
@@ -185,7 +196,7 @@ impl Stage<'_> {
         if self.look.is_wide() {
             let right = to.0.max(end + Font::Plain.width_of(&keys)).min(self.look.width);
             self.picture.label("keys", "muted", Spot::until(right, y, right - end + 1.0), &keys);
-        } else {
+        } else if self.look.shows("memory") {
             self.picture.label("keys", "muted", Spot::from(0.0, to.1 + 25.0, 122.0), &keys);
         }
         self.picture.panel("memory", "vessel", from, to);
@@ -283,7 +294,8 @@ impl Stage<'_> {
                 .0
                 .iter()
                 .position(|key| key.as_ref().is_some_and(|key| (key.db, &key.name) == (entry.db, &entry.name)));
-            let ((at, size), source) = (self.slot(place), source.map(|seat| self.seat(seat)));
+            let ((at, size), source) =
+                (self.slot(place), source.filter(|_| look.shows("keys")).map(|seat| self.seat(seat)));
             let id = format!("pooled {} {:?} {} {copy}", entry.db, entry.name, entry.score);
             let mark = self.picture.tile(id, class, at, size, &text).selecting(&entry.name);
             match turn {
@@ -301,7 +313,10 @@ impl Stage<'_> {
                 format!("{}, {text}", name(&entry.name)),
             );
         }
-        if look.is_wide() && frame.victim.is_none() && !frame.pool.is_empty() {
+        if let Some((key, _, place)) = &frame.victim {
+            let (at, size) = self.slot(*place);
+            self.picture.tile("top place", "pooled vacated", at, size, &self.score_text(key.score));
+        } else if look.is_wide() && !frame.pool.is_empty() {
             let ((x, y), (width, _)) = self.slot(frame.pool.len() - 1);
             let text = text!(words, "eviction.top");
             let half = Font::Plain.width_of(&text) / 2.0;
@@ -332,13 +347,15 @@ impl Stage<'_> {
         if let Some(home) = home {
             self.picture.tile("vacated", "tile vacated", home, size, "").during(0.3, 1.0);
         }
-        if frame.policy.ranking().is_some() {
-            let (from, size) = self.slot(*place);
-            self.picture.tile("top place", "pooled vacated", from, size, &score);
-            if look.is_wide() {
-                let (from, to) = ((from.0, from.1 - SLOT_HEIGHT / 2.0), (at.0, at.1 + self.tile_size().1 / 2.0 + 2.0));
-                self.picture.arrow("exit", "trail evicted", from, to, -8.0);
-            }
+        if frame.policy.ranking().is_some() && look.shows("pool") && look.is_wide() {
+            let ((x, y), _) = self.slot(*place);
+            self.picture.arrow(
+                "exit",
+                "trail evicted",
+                (x, y - SLOT_HEIGHT / 2.0),
+                (at.0, at.1 + size.1 / 2.0 + 2.0),
+                -8.0,
+            );
         }
         if look.is_wide() && frame.exact.is_some() {
             let y = 88.0;

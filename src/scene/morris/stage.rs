@@ -76,13 +76,24 @@ pub fn chance_text(look: Look, counter: u8) -> String {
 /// Without a frame, there is no key to count the uses of.
 pub fn draw(look: Look, frame: Option<&Frame>) -> Picture {
     let mut picture = look.blank();
-    wheel(look, &mut picture, frame);
-    stairs(look, &mut picture, frame);
+    if look.shows("wheel") {
+        wheel(look, &mut picture, frame);
+    }
+    if let Some(frame) = frame {
+        numbers(look, &mut picture, frame);
+    }
+    if look.shows("stairs") {
+        stairs(look, &mut picture, frame);
+    }
+    if !look.is_wide() {
+        let top = if look.shows("wheel") { 0.0 } else { 78.0 };
+        picture.crop(top, if look.shows("stairs") { look.height() } else { 138.0 });
+    }
     picture
 }
 
 fn stairs_left(look: Look) -> f64 {
-    if look.is_wide() { 236.0 } else { 0.0 }
+    if look.is_wide() && look.shows("wheel") { 236.0 } else { 0.0 }
 }
 
 fn wheel(look: Look, picture: &mut Picture, frame: Option<&Frame>) {
@@ -119,9 +130,16 @@ fn wheel(look: Look, picture: &mut Picture, frame: Option<&Frame>) {
     picture.write("chance", "stop", Font::Bold, chance_spot, &text);
     picture.label("formula", "muted", formula_spot, &formula);
     picture.tell(text, formula);
+}
 
-    // What Redis knows, and then the truth beside it.
-    let (left, y, pitch) = if look.is_wide() { (stairs_left(look), 38.0, 76.0) } else { (128.0, 94.0, 60.0) };
+/// What Redis knows, and then the truth beside it.
+fn numbers(look: Look, picture: &mut Picture, frame: &Frame) {
+    let words = look.words;
+    let (left, y, pitch) = match (look.is_wide(), look.shows("wheel")) {
+        (true, _) => (stairs_left(look), if look.shows("stairs") { 38.0 } else { 104.0 }, 76.0),
+        (false, true) => (128.0, 94.0, 60.0),
+        (false, false) => (0.0, 94.0, 60.0),
+    };
     let uses = text!(words, "morris.uses", n = frame.uses);
     picture.write("counter", "alive", Font::Large, Spot::from(left, y, pitch), &frame.counter.to_string());
     picture.label("counter label", "alive", Spot::from(left, y + 22.0, pitch), &text!(words, "morris.counter"));

@@ -55,12 +55,21 @@ struct Stage<'a> {
 pub fn draw(look: Look, frame: &Frame) -> Picture {
     let (round, phase) =
         frame.cycle.map_or((None, Phase::Waiting), |(cycle, index, phase)| (Some(&cycle.rounds[index]), phase));
-    let (tray_top, tray_width) =
-        if look.is_wide() { (190.0, look.width - ROUNDS_WIDTH - 16.0) } else { (212.0, look.width) };
+    let tray_top = if look.is_wide() { 190.0 } else { 212.0 };
+    let tray_width = look.width - if look.is_wide() && look.shows("rounds") { ROUNDS_WIDTH + 16.0 } else { 0.0 };
     let mut stage = Stage { look, frame, picture: look.blank(), round, phase, tray_top, tray_width };
-    let field = stage.table();
-    stage.tray(&field);
-    stage.rounds();
+    let field = look.shows("table").then(|| stage.table());
+    let (top, mut bottom) = (if field.is_some() { 0.0 } else { tray_top - 20.0 }, tray_top - 18.0);
+    if look.shows("sample") {
+        stage.tray(field.as_ref());
+        bottom = tray_top + TRAY_HEIGHT + 23.0;
+    }
+    if look.shows("rounds") {
+        let lift = if look.is_wide() || look.shows("sample") { 0.0 } else { TRAY_HEIGHT + 44.0 };
+        bottom = look.height() - lift;
+        stage.rounds(bottom);
+    }
+    stage.picture.crop(top, bottom);
     stage.picture
 }
 
@@ -98,12 +107,13 @@ impl<'a> Stage<'a> {
         keys.dedup_by_key(|key| key.id);
         for key in keys {
             let is_taken = taken.iter().any(|(seen, _)| seen.id == key.id);
-            if (is_taken && is_in_tray)
+            if (is_taken && is_in_tray && look.shows("sample"))
                 || (self.phase > Phase::Counted && deleted.clone().any(|dead| dead.id == key.id))
             {
                 self.hole(&field, key);
             } else if let Some((at, radius)) = field.seat(key) {
-                let face = if frame.is_revealed { Face::of(key, frame.now_ms) } else { Face::Blank };
+                let is_seen = frame.is_revealed || (is_taken && is_in_tray);
+                let face = if is_seen { Face::of(key, frame.now_ms) } else { Face::Blank };
                 self.picture.glyph(format_args!("key {}", key.id), "fog", at, radius, face).selecting(&key.name);
                 if face == Face::Dead {
                     self.picture.tell(name(&key.name), text!(look.words, "sampling.fact_waiting"));
@@ -191,7 +201,8 @@ impl<'a> Stage<'a> {
         self.picture.tell(text!(self.look.words, "sampling.cursor"), frame.cursor.unwrap_or(0).to_string());
     }
 
-    fn tray(&mut self, field: &Field) {
+    fn tray(&mut self, field: Option<&Field>) {
+        let seat = |key| field?.seat(key);
         let (look, frame, words, top) = (self.look, self.frame, self.look.words, self.tray_top);
         let round = self.round.filter(|_| self.phase != Phase::Waiting);
         let title = match round {
@@ -246,7 +257,7 @@ impl<'a> Stage<'a> {
             if self.phase == Phase::Gathered || round.is_some_and(|round| round.number > 1) {
                 mark.in_turn(index, keys.len());
             }
-            mark.enters_from = field.seat(key).map(|(at, _)| at).filter(|_| self.phase != Phase::Echo);
+            mark.enters_from = seat(key).map(|(at, _)| at).filter(|_| self.phase != Phase::Echo);
             if *is_dead {
                 mark.falling();
             }
@@ -260,7 +271,7 @@ impl<'a> Stage<'a> {
                 self.picture.glyph(format_args!("place {nth}"), "", place(nth), pitch * 0.38, Face::Hole);
             }
         }
-        let first_seat = keys.first().filter(|_| self.phase == Phase::Gathered).and_then(|(key, _)| field.seat(key));
+        let first_seat = keys.first().filter(|_| self.phase == Phase::Gathered).and_then(|(key, _)| seat(key));
         if let Some(((x, y), radius)) = first_seat {
             let end = place(0).0.max(self.tray_width * 0.45);
             self.picture.arrow("trail", "trail", (x, y + radius), (end, top - 1.0), -8.0).during(0.0, 0.3);
@@ -288,10 +299,10 @@ impl<'a> Stage<'a> {
     }
 
     /// The latest rounds with their verdicts, and the time that they took.
-    fn rounds(&mut self) {
+    fn rounds(&mut self, bottom: f64) {
         let (look, words) = (self.look, self.look.words);
         let (left, mut y, listed) =
-            if look.is_wide() { (look.width - ROUNDS_WIDTH, self.tray_top - 11.0, 4) } else { (0.0, 283.0, 1) };
+            if look.is_wide() { (look.width - ROUNDS_WIDTH, self.tray_top - 11.0, 4) } else { (0.0, bottom - 27.0, 1) };
         let done = match self.frame.cycle {
             Some((cycle, index, phase)) => &cycle.rounds[..index + usize::from(phase >= Phase::Counted)],
             None => &[],
@@ -338,7 +349,7 @@ impl<'a> Stage<'a> {
             .is_some_and(|(cycle, ..)| done.len() == cycle.rounds.len() && cycle.ending == Some(Ending::OutOfTime));
         let text =
             text!(words, "sampling.time", spent = words.modelled_ms(spent_ns), budget = words.modelled_ms(budget_ns));
-        let (y, class) = (look.height() - 7.0, if is_used_up { "dead" } else { "muted" });
+        let (y, class) = (bottom - 7.0, if is_used_up { "dead" } else { "muted" });
         let track =
             self.picture.label("time", class, Spot::from(left, y, look.width - left - 24.0), &text).bounds().1.0 + 6.0;
         let used = (spent_ns as f64 / budget_ns as f64).min(1.0) * (look.width - track);

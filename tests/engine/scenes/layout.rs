@@ -8,6 +8,7 @@ use keyspace_lab::scene::mark::Mark;
 use keyspace_lab::scene::motion::between;
 use keyspace_lab::scene::picture::Picture;
 use keyspace_lab::scene::typeset::Font;
+use keyspace_lab::scene::{self, Look};
 use keyspace_lab::session::Action;
 use std::collections::{BTreeSet, HashSet};
 
@@ -141,21 +142,23 @@ fn some_line(random: &mut Random) -> String {
 
 #[test]
 fn no_beat_has_a_mark_out_of_place_or_a_caption_that_is_false() {
-    let checks: [(_, fn(&Reader, &[Seen])); 4] =
-        [(&DICTS, dicts::check), (&SAMPLING, sampling::check), (&EVICTION, eviction::check), (&MORRIS, morris::check)];
+    let checks: &[(_, fn(&Reader, &[Seen]))] =
+        &[(&DICTS, dicts::check), (&SAMPLING, sampling::check), (&EVICTION, eviction::check), (&MORRIS, morris::check)];
     let (mut found, mut report) = (BTreeSet::new(), Vec::new());
-    for seed in 0..48 {
+    for seed in 0..12 * checks.len() as u64 {
         let (mut random, mut reader) =
-            (Seed(seed).generator("reader"), Reader::of_example(checks[seed as usize % 4].0));
+            (Seed(seed).generator("reader"), Reader::of_example(checks[seed as usize % checks.len()].0));
         for turn in 0..20 {
-            reader.figure = checks[seed as usize % 4].0;
+            reader.figure = checks[seed as usize % checks.len()].0;
             match random.below(5) {
                 0 => _ = reader.presses(),
                 _ => act(&mut reader.session, Action::Type(some_line(&mut random))),
             }
-            let (words, width) =
-                (if (seed / 4 + turn) % 3 == 0 { &*KOREAN } else { &*ENGLISH }, WIDTHS[turn as usize % WIDTHS.len()]);
-            for (figure, check) in checks {
+            let (words, width) = (
+                if (seed / checks.len() as u64 + turn) % 3 == 0 { &*KOREAN } else { &*ENGLISH },
+                WIDTHS[turn as usize % WIDTHS.len()],
+            );
+            for &(figure, check) in checks {
                 reader.figure = figure;
                 check(&reader, &reader.sees());
                 let story = reader.story(words, width);
@@ -179,6 +182,32 @@ fn no_beat_has_a_mark_out_of_place_or_a_caption_that_is_false() {
         }
     }
     assert!(report.is_empty(), "{}", report.join("\n"));
+}
+
+#[test]
+fn any_choice_of_layers_is_laid_out_and_keeps_one_height() {
+    let figures = [
+        (&DICTS, scene::dicts::LAYERS),
+        (&SAMPLING, scene::sampling::LAYERS),
+        (&EVICTION, scene::eviction::LAYERS),
+        (&MORRIS, scene::morris::LAYERS),
+    ];
+    for (figure, all) in figures {
+        let mut reader = Reader::of_example(figure);
+        reader.presses();
+        for (choice, width) in (1..1 << all.len()).flat_map(|choice| WIDTHS.map(|width| (choice, width))) {
+            let chosen = all.iter().enumerate().filter(|(nth, _)| choice >> nth & 1 == 1);
+            let layers: Vec<String> = chosen.map(|(_, &layer)| layer.to_owned()).collect();
+            let (session, name) = (&reader.session, figure.0.name);
+            let look = Look { session, node: session.world().here(), words: &ENGLISH, width, layers: &layers };
+            let pictures: Vec<Picture> = figure.1(look).beats.iter().map(|beat| beat.picture()).collect();
+            for picture in &pictures {
+                assert_eq!(faults(picture), [""; 0], "{name} with {layers:?} at {width}");
+                assert_eq!(picture.height, pictures[0].height, "{name} with {layers:?} at {width}");
+                assert!(picture.height <= look.height() && !picture.marks.is_empty(), "{name} with {layers:?}");
+            }
+        }
+    }
 }
 
 #[test]
