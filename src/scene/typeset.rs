@@ -10,6 +10,11 @@ pub enum Font {
 }
 
 impl Font {
+    /// The long wording if there is room for it.
+    pub fn longer_of(self, long: String, short: String, room: f64) -> String {
+        if self.width_of(&long) <= room { long } else { short }
+    }
+
     pub fn size(self) -> f64 {
         if self == Self::Large { 24.0 } else { 12.0 }
     }

@@ -134,12 +134,17 @@ impl<'a> Tables<'a> {
     pub fn draw(&self, frame: &Frame) -> Picture {
         let (look, mut picture) = (self.look, self.look.blank());
         let (words, db) = (look.words, &frame.server.dbs()[look.node.db_index()]);
-        let titles =
-            if look.is_wide() { ["dicts.main_wide", "dicts.expires_wide"] } else { ["dicts.main", "dicts.expires"] };
+        let title = |long, short, room| match look.is_wide() && look.shows("buckets") {
+            true => Font::Bold.longer_of(text!(words, long), text!(words, short), room),
+            false => text!(words, short),
+        };
         let main_room =
             if look.shows("buckets") { self.expires_x - self.main_x - 4.0 } else { self.key_x.1 - self.main_x };
-        let titles = if look.shows("buckets") { titles } else { ["dicts.main", "dicts.expires"] };
-        picture.title("main title", Spot::from(self.main_x, self.title_y, main_room), &text!(words, titles[0]));
+        picture.title(
+            "main title",
+            Spot::from(self.main_x, self.title_y, main_room),
+            &title("dicts.main_wide", "dicts.main", main_room),
+        );
         if look.shows("buckets") {
             self.buckets(&mut picture, frame, "main", db.main(), self.main_x, Stage::AtBucket);
         }
@@ -148,7 +153,11 @@ impl<'a> Tables<'a> {
         }
         if look.shows("deadlines") {
             let spot = Spot::from(self.expires_x, self.title_y, look.width - self.expires_x);
-            picture.title("expires title", spot, &text!(words, titles[1]));
+            picture.title(
+                "expires title",
+                spot,
+                &title("dicts.expires_wide", "dicts.expires", look.width - self.expires_x),
+            );
             if look.shows("buckets") {
                 self.buckets(&mut picture, frame, "expires", db.expires(), self.expires_x, Stage::AtDeadline);
             }
@@ -270,9 +279,11 @@ impl<'a> Tables<'a> {
         }
 
         let is_checked = is_named && frame.stage == Stage::AtDeadline;
-        let (Some(deadline_ms), Some(entry)) = (view.deadline_ms, db.expires().bucket_of(view.id)) else {
+        let Some((deadline_ms, entry)) = view.deadline_ms.and_then(|ms| Some((ms, db.expires().bucket_of(view.id)?)))
+        else {
             let class = if is_checked { "looked" } else { "muted" };
-            let text = text!(words, if self.look.is_wide() { "dicts.no_entry_wide" } else { "dicts.no_entry" });
+            let text =
+                Font::Plain.longer_of(text!(words, "dicts.no_entry_wide"), text!(words, "dicts.no_entry"), later_room);
             if !self.deleted_deadline(picture, key, y) && db.expires().widest() > 0 {
                 picture.label(id("no entry"), class, Spot::from(self.now_x + 6.0, y, later_room), &text);
             }
@@ -309,8 +320,8 @@ impl<'a> Tables<'a> {
         };
         let room = self.look.width - label_x;
         let short =
-            || if face == Face::Dead { text!(words, "dicts.dead") } else { words.terse(deadline_ms - frame.now_ms) };
-        let shown = if font.width_of(&text) <= room { text.clone() } else { short() };
+            if face == Face::Dead { text!(words, "dicts.dead") } else { words.terse(deadline_ms - frame.now_ms) };
+        let shown = font.longer_of(text.clone(), short, room);
         picture.write(id("time"), class, font, Spot::from(label_x, y, room), &shown).falling();
         picture.tell(
             name(key),

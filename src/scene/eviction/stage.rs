@@ -215,7 +215,8 @@ impl Stage<'_> {
             let is_dimmed = (!frame.sampled.is_empty() && turn.is_none() && class != "tile exact")
                 || (frame.dims_ineligible && !frame.is_eligible(key));
             let (at, size, door) = (self.seat(seat), self.tile_size(), self.door());
-            let mark = self.picture.tile(tile_id(key), class, at, size, &text).selecting(&key.name);
+            let shown = Font::Plain.longer_of(text.clone(), String::new(), size.0);
+            let mark = self.picture.tile(tile_id(key), class, at, size, &shown).selecting(&key.name);
             match turn {
                 Some(turn) => mark.in_turn(turn, frame.sampled.len()),
                 None if is_dimmed => mark.faded(DIMMED).during(0.0, 0.3),
@@ -247,8 +248,11 @@ impl Stage<'_> {
             Some(over @ 1..) => ("evicted", text!(words, "eviction.over_by", size = words.size(over))),
             _ => ("muted", text!(words, "eviction.under_by", size = words.size(frame.limit - frame.used))),
         };
-        let spot = Spot::until(right, y + 14.0, if look.is_wide() { right } else { right - 124.0 });
-        self.picture.label("level", class, spot, &text);
+        let room = if look.is_wide() { right } else { right - 124.0 };
+        let short = text!(words, "eviction.inside.by", size = words.size(frame.used.saturating_sub(frame.limit)));
+        let shown =
+            if frame.used > frame.limit { Font::Plain.longer_of(text.clone(), short, room) } else { text.clone() };
+        self.picture.label("level", class, Spot::until(right, y + 14.0, room), &shown);
         self.picture.tell("maxmemory", text);
         self.picture.panel("gauge", "track", (left, y - 3.0), (right, y + 3.0));
         if frame.limit == 0 {

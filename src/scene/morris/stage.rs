@@ -102,7 +102,7 @@ fn wheel(look: Look, picture: &mut Picture, frame: Option<&Frame>) {
     let beside = |y| Spot::from(128.0, y, look.width - 128.0);
     let under = |y| Spot::around(centre.0, y, 208.0);
     let [title, chance_spot, formula_spot] = match look.is_wide() {
-        true => [under(7.0), under(221.0), under(241.0)],
+        true => [Spot::from(0.0, 7.0, 228.0), under(221.0), under(241.0)],
         false => [Spot::from(0.0, 7.0, look.width), beside(36.0), beside(54.0)],
     };
     picture.title("wheel title", title, &text!(words, "morris.wheel"));
