@@ -3,10 +3,9 @@
 //! There is one thread. Whatever it does pushes `busy_until` forward, and timers wait behind that.
 
 use crate::engine::Server;
+use crate::engine::config::DATABASES;
 use crate::engine::evict::Outcome;
-use crate::engine::expire::Pace;
-use crate::engine::keyspace::db::{DATABASES, Db};
-use crate::engine::keyspace::dict::Dict;
+use crate::engine::keyspace::db::Db;
 use crate::engine::observe::journal::Cause;
 
 const MAX_HZ: u32 = 500;
@@ -68,7 +67,6 @@ impl Server {
     }
 
     /// Whether the last command has brought a timer forward, or left something for the world to see to.
-    #[inline]
     pub fn wants_attention(&self) -> bool {
         self.timers.awake || self.eviction.timer_running || self.has_deliveries() || self.has_disk_news()
     }
@@ -134,19 +132,16 @@ impl Server {
     }
 
     fn tick(&mut self, quiet_until_us: i64) {
+        self.cause = Cause::ExpireCycle;
         self.update_hz();
         self.peak_memory = self.peak_memory.max(self.used_memory());
-        let period_us = self.tick_period_us();
-        let chore_due_us = self.chore_due_us();
-        if self.is_idle() && chore_due_us > self.now_us {
-            let skipped = (quiet_until_us.min(chore_due_us - 1) - self.now_us) / period_us;
-            self.stats.loop_cycles += skipped as u64;
-            self.timers.next_tick_us = self.now_us + period_us * (1 + skipped);
+        if self.skip_idle_ticks(quiet_until_us) {
             return;
         }
+        let (period_us, chore_due_us) = (self.tick_period_us(), self.chore_due_us());
         self.drain_subscribers();
         self.check_output_limits();
-        self.run_expire_cycle(Pace::Slow);
+        self.offer_slow_cycle();
         let cycle_ns = self.meter.spent_ns();
         if self.disk.child.is_none() {
             self.shrink_sparse_dicts();
@@ -176,20 +171,6 @@ impl Server {
         self.disk_due_us().min(self.backlog_due_us())
     }
 
-    /// Whether a tick would find nothing to do before `chore_due_us`.
-    pub fn is_idle(&self) -> bool {
-        self.expire_cycle_is_idle() && self.has_no_chores()
-    }
-
-    /// Whether a tick would find nothing to do besides its cycle.
-    pub(super) fn has_no_chores(&self) -> bool {
-        let settled = |dict: &Dict| !(dict.should_shrink() || (dict.is_rehashing() && self.config.active_rehashing));
-        !self.eviction.timer_running
-            && self.subscribers_are_idle()
-            && !self.has_client_at_risk()
-            && (self.disk.child.is_some() || self.dbs.iter().all(|db| settled(&db.main) && settled(&db.expires)))
-    }
-
     fn shrink_sparse_dicts(&mut self) {
         for Db { main, expires, .. } in &mut self.dbs {
             for dict in [main, expires] {
@@ -209,10 +190,13 @@ impl Server {
         while !self.dbs.get(self.timers.rehash_db).is_some_and(is_rehashing) {
             self.timers.rehash_db = (self.timers.rehash_db + 1) % DATABASES;
         }
-        let Db { main, expires, .. } = &mut self.dbs[self.timers.rehash_db];
+        let (reads_ahead, Db { main, expires, .. }) = (self.takes_shortcuts(), &mut self.dbs[self.timers.rehash_db]);
         let dict = if main.is_rehashing() { main } else { expires };
         let stop_at_ns = self.meter.spent_ns() + REHASH_BUDGET_NS;
         while dict.is_rehashing() && self.meter.spent_ns() <= stop_at_ns {
+            if reads_ahead {
+                dict.warm_rehash(1);
+            }
             dict.rehash(REHASH_BATCH_BUCKETS, &mut self.meter);
         }
     }

@@ -26,13 +26,12 @@ impl Server {
     /// Runs one request from a connection. `args` starts with the command's name.
     pub fn execute(&mut self, client: ClientId, args: &[Bytes]) -> Executed {
         let result = self.execute_resolved(client, commands::resolve(args), args);
-        let executed = Executed { cost_ns: self.conclude(&result), reply: result.unwrap_or_else(Reply::from) };
+        let executed = self.answer(result);
         self.hold_reply(client, &executed.reply);
         self.evict_clients(None);
         executed
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn execute_resolved(
         &mut self,
         client: ClientId,
@@ -61,10 +60,13 @@ impl Server {
     /// Runs a command for no connection, such as one of FILL's. It passes the same gates, but no MULTI can queue it.
     pub fn execute_detached(&mut self, db: usize, command: &'static Command, args: &[Bytes]) -> Executed {
         let result = self.admit(NOBODY, command, args).and_then(|_| self.run(NOBODY, db, command, args));
+        self.answer(result)
+    }
+
+    fn answer(&mut self, result: Result<Reply, Error>) -> Executed {
         Executed { cost_ns: self.conclude(&result), reply: result.unwrap_or_else(Reply::from) }
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     fn admit(&mut self, id: ClientId, command: &'static Command, args: &[Bytes]) -> Result<Admitted, Error> {
         self.check_address(id, command, args)?;
         if command.has(flag::NO_MULTI) && self.clients.get(id).is_some_and(Client::is_in_transaction) {
@@ -130,7 +132,6 @@ impl Server {
     }
 
     /// Runs a command that has passed Redis's gates.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn run(
         &mut self,
         client: ClientId,
@@ -186,7 +187,6 @@ impl Server {
         result
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     fn check_own_limits(&self, db: usize, command: &Command, args: &[Bytes]) -> Result<(), Limit> {
         let bytes = args.iter().filter(|arg| !arg.is_filler()).map(|arg| arg.len() as u64).sum();
         // Only at the edge is it worth asking which keys are new.
@@ -199,7 +199,6 @@ impl Server {
         command.keys(args).filter(|key| self.peek(db, key).is_none()).count() as u64
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn conclude(&mut self, result: &Result<Reply, Error>) -> u64 {
         self.follow_appendonly();
         if self.config.maxmemory_clients != 0 {
@@ -222,7 +221,6 @@ enum Admitted {
 }
 
 /// A queue takes memory too, so inside MULTI even a read needs some.
-#[cfg_attr(feature = "web", inline(always))]
 fn needs_memory(client: Option<&Client>, command: &Command) -> bool {
     match (client.and_then(|client| client.transaction.as_ref()), command.name) {
         (None, _) => command.has(flag::DENYOOM),
@@ -232,7 +230,6 @@ fn needs_memory(client: Option<&Client>, command: &Command) -> bool {
 }
 
 /// In RESP2 a reply looks like a message, so a client that listens may say very little.
-#[cfg_attr(feature = "web", inline(always))]
 fn check_listener(client: &Client, command: &Command) -> Result<(), Error> {
     let name = command.name;
     if client.is_console {

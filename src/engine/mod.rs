@@ -1,4 +1,10 @@
 //! One Redis server as a pure state machine: time and a seed come in, replies and changes go out.
+//!
+//! `server.rs` is all of its state. A command comes in through `dispatch.rs`, and time through `cron.rs`. Each folder
+//! adds its own methods to [`Server`], and `expire` and `evict` are the ones to read first.
+//!
+//! The low rooms know nothing of `Server`, and each uses only those before it: `basics`, `config`, and in `keyspace`
+//! the storage, tables, values and databases. `tests/engine/layout.rs` holds them to that.
 
 pub mod basics;
 pub mod clients;

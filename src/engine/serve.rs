@@ -21,7 +21,6 @@ impl Server {
     }
 
     /// The same, for a caller that knows its command. If that is a constant, most of the gates compile to nothing.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(crate) fn serve_resolved(
         &mut self,
         client: ClientId,

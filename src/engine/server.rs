@@ -1,5 +1,6 @@
 //! A server's whole state. It is plain data: a clone is a checkpoint.
 
+use crate::engine::basics::aside::Aside;
 use crate::engine::basics::cost::Meter;
 use crate::engine::basics::random::{Random, Seed};
 use crate::engine::clients::subscribers::Subscriber;
@@ -21,6 +22,7 @@ use crate::engine::observe::lifetime::Lifetime;
 use crate::engine::observe::trace::Trace;
 use crate::engine::replication::propagate::Stream;
 use crate::engine::replication::role::Role;
+use crate::engine::shortcuts::Shortcuts;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Server {
@@ -56,6 +58,7 @@ pub struct Server {
     pub(super) is_replaying: bool,
     /// Reused by the samplers, and empty between them.
     pub(super) scratch: Vec<Id>,
+    pub(super) shortcuts: Aside<Shortcuts>,
     pub disk: Disk,
     pub role: Role,
     pub trace: Trace,
@@ -136,6 +139,7 @@ impl Server {
             stream: Stream::default(),
             is_replaying: false,
             scratch: Vec::new(),
+            shortcuts: Aside::default(),
             disk: Disk::new(now_us),
             role: Role::default(),
             trace: Trace::default(),

@@ -1,6 +1,6 @@
 //! Help with typing: completions, the syntax still to come, and what a typo may have meant.
 
-use super::line::repeat_count;
+use super::cli::repeat_count;
 use super::{cli, command};
 use crate::engine::commands::{self, Command, INFO_SECTIONS};
 use crate::engine::config::{SETTINGS, Setting};

@@ -32,10 +32,11 @@ pub(super) fn parse_scaled(number: &[u8], scale: i64) -> Option<i64> {
 pub fn format(us: i64) -> String {
     let fits = |&&(_, unit_us): &&(&str, i64)| us >= unit_us && (unit_us <= SECOND || us % unit_us == 0);
     let (name, unit_us) = UNITS.iter().find(fits).unwrap_or(&("s", SECOND));
-    // Adding the unit keeps the fraction's leading zeros.
-    let fraction = (unit_us + us % unit_us).to_string();
-    match fraction[1..].trim_end_matches('0') {
-        digits if us % unit_us != 0 => format!("{}.{digits}{name}", us / unit_us),
-        _ => format!("{}{name}", us / unit_us),
+    match (us / unit_us, us % unit_us) {
+        (whole, 0) => format!("{whole}{name}"),
+        (whole, rest) => {
+            let fraction = format!("{rest:0digits$}", digits = unit_us.ilog10() as usize);
+            format!("{whole}.{}{name}", fraction.trim_end_matches('0'))
+        }
     }
 }

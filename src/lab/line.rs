@@ -5,7 +5,6 @@ use super::privacy::passwords;
 use super::{cli, help};
 use crate::engine::basics::limits::Limit;
 use crate::engine::{Bytes, Error, Reply};
-use std::num::IntErrorKind;
 
 pub struct Line {
     pub repeat: Option<u64>,
@@ -26,7 +25,7 @@ impl Line {
             if on_console { (Limit::LineBytes, text.len()) } else { (Limit::RequestBytes, text.len() / 4) };
         limit.check(size as u64).map_err(|limit| refusal(limit.into()))?;
         let mut words = cli::split(text.as_bytes()).ok_or_else(|| said("Invalid argument(s)"))?;
-        let repeat = repeat_count(&words);
+        let repeat = cli::repeat_count(&words);
         match repeat {
             Some(..=0) => return Err(said("Invalid redis-cli repeat command option value.")),
             Some(count) => Limit::Repeat.check(count as u64).map_err(|limit| refusal(limit.into()))?,
@@ -52,14 +51,5 @@ impl Line {
         passwords::hide_in_command(&mut words);
         let words = cli::join(&words);
         if self.repeat.is_some() { format!("{times} {words}") } else { words }
-    }
-}
-
-/// As in redis-cli, a first word that is wholly a number counts only if a command follows. A bad one gives 0.
-pub(super) fn repeat_count(words: &[Bytes]) -> Option<i64> {
-    let [first, _, ..] = words else { return None };
-    match str::from_utf8(first).ok()?.trim_ascii_start().parse::<i64>() {
-        Ok(count) => Some(count),
-        Err(error) => (*error.kind() != IntErrorKind::InvalidDigit).then_some(0),
     }
 }

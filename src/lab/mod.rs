@@ -1,10 +1,13 @@
 //! A run: a seed, a start time and a script of console lines. There is no other way to change the world.
+//!
+//! It may touch `sim` and `engine`. Its modules share [`Lab`], and otherwise form no cycle.
 
 pub mod assist;
 mod checkpoints;
 pub mod cli;
 pub mod command;
 pub mod compare;
+mod compose;
 pub mod duration;
 mod help;
 pub mod import;
@@ -15,6 +18,7 @@ pub mod notes;
 pub mod privacy;
 pub mod race;
 pub mod resp;
+pub mod rounding;
 mod run;
 mod script;
 pub mod stray;
@@ -22,10 +26,11 @@ pub mod template;
 pub mod why;
 mod wire;
 
+pub use compose::{advance_line, node_line};
 pub use job::Outcome;
 pub use last_line::LastLine;
 pub use run::{Run, Status};
-pub use script::{Place, Script, advance_line, node_line};
+pub use script::{Place, Script};
 pub use wire::ConnectionId;
 
 use crate::engine::basics::limits::Limit;
@@ -119,8 +124,13 @@ impl Lab {
         &self.world
     }
 
+    /// The engine's shortcuts are on at first. They change no outcome, only the work that it takes.
+    pub fn set_shortcuts(&mut self, are_on: bool) {
+        self.world.set_shortcuts(are_on);
+    }
+
     /// Tracing is off at first. It changes no outcome.
     pub fn set_tracing(&mut self, enabled: bool) {
-        self.world.steer_traces(&|server| server.trace.enabled = enabled);
+        self.world.steer_traces(|server| server.trace.enabled = enabled);
     }
 }

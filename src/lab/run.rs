@@ -112,7 +112,7 @@ impl Run {
     fn push(&mut self, waiting: Waiting) {
         if !self.is_busy() {
             self.finished = 0;
-            self.lab.world.steer_traces(&|server| server.trace.begin_action(server.work()));
+            self.lab.world.steer_traces(|server| server.trace.begin_action(server.work()));
         }
         self.queue.push_back(waiting);
     }
@@ -125,7 +125,7 @@ impl Run {
         }
         let has_far_to_go = matches!(&waiting.load, Some(Load::Begun(import)) if !import.is_near_end());
         let is_hurried = has_far_to_go || self.queue.len() > LAST_LINES_TRACED;
-        self.lab.world.steer_traces(&|server| server.trace.is_hurried = is_hurried);
+        self.lab.world.steer_traces(|server| server.trace.is_hurried = is_hurried);
         let job = self.job.get_or_insert_with(|| {
             let job = Job::new(&waiting.line, &self.lab);
             self.last_line = job.line().filter(|_| !is_hurried).map(|line| LastLine::begin(line, &self.lab));

@@ -4,11 +4,10 @@ mod places;
 
 pub use places::Place;
 
-use super::{Options, cli, duration, import};
+use super::{Options, advance_line};
 use crate::engine::basics::limits::Limit;
 use crate::engine::basics::random::Seed;
 use crate::engine::keyspace::storage::Paged;
-use std::fmt;
 use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,18 +40,6 @@ impl Line {
     }
 }
 
-pub fn advance_line(us: i64) -> String {
-    format!("LAB ADVANCE {}", duration::format(us))
-}
-
-pub fn node_line(name: &str) -> String {
-    format!("LAB NODE {}", cli::word(name.as_bytes()))
-}
-
-pub(super) fn client_line(name: &str, option: &str) -> String {
-    format!("LAB CLIENT {}{option}", cli::word(name.as_bytes()))
-}
-
 #[derive(Clone, Debug)]
 pub struct Script {
     options: Options,
@@ -78,11 +65,6 @@ impl Script {
 
     pub fn lines_from(&self, first: usize) -> impl Iterator<Item = String> {
         (first..self.len()).map(|index| self.lines[index].text())
-    }
-
-    /// As a file: a comment that gives the format's version and the options, then the lines.
-    pub fn saved(&self) -> String {
-        self.lines_from(0).fold(import::header(self.options) + "\n", |text, line| text + &line + "\n")
     }
 
     pub(super) fn push(&mut self, text: &str) {
@@ -148,11 +130,5 @@ impl Script {
 impl PartialEq for Script {
     fn eq(&self, other: &Self) -> bool {
         self.options == other.options && self.len() == other.len() && self.shared_lines(other) == self.len()
-    }
-}
-
-impl fmt::Display for Script {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&import::unmistakable(self.lines_from(0).collect::<Vec<_>>().join("\n")))
     }
 }

@@ -2,10 +2,10 @@
 //!
 //! The English is in `why.txt`, because `exec` needs it without a page. A language's text file may override its lines.
 
+use super::rounding::{self, SizeUnit};
 use super::template::{Values, fill};
 use super::{cli, duration};
 use crate::engine::Bytes;
-use crate::engine::basics::number::two_decimals;
 use crate::engine::commands::title;
 use crate::engine::evict::Ranking;
 use crate::engine::keyspace::memory::Outside;
@@ -59,9 +59,10 @@ fn span(ms: i64) -> String {
 }
 
 fn size(bytes: u64) -> String {
-    match bytes {
-        ..1_000_000 => format!("{} kB", bytes / 1000),
-        _ => format!("{} MB", two_decimals(bytes, 1_000_000)),
+    match rounding::size(bytes) {
+        (number, SizeUnit::Kb) => number + " kB",
+        (number, SizeUnit::Mb) => number + " MB",
+        (number, SizeUnit::Gb) => number + " GB",
     }
 }
 

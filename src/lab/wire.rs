@@ -3,11 +3,11 @@
 //! Each request becomes a console line behind a `LAB CLIENT`, and is run as one, so a replay cannot differ from it.
 //! Replies that a program leaves unread take the server's memory, so that is recorded too, as `LAB STALL`.
 
+use super::cli::repeat_count;
 use super::command::{self, LabCommand};
+use super::compose::client_line;
 use super::job::Job;
-use super::line::repeat_count;
 use super::resp::Reader;
-use super::script::client_line;
 use super::{Lab, cli};
 use crate::engine::clients::{Client, ClientId, REPLY_BUFFER_BYTES, Stall};
 use crate::engine::{Bytes, Error, Reply};

@@ -2,6 +2,8 @@
 
 use super::words::Words;
 use crate::lab::cli;
+use crate::lab::rounding::{self, SizeUnit};
+pub use crate::lab::rounding::{brief, decimal};
 
 const NAME_CHARS: usize = 40;
 
@@ -14,19 +16,6 @@ pub fn count(number: impl Into<u64>) -> String {
         digits.insert(at, ',');
     }
     digits
-}
-
-/// A number with so many decimals. Halves round up, as a reader expects.
-pub fn decimal(number: f64, decimals: u32) -> String {
-    let scale = 10f64.powi(decimals as i32);
-    format!("{:.*}", decimals as usize, (number * scale).round().max(0.0) / scale + 0.0)
-}
-
-/// With about three significant digits, and no zeros at the end.
-pub fn brief(number: f64) -> String {
-    let decimals = (0..12).find(|&decimals| number * 10u64.pow(decimals) as f64 >= 99.95).unwrap_or(0);
-    let text = decimal(number, decimals);
-    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
 /// In at most four characters, such as `51`, `1.2k` or `30M`.
@@ -97,15 +86,13 @@ impl Words {
         text!(self, "unit.ms", n = brief((ns as f64 / 1e4).round() / 1e2))
     }
 
-    /// In powers of 1,024, as Redis's own `4gb` and `used_memory_human` are.
     pub fn size(&self, bytes: u64) -> String {
-        let (key, unit) = match bytes {
-            ..10_000 => return text!(self, "unit.bytes", n = count(bytes)),
-            10_000..500_000 => ("unit.kb", 1 << 10),
-            500_000..1_000_000_000 => ("unit.mb", 1 << 20),
-            _ => ("unit.gb", 1 << 30),
-        };
-        text!(self, key, n = brief(bytes as f64 / f64::from(unit)))
+        match rounding::size(bytes) {
+            _ if bytes < 10_000 => text!(self, "unit.bytes", n = count(bytes)),
+            (number, SizeUnit::Kb) => text!(self, "unit.kb", n = number),
+            (number, SizeUnit::Mb) => text!(self, "unit.mb", n = number),
+            (number, SizeUnit::Gb) => text!(self, "unit.gb", n = number),
+        }
     }
 
     /// The time since a run began.

@@ -1,10 +1,9 @@
 //! What the console shows: the latest lines, with their replies cut to a size that a page can bear.
 
-use super::Reload;
 use crate::engine::{Bytes, Reply};
 use crate::lab::import::Report;
 use crate::lab::notes::Note;
-use crate::lab::{Outcome, Place, advance_line, cli};
+use crate::lab::{Outcome, Place, Script, advance_line, cli};
 use crate::sim::Push;
 use std::rc::Rc;
 
@@ -25,6 +24,13 @@ pub enum Source {
     Server,
     /// Nor this: what a load made of its text.
     Report,
+}
+
+/// A loaded text, and how things stood before it.
+pub struct Reload {
+    pub(super) text: Rc<str>,
+    pub(super) before: Script,
+    pub(super) log: Log,
 }
 
 pub struct Printed {

@@ -16,10 +16,10 @@ mod work;
 
 pub use figure::{About, Figure, Subject, Trial};
 pub use lesson::Lesson;
-pub use log::{Entry, Log, Source};
+pub use log::{Entry, Log, Reload, Source};
 pub use player::{Player, SPEEDS};
 pub use playheads::{Cue, Playhead, Playheads};
-pub use travel::{Opening, Reload};
+pub use travel::Opening;
 pub use trials::{Stage, TrialAction, Trials, Variants};
 pub use views::Views;
 

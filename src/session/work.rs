@@ -1,7 +1,6 @@
 //! Feeding lines to the run, and turning what comes back into the console's log and the figures' views.
 
-use super::travel::Reload;
-use super::{Entry, Log, Session, Source};
+use super::{Entry, Log, Reload, Session, Source};
 use crate::engine::{Bytes, Reply, commands};
 use crate::lab::notes::Note;
 use crate::lab::privacy::passwords;

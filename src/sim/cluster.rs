@@ -17,6 +17,7 @@ impl World {
             server.join_cluster(share(index, masters));
             server.trace.enabled = self.server().trace.enabled;
         }
+        new.set_shortcuts(self.server().takes_shortcuts());
         new.brief_servers();
         new.client = new.console_of(0);
         new.inherit_programs(self);
@@ -25,7 +26,6 @@ impl World {
 
     /// The node that a client which knows the slots would ask, starting from `home`. In a cluster that is the key's
     /// master, or `home` if that is a replica of it.
-    #[inline]
     pub fn route(&self, home: usize, key: &[u8]) -> usize {
         let role = &self.servers[home].role;
         if !role.is_in_cluster {
@@ -35,7 +35,6 @@ impl World {
     }
 
     /// The same for a write, which in a cluster only the key's master takes.
-    #[inline]
     pub(super) fn master_for(&self, home: usize, key: &[u8]) -> usize {
         let role = &self.servers[home].role;
         if role.is_in_cluster { role.owner(slot_of(key)).unwrap_or(home) } else { home }

@@ -1,7 +1,6 @@
 //! Crossing a stretch in which keys have deadlines but nothing happens, with only the readings that will be kept.
 
 use super::World;
-use crate::engine::basics::limits::Limit;
 
 /// A shorter stretch is not worth it.
 const SHORTEST_US: i64 = 1_000_000;
@@ -11,13 +10,11 @@ const STRETCH_WORK: u64 = 1 << 18;
 impl World {
     /// Runs the timers from `due_us` to at most `calm_until_us`, up to which nothing else is due, in an advance that
     /// ends at `until_us`. Returns false, having done nothing, if they might find something to do.
-    #[inline]
     pub(super) fn coast(&mut self, due_us: i64, calm_until_us: i64, until_us: i64) -> bool {
-        calm_until_us - due_us >= SHORTEST_US && self.coast_far(due_us, calm_until_us, until_us)
-    }
-
-    #[inline(never)]
-    fn coast_far(&mut self, due_us: i64, mut end_us: i64, until_us: i64) -> bool {
+        if calm_until_us - due_us < SHORTEST_US || !self.server().takes_shortcuts() {
+            return false;
+        }
+        let mut end_us = calm_until_us;
         let mut is_idle = true;
         for server in &self.servers {
             let quiet_us = server.quiet_until_us(STRETCH_WORK / self.servers.len() as u64);
@@ -29,10 +26,7 @@ impl World {
         if is_idle || end_us - due_us < SHORTEST_US {
             return false;
         }
-        let mut is_due = [false; Limit::Nodes.max() as usize];
-        for (node, server) in self.servers.iter().enumerate() {
-            is_due[node] = server.next_timer_us() <= end_us;
-        }
+        let is_due: Vec<bool> = self.servers.iter().map(|server| server.next_timer_us() <= end_us).collect();
         self.take_readings_coasting(end_us, true);
         for (node, server) in self.servers.iter_mut().enumerate() {
             server.coast(end_us);

@@ -88,12 +88,11 @@ impl Fill {
     fn write_next(&mut self, world: &mut World) -> Result<(), Error> {
         if self.spec.count - self.written <= TRACED_LAST_KEYS {
             let now_us = world.now_us();
-            world.steer_traces(&|server| server.trace.watch_next(now_us));
+            world.steer_traces(|server| server.trace.watch_next(now_us));
         }
         let (values, number) = (&self.spec.values, self.written as i64);
         if self.written.is_multiple_of(BATCH as u64) && self.spec.into.is_none() {
-            let mut ahead = number..;
-            world.server().warm_keys(world.db_index(), true, &mut || values.name(ahead.next().unwrap_or(0)));
+            world.server().warm_keys(world.db_index(), true, (number..).map(|number| values.name(number)));
         }
         let name = values.name(number);
         // A collection gets its TTL with its first member.

@@ -7,7 +7,7 @@
 use crate::engine::Bytes;
 use crate::engine::basics::random::Seed;
 use crate::engine::clients::ClientId;
-use crate::engine::keyspace::db::DATABASES;
+use crate::engine::config::DATABASES;
 use crate::engine::keyspace::storage::Paged;
 use crate::engine::observe::journal::{Cause, Change, What};
 
@@ -112,7 +112,6 @@ impl History {
         self.pins.len() as u64
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn record(&mut self, change: &Change) {
         // A write follows every creation but DEBUG POPULATE's.
         if change.key.len() > NAME_MAX_BYTES
@@ -132,7 +131,6 @@ impl History {
         self.count += 1;
     }
 
-    #[inline(never)]
     fn tell_pins(&mut self, change: Change) {
         if change.what.is_about_database() {
             for pin in &mut self.pins {

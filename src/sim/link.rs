@@ -1,8 +1,8 @@
 //! The way from a master to one replica: what is on it, and what the replica has missed.
 
+use super::key_counts::KeyCounts;
 use crate::engine::basics::limits::{Limit, WORD_OVERHEAD_BYTES};
 use crate::engine::commands;
-use crate::engine::keyspace::key_counts::KeyCounts;
 use crate::engine::replication::propagate::Item;
 use crate::engine::{Bytes, Server};
 use std::collections::VecDeque;
@@ -42,16 +42,15 @@ impl Parcel {
     }
 }
 
-/// Visits the keys whose values an item may change.
-fn written_keys(item: &Item, visit: &mut dyn FnMut(&[u8])) {
-    let Ok(command) = commands::resolve(&item.words) else { return };
-    if !(command.name.contains("expire") || command.name == "persist") {
+/// The keys whose values an item may change.
+fn written_keys(item: &Item) -> impl Iterator<Item = &Bytes> {
+    let command = commands::resolve(&item.words).ok();
+    let writer = command.filter(|command| !(command.name.contains("expire") || command.name == "persist"));
+    writer.into_iter().flat_map(|command| {
         // A source key comes after the destination, except in these.
         let count = if command.name.ends_with("store") { 1 } else { usize::MAX };
-        for key in command.keys(&item.words).skip(usize::from(command.name == "copy")).take(count) {
-            visit(key);
-        }
-    }
+        command.keys(&item.words).skip(usize::from(command.name == "copy")).take(count)
+    })
 }
 
 impl Link {
@@ -68,12 +67,12 @@ impl Link {
     pub(super) fn send(&mut self, item: &Item, now_us: i64, is_charged: bool, replica: &Server) -> bool {
         let is_up = replica.role.own.unlinked_since_us.is_none();
         if self.lag_us > 0 || !is_up {
-            written_keys(item, &mut |key| {
+            for key in written_keys(item) {
                 // With no queue to bound them, only the keys that the replica could serve are noted.
                 if !self.needs_full_sync || replica.peek(item.db, key).is_some() {
                     self.unseen.add(item.db, key);
                 }
-            });
+            }
         }
         if self.needs_full_sync {
             return true;
@@ -95,7 +94,7 @@ impl Link {
         self.wire_bytes -= parcel.item.wire_bytes();
         self.queued_bytes -= parcel.real_bytes();
         if !self.unseen.is_empty() {
-            written_keys(&parcel.item, &mut |key| self.unseen.subtract(parcel.item.db, key, 1));
+            written_keys(&parcel.item).for_each(|key| self.unseen.subtract(parcel.item.db, key));
         }
         Some(parcel)
     }

@@ -1,10 +1,13 @@
 //! The world around the servers: one virtual clock, and the event loop that runs their timers.
+//!
+//! It may touch `engine`. Each module adds methods to [`World`], and otherwise they form no cycle.
 
 mod cluster;
 mod coast;
 mod connections;
 mod fill;
 pub mod history;
+mod key_counts;
 mod link;
 mod mail;
 mod metrics;

@@ -23,7 +23,6 @@ pub(super) struct Node {
 }
 
 impl Node {
-    #[inline(never)]
     pub fn remember(&mut self, changes: &[Change], change_count: &mut u64) {
         let is_shown = |change: &&Change| !matches!(change.what, What::Missed | What::Swapped(_) | What::Populated);
         let mut left = changes.iter().filter(is_shown).count();
@@ -67,6 +66,7 @@ impl World {
         let (index, mut server) = (self.servers.len(), Server::new(self.seed.child(name), self.now_us()));
         (server.role.own.name, server.role.index) = (name.to_owned(), index);
         server.trace.enabled = self.servers.first().is_some_and(|first| first.trace.enabled);
+        server.set_shortcuts(self.servers.first().is_none_or(Server::takes_shortcuts));
         self.servers.push(server);
         self.nodes.push(Node { metrics, history: History::default(), recent: VecDeque::new(), link: Link::default() });
         self.open(CONSOLE.to_owned(), index, false);
@@ -76,10 +76,7 @@ impl World {
 
     /// Tells every server what has become of the others. This stands in for gossip and acknowledgements.
     pub(super) fn brief_servers(&mut self) {
-        let mut peers = Vec::new();
-        for server in &self.servers {
-            peers.push(server.role.own.clone());
-        }
+        let peers: Vec<_> = self.servers.iter().map(|server| server.role.own.clone()).collect();
         for server in &mut self.servers {
             server.role.peers.clone_from(&peers);
         }
@@ -105,8 +102,12 @@ impl World {
         self.update_links();
     }
 
+    pub(crate) fn set_shortcuts(&mut self, are_on: bool) {
+        self.servers.iter_mut().for_each(|server| server.set_shortcuts(are_on));
+    }
+
     /// Traces are no part of the state, so every server's can be steered at once.
-    pub(crate) fn steer_traces(&mut self, steer: &dyn Fn(&mut Server)) {
+    pub(crate) fn steer_traces(&mut self, steer: impl Fn(&mut Server)) {
         self.servers.iter_mut().for_each(steer);
     }
 }

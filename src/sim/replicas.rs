@@ -124,7 +124,7 @@ impl World {
                 self.nodes[node].remember(&[change], &mut self.change_count);
             }
         };
-        unseen.for_each(&mut lose);
+        unseen.keys().for_each(|(db, key)| lose(*db, key));
         for (db, keys) in self.servers[master].dbs().iter().enumerate().filter(|_| had_dropped_some) {
             keys.main()
                 .ids()

@@ -31,14 +31,12 @@ impl Values {
     }
 
     /// A key's size follows from its name, so it is the same whoever writes it.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(crate) fn value(&self, name: &Bytes) -> Bytes {
         let (least, most) = self.size;
         let extra = if most > least { Seed(0).hash(name) % (most - least + 1) as u64 } else { 0 };
         Bytes::filler(least as usize + extra as usize)
     }
 
-    #[inline]
     pub(crate) fn draw_ttl_ms(&self, random: &mut Random) -> Option<i64> {
         let (least, most) = self.ttl_ms?;
         let ttl_ms = if most > least { random.between(least, most) } else { least };

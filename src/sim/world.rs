@@ -192,8 +192,7 @@ impl World {
             } else if event_us < timer_us || (event_us == timer_us && self.traffic.has_the_turn(event_node)) {
                 self.run_traffic(event_us, event, event_node);
                 self.collect_changes(event_node);
-                // An embedded figure cannot spare the bytes.
-                if let (Event::Serve(index), true) = (event, cfg!(feature = "web")) {
+                if let Event::Serve(index) = event {
                     self.continue_stream(index, until_us, pause_at_work);
                 }
             } else {
@@ -216,12 +215,11 @@ impl World {
         self.servers.iter_mut().for_each(|server| server.set_clock(now_us));
     }
 
-    #[inline]
     pub(super) fn collect_changes(&mut self, node: usize) {
         let server = &mut self.servers[node];
         if !server.journal().is_empty() {
             self.nodes[node].remember(server.journal(), &mut self.change_count);
-            server.clear_journal();
+            drop(server.drain_journal());
         }
         if server.has_deliveries() {
             self.collect_deliveries(node);

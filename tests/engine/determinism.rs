@@ -3,7 +3,7 @@
 use crate::harness::{lab_after, seeded};
 use crate::scripts::{Case, case};
 use keyspace_lab::Lab;
-use keyspace_lab::engine::keyspace::memory::{BUCKET_BYTES, DICT_ENTRY_BYTES, string_bytes};
+use keyspace_lab::engine::keyspace::allocation::{BUCKET_BYTES, DICT_ENTRY_BYTES, string_bytes};
 use keyspace_lab::lab::notes::Note;
 use keyspace_lab::lab::{Run, Status, advance_line, duration};
 use proptest::collection::vec;

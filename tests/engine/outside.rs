@@ -147,7 +147,7 @@ fn a_write_is_refused_when_its_own_arguments_do_not_fit() {
 #[test]
 fn why_blames_a_big_write_or_a_backlog_but_not_an_ordinary_write() {
     for (lines, cause) in [
-        (format!("SET big {}", text(100_000)), Some("the arguments of an incoming command took 209 kB")),
+        (format!("SET big {}", text(100_000)), Some("the arguments of an incoming command took 204 kB")),
         (format!("LAB REPLICA copy; 500 SET k {}", text(1000)), Some("the replication backlog")),
         (format!("SET new {}", text(1000)), None),
     ] {

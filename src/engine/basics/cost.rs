@@ -54,7 +54,6 @@ pub struct Meter {
 
 impl Meter {
     /// One step of work that takes the modelled server `ns`.
-    #[inline]
     pub fn charge(&mut self, ns: u64) {
         self.spent_ns += ns;
         self.work += 1;
@@ -66,7 +65,6 @@ impl Meter {
     }
 
     /// Work too cheap for the model to price.
-    #[inline]
     pub fn count(&mut self, steps: u64) {
         self.work += steps;
     }

@@ -2,6 +2,7 @@
 //!
 //! It may touch nothing else in the engine.
 
+pub mod aside;
 pub mod bytes;
 pub mod cost;
 pub mod error;

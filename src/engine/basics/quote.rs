@@ -28,10 +28,9 @@ pub fn readable(bytes: &[u8]) -> String {
 }
 
 fn write_byte(out: &mut String, byte: u8) {
-    let hex = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
     match ESCAPES.iter().find(|&&(other, _)| other == byte) {
         Some(&(_, letter)) => out.extend(['\\', char::from(letter)]),
         None if byte == b' ' || byte.is_ascii_graphic() => out.push(char::from(byte)),
-        None => out.extend(['\\', 'x', hex(byte >> 4), hex(byte & 15)]),
+        None => out.push_str(&format!("\\x{byte:02x}")),
     }
 }

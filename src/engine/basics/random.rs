@@ -32,7 +32,6 @@ impl Random {
     }
 
     /// Uniform in `low..=high`.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn between(&mut self, low: i64, high: i64) -> i64 {
         self.0.random_range(low..=high)
     }

@@ -43,25 +43,19 @@ impl Reply {
     }
 
     /// Roughly how many bytes this takes to deliver.
-    #[inline]
     pub fn weight(&self) -> u64 {
         ELEMENT_OVERHEAD_BYTES
             + match self {
                 Self::Bulk(bytes) => bytes.len() as u64,
                 Self::Text(text) | Self::Status(Cow::Owned(text)) => text.len() as u64,
                 Self::Error(error) => error.printed_bytes(),
-                Self::Array(items) => Self::total_weight(items),
+                Self::Array(items) => items.iter().map(Self::weight).sum(),
                 _ => 0,
             }
     }
 
-    #[inline(never)]
-    fn total_weight(items: &[Self]) -> u64 {
-        items.iter().map(Self::weight).sum()
-    }
-
     /// The length of each piece in which Redis would add it to a client's output.
-    pub(in crate::engine) fn measure_pieces(&self, piece: &mut dyn FnMut(u64)) {
+    pub(in crate::engine) fn measure_pieces(&self, piece: &mut impl FnMut(u64)) {
         let mut bulk = |len: usize| [header_bytes(len), len as u64, 2].into_iter().for_each(&mut *piece);
         match self {
             Self::Bulk(bytes) => bulk(bytes.len()),

@@ -1,4 +1,6 @@
 //! Connections, what each one remembers, and the messages on their way to them.
+//!
+//! Transactions, Pub/Sub, keyspace notifications and output buffers are here too. It reads keys and changes none.
 
 pub(super) mod broadcast;
 pub(super) mod interests;
@@ -11,6 +13,7 @@ pub(super) mod transaction;
 pub use output::{REPLY_BUFFER_BYTES, Stall};
 pub use overflow::Overflow;
 
+use crate::engine::basics::aside::Aside;
 use crate::engine::basics::limits::Limit;
 use crate::engine::clients::interests::Interests;
 use crate::engine::clients::transaction::Transaction;
@@ -103,7 +106,7 @@ pub struct Clients {
     /// In order of id.
     open: Vec<Client>,
     /// Where the latest request's client was. A request asks for its client several times.
-    latest: usize,
+    latest: Aside<usize>,
     last_id: ClientId,
     pub(super) watches: Interests,
     pub(super) channels: Interests,
@@ -128,25 +131,18 @@ pub struct Clients {
 }
 
 impl Clients {
-    #[inline]
     fn index(&self, id: ClientId) -> Option<usize> {
-        if self.open.get(self.latest).is_some_and(|client| client.id == id) {
-            Some(self.latest)
+        if self.open.get(self.latest.0).is_some_and(|client| client.id == id) {
+            Some(self.latest.0)
         } else {
-            self.search(id)
+            self.open.binary_search_by_key(&id, |client| client.id).ok()
         }
     }
 
-    #[inline(never)]
-    fn search(&self, id: ClientId) -> Option<usize> {
-        self.open.binary_search_by_key(&id, |client| client.id).ok()
-    }
-
     /// The client whose request is about to run.
-    #[inline]
     pub(super) fn attend(&mut self, id: ClientId) -> Option<&mut Client> {
-        self.latest = self.index(id)?;
-        self.open.get_mut(self.latest)
+        self.latest.0 = self.index(id)?;
+        self.open.get_mut(self.latest.0)
     }
 
     pub fn get(&self, id: ClientId) -> Option<&Client> {
@@ -247,7 +243,6 @@ impl Server {
     }
 
     /// Whether `take_deliveries` has anything to do.
-    #[inline]
     pub fn has_deliveries(&self) -> bool {
         !self.clients.outbox.is_empty() || self.clients.comparisons > 0
     }

@@ -1,8 +1,8 @@
 //! What a request takes before it runs. Redis parses all of it first, so it already counts in the eviction pass.
 
 use crate::engine::Bytes;
+use crate::engine::keyspace::allocation::{size_class, string_bytes};
 use crate::engine::keyspace::memory::blocks::BLOCK_BYTES;
-use crate::engine::keyspace::memory::{size_class, string_bytes};
 use crate::engine::keyspace::value::{EMBEDDED_MAX_BYTES, StringValue};
 
 pub(super) const QUERY_BUFFER_BYTES: u64 = 20_480;

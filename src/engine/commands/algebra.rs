@@ -132,7 +132,7 @@ pub fn sets(call: &mut Call, operation: Operation, output: Output) -> Result<Rep
     if subtracts {
         ids = first.ids();
     }
-    let result = call.build(Set, encoding, &mut |result, tools| {
+    let result = call.build(Set, encoding, |result, tools| {
         for &id in &ids {
             result.put(first[id].clone(), tools);
         }
@@ -220,7 +220,7 @@ fn sorted_sets(call: &mut Call, operation: Operation, output: Output) -> Result<
     let ids = result.ids();
     let Some(key) = destination else { return Ok(listing(&result, &ids, with_scores)) };
     let longest = ids.iter().fold(0, |len, &id| result[id].name.len().max(len));
-    let stored = call.build(SortedSet, Encoding::Listpack, &mut |stored, tools| {
+    let stored = call.build(SortedSet, Encoding::Listpack, |stored, tools| {
         stored.expect(ids.len(), longest, tools);
         for &id in &ids {
             stored.put(result[id].clone(), tools);
@@ -240,7 +240,7 @@ fn combine(
         smallest_first(&mut sources);
     }
     afford(call, &sources, operation)?;
-    Ok(call.build(SortedSet, Encoding::Table, &mut |result, tools| {
+    Ok(call.build(SortedSet, Encoding::Table, |result, tools| {
         for source in &sources[..if operation == Union { sources.len() } else { 1 }] {
             for id in if operation == Union { source.members.ids() } else { filter_first(&sources, operation) } {
                 let (name, mut score) = (&source.members[id].name, or_zero(source.score(id)));

@@ -21,8 +21,7 @@ impl<'a> Args<'a> {
     }
 
     pub fn word(&mut self) -> Result<&'a Bytes, Error> {
-        let Some(word) = self.optional() else { return Err(Error::Syntax) };
-        Ok(word)
+        self.optional().ok_or(Error::Syntax)
     }
 
     /// Any number that Redis would go on to compare with its count of databases.
@@ -59,6 +58,5 @@ impl<'a> Args<'a> {
 }
 
 pub fn integer(word: &[u8]) -> Result<i64, Error> {
-    let Some(number) = parse_integer(word) else { return Err(Error::NotInteger) };
-    Ok(number)
+    parse_integer(word).ok_or(Error::NotInteger)
 }

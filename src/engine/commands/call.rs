@@ -26,25 +26,20 @@ impl Call<'_> {
         self.server.dbs[self.db].entry(id)
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn string(&self, id: Id) -> Result<&StringValue, Error> {
-        let Value::String(string) = self.entry(id).value() else { return Err(Error::WrongType) };
-        Ok(string)
+        self.entry(id).value().as_string().ok_or(Error::WrongType)
     }
 
     /// A string key's id and contents.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn lookup_string(&mut self, key: &Bytes, kind: Lookup) -> Result<Option<(Id, Bytes)>, Error> {
         self.lookup(key, kind).map(|id| Ok((id, self.string(id)?.bytes()))).transpose()
     }
 
-    #[inline(never)]
     pub(super) fn record(&mut self, key: &Bytes, what: What) {
         self.server.record(self.db, key, what);
     }
 
     /// Gives `key` this value, whether or not the lookup found it. A deadline stays.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn store(&mut self, key: &Bytes, found: Option<Id>, value: Value) -> Id {
         let Some(id) = found else { return self.server.create(self.db, key, value) };
         self.server.replace_value(self.db, id, value);
@@ -52,7 +47,6 @@ impl Call<'_> {
     }
 
     /// The same, but the deadline goes with the old value.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn overwrite(&mut self, key: &Bytes, found: Option<Id>, value: Value) -> Id {
         let id = self.store(key, found, value);
         if let Some(deadline_ms) = self.server.clear_deadline(self.db, id) {

@@ -39,13 +39,13 @@ fn info(call: &mut Call) -> Result<Reply, Error> {
         suspect += if peer.is_down { peer.slots.len() } else { 0 };
         masters += usize::from(!peer.slots.is_empty());
     }
-    report.field("cluster_state", &"ok");
-    report.field("cluster_slots_assigned", &SLOTS);
-    report.field("cluster_slots_ok", &(usize::from(SLOTS) - suspect));
-    report.field("cluster_slots_pfail", &suspect);
-    report.field("cluster_slots_fail", &0);
-    report.field("cluster_known_nodes", &peers.len());
-    report.field("cluster_size", &masters);
+    report.field("cluster_state", "ok");
+    report.field("cluster_slots_assigned", SLOTS);
+    report.field("cluster_slots_ok", usize::from(SLOTS) - suspect);
+    report.field("cluster_slots_pfail", suspect);
+    report.field("cluster_slots_fail", 0);
+    report.field("cluster_known_nodes", peers.len());
+    report.field("cluster_size", masters);
     Ok(Reply::Text(report.0))
 }
 

@@ -40,7 +40,7 @@ impl Call<'_> {
         if let Value::Members(members) = self.entry(id).value() { Ok(members.clone()) } else { Err(Error::WrongType) }
     }
 
-    pub(super) fn edit_members(&mut self, id: Id, change: &mut dyn FnMut(&mut Members, &mut Tools)) {
+    pub(super) fn edit_members(&mut self, id: Id, change: impl FnOnce(&mut Members, &mut Tools)) {
         self.server.edit(self.db, id, |value, tools| {
             if let Value::Members(members) = value {
                 change(Rc::make_mut(members), tools);
@@ -53,7 +53,7 @@ impl Call<'_> {
         &mut self,
         kind: Kind,
         encoding: Encoding,
-        fill: &mut dyn FnMut(&mut Members, &mut Tools),
+        fill: impl FnOnce(&mut Members, &mut Tools),
     ) -> Members {
         let server = &mut *self.server;
         let (config, meter, random) = (&server.config, &mut server.meter, &mut server.random.commands);
@@ -75,7 +75,7 @@ impl Call<'_> {
         let id = found?;
         self.server.meter.count(1 + name.len() as u64 / 16);
         if self.members(id).ok()?.table().is_some_and(|dict| dict.is_rehashing()) {
-            self.edit_members(id, &mut |members, tools| members.step(tools.meter));
+            self.edit_members(id, |members, tools| members.step(tools.meter));
         }
         let members = self.members(id).ok()?;
         members.find(name).map(|member| (member, members[member].clone()))
@@ -199,7 +199,7 @@ pub fn ask_each(call: &mut Call, kind: Kind, answer: fn(Option<Member>) -> Reply
 pub fn take(call: &mut Call, id: Id, name: &[u8]) -> bool {
     let mut was_there = false;
     call.server.meter.count(1 + name.len() as u64 / 16);
-    call.edit_members(id, &mut |members, tools| match members.find(name) {
+    call.edit_members(id, |members, tools| match members.find(name) {
         Some(member) => {
             members.remove(&[member], tools.meter);
             was_there = true;
@@ -222,7 +222,7 @@ pub fn remove(call: &mut Call, kind: Kind) -> Result<Reply, Error> {
 
 pub fn sample(call: &mut Call, id: Id, count: usize, distinct: bool) -> Vec<Id> {
     let mut picks = Vec::new();
-    call.edit_members(id, &mut |members, tools| picks = members.sample(count, distinct, tools));
+    call.edit_members(id, |members, tools| picks = members.sample(count, distinct, tools));
     picks
 }
 
@@ -243,7 +243,7 @@ pub fn random(call: &mut Call, kind: Kind, pairing: Option<&str>) -> Result<Repl
     };
     let Some(count) = count else {
         let mut name = None;
-        call.edit_members(id, &mut |members, tools| {
+        call.edit_members(id, |members, tools| {
             let pick = members.random(tools);
             name = Some(members[pick].name.clone());
         });

@@ -49,7 +49,7 @@ fn hvals(call: &mut Call) -> Result<Reply, Error> {
 /// Returns the number of new fields.
 fn write(call: &mut Call, key: &Bytes, found: Option<Id>, pairs: &[[Bytes; 2]], event: &'static str) -> usize {
     let (id, mut added) = (call.or_create(found, key, Hash, Encoding::Listpack), 0);
-    call.edit_members(id, &mut |fields, tools| {
+    call.edit_members(id, |fields, tools| {
         fields.expect(pairs.len(), pairs.as_flattened().iter().fold(0, |len, text| text.len().max(len)), tools);
         for [name, value] in pairs {
             added += usize::from(fields.put(Member { value: value.clone(), ..Member::new(name, 0.0) }, tools));

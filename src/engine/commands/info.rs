@@ -24,7 +24,7 @@ pub const SECTIONS: &[Section] = &[
     ("Persistence", super::persistence::report),
     ("Stats", stats),
     ("Replication", super::replication::info),
-    ("Cluster", |server, report| report.field("cluster_enabled", &u8::from(server.role.is_in_cluster))),
+    ("Cluster", |server, report| report.field("cluster_enabled", u8::from(server.role.is_in_cluster))),
     ("Keyspace", keyspace),
 ];
 
@@ -32,23 +32,23 @@ pub const SECTIONS: &[Section] = &[
 pub struct Report(pub(super) String);
 
 impl Report {
-    pub(super) fn field(&mut self, name: &str, value: &dyn Display) {
+    pub(super) fn field(&mut self, name: &str, value: impl Display) {
         // Writing to a String cannot fail.
         let _ = write!(self.0, "{name}:{value}\r\n");
     }
 
     /// Counts of things that never happen here.
     fn zeros(&mut self, names: &str) {
-        names.split(' ').for_each(|name| self.field(name, &0));
+        names.split(' ').for_each(|name| self.field(name, 0));
     }
 
     fn bytes(&mut self, name: &str, bytes: u64) {
-        self.field(name, &bytes);
-        self.field(&format!("{name}_human"), &human(bytes));
+        self.field(name, bytes);
+        self.field(&format!("{name}_human"), human(bytes));
     }
 
     fn percent(&mut self, name: &str, part: u64, whole: u64) {
-        self.field(name, &format!("{}%", two_decimals(part * 100, whole)));
+        self.field(name, format!("{}%", two_decimals(part * 100, whole)));
     }
 }
 
@@ -81,21 +81,21 @@ fn info(call: &mut Call) -> Result<Reply, Error> {
 
 fn server(server: &Server, report: &mut Report) {
     let uptime_s = server.now_us / 1_000_000 - server.started_us / 1_000_000;
-    report.field("redis_version", &VERSION);
-    report.field("redis_mode", &if server.role.is_in_cluster { "cluster" } else { "standalone" });
-    report.field("os", &"Keyspace Lab (a model of Redis)");
-    report.field("arch_bits", &64);
-    report.field("server_time_usec", &server.wall_us(server.now_us));
-    report.field("uptime_in_seconds", &uptime_s);
-    report.field("uptime_in_days", &(uptime_s / 86_400));
-    report.field("hz", &server.effective_hz());
-    report.field("configured_hz", &server.config.hz);
-    report.field("lru_clock", &lru::clock(server.now_ms()));
+    report.field("redis_version", VERSION);
+    report.field("redis_mode", if server.role.is_in_cluster { "cluster" } else { "standalone" });
+    report.field("os", "Keyspace Lab (a model of Redis)");
+    report.field("arch_bits", 64);
+    report.field("server_time_usec", server.wall_us(server.now_us));
+    report.field("uptime_in_seconds", uptime_s);
+    report.field("uptime_in_days", uptime_s / 86_400);
+    report.field("hz", server.effective_hz());
+    report.field("configured_hz", server.config.hz);
+    report.field("lru_clock", lru::clock(server.now_ms()));
 }
 
 fn clients(server: &Server, report: &mut Report) {
-    report.field("connected_clients", &server.clients.count());
-    report.field("maxclients", &Limit::Clients.max());
+    report.field("connected_clients", server.clients.count());
+    report.field("maxclients", Limit::Clients.max());
     report.zeros("blocked_clients tracking_clients");
 }
 
@@ -109,52 +109,52 @@ fn memory(server: &Server, report: &mut Report) {
     report.bytes("used_memory_rss", rss);
     report.bytes("used_memory_peak", peak);
     report.percent("used_memory_peak_perc", used, peak);
-    report.field("used_memory_overhead", &overhead);
-    report.field("used_memory_startup", &STARTUP_BYTES);
-    report.field("used_memory_dataset", &dataset);
+    report.field("used_memory_overhead", overhead);
+    report.field("used_memory_startup", STARTUP_BYTES);
+    report.field("used_memory_dataset", dataset);
     report.percent("used_memory_dataset_perc", dataset, used - STARTUP_BYTES);
     report.bytes("maxmemory", server.config.maxmemory);
-    report.field("maxmemory_policy", &server.config.maxmemory_policy.name());
-    report.field("mem_fragmentation_ratio", &two_decimals(rss, used));
-    report.field("mem_not_counted_for_evict", &server.uncounted_bytes());
-    report.field("mem_replication_backlog", &(server.backlog_bytes() - server.replica_buffer_bytes()));
-    report.field("mem_total_replication_buffers", &server.backlog_bytes());
-    report.field("mem_clients_slaves", &server.replica_buffer_bytes());
-    report.field("mem_clients_normal", &server.client_bytes());
+    report.field("maxmemory_policy", server.config.maxmemory_policy.name());
+    report.field("mem_fragmentation_ratio", two_decimals(rss, used));
+    report.field("mem_not_counted_for_evict", server.uncounted_bytes());
+    report.field("mem_replication_backlog", server.backlog_bytes() - server.replica_buffer_bytes());
+    report.field("mem_total_replication_buffers", server.backlog_bytes());
+    report.field("mem_clients_slaves", server.replica_buffer_bytes());
+    report.field("mem_clients_normal", server.client_bytes());
     report.zeros("mem_aof_buffer");
-    report.field("mem_allocator", &"jemalloc-5.3.0");
+    report.field("mem_allocator", "jemalloc-5.3.0");
     report.zeros("active_defrag_running");
-    report.field("lazyfree_pending_objects", &server.lazyfree.pending_objects());
-    report.field("lazyfreed_objects", &server.stats.lazyfreed_objects);
+    report.field("lazyfree_pending_objects", server.lazyfree.pending_objects());
+    report.field("lazyfreed_objects", server.stats.lazyfreed_objects);
 }
 
 fn stats(server: &Server, report: &mut Report) {
     let stats = &server.stats;
-    report.field("total_connections_received", &stats.connections);
-    report.field("total_commands_processed", &stats.commands);
-    report.field("expired_keys", &stats.expired_keys);
-    report.field("expired_stale_perc", &two_decimals((stats.expired_stale_share * 1e8) as u64, 1_000_000));
-    report.field("expired_time_cap_reached_count", &stats.expire_time_caps);
-    report.field("expire_cycle_cpu_milliseconds", &(stats.expire_cycle_ns / 1_000_000));
-    report.field("evicted_keys", &stats.evicted_keys);
-    report.field("evicted_clients", &stats.evicted_clients);
+    report.field("total_connections_received", stats.connections);
+    report.field("total_commands_processed", stats.commands);
+    report.field("expired_keys", stats.expired_keys);
+    report.field("expired_stale_perc", two_decimals((stats.expired_stale_share * 1e8) as u64, 1_000_000));
+    report.field("expired_time_cap_reached_count", stats.expire_time_caps);
+    report.field("expire_cycle_cpu_milliseconds", stats.expire_cycle_ns / 1_000_000);
+    report.field("evicted_keys", stats.evicted_keys);
+    report.field("evicted_clients", stats.evicted_clients);
     let excess_us = stats.excess_since_us.map_or(0, |since_us| server.now_us - since_us);
-    report.field("total_eviction_exceeded_time", &((stats.earlier_excess_us + excess_us) / 1000));
-    report.field("current_eviction_exceeded_time", &(excess_us / 1000));
-    report.field("keyspace_hits", &stats.hits);
-    report.field("keyspace_misses", &stats.misses);
-    report.field("pubsub_channels", &server.clients.channels.names().count());
-    report.field("pubsub_patterns", &server.clients.patterns.names().count());
+    report.field("total_eviction_exceeded_time", (stats.earlier_excess_us + excess_us) / 1000);
+    report.field("current_eviction_exceeded_time", excess_us / 1000);
+    report.field("keyspace_hits", stats.hits);
+    report.field("keyspace_misses", stats.misses);
+    report.field("pubsub_channels", server.clients.channels.names().count());
+    report.field("pubsub_patterns", server.clients.patterns.names().count());
     report.zeros("pubsubshard_channels");
-    report.field("latest_fork_usec", &server.disk.counts.last_fork_us);
-    report.field("total_forks", &server.disk.counts.forks);
-    report.field("total_error_replies", &stats.error_replies);
-    report.field("eventloop_cycles", &stats.loop_cycles);
+    report.field("latest_fork_usec", server.disk.counts.last_fork_us);
+    report.field("total_forks", server.disk.counts.forks);
+    report.field("total_error_replies", stats.error_replies);
+    report.field("eventloop_cycles", stats.loop_cycles);
 }
 
 fn keyspace(server: &Server, report: &mut Report) {
     for (index, db) in server.dbs.iter().enumerate().filter(|(_, db)| !db.main.is_empty()) {
         let counts = format!("keys={},expires={},avg_ttl={}", db.main.len(), db.expires.len(), db.avg_ttl_ms);
-        report.field(&format!("db{index}"), &counts);
+        report.field(&format!("db{index}"), counts);
     }
 }

@@ -60,7 +60,7 @@ fn walk_elements<'a>(call: &'a mut Call, id: Id) -> Result<&'a List, Error> {
     list(call, id)
 }
 
-fn edit(call: &mut Call, id: Id, change: &dyn Fn(&mut List, &Config)) {
+fn edit(call: &mut Call, id: Id, change: impl FnOnce(&mut List, &Config)) {
     call.server.edit(call.db, id, |value, tools| {
         if let Value::List(list) = value {
             change(Rc::make_mut(list), tools.config);
@@ -69,14 +69,14 @@ fn edit(call: &mut Call, id: Id, change: &dyn Fn(&mut List, &Config)) {
 }
 
 fn shrunk(call: &mut Call, key: &Bytes, id: Id, event: &'static str) {
-    edit(call, id, &List::settle);
+    edit(call, id, List::settle);
     call.changed(key, id, b'l', event);
 }
 
 fn add(call: &mut Call, key: &Bytes, found: Option<(Id, usize)>, end: End, elements: &[Bytes]) {
     let id = found.map_or_else(|| call.store(key, None, Value::List(Rc::default())), |(id, _)| id);
     call.server.meter.count(4 * elements.len() as u64);
-    edit(call, id, &|list, config| {
+    edit(call, id, |list, config| {
         list.expect(elements, config);
         elements.iter().for_each(|element| list.push(end, element));
     });
@@ -113,7 +113,7 @@ fn take(call: &mut Call, key: &Bytes, id: Id, end: End, count: usize) -> Result<
     call.server.meter.count(elements.len() as u64);
     let reply = sendable(Reply::bulks(elements))?;
     if count > 0 {
-        edit(call, id, &|list, _| list.trim(end, count));
+        edit(call, id, |list, _| list.trim(end, count));
         popped(call, key, id, end);
     }
     Ok(reply)
@@ -151,7 +151,7 @@ fn lmove(call: &mut Call) -> Result<Reply, Error> {
     let Some((id, _)) = lookup(call, source, Lookup::Write)? else { return Ok(Reply::Nil) };
     let target = lookup(call, destination, Lookup::Write)?;
     let mut moved = outermost(list(call, id)?, from, 1);
-    edit(call, id, &|list, _| list.trim(from, 1));
+    edit(call, id, |list, _| list.trim(from, 1));
     add(call, destination, target, to, &moved);
     popped(call, source, id, from);
     Ok(moved.pop().into())
@@ -222,9 +222,9 @@ fn lset(call: &mut Call) -> Result<Reply, Error> {
     // Redis keeps only the low 32 bits of this index.
     let (index, element) = (i64::from(call.args.integer()? as i32), call.args.word()?);
     walk_nodes(call, id)?;
-    edit(call, id, &|list, config| list.expect(slice::from_ref(element), config));
+    edit(call, id, |list, config| list.expect(slice::from_ref(element), config));
     let index = positions(index, index, len).next().ok_or_else(|| Error::said("index out of range"))?;
-    edit(call, id, &|list, _| list.set(index, element));
+    edit(call, id, |list, _| list.set(index, element));
     shrunk(call, key, id, "lset");
     Ok(Reply::OK)
 }
@@ -233,11 +233,11 @@ fn linsert(call: &mut Call) -> Result<Reply, Error> {
     let (key, side) = (call.args.word()?, end(either(call.args.word()?, ["before", "after"])?));
     let (pivot, element) = (call.args.word()?, call.args.word()?);
     let Some((id, len)) = lookup(call, key, Lookup::Write)? else { return Ok(Reply::Integer(0)) };
-    edit(call, id, &|list, config| list.expect(slice::from_ref(element), config));
+    edit(call, id, |list, config| list.expect(slice::from_ref(element), config));
     let found = walk_elements(call, id)?.iter().position(|other| other == pivot);
     call.server.meter.charge_elements(found.unwrap_or(len));
     let Some(index) = found else { return Ok(Reply::Integer(-1)) };
-    edit(call, id, &|list, _| list.insert(index, side, element));
+    edit(call, id, |list, _| list.insert(index, side, element));
     call.changed(key, id, b'l', "linsert");
     Ok((len + 1).into())
 }
@@ -250,9 +250,7 @@ fn lrem(call: &mut Call) -> Result<Reply, Error> {
     call.server.meter.charge_elements(len);
     if removed > 0 {
         call.server.meter.count(len as u64);
-        edit(call, id, &|list, _| {
-            list.remove(element, if count < 0 { matches - removed..matches } else { 0..removed })
-        });
+        edit(call, id, |list, _| list.remove(element, if count < 0 { matches - removed..matches } else { 0..removed }));
         shrunk(call, key, id, "lrem");
     }
     Ok(removed.into())
@@ -264,7 +262,7 @@ fn ltrim(call: &mut Call) -> Result<Reply, Error> {
     let kept = positions(start, stop, len);
     call.server.meter.count((len - kept.len()) as u64);
     call.server.disk.own_count = Some(len - kept.len());
-    edit(call, id, &|list, _| {
+    edit(call, id, |list, _| {
         list.trim(Left, kept.start);
         list.trim(Right, len - kept.end);
     });

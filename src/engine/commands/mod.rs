@@ -1,4 +1,6 @@
 //! The table of commands. Dispatch, HELP, completion and the reference page all read it.
+//!
+//! Each other file has the rows and handlers of one family. A handler may call any room, through `Call`.
 
 mod algebra;
 mod args;
@@ -243,7 +245,6 @@ pub fn identify(args: &[Bytes]) -> Result<&'static Command, Error> {
 }
 
 /// Redis's first two gates: a known command, with the right number of arguments.
-#[inline]
 pub fn resolve(args: &[Bytes]) -> Result<&'static Command, Error> {
     let command = match args.first().map(|name| &**name) {
         Some(b"GET") => GET,

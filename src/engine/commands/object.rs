@@ -4,8 +4,8 @@ use super::{Call, Keys, NO_KEYS, help, table};
 use crate::engine::evict::lfu;
 use crate::engine::evict::lru;
 use crate::engine::keyspace::Lookup;
+use crate::engine::keyspace::allocation::{DICT_ENTRY_BYTES, string_bytes};
 use crate::engine::keyspace::db::Entry;
-use crate::engine::keyspace::memory::{DICT_ENTRY_BYTES, string_bytes};
 use crate::engine::keyspace::storage::Id;
 use crate::engine::{Error, Reply, Server};
 

@@ -136,10 +136,10 @@ pub(super) fn report(server: &Server, report: &mut Report) {
         ("aof_last_cow_size", aof_copied as i64),
     ] {
         // No write to this disk ever fails.
-        report.field(name, if name.ends_with("status") { &"ok" } else { value });
+        report.field(name, if name.ends_with("status") { "ok".to_owned() } else { value.to_string() });
     }
     if let Some(aof) = aof {
-        report.field("aof_current_size", &aof.written.file_bytes);
-        report.field("aof_base_size", &aof.base_bytes);
+        report.field("aof_current_size", aof.written.file_bytes);
+        report.field("aof_base_size", aof.base_bytes);
     }
 }

@@ -68,7 +68,7 @@ impl<'a> Bound<'a> {
 
     /// How many members lie below the cut that this bound makes.
     fn cut(&self, members: &Members, is_upper: bool) -> usize {
-        members.count_while(&|member| match *self {
+        members.count_while(|member| match *self {
             Self::Score(score, open) => member.score < score || (member.score == score && open != is_upper),
             Self::Name(name, open) => *member.name < *name || (*member.name == *name && open != is_upper),
             Self::Highest => true,
@@ -143,7 +143,7 @@ fn zrange(call: &mut Call, fixed: Option<(By, bool)>, destination: Option<&Bytes
     }
     let Some(destination) = destination else { return Ok(listing(&members, &ids, with_scores)) };
     call.server.meter.charge_elements(ids.len());
-    let result = call.build(SortedSet, Encoding::Listpack, &mut |result, tools| {
+    let result = call.build(SortedSet, Encoding::Listpack, |result, tools| {
         // Only a range of ranks has a length that Redis knows in advance.
         result.expect(if by == By::Rank { ids.len() } else { 0 }, 0, tools);
         for &id in &ids {
@@ -163,7 +163,7 @@ fn remove(call: &mut Call, by: By) -> Result<Reply, Error> {
     let (key, ends) = (call.args.word()?, [call.args.word()?, call.args.word()?]);
     let selected = select(call, key, Lookup::Write, by, ends)?;
     let Some((id, ranks)) = selected.filter(|(_, ranks)| !ranks.is_empty()) else { return Ok(Reply::Integer(0)) };
-    call.edit_members(id, &mut |members, tools| members.remove(&members.slice(ranks.clone()), tools.meter));
+    call.edit_members(id, |members, tools| members.remove(&members.slice(ranks.clone()), tools.meter));
     call.server.meter.charge_elements(ranks.len());
     call.changed(key, id, b'z', call.command.name);
     Ok(ranks.len().into())

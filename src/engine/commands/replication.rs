@@ -68,28 +68,28 @@ fn role(call: &mut Call) -> Result<Reply, Error> {
 
 pub(super) fn info(server: &Server, report: &mut Report) {
     let own = &server.role.own;
-    report.field("role", &if server.role.is_replica() { "slave" } else { "master" });
+    report.field("role", if server.role.is_replica() { "slave" } else { "master" });
     if let Some(master) = own.master {
         report.field("master_host", &server.role.peers[master].name);
-        report.field("master_port", &PORT);
-        report.field("master_link_status", &if own.unlinked_since_us.is_none() { "up" } else { "down" });
-        report.field("master_sync_in_progress", &0);
-        report.field("slave_repl_offset", &own.offset);
+        report.field("master_port", PORT);
+        report.field("master_link_status", if own.unlinked_since_us.is_none() { "up" } else { "down" });
+        report.field("master_sync_in_progress", 0);
+        report.field("slave_repl_offset", own.offset);
         if let Some(since_us) = own.unlinked_since_us {
-            report.field("master_link_down_since_seconds", &(server.now_us / 1_000_000 - since_us / 1_000_000));
+            report.field("master_link_down_since_seconds", server.now_us / 1_000_000 - since_us / 1_000_000);
         }
-        report.field("slave_read_only", &u8::from(server.config.replica_read_only));
+        report.field("slave_read_only", u8::from(server.config.replica_read_only));
     }
     let replicas = linked_replicas(server);
-    report.field("connected_slaves", &replicas.len());
+    report.field("connected_slaves", replicas.len());
     for (number, peer) in replicas.iter().enumerate() {
         let state = format!("ip={},port={PORT},state=online,offset={},lag=0", peer.name, peer.offset);
-        report.field(&format!("slave{number}"), &state);
+        report.field(&format!("slave{number}"), state);
     }
-    report.field("master_repl_offset", &own.offset);
+    report.field("master_repl_offset", own.offset);
     let history_bytes = server.backlog_history_bytes();
-    report.field("repl_backlog_active", &u8::from(history_bytes.is_some()));
-    report.field("repl_backlog_size", &server.config.repl_backlog_size);
-    report.field("repl_backlog_first_byte_offset", &history_bytes.map_or(0, |bytes| own.offset - bytes + 1));
-    report.field("repl_backlog_histlen", &history_bytes.unwrap_or(0));
+    report.field("repl_backlog_active", u8::from(history_bytes.is_some()));
+    report.field("repl_backlog_size", server.config.repl_backlog_size);
+    report.field("repl_backlog_first_byte_offset", history_bytes.map_or(0, |bytes| own.offset - bytes + 1));
+    report.field("repl_backlog_histlen", history_bytes.unwrap_or(0));
 }

@@ -53,7 +53,7 @@ fn add(call: &mut Call, key: &Bytes, found: Option<Id>, names: &[Bytes], plans_a
         parse_integer(&names[0]).is_some() && names.len() as u64 <= call.server.config.set_max_intset_entries;
     let id = call.or_create(found, key, Set, if is_intset { Encoding::Intset } else { Encoding::Listpack });
     let mut added = 0;
-    call.edit_members(id, &mut |members, tools| {
+    call.edit_members(id, |members, tools| {
         if plans_ahead {
             members.expect(names.len(), 0, tools);
         }
@@ -111,11 +111,11 @@ fn spop(call: &mut Call) -> Result<Reply, Error> {
         call.delete(id, call.server.config.lazyfree_lazy_server_del);
         return Ok(reply);
     }
-    call.edit_members(id, &mut |members, tools| members.remove(&picks, tools.meter));
+    call.edit_members(id, |members, tools| members.remove(&picks, tools.meter));
     if left > 0 && left * REBUILD_RATIO <= picks.len() && encoding != Encoding::Listpack {
         let old = call.members(id)?;
         let encoding = if encoding == Encoding::Intset { encoding } else { Encoding::Listpack };
-        let new = call.build(Set, encoding, &mut |new, tools| {
+        let new = call.build(Set, encoding, |new, tools| {
             for id in old.ids() {
                 new.put(old[id].clone(), tools);
             }

@@ -61,7 +61,7 @@ fn zadd(call: &mut Call, increments: bool) -> Result<Reply, Error> {
     let (mut added, mut updated, mut result) = (0usize, 0, None);
     if found.is_some() || !xx {
         let id = call.or_create(found, key, SortedSet, Encoding::Listpack);
-        call.edit_members(id, &mut |members, tools| {
+        call.edit_members(id, |members, tools| {
             members.expect(pairs.len(), if found.is_none() { first.len() } else { 0 }, tools);
         });
         for ([_, name], score) in pairs.iter().zip(scores) {
@@ -74,7 +74,7 @@ fn zadd(call: &mut Call, increments: bool) -> Result<Reply, Error> {
             }
             result = Some(score);
             if old != Some(score) {
-                call.edit_members(id, &mut |members, tools| {
+                call.edit_members(id, |members, tools| {
                     *(if members.put(Member::new(name, score), tools) { &mut added } else { &mut updated }) += 1;
                 });
             }
@@ -117,7 +117,7 @@ fn take(call: &mut Call, key: &Bytes, id: Id, highest: bool, count: usize, neste
         sendable(if nested { Reply::Array(ids.iter().map(pair).collect()) } else { listing(&members, &ids, true) })?;
     drop(members);
     if count > 0 {
-        call.edit_members(id, &mut |members, tools| ids.iter().for_each(|&id| members.remove(&[id], tools.meter)));
+        call.edit_members(id, |members, tools| ids.iter().for_each(|&id| members.remove(&[id], tools.meter)));
         call.changed(key, id, b'z', if highest { "zpopmax" } else { "zpopmin" });
     }
     Ok(reply)

@@ -2,7 +2,7 @@
 
 use super::EventFlags;
 use crate::engine::basics::number::{parse_integer, parse_memory};
-use crate::engine::evict::Policy;
+use crate::engine::evict::policy::Policy;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {

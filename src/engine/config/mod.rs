@@ -1,4 +1,6 @@
 //! The table of settings. CONFIG, completion, the page's controls and the reference all read it.
+//!
+//! It may touch `basics` and the list of eviction policies. Acting on a setting is for the room that it belongs to.
 
 mod buffer_limits;
 mod event_flags;
@@ -9,9 +11,11 @@ pub use buffer_limits::BufferLimits;
 pub use event_flags::EventFlags;
 pub use kind::Kind;
 
-use crate::engine::disk::FSYNC_NAMES;
-use crate::engine::evict::Policy;
+use crate::engine::evict::policy::Policy;
 use kind::Stored;
+
+pub const DATABASES: usize = 16;
+pub const FSYNC_NAMES: &[&str] = &["everysec", "always", "no"];
 
 pub struct Setting {
     pub name: &'static str,
@@ -103,7 +107,7 @@ settings! {
     "auto-aof-rewrite-percentage" => aof_rewrite_percentage: u32 = 100, Kind::Integer(0, INT_MAX);
     "auto-aof-rewrite-min-size" => aof_rewrite_min_bytes: u64 = 64 << 20, SIZE;
     "rdb-key-save-delay" => key_save_delay_us: i64 = 0, Kind::Integer(-INT_MAX - 1, INT_MAX);
-    "databases" => databases: u32 = crate::engine::keyspace::db::DATABASES as u32, Kind::Immutable;
+    "databases" => databases: u32 = DATABASES as u32, Kind::Immutable;
 }
 
 impl Setting {

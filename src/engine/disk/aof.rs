@@ -10,7 +10,7 @@ use crate::engine::keyspace::storage::Paged;
 use crate::engine::replication::propagate::{Item, Origin};
 use std::mem::take;
 
-pub const FSYNC_NAMES: &[&str] = &["everysec", "always", "no"];
+/// Places in `config::FSYNC_NAMES`.
 const EVERY_SECOND: u32 = 0;
 const ALWAYS: u32 = 1;
 /// Left alone, Linux writes a dirty page out after this long.

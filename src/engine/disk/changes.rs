@@ -6,7 +6,6 @@ use crate::engine::{Bytes, Reply, Server};
 impl Server {
     /// After a write that succeeded, whose changes are in the journal from `first_change` on. A flush counts its own.
     /// Returns false if the journal tells of a change that was none, which must not be propagated.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn count_changes(
         &mut self,
         name: &str,

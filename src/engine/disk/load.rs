@@ -26,7 +26,7 @@ impl Server {
     }
 
     /// Tells `note` of each key that the latest load has lost, skipped or put back as it once was. It tells only once.
-    pub fn report_load(&mut self, note: &mut dyn FnMut(Change)) {
+    pub fn report_load(&mut self, mut note: impl FnMut(Change)) {
         let Some(before) = self.disk.displaced.take_if(|_| !self.role.own.is_down) else { return };
         let (file, now_ms) = (self.disk.skipped_from.take().unwrap_or_default(), self.now_ms());
         let mut tell = |db, key: &Bytes, what| {

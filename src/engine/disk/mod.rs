@@ -1,5 +1,7 @@
 //! What a server has on disk, and when it writes there. There is no file format: a file is a [`Snapshot`], and the AOF
 //! is one with the commands that came after it.
+//!
+//! It copies and replaces whole databases, and reads the stream of writes that `replication` makes.
 
 mod aof;
 mod changes;
@@ -9,7 +11,7 @@ mod load;
 mod restart;
 pub mod snapshot;
 
-pub use aof::{Aof, FSYNC_NAMES};
+pub use aof::Aof;
 pub use child::{Child, Purpose};
 pub use config_file::ConfigFile;
 pub use restart::{Exit, Source, Stop};

@@ -40,7 +40,6 @@ pub struct Stop {
 
 impl Server {
     /// Whether the world should call `report_load` and `due_exit`.
-    #[inline]
     pub fn has_disk_news(&self) -> bool {
         self.disk.exit.is_some() || self.disk.container_bytes > 0 || self.disk.displaced.is_some()
     }

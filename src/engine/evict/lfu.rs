@@ -1,30 +1,40 @@
-//! The LFU counter.
+//! The LFU counter: how often a key is used, in the same 24 bits that LRU uses.
 //!
-//! To evict rarely used keys Redis must count uses, and it has only the 24 bits that LRU uses. Eight of them hold a
-//! Morris counter: each touch adds 1 only by chance, and the chance falls as the counter rises, so 255 can stand for
-//! hundreds of thousands. The other sixteen hold the minute of the last touch, so that a key that was once popular can
-//! fade. No timer does that: whoever reads the counter subtracts the decay, and only a touch stores the result.
+//! Eight bits hold a Morris counter. Each touch adds 1 only by chance, and the chance falls as the counter rises, so
+//! 255 can stand for hundreds of thousands. Sixteen hold the minute of the last touch, so that an old favourite fades.
+//!
+//! In Redis 7.2: `updateLFU` in `db.c`, which calls `LFUDecrAndReturn` and `LFULogIncr` in `evict.c`.
 
 /// A new key starts above zero, or it would be the next victim before anyone could read it.
 pub const INITIAL_COUNTER: u8 = 5;
-const MINUTE_MAX: u32 = u16::MAX as u32;
 
-/// The 24 bits, read as LFU data.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Field {
-    pub minute: u16,
-    pub counter: u8,
+/// `LFULogIncr`: the chance of going up is 1 in this.
+pub fn odds(counter: u8, log_factor: u32) -> u64 {
+    u64::from(counter.saturating_sub(INITIAL_COUNTER)) * u64::from(log_factor) + 1
 }
 
-/// One touch, with everything that decided it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Roll {
-    pub stored: u8,
-    pub decayed: u8,
-    /// The counter goes up if `rolled` is below `chance`.
-    pub chance: f64,
-    pub rolled: f64,
-    pub result: Field,
+impl Field {
+    /// `updateLFU`: decays the counter, then lets `rolled`, a random number in [0, 1), decide whether it goes up.
+    pub fn touch(self, now_ms: i64, decay_minutes: u32, log_factor: u32, rolled: f64) -> Roll {
+        let decayed = self.decayed(now_ms, decay_minutes);
+        let chance = if decayed == u8::MAX { 0.0 } else { 1.0 / odds(decayed, log_factor) as f64 };
+        let counter = decayed + u8::from(rolled < chance);
+        Roll { stored: self.counter, decayed, chance, rolled, result: Self { minute: minute(now_ms), counter } }
+    }
+
+    /// `LFUDecrAndReturn`: the counter, less 1 for every `decay_minutes` that the key was left alone (0 means never).
+    /// No timer does this. Whoever reads the counter subtracts the decay, and only a touch stores the result.
+    pub fn decayed(self, now_ms: i64, decay_minutes: u32) -> u8 {
+        let periods = self.idle_minutes(now_ms).checked_div(decay_minutes).unwrap_or(0);
+        u32::from(self.counter).saturating_sub(periods) as u8
+    }
+
+    /// `LFUTimeElapsed`. Quirk: it counts minute boundaries crossed, so one second can count as a minute.
+    pub fn idle_minutes(self, now_ms: i64) -> u32 {
+        let (now, then) = (minute(now_ms), self.minute);
+        // Quirk: like the LRU clock, it is one short across the wrap.
+        u32::from(if now >= then { now - then } else { u16::MAX - then + now })
+    }
 }
 
 /// Unix minutes, cut to 16 bits: it wraps after 45 days.
@@ -32,9 +42,11 @@ pub fn minute(now_ms: i64) -> u16 {
     (now_ms / 60_000) as u16
 }
 
-/// The chance of going up is 1 in this.
-pub fn odds(counter: u8, log_factor: u32) -> u64 {
-    u64::from(counter.saturating_sub(INITIAL_COUNTER)) * u64::from(log_factor) + 1
+/// The 24 bits, read as LFU data.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Field {
+    pub minute: u16,
+    pub counter: u8,
 }
 
 impl Field {
@@ -49,24 +61,15 @@ impl Field {
     pub fn bits(self) -> u32 {
         u32::from(self.minute) << 8 | u32::from(self.counter)
     }
+}
 
-    /// Minute boundaries crossed since the last touch, so one second can count as a minute.
-    pub fn idle_minutes(self, now_ms: i64) -> u32 {
-        let (now, then) = (u32::from(minute(now_ms)), u32::from(self.minute));
-        if now >= then { now - then } else { MINUTE_MAX - then + now }
-    }
-
-    /// The counter, less 1 for every `decay_minutes` that the key was left alone. 0 turns decay off.
-    pub fn decayed(self, now_ms: i64, decay_minutes: u32) -> u8 {
-        let periods = self.idle_minutes(now_ms).checked_div(decay_minutes).unwrap_or(0);
-        u32::from(self.counter).saturating_sub(periods) as u8
-    }
-
-    /// Decays the counter, then lets `rolled`, a random number in [0, 1), decide whether it goes up.
-    pub fn touch(self, now_ms: i64, decay_minutes: u32, log_factor: u32, rolled: f64) -> Roll {
-        let decayed = self.decayed(now_ms, decay_minutes);
-        let chance = if decayed == u8::MAX { 0.0 } else { 1.0 / odds(decayed, log_factor) as f64 };
-        let counter = decayed + u8::from(rolled < chance);
-        Roll { stored: self.counter, decayed, chance, rolled, result: Self { minute: minute(now_ms), counter } }
-    }
+/// One touch, with everything that decided it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Roll {
+    pub stored: u8,
+    pub decayed: u8,
+    /// The counter goes up if `rolled` is below `chance`.
+    pub chance: f64,
+    pub rolled: f64,
+    pub result: Field,
 }

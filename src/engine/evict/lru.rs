@@ -3,6 +3,8 @@
 //! Exact LRU needs a linked list: two more pointers in every key, relinked on every read. Redis stores 24 bits instead,
 //! the second in which the key was last touched, and leaves it to eviction to sample for old ones. The price is
 //! precision: keys touched in the same second tie, and the clock wraps after 194 days.
+//!
+//! In Redis 7.2: `getLRUClock` and `estimateObjectIdleTime` in `evict.c`.
 
 const CLOCK_MAX: u32 = (1 << 24) - 1;
 
@@ -11,8 +13,13 @@ pub fn clock(now_ms: i64) -> u32 {
     (now_ms / 1000) as u32 & CLOCK_MAX
 }
 
-/// Whole seconds since `stamp` was stored, assuming that the clock has wrapped at most once.
+/// Whole seconds since `stamp` was stored. A key that is left alone for a whole turn of the clock looks new again.
 pub fn idle_seconds(stamp: u32, now_ms: i64) -> u32 {
     let clock = clock(now_ms);
-    if clock >= stamp { clock - stamp } else { clock + (CLOCK_MAX - stamp) }
+    if clock >= stamp {
+        clock - stamp
+    } else {
+        // The clock has wrapped. Quirk: the step from `CLOCK_MAX` to 0 is not counted, so this is one second short.
+        clock + (CLOCK_MAX - stamp)
+    }
 }

@@ -1,4 +1,6 @@
-//! Lazy expiry: any command that looks a key up checks its deadline first.
+//! Lazy expiry: a command that looks a key up checks its deadline first, so a dead key is never served.
+//!
+//! In Redis 7.2: `expireIfNeeded` and `keyIsExpired` in `db.c`, which `lookupKey` calls.
 
 use crate::engine::Server;
 use crate::engine::basics::cost::EXPIRE_KEY_NS;
@@ -7,35 +9,37 @@ use crate::engine::observe::journal::What;
 use crate::engine::observe::latency::Event;
 
 impl Server {
-    /// Whether a reader must take the key for missing. A master deletes it, and a replica waits to be told to.
-    #[inline(always)]
+    /// Whether a reader must take the key for missing.
     pub(in crate::engine) fn hide_if_dead(&mut self, db: usize, id: Id) -> bool {
-        if !self.role.is_replica() {
-            return self.expire_if_dead(db, id);
-        }
-        self.dbs[db].expires.step_before_search(&mut self.meter);
-        self.dbs[db].entry(id).is_dead(self.now_ms()) && !self.is_replaying
+        // A replica hides a dead key, but keeps it until its master sends the DEL.
+        if self.role.is_replica() { self.is_past_deadline(db, id) } else { self.expire_if_dead(db, id) }
     }
 
-    /// Deletes the key if it is dead, and says whether it was. Both lazy expiry and the cycle come here.
-    #[inline(always)]
+    /// Deletes the key if it is dead, and says whether it was. The active cycle comes here too.
     pub(in crate::engine) fn expire_if_dead(&mut self, db: usize, id: Id) -> bool {
-        self.dbs[db].expires.step_before_search(&mut self.meter);
-        let is_dead = self.dbs[db].entry(id).is_dead(self.now_ms()) && !self.is_replaying;
+        let is_dead = self.is_past_deadline(db, id);
         if is_dead {
             self.expire(db, id);
         }
         is_dead
     }
 
-    #[inline(never)]
+    /// Quirk: "after the deadline" is strict, so a key is still alive in the very millisecond of it.
+    fn is_past_deadline(&mut self, db: usize, id: Id) -> bool {
+        // The deadline is in a table of its own, and every search of a table helps its rehash along.
+        self.dbs[db].expires.step_before_search(&mut self.meter);
+        // Commands from a master or from the AOF must find the keys that they found the first time.
+        self.dbs[db].entry(id).is_dead(self.now_ms()) && !self.is_replaying
+    }
+
+    /// `deleteExpiredKeyAndPropagate` in `db.c`. Only now do subscribers, replicas and the AOF hear of it.
     fn expire(&mut self, db: usize, id: Id) {
-        let before_ns = self.meter.spent_ns();
-        let entry = self.remove(db, id, self.config.lazyfree_lazy_expire);
+        let (in_background, before_ns) = (self.config.lazyfree_lazy_expire, self.meter.spent_ns());
+        let entry = self.remove(db, id, in_background);
         self.meter.charge(EXPIRE_KEY_NS);
         self.time_event(Event::ExpireDel, self.meter.spent_ns() - before_ns);
         self.stats.expired_keys += 1;
         self.record(db, &entry.name, What::Expired { deadline_ms: entry.deadline_ms().unwrap_or_default() });
-        self.propagate_deletion(db, &entry.name, self.config.lazyfree_lazy_expire);
+        self.propagate_deletion(db, &entry.name, in_background);
     }
 }

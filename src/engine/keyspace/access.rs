@@ -1,4 +1,4 @@
-//! What commands do to keys: look up, touch, write and delete. Lazy expiry lives in `lookup`.
+//! What commands do to keys: look up, touch, write and delete. `lookup` is where lazy expiry comes in.
 
 use crate::engine::evict::lfu;
 use crate::engine::evict::lru;
@@ -21,7 +21,6 @@ pub enum Lookup {
     InspectQuietly,
 }
 
-#[inline]
 fn bits_of<'a>(entry: &'a mut Entry, shared_bits: &'a mut Paged<u32>) -> &'a mut u32 {
     entry.value().shared_integer().map_or(&mut entry.bits, |number| &mut shared_bits[number])
 }
@@ -33,12 +32,10 @@ impl Server {
 
     /// Finds a key, dead or alive, and changes nothing at all.
     pub fn peek(&self, db: usize, name: &[u8]) -> Option<Id> {
-        let db = self.dbs.get(db)?;
-        db.main.peek(self.hash(name), |id| *db.entry(id).name == *name)
+        self.dbs.get(db)?.peek(&Bytes::new(name), self.hash(name))
     }
 
     /// Finds a key, dead or alive, as Redis does: after a rehash step.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn find(&mut self, db: usize, name: &Bytes) -> Option<Id> {
         let (hash, db) = (self.hash(name), &mut self.dbs[db]);
         db.main.step_before_search(&mut self.meter);
@@ -72,7 +69,6 @@ impl Server {
         entry.value().shared_integer().map_or(entry.bits, |number| self.shared_bits[number])
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     fn touch(&mut self, db: usize, id: Id) {
         let now_ms = self.now_ms();
         let entry = &mut self.dbs[db].entries[id];
@@ -113,7 +109,6 @@ impl Server {
     }
 
     /// Gives a key a new value, which inherits the old one's 24 bits. The deadline stays.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn replace_value(&mut self, db: usize, id: Id, value: Value) {
         self.dbs[db].main.step_before_search(&mut self.meter);
         let is_shared = value.shared_integer().is_some();
@@ -147,13 +142,11 @@ impl Server {
     }
 
     /// Returns the deadline that the key had.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn clear_deadline(&mut self, db: usize, id: Id) -> Option<i64> {
         self.dbs[db].clear_deadline(id, &mut self.meter)
     }
 
     /// Takes a key out of both dicts and frees its value. The caller records why.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn remove(&mut self, db: usize, id: Id, lazy: bool) -> Entry {
         let entry = self.dbs[db].remove(id, &mut self.meter);
         self.free(entry.value(), lazy);

@@ -1,21 +1,19 @@
 //! One database: its entries, the main dict that finds them by name, and the expires dict of those with a deadline.
 
 use crate::engine::Bytes;
+use crate::engine::basics::aside::Aside;
 use crate::engine::basics::cost::Meter;
+use crate::engine::keyspace::allocation::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, string_bytes};
 use crate::engine::keyspace::deadlines::Deadlines;
 use crate::engine::keyspace::dict::Dict;
-use crate::engine::keyspace::memory::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, string_bytes};
 use crate::engine::keyspace::storage::{Id, Slab};
 use crate::engine::keyspace::value::Value;
-use crate::engine::shortcuts::quiet::Laps;
-
-pub const DATABASES: usize = 16;
 
 const NO_DEADLINE: i64 = i64::MIN;
 /// Our own entry, links and buckets for one key.
 const REAL_BYTES_PER_KEY: u64 = 100;
 
-/// In this order, `read_each_line` reaches every cache line of it.
+/// The order is fixed so that reading `truth`, `bits` and the deadline reaches every cache line of it.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
 pub struct Entry {
@@ -59,13 +57,6 @@ impl Entry {
         (self.deadline_ms != NO_DEADLINE).then_some(self.deadline_ms)
     }
 
-    /// A word from its start, its middle and its end, for reading ahead.
-    #[inline(always)]
-    pub(in crate::engine) fn read_each_line(&self) -> u32 {
-        self.truth.ttl_set_at_ms as u32 ^ self.bits ^ self.deadline_ms as u32
-    }
-
-    #[cfg_attr(feature = "web", inline(always))]
     fn sizes(&self) -> Sizes {
         let (name_bytes, value) = (string_bytes(self.name.len()), Sizes::of(&self.value));
         Sizes { redis: name_bytes + value.redis, real: name_bytes + value.real }
@@ -85,7 +76,6 @@ struct Sizes {
 }
 
 impl Sizes {
-    #[cfg_attr(feature = "web", inline(always))]
     fn of(value: &Value) -> Self {
         Self { redis: value.allocated_bytes(), real: value.real_bytes() }
     }
@@ -110,7 +100,8 @@ pub struct Db {
     /// Where the active cycle resumes.
     pub(in crate::engine) expire_cursor: u64,
     pub(in crate::engine) avg_ttl_ms: i64,
-    pub(in crate::engine) laps: Laps,
+    /// For whoever remembers something about the deadlines: it is wiped when any is set or removed.
+    pub(in crate::engine) mark: Aside<Option<usize>>,
 }
 
 impl Db {
@@ -170,13 +161,8 @@ impl Db {
         self.sizes.real + self.entries.capacity() as u64 * REAL_BYTES_PER_KEY
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn peek(&self, name: &Bytes, hash: u32) -> Option<Id> {
-        self.main.peek(
-            hash,
-            #[inline(always)]
-            |id| self.entries[id].name == *name,
-        )
+        self.main.peek(hash, |id| self.entries[id].name == *name)
     }
 
     pub(in crate::engine) fn insert(&mut self, entry: Entry, hash: u32, spare_bytes: u64, meter: &mut Meter) -> Id {
@@ -202,7 +188,6 @@ impl Db {
     }
 
     /// Changes a value, keeping the memory totals right.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn edit<R>(&mut self, id: Id, change: impl FnOnce(&mut Value) -> R) -> R {
         let value = &mut self.entries[id].value;
         self.sizes.subtract(Sizes::of(value));
@@ -229,24 +214,22 @@ impl Db {
         entry.deadline_ms = deadline_ms;
         entry.truth.ttl_set_at_ms = now_ms;
         self.deadlines.add(deadline_ms);
-        self.laps.forget();
+        self.mark.0 = None;
     }
 
     /// Returns the deadline that the key had.
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn clear_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
         let deadline_ms = self.unlink_deadline(id, meter)?;
         self.entries[id].deadline_ms = NO_DEADLINE;
         Some(deadline_ms)
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     fn unlink_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
         self.expires.step_before_search(meter);
         let deadline_ms = self.entries[id].deadline_ms()?;
         self.expires.unlink(id);
         self.deadlines.remove(deadline_ms);
-        self.laps.forget();
+        self.mark.0 = None;
         Some(deadline_ms)
     }
 }

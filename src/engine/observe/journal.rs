@@ -105,7 +105,6 @@ pub enum Cause {
 }
 
 impl Server {
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn record(&mut self, db: usize, key: &Bytes, what: What) {
         let (at_us, cause, client) = (self.now_us, self.cause, self.sender);
         self.journal.push(Change { at_us, db, key: key.clone(), what, cause, client, serial: 0 });
@@ -123,10 +122,6 @@ impl Server {
     /// What `drain_journal` would give.
     pub fn journal(&self) -> &[Change] {
         &self.journal
-    }
-
-    pub fn clear_journal(&mut self) {
-        self.journal.clear();
     }
 
     /// The changes since this was last called, oldest first.

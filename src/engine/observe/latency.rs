@@ -50,7 +50,6 @@ pub(in crate::engine) struct Latency {
 
 impl Server {
     /// `ns` is the command's own time: no networking, no waiting and no eviction.
-    #[inline]
     pub(in crate::engine) fn time_command(&mut self, client: ClientId, command: &Command, args: &[Bytes], ns: u64) {
         self.time_event(if command.has(flag::FAST) { Event::FastCommand } else { Event::Command }, ns);
         // A threshold of -1 becomes one that nothing reaches.
@@ -59,7 +58,6 @@ impl Server {
         }
     }
 
-    #[inline]
     pub(in crate::engine) fn time_event(&mut self, event: Event, ns: u64) {
         if ns >= MILLISECOND_NS {
             self.add_sample(event, (ns / MILLISECOND_NS) as i64);

@@ -38,7 +38,6 @@ impl Server {
     }
 
     /// A replica that is told nothing else leaves eviction to its master.
-    #[inline]
     pub fn ignores_maxmemory(&self) -> bool {
         self.role.is_replica() && self.config.replica_ignore_maxmemory
     }
@@ -55,7 +54,7 @@ impl Server {
             if found.is_some_and(|id| !self.expire_if_dead(db, id)) {
                 living += 1;
             } else {
-                self.role.local_ttls.subtract(db, &key, u32::MAX);
+                self.role.local_ttls.remove(db, &key);
             }
         }
     }

@@ -3,9 +3,9 @@
 //! A replica never decides that a key has died, because its master might be about to extend the deadline. It hides a
 //! dead key from clients, and keeps it until the master's DEL arrives.
 
+use super::local_ttls::LocalTtls;
 use crate::engine::clients::ClientId;
 use crate::engine::commands::{Command, flag};
-use crate::engine::keyspace::key_counts::KeyCounts;
 use crate::engine::{Bytes, Error, Server};
 use std::ops::Range;
 
@@ -39,7 +39,7 @@ pub struct Role {
     /// What the running command has asked for. The world does the rest.
     pub wish: Option<Wish>,
     /// The keys that clients of a writable replica have given a TTL.
-    pub local_ttls: KeyCounts,
+    pub(in crate::engine) local_ttls: LocalTtls,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,7 +99,6 @@ impl Server {
     }
 
     /// The gate that comes before eviction: is this the server to ask at all?
-    #[inline]
     pub(in crate::engine) fn check_address(
         &mut self,
         id: ClientId,
@@ -116,7 +115,6 @@ impl Server {
         Error::Said(format!("{} is down, and refuses connections", self.role.own.name))
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub(in crate::engine) fn check_writable(&self, id: ClientId, command: &Command) -> Result<(), Error> {
         let is_closed = self.role.is_replica() && self.config.replica_read_only;
         if is_closed && self.commands_at_stake(id, command, &[]).iter().any(|(command, _)| command.has(flag::WRITE)) {

@@ -1,4 +1,4 @@
-//! Ticks that can find nothing dead. Ours, not Redis's: a faster way to the very state that running them would leave.
+//! Ticks that can find nothing dead.
 //!
 //! Such a tick still moves the cursor, updates `avg_ttl` and takes time, all by the keys that its round sees. But while
 //! the expires dict stays as it is, the rounds repeat. So each is walked once, and after that only recalled.
@@ -9,6 +9,7 @@ use crate::engine::cron::period_us;
 use crate::engine::expire::{Algorithm, Pace, SCAN_STEPS_PER_WANTED_KEY, Tally};
 use crate::engine::keyspace::db::Db;
 use crate::engine::observe::journal::Cause;
+use std::iter::zip;
 
 /// A cycle that sees no more keys is within the smallest budget, and too short for the latency monitor.
 const MOST_KEYS_SEEN: u32 = 500;
@@ -25,7 +26,7 @@ struct KnownRound {
 
 /// The rounds that the cursor has made in an unchanged expires dict, in order.
 #[derive(Clone, Debug, Default)]
-pub struct Laps {
+pub(super) struct Laps {
     rounds: Vec<KnownRound>,
     next: usize,
     /// The round that follows the last, once the cursor has come back to where it began one.
@@ -34,60 +35,44 @@ pub struct Laps {
     shape: (u32, u32),
 }
 
-impl Laps {
-    #[inline]
-    pub fn forget(&mut self) {
-        self.rounds.clear();
-        (self.next, self.repeats_from) = (0, None);
-    }
-}
-
-/// What has been remembered is no part of a server's state.
-impl PartialEq for Laps {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
 /// A cursor counts from its top bit down, so the lowest bit in which two differ tells their order.
 fn is_further(cursor: u64, than: u64) -> bool {
     let differing = cursor ^ than;
     cursor & differing & differing.wrapping_neg() != 0
 }
 
-impl Db {
+impl Laps {
     /// Finds the cursor among the known rounds. Ticks that were run in full have moved it on a little.
-    fn find_place_in_laps(&mut self, keys_per_round: u32) {
-        let (laps, shape) = (&mut self.laps, (keys_per_round.min(self.expires.len()), self.expires.slots()));
-        let mut ahead = (laps.next..laps.rounds.len()).chain(0..laps.next);
-        if laps.shape == shape && laps.rounds.last().is_some_and(|last| last.to == self.expire_cursor) {
-            laps.next = laps.repeats_from.unwrap_or(laps.rounds.len());
-        } else if let Some(at) = ahead.find(|&at| laps.shape == shape && laps.rounds[at].from == self.expire_cursor) {
-            laps.next = at;
+    fn find_place(&mut self, db: &Db, keys_per_round: u32) {
+        let shape = (keys_per_round.min(db.expires.len()), db.expires.slots());
+        let mut ahead = (self.next..self.rounds.len()).chain(0..self.next);
+        if self.shape == shape && self.rounds.last().is_some_and(|last| last.to == db.expire_cursor) {
+            self.next = self.repeats_from.unwrap_or(self.rounds.len());
+        } else if let Some(at) = ahead.find(|&at| self.shape == shape && self.rounds[at].from == db.expire_cursor) {
+            self.next = at;
         } else {
-            laps.forget();
-            laps.shape = shape;
+            *self = Self { shape, ..Self::default() };
         }
     }
 
     /// Learns the round that starts at the cursor.
-    fn walk_one_round(&mut self, now_ms: i64, meter: &mut Meter) {
-        let (wanted, from) = (self.laps.shape.0, self.expire_cursor);
+    fn walk_one_round(&mut self, db: &Db, now_ms: i64, meter: &mut Meter) {
+        let (wanted, from) = (self.shape.0, db.expire_cursor);
         let mut round = KnownRound { from, to: from, seen: 0, sum_of_deadlines: 0 };
         let (mut steps_left, mut has_wrapped) = (wanted * SCAN_STEPS_PER_WANTED_KEY, false);
         while round.seen < wanted && steps_left > 0 {
-            let (cursor, steps) = self.expires.scan_to_entries(round.to, steps_left, |id| {
+            let (cursor, steps) = db.expires.scan_to_entries(round.to, steps_left, |id| {
                 round.seen += 1;
-                round.sum_of_deadlines += i128::from(self.entry(id).deadline_ms().unwrap_or(i64::MAX));
+                round.sum_of_deadlines += i128::from(db.entry(id).deadline_ms().unwrap_or(i64::MAX));
             });
-            self.warm_walk(round.to, cursor, now_ms);
-            has_wrapped |= steps >= self.expires.slots() || !is_further(cursor, round.to);
+            db.warm_walk(round.to, cursor, now_ms);
+            has_wrapped |= steps >= db.expires.slots() || !is_further(cursor, round.to);
             (round.to, steps_left) = (cursor, steps_left - steps);
         }
         meter.count(u64::from(round.seen) * WORK_PER_KEY);
-        self.laps.rounds.push(round);
+        self.rounds.push(round);
         if has_wrapped {
-            self.laps.repeats_from = self.laps.rounds.iter().position(|known| known.from == round.to);
+            self.repeats_from = self.rounds.iter().position(|known| known.from == round.to);
         }
     }
 }
@@ -107,10 +92,11 @@ impl Server {
         }
         let rules = self.expiry_rules(Pace::Slow);
         let (mut earliest_ms, mut work_per_tick) = (i64::MAX, 1);
-        for db in &self.dbs {
+        for (index, db) in self.dbs.iter().enumerate() {
             let Some(deadline_ms) = db.earliest_deadline_ms() else { continue };
             earliest_ms = earliest_ms.min(deadline_ms);
-            let is_known = rules.algorithm == Algorithm::Modern && db.laps.repeats_from.is_some();
+            let laps = self.shortcuts.0.laps.get(index).filter(|_| db.mark.0 == Some(index));
+            let is_known = rules.algorithm == Algorithm::Modern && laps.is_some_and(|laps| laps.repeats_from.is_some());
             work_per_tick += if is_known { 1 } else { u64::from(rules.keys_per_round) * WORK_PER_KEY };
         }
         // Even with `activerehashing no`, a classic round helps a rehash along.
@@ -146,9 +132,7 @@ impl Server {
         self.set_clock(self.next_tick_us());
         self.peak_memory = self.peak_memory.max(self.used_memory());
         (self.cause, self.lifetime.pass_ns) = (Cause::ExpireCycle, 0);
-        for db in &mut self.dbs {
-            db.find_place_in_laps(rules.keys_per_round);
-        }
+        self.find_places_in_laps(rules.keys_per_round);
         while self.timers.next_tick_us <= until_us {
             self.now_us = self.now_us.max(self.timers.next_tick_us);
             let Some(seen) = self.recall_cycle() else { return false };
@@ -162,34 +146,41 @@ impl Server {
         true
     }
 
+    /// A database is marked with its number, so laps are forgotten after a change of deadlines, a flush or a SWAPDB.
+    fn find_places_in_laps(&mut self, keys_per_round: u32) {
+        self.shortcuts.0.laps.resize_with(self.dbs.len(), Laps::default);
+        for (index, (db, laps)) in zip(&mut self.dbs, &mut self.shortcuts.0.laps).enumerate() {
+            if db.mark.0.replace(index) != Some(index) {
+                *laps = Laps::default();
+            }
+            laps.find_place(db, keys_per_round);
+        }
+    }
+
     /// One round in each database that has deadlines. Returns the keys seen, or changes nothing if there is more to it.
-    #[inline(always)]
     fn recall_cycle(&mut self) -> Option<u32> {
         let (mut seen, now_ms) = (0, self.now_ms());
-        for db in &mut self.dbs {
-            if db.expires.is_empty() {
-                continue;
-            }
-            if db.laps.next == db.laps.rounds.len() {
-                match db.laps.repeats_from {
-                    Some(at) => db.laps.next = at,
-                    None => db.walk_one_round(now_ms, &mut self.meter),
+        for (db, laps) in zip(&self.dbs, &mut self.shortcuts.0.laps).filter(|(db, _)| !db.expires.is_empty()) {
+            if laps.next == laps.rounds.len() {
+                match laps.repeats_from {
+                    Some(at) => laps.next = at,
+                    None => laps.walk_one_round(db, now_ms, &mut self.meter),
                 }
             }
-            seen += db.laps.rounds[db.laps.next].seen;
-            if db.laps.rounds[db.laps.next].seen == 0 || seen > MOST_KEYS_SEEN {
+            seen += laps.rounds[laps.next].seen;
+            if laps.rounds[laps.next].seen == 0 || seen > MOST_KEYS_SEEN {
                 return None;
             }
         }
-        for db in &mut self.dbs {
+        for (db, laps) in zip(&mut self.dbs, &mut self.shortcuts.0.laps) {
             if db.expires.is_empty() {
                 db.avg_ttl_ms = 0;
                 continue;
             }
-            let round = &db.laps.rounds[db.laps.next];
+            let round = laps.rounds[laps.next];
             let time_left_ms = round.sum_of_deadlines - i128::from(i64::from(round.seen) * now_ms);
-            (db.expire_cursor, db.laps.next) = (round.to, db.laps.next + 1);
-            db.update_avg_ttl(time_left_ms.min(i64::MAX.into()) as i64, db.laps.rounds[db.laps.next - 1].seen.into());
+            (db.expire_cursor, laps.next) = (round.to, laps.next + 1);
+            db.update_avg_ttl(time_left_ms.min(i64::MAX.into()) as i64, round.seen.into());
         }
         Some(seen)
     }

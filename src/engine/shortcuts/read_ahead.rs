@@ -1,10 +1,11 @@
-//! Reading memory just before it is needed. Ours, not Redis's: it changes nothing, and counts as no work.
+//! Reading memory just before it is needed. It changes nothing, and counts as no work.
 //!
 //! Finding a key in a big table is three cache misses in a row, each waiting for the last: bucket, link and entry.
 //! Taking the same step for many keys at once lets the processor wait for them all together.
 
+use super::chains::Batch;
 use crate::engine::keyspace::db::{Db, Entry};
-use crate::engine::keyspace::dict::{Batch, Dict};
+use crate::engine::keyspace::dict::Dict;
 use crate::engine::{Bytes, Server};
 use std::array::from_fn;
 use std::hint::black_box;
@@ -12,19 +13,20 @@ use std::hint::black_box;
 /// How many keys or buckets are read ahead at a time.
 pub const BATCH: usize = 256;
 /// Room for that many buckets of both arrays, and for the entries in them.
-pub(in crate::engine) const CAPACITY: usize = 2 * BATCH;
+pub(super) const CAPACITY: usize = 2 * BATCH;
 const BUCKETS_PER_SAMPLE: usize = 10;
 /// Fewer than a batch has draws, because some of the draws go on other things.
 const SAMPLES_PER_BATCH: u64 = 34;
 /// Hashing a longer name twice costs more than its misses.
 const LONGEST_NAME: usize = 128;
+/// A write takes a few rehash steps, and each passes a bucket or two.
+const REHASH_BATCHES_PER_KEY_BATCH: usize = 4;
 /// Fewer keys stay in the cache by themselves.
 const WORTH_IT_FROM_KEYS: u32 = 16_384;
 
 /// Brings `items` into the cache, as many as there are `places` for. The processor can only wait for the loads among its
 /// next hundred or so instructions, so the addresses are all worked out first.
-#[inline(always)]
-pub(in crate::engine) fn fetch<'a, 'b, T>(
+pub(super) fn fetch<'a, 'b, T>(
     places: &'b mut [&'a T; CAPACITY],
     items: impl Iterator<Item = &'a T>,
     read: impl Fn(&T) -> u32,
@@ -35,11 +37,14 @@ pub(in crate::engine) fn fetch<'a, 'b, T>(
     places
 }
 
+/// A word from its start, its middle and its end.
+fn read_each_line(entry: &Entry) -> u32 {
+    entry.truth.ttl_set_at_ms as u32 ^ entry.bits ^ entry.deadline_ms().unwrap_or(i64::MIN) as u32
+}
+
 impl Dict {
-    #[inline(always)]
-    pub(in crate::engine) fn outgrows_cache(&self) -> bool {
-        // An embedded figure rarely has that many, and cannot spare the bytes for this code.
-        cfg!(feature = "web") && self.len() >= WORTH_IT_FROM_KEYS
+    pub(super) fn outgrows_cache(&self) -> bool {
+        self.len() >= WORTH_IT_FROM_KEYS
     }
 
     fn larger_array_len(&self) -> u32 {
@@ -49,7 +54,6 @@ impl Dict {
 
 impl Db {
     /// Before the entries in the first `BATCH` of these buckets are read.
-    #[inline]
     pub(in crate::engine) fn warm_buckets(&self, dict: &Dict, buckets: impl Iterator<Item = u32>) {
         if dict.outgrows_cache() {
             let (mut indexes, mut found) = ([0; BATCH], Batch::new());
@@ -60,16 +64,13 @@ impl Db {
     }
 
     /// Before these entries are read whole, or written.
-    #[inline(never)]
     fn warm_entries(&self, found: &Batch) {
         let Some(&first) = found.ids().first() else { return };
-        fetch(&mut [self.entry(first); CAPACITY], found.ids().iter().map(|&id| self.entry(id)), Entry::read_each_line);
+        fetch(&mut [self.entry(first); CAPACITY], found.ids().iter().map(|&id| self.entry(id)), read_each_line);
         black_box(found.ids().iter().fold(0, |sum, &id| sum ^ self.entries.holders(id)));
     }
 
-    /// Before the cycle's cursor moves on between these two.
-    #[inline]
-    pub(in crate::engine) fn warm_walk(&self, from: u64, to: u64, now_ms: i64) {
+    pub(super) fn warm_walk(&self, from: u64, to: u64, now_ms: i64) {
         if self.expires.outgrows_cache() {
             let stride = self.expires.larger_array_len() / BATCH as u32;
             let first = to as u32 & (stride - 1);
@@ -80,7 +81,6 @@ impl Db {
     }
 
     /// The cursor counts from its top bit down, so its next `BATCH` buckets are `stride` apart.
-    #[inline(never)]
     fn warm_stretch(&self, first: u32, stride: u32, now_ms: i64) {
         let mut found = Batch::new();
         self.expires.warm_chains(&from_fn::<_, BATCH, _>(|nth| first + nth as u32 * stride), &mut found);
@@ -95,17 +95,23 @@ impl Db {
 }
 
 impl Server {
+    /// Before the active cycle's cursor moves on between these two.
+    pub(in crate::engine) fn warm_walk(&self, db: usize, from: u64, to: u64) {
+        if self.takes_shortcuts() {
+            self.dbs[db].warm_walk(from, to, self.now_ms());
+        }
+    }
+
     /// Before eviction samples.
-    #[inline]
     pub(in crate::engine) fn warm_samples(&self, db: usize) {
         let (db, dict) = (&self.dbs[db], self.dbs[db].candidates(self.config.maxmemory_policy));
-        if dict.outgrows_cache() && self.stats.evicted_keys.is_multiple_of(SAMPLES_PER_BATCH) {
+        if self.takes_shortcuts() && dict.outgrows_cache() && self.stats.evicted_keys.is_multiple_of(SAMPLES_PER_BATCH)
+        {
             self.warm_coming_samples(db, dict);
         }
     }
 
     /// A sample starts at a random bucket, so the coming draws tell where the next few will.
-    #[inline(never)]
     fn warm_coming_samples(&self, db: &Db, dict: &Dict) {
         let (mut random, mut indexes, mut found) = (self.random.eviction.clone(), [0; CAPACITY], Batch::new());
         for run in indexes.chunks_mut(BUCKETS_PER_SAMPLE) {
@@ -129,21 +135,21 @@ impl Server {
         db.warm_entries(&found);
     }
 
-    /// Before commands name the next `BATCH` keys that `next_name` gives.
-    #[cfg_attr(feature = "web", inline(always))]
-    pub fn warm_keys(&self, db: usize, writes: bool, next_name: &mut dyn FnMut() -> Bytes) {
-        let Some(db) = self.dbs.get(db).filter(|db| db.main.outgrows_cache()) else { return };
+    /// Before commands name these keys. Only the first `BATCH` are read.
+    pub fn warm_keys(&self, db: usize, writes: bool, names: impl Iterator<Item = Bytes>) {
+        let Some(db) = self.dbs.get(db).filter(|db| self.takes_shortcuts() && db.main.outgrows_cache()) else { return };
         let (mut hashes, mut found) = ([0; BATCH], Batch::new());
-        for hash in &mut hashes {
-            let name = next_name();
+        for (hash, name) in hashes.iter_mut().zip(names) {
             if name.len() > LONGEST_NAME {
                 return;
             }
             *hash = self.hash(&name);
         }
+        db.main.warm_rehash(REHASH_BATCHES_PER_KEY_BATCH);
         db.main.warm_searches(&hashes, &mut found);
         db.warm_entries(&found);
         if writes && !db.expires.is_empty() {
+            db.expires.warm_rehash(REHASH_BATCHES_PER_KEY_BATCH);
             db.expires.warm_searches(&hashes, &mut found);
         }
     }

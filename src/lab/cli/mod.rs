@@ -5,4 +5,4 @@ mod split;
 
 pub use crate::engine::basics::quote::readable;
 pub use print::print;
-pub use split::{join, split, word};
+pub use split::{join, repeat_count, split, word};

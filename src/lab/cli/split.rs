@@ -4,6 +4,7 @@ use super::readable;
 use crate::engine::Bytes;
 use crate::engine::basics::quote::ESCAPES;
 use crate::lab::stray::Stray;
+use std::num::IntErrorKind;
 
 /// None if a quote is left open, or closed in the middle of a word.
 pub fn split(mut line: &[u8]) -> Option<Vec<Bytes>> {
@@ -78,4 +79,13 @@ pub fn word(arg: &[u8]) -> String {
 /// One line that `split` turns back into these arguments.
 pub fn join(args: &[Bytes]) -> String {
     args.iter().map(|arg| word(arg)).collect::<Vec<_>>().join(" ")
+}
+
+/// As in redis-cli, a first word that is wholly a number counts only if a command follows. A bad one gives 0.
+pub fn repeat_count(words: &[Bytes]) -> Option<i64> {
+    let [first, _, ..] = words else { return None };
+    match str::from_utf8(first).ok()?.trim_ascii_start().parse::<i64>() {
+        Ok(count) => Some(count),
+        Err(error) => (*error.kind() != IntErrorKind::InvalidDigit).then_some(0),
+    }
 }

@@ -5,10 +5,10 @@ use super::text::{Cursor, Line, first_word, is_among};
 use super::{BAD_QUOTING, Plan, Planned, Report, listing};
 use crate::engine::basics::limits::Limit;
 use crate::engine::basics::number::parse_integer;
-use crate::engine::keyspace::db::DATABASES;
+use crate::engine::config::DATABASES;
 use crate::engine::{Bytes, commands};
+use crate::lab::compose::{client_line, is_capture_client};
 use crate::lab::duration::{self, MS, SECOND};
-use crate::lab::script::client_line;
 use crate::lab::{advance_line, cli};
 use crate::sim::World;
 
@@ -18,12 +18,6 @@ const ADDRESS_MAX_BYTES: usize = 48;
 const LINES_SURVEYED_PER_STEP: usize = 4;
 /// The connection that writes the keys that were there before the capture.
 pub const INFERRED_CLIENT: &str = "capture-inferred";
-
-/// Whether a connection is named as a capture's are. This is how a capture is found again in a script.
-pub fn is_capture_client(name: &str) -> bool {
-    let has_port = name.rsplit_once(':').is_some_and(|(_, port)| port.starts_with(|ch: char| ch.is_ascii_digit()));
-    has_port || name.starts_with("unix:") || name.contains(":/") || name.starts_with("capture")
-}
 
 /// A quick test, which nearly every line of a capture passes.
 pub fn begins_like_entry(raw: &str) -> bool {

@@ -10,7 +10,7 @@ use crate::engine::basics::limits::Limit;
 use crate::engine::basics::number::parse_integer;
 use crate::engine::basics::random::Seed;
 use crate::engine::commands::{self, Command, GROUPS};
-use crate::engine::keyspace::db::DATABASES;
+use crate::engine::config::DATABASES;
 use crate::lab::cli;
 use crate::lab::duration::{MS, SECOND};
 use crate::sim::World;

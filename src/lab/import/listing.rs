@@ -5,7 +5,7 @@ use super::text::{Cursor, Line, first_word, is_among, strip};
 use super::{Plan, Planned, Report, format};
 use crate::engine::commands::{self, flag};
 use crate::engine::{Bytes, Error};
-use crate::lab::line::repeat_count;
+use crate::lab::cli::repeat_count;
 use crate::lab::{advance_line, cli};
 use crate::sim::World;
 

@@ -11,11 +11,10 @@ mod report;
 mod shell;
 mod text;
 mod waits;
+mod writing;
 
-pub(super) use capture::{INFERRED_CLIENT, is_capture_client};
+pub(super) use capture::INFERRED_CLIENT;
 pub use format::check;
-pub(super) use format::header;
-pub(super) use parts::unmistakable;
 pub use report::Report;
 pub use waits::with_waits;
 

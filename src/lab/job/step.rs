@@ -14,7 +14,7 @@ impl Job {
         let Some(line) = &self.line else { return };
         let (times, now_us, db) = (times(line), world.now_us(), world.db_index());
         let two_ticks_us = 2 * world.server().tick_period_us();
-        world.steer_traces(&|server| {
+        world.steer_traces(|server| {
             (server.trace.db, server.trace.follows_rolls) = (db, line.lab_command.is_none());
             server.trace.stop_watching();
         });
@@ -22,7 +22,7 @@ impl Job {
         let (reply, runs) = match &line.lab_command {
             None => {
                 if self.done + 1 == times {
-                    world.steer_traces(&|server| server.trace.watch_next(now_us));
+                    world.steer_traces(|server| server.trace.watch_next(now_us));
                 }
                 let mut executed = world.execute(&line.words);
                 if let Some(redirect) = world.follow(&executed.reply) {
@@ -36,7 +36,7 @@ impl Job {
             }
             Some(LabCommand::Advance { us }) => {
                 let until_us = self.start.now_us + us * times as i64;
-                world.steer_traces(&|server| server.trace.watch_from(until_us - two_ticks_us));
+                world.steer_traces(|server| server.trace.watch_from(until_us - two_ticks_us));
                 if !world.advance(until_us, pause_at_work) {
                     return;
                 }

@@ -5,8 +5,8 @@ use crate::engine::basics::number::parse_integer;
 use crate::engine::commands::unmodelled;
 use crate::engine::config::Setting;
 use crate::engine::{Bytes, Error, commands};
+use crate::lab::cli::repeat_count;
 use crate::lab::command;
-use crate::lab::line::repeat_count;
 
 /// A command as a script may hold it. One that is nothing like a command could be anything, so none of it is kept.
 pub fn hide_in_command(words: &mut [Bytes]) {

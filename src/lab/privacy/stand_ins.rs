@@ -8,6 +8,7 @@ use super::roles::{Role, roles};
 use super::words::{command_start, is_monitor_line, rewrite};
 use crate::engine::Bytes;
 use crate::engine::basics::number::parse_integer;
+use crate::lab::compose::is_capture_client;
 use std::collections::{BTreeMap, BTreeSet};
 
 const NAME_SEPARATORS: &[u8] = b":{}";
@@ -131,7 +132,7 @@ impl Survey {
             let is_captured = match &words[command_start(words)..] {
                 [lab, client, name, option @ ..] if lab.is("lab") && client.is("client") => {
                     if !option.first().is_some_and(|option| option.is("close")) {
-                        capture_client = is_capture_client(name).then(|| name.clone());
+                        capture_client = is_capture_client(&name.text()).then(|| name.clone());
                     } else if capture_client.as_ref() == Some(name) {
                         capture_client = None;
                     }
@@ -187,11 +188,6 @@ fn line_roles(words: &[Bytes]) -> Vec<Role> {
     }
     all.extend(roles(&words[start..]));
     all
-}
-
-/// The importer names a connection after its address. Failing that, the name begins with `capture`.
-fn is_capture_client(name: &[u8]) -> bool {
-    is_address(name) || name.starts_with(b"capture") || name == b"lua" || name.starts_with(b"lua-")
 }
 
 fn is_address(name: &[u8]) -> bool {

@@ -67,5 +67,5 @@ pub fn command_start(words: &[Bytes]) -> usize {
         [program, prompt, ..] if program.is("redis") && prompt.ends_with(b">") => 2,
         _ => 0,
     };
-    prompt_words + usize::from(crate::lab::line::repeat_count(&words[prompt_words..]).is_some())
+    prompt_words + usize::from(cli::repeat_count(&words[prompt_words..]).is_some())
 }

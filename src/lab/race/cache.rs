@@ -59,7 +59,7 @@ impl RedisCache {
 
     fn execute(&mut self, db: usize, command: Option<&'static Command>, words: &[Bytes]) -> Reply {
         let reply = command.map_or(Reply::Nil, |command| execute_in(&mut self.server, db, command, words));
-        self.server.clear_journal();
+        drop(self.server.drain_journal());
         reply
     }
 

@@ -19,7 +19,8 @@ pub use trace::{Act, Event, MOST_READS, Trace};
 
 use super::{Lab, Options};
 use crate::engine::evict::Policy;
-use crate::engine::keyspace::memory::{BUCKET_BYTES, EMPTY_SERVER_BYTES};
+use crate::engine::keyspace::allocation::BUCKET_BYTES;
+use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use recorder::Recorder;
 use source::Feed;
 

@@ -2,7 +2,7 @@
 
 mod deck;
 
-use super::{Lesson, Log, Page, Session, Source, Views};
+use super::{Lesson, Log, Page, Reload, Session, Source, Views};
 use crate::engine::Bytes;
 use crate::lab::{Lab, Place, Run, Script, import, node_line};
 use crate::session::Figure;
@@ -45,13 +45,6 @@ impl Opening {
     pub fn example(figure: Figure) -> Self {
         Self { text: figure.example.into(), is_example: true, ..Self::empty(figure) }
     }
-}
-
-/// A loaded text, and how things stood before it.
-pub struct Reload {
-    pub(super) text: Rc<str>,
-    pub(super) before: Script,
-    pub(super) log: Log,
 }
 
 /// The whole run, while an earlier moment of it is shown.

@@ -112,13 +112,11 @@ fn set_latencies(row: &mut Row, now: &Histogram, earlier: &Histogram) {
 
 impl World {
     /// Call it before the clock moves to `until_us`, with nothing due on the way.
-    #[inline]
     pub(super) fn take_readings(&mut self, until_us: i64) {
         self.take_readings_coasting(until_us, false);
     }
 
     /// The same, but quiet ticks may be due on the way, and are run up to each reading.
-    #[inline]
     pub(super) fn take_readings_coasting(&mut self, until_us: i64, has_ticks: bool) {
         if until_us >= self.next_reading_us() {
             let start_us = self.nodes[0].metrics.start_us;
@@ -133,7 +131,6 @@ impl World {
         start_us + (grains + 1) * GRAIN_US
     }
 
-    #[inline(never)]
     fn read_up_to(&mut self, node: usize, last: i64, has_ticks: bool) {
         let (mut grain, mut readings) = (self.nodes[node].metrics.grains + 1, 0);
         while grain <= last {

@@ -25,7 +25,6 @@ impl Visit<'_> {
     }
 
     /// The same for GET or SET, with the right number of arguments. Returns whether the reply was nil.
-    #[cfg_attr(feature = "web", inline(always))]
     fn call_known(&mut self, command: &'static Command, args: &[Bytes]) -> bool {
         let (client, depth) = (self.stream.client, self.stream.spec.pipeline as u64);
         let result = self.server.serve_resolved(client, Ok(command), args, depth, self.ready_us);
@@ -33,7 +32,6 @@ impl Visit<'_> {
         matches!(result, Ok(Reply::Nil))
     }
 
-    #[inline]
     fn note(&mut self, error: Option<&Error>) {
         self.has_failed |= error.is_some();
         if let Some(Error::Limit(limit)) = error {
@@ -68,13 +66,11 @@ impl Visit<'_> {
     }
 
     /// Returns whether it missed.
-    #[inline(never)]
     pub fn get(&mut self, key: Bytes) -> bool {
         self.call_known(commands::GET, &[GET, key])
     }
 
     /// `ttl_ms` is 0 for none.
-    #[inline(never)]
     pub fn set(&mut self, key: Bytes, ttl_ms: i64) {
         let value = self.stream.spec.values.value(&key);
         if ttl_ms > 0 {
@@ -182,7 +178,6 @@ impl Traffic {
         self.commands.push(Request { at_us: at_us + one_way_us, step, ..request });
     }
 
-    #[inline]
     fn answer(&mut self, request: &mut Request, at_us: i64) {
         if std::mem::take(&mut request.is_awaited) {
             let timeout_us = self.deadline_us(request) - request.sent_us;
@@ -196,7 +191,6 @@ impl Traffic {
     }
 
     /// Ends a request, once it has given back any lock.
-    #[inline]
     pub(super) fn release(&mut self, request: Request, at_us: i64) {
         if request.holds_lock {
             return self.send(request, Step::Unlock, at_us);

@@ -52,14 +52,12 @@ impl Arrivals {
     }
 
     /// The keys of the coming requests, once for each batch. A hot spot that moves may spoil the forecast.
-    #[inline]
     pub fn batch_ahead(&self, spec: &StreamSpec) -> Option<impl Iterator<Item = i64>> {
         let is_due = (self.taken as usize).is_multiple_of(BATCH) && self.left >= BATCH as u64;
         is_due.then(|| self.ranks.iter().map(|&rank| self.key_of(rank, spec)))
     }
 
     /// The number of the next request's key.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn take(&mut self, spec: &StreamSpec) -> i64 {
         let key = self.key_of(self.ranks[self.taken as usize % BATCH], spec);
         (self.taken, self.left) = (self.taken + 1, self.left - 1);
@@ -70,14 +68,12 @@ impl Arrivals {
         key
     }
 
-    #[inline]
     fn key_of(&self, rank: i64, spec: &StreamSpec) -> i64 {
         let moves = spec.move_us.map_or(0, |us| (self.next_us - self.start_us) / us % spec.keys);
         let stays = spec.pattern == Pattern::Fresh || (moves == 0 && rank < spec.keys);
         if stays { rank } else { (rank + moves * hot_keys(spec)) % spec.keys }
     }
 
-    #[inline(never)]
     fn draw_batch(&mut self, spec: &StreamSpec) {
         let (keys, hot, random) = (spec.keys, hot_keys(spec), &mut self.random);
         self.ranks.clear();

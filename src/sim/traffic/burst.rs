@@ -70,11 +70,11 @@ impl Traffic {
 
 impl World {
     /// Follows a request of the stream at `index` with as many more as nothing comes between, up to `until_us`.
-    #[inline(never)]
     pub(in crate::sim) fn continue_stream(&mut self, index: usize, until_us: i64, pause_at_work: u64) {
         let (next_reading_us, traffic) = (self.next_reading_us(), &mut self.traffic);
         let [server] = &mut self.servers[..] else { return };
-        if !traffic.streams.get(index).is_some_and(Stream::is_plain)
+        if !server.takes_shortcuts()
+            || !traffic.streams.get(index).is_some_and(Stream::is_plain)
             || Limit::InFlight.check(traffic.in_flight()).is_err()
         {
             return;

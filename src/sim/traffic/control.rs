@@ -105,14 +105,12 @@ impl World {
     }
 
     /// Disconnects the streams that have nothing left to do.
-    #[inline]
     pub(super) fn retire_streams(&mut self) {
         if self.streams().iter().any(|stream| stream.is_stopped || stream.ready_us() >= NEVER) {
             self.retire_ended_streams();
         }
     }
 
-    #[inline(never)]
     fn retire_ended_streams(&mut self) {
         let is_over = |stream: &Stream| stream.in_flight == 0 && stream.ready_us() >= NEVER;
         for stream in &mut self.traffic.streams {

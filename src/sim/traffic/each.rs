@@ -22,7 +22,6 @@ pub(super) struct Walk {
 
 impl Traffic {
     /// Runs the walk's next command.
-    #[inline(never)]
     pub(super) fn walk(&mut self, index: usize, server: &mut Server) {
         let stream = &mut self.streams[index];
         let (Some(each), mut walk) = (stream.spec.each.take(), std::mem::take(&mut stream.walk)) else { return };

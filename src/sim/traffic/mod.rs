@@ -76,24 +76,16 @@ impl Stream {
     }
 
     /// The key of the command that a request sends next.
-    #[inline]
     fn key_of(&self, request: &Request) -> Bytes {
         let is_about_lock = matches!(request.step, Step::Lock | Step::Unlock);
         if is_about_lock { &self.lock_prefix } else { &self.spec.values.prefix }.numbered(request.key)
     }
 
-    #[inline]
     fn warm_next_keys(&self, server: &Server) {
-        if let Some(ahead) = self.arrivals.batch_ahead(&self.spec) {
-            self.warm_keys(server, ahead);
-        }
-    }
-
-    #[cfg_attr(feature = "web", inline(never))]
-    fn warm_keys(&self, server: &Server, mut keys: impl Iterator<Item = i64>) {
-        if let Some(client) = server.clients().get(self.client) {
-            let prefix = &self.spec.values.prefix;
-            server.warm_keys(client.db, self.spec.op != Op::Get, &mut || prefix.numbered(keys.next().unwrap_or(0)));
+        if let Some(keys) = self.arrivals.batch_ahead(&self.spec)
+            && let Some(client) = server.clients().get(self.client)
+        {
+            server.warm_keys(client.db, self.spec.op != Op::Get, keys.map(|key| self.spec.values.name(key)));
         }
     }
 
@@ -234,7 +226,6 @@ impl Traffic {
     }
 
     /// Every request draws a key and a TTL, needed or not, so that what becomes of it changes no later one.
-    #[inline]
     fn begin(&mut self, index: usize) -> Request {
         let stream = &mut self.streams[index];
         self.totals.requests += 1;

@@ -26,7 +26,6 @@ impl Traffic {
         ends_us.min(if has_room { query.at_us } else { self.deadline_us(query).max(query.at_us) })
     }
 
-    #[inline(never)]
     pub(super) fn run_origin(&mut self, at_us: i64) {
         let origin = &mut self.origin;
         if origin.running.first().is_some_and(|query| query.at_us <= at_us) {

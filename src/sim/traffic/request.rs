@@ -1,9 +1,11 @@
 //! A request that has begun and is waiting for something, and a queue of those.
 
 use crate::engine::clients::ClientId;
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
 
 /// The command that a request sends next.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Step {
     Read,
     /// After a wait for whoever holds the lock.
@@ -13,7 +15,7 @@ pub(super) enum Step {
     Unlock,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Request {
     /// When its present wait ends, or in the origin's queue, began.
     pub at_us: i64,
@@ -31,9 +33,25 @@ pub(super) struct Request {
     pub has_failed: bool,
 }
 
-/// A binary heap, earliest first. The standard one cannot be compared, which a world must be.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Queue(Vec<Request>);
+/// A request, ordered so that the earliest is the greatest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Queued(Request);
+
+impl Ord for Queued {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (other.0.at_us, other.0.serial).cmp(&(self.0.at_us, self.0.serial))
+    }
+}
+
+impl PartialOrd for Queued {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Earliest first.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Queue(BinaryHeap<Queued>);
 
 impl Queue {
     pub fn len(&self) -> u64 {
@@ -41,33 +59,20 @@ impl Queue {
     }
 
     pub fn first(&self) -> Option<&Request> {
-        self.0.first()
-    }
-
-    fn is_before(&self, one: usize, other: usize) -> bool {
-        let order = |index: usize| self.0.get(index).map(|request| (request.at_us, request.serial));
-        order(one).is_some() && order(one) < order(other)
+        self.0.peek().map(|queued| &queued.0)
     }
 
     pub fn push(&mut self, request: Request) {
-        let mut index = self.0.len();
-        self.0.push(request);
-        while index > 0 && self.is_before(index, (index - 1) / 2) {
-            self.0.swap(index, (index - 1) / 2);
-            index = (index - 1) / 2;
-        }
+        self.0.push(Queued(request));
     }
 
     pub fn pop(&mut self) -> Option<Request> {
-        self.first()?;
-        let (first, mut index) = (self.0.swap_remove(0), 0);
-        loop {
-            let child = 2 * index + 1 + usize::from(self.is_before(2 * index + 2, 2 * index + 1));
-            if !self.is_before(child, index) {
-                return Some(first);
-            }
-            self.0.swap(child, index);
-            index = child;
-        }
+        self.0.pop().map(|queued| queued.0)
+    }
+}
+
+impl PartialEq for Queue {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_slice() == other.0.as_slice()
     }
 }

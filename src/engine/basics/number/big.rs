@@ -62,16 +62,11 @@ impl Big {
 
     /// In decimal. Zero has no digits.
     pub fn digits(mut self) -> Vec<u8> {
-        let mut digits = Vec::new();
+        let mut groups = Vec::new();
         while !self.0.is_empty() {
-            let mut group = self.divide(1_000_000_000);
-            for _ in 0..9 {
-                digits.push(b'0' + (group % 10) as u8);
-                group /= 10;
-            }
+            groups.push(format!("{:09}", self.divide(1_000_000_000)));
         }
-        while digits.pop_if(|digit| *digit == b'0').is_some() {}
-        digits.reverse();
-        digits
+        groups.reverse();
+        groups.concat().trim_start_matches('0').into()
     }
 }

@@ -36,6 +36,6 @@ pub fn parse_memory(bytes: &[u8]) -> Option<u64> {
 
 /// `numerator ÷ denominator` with two decimals, as INFO prints ratios.
 pub fn two_decimals(numerator: u64, denominator: u64) -> String {
-    let hundredths = (numerator as f64 * 100.0 / denominator.max(1) as f64).round_ties_even() as u64;
-    format!("{}.{:02}", hundredths / 100, hundredths % 100)
+    let hundredths = (numerator as f64 * 100.0 / denominator.max(1) as f64).round_ties_even();
+    format!("{:.2}", hundredths / 100.0)
 }

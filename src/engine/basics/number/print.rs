@@ -55,11 +55,8 @@ impl Decimal {
 
     fn scientific(&self, pad_power: bool) -> Bytes {
         let (mut text, power) = (self.write(1), self.point - 1);
-        text.extend([b'e', if power < 0 { b'-' } else { b'+' }]);
-        if pad_power && power.abs() < 10 {
-            text.push(b'0');
-        }
-        Bytes::from(text).numbered(power.abs().into())
+        text.extend(if pad_power { format!("e{power:+03}") } else { format!("e{power:+}") }.bytes());
+        text.into()
     }
 
     /// Loitsch's Grisu2, which Redis uses. Its digits always read back right, but now and then they are not the fewest.
@@ -89,10 +86,8 @@ impl Decimal {
         let whole_digits = (upper >> fraction_bits).ilog10();
         let (mut unit, mut digits) = (u128::from(10u64.pow(whole_digits)) << fraction_bits, Vec::new());
         loop {
-            let mut digit = b'0';
-            while rest >= unit {
-                (rest, digit) = (rest - unit, digit + 1);
-            }
+            let mut digit = b'0' + (rest / unit) as u8;
+            rest %= unit;
             if rest <= slack {
                 while rest < to_middle && slack - rest >= unit && 2 * rest + unit < 2 * to_middle {
                     (rest, digit) = (rest + unit, digit - 1);
@@ -102,7 +97,7 @@ impl Decimal {
             }
             digits.push(digit);
             if digits.len() as u32 <= whole_digits {
-                unit = u128::from(unit as u64 / 10);
+                unit /= 10;
             } else {
                 (rest, slack, to_middle) = (rest * 10, slack * 10, to_middle * 10);
             }

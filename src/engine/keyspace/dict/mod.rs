@@ -4,19 +4,18 @@
 //! later operation moves one more bucket across. Until the old array is empty, both are in use.
 //!
 //! A `Dict` holds ids, not keys. That lets the main and the expires dict point at the same entry, as in Redis.
+//!
+//! It may touch `storage`, `allocation` and `basics`.
 
 mod sample;
 mod scan;
-mod warm;
-
-pub(in crate::engine) use warm::Batch;
 
 use crate::engine::basics::cost::{Meter, REHASH_ENTRY_NS};
-use crate::engine::keyspace::memory::BUCKET_BYTES;
+use crate::engine::keyspace::allocation::BUCKET_BYTES;
 use crate::engine::keyspace::storage::{Id, Paged};
-use crate::engine::shortcuts::read_ahead::BATCH;
 
-const END: Id = Id::MAX;
+/// In place of an id, where a chain ends.
+pub(in crate::engine) const END: Id = Id::MAX;
 const SMALLEST_ARRAY: u32 = 4;
 const EMPTY_BUCKETS_PER_STEP: u32 = 10;
 const SHRINK_BELOW_PERCENT: u64 = 10;
@@ -33,9 +32,9 @@ pub struct Bucket {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Link {
-    next: Id,
-    hash: u32,
+pub(in crate::engine) struct Link {
+    pub next: Id,
+    pub hash: u32,
 }
 
 /// Where an entry is, and which is before it in the chain.
@@ -64,7 +63,6 @@ struct Chain<'a> {
 impl Iterator for Chain<'_> {
     type Item = Id;
 
-    #[inline]
     fn next(&mut self) -> Option<Id> {
         let id = self.next;
         if id == END {
@@ -109,12 +107,21 @@ impl Dict {
         self.is_rehashing().then_some(self.rehash_index)
     }
 
+    /// The first id in each bucket of an array.
+    pub(in crate::engine) fn heads(&self, array: usize) -> &Paged<Id> {
+        &self.heads[array]
+    }
+
+    /// By id.
+    pub(in crate::engine) fn links(&self) -> &Paged<Link> {
+        &self.links
+    }
+
     pub fn hash_of(&self, id: Id) -> u32 {
         self.links[id as usize].hash
     }
 
     /// A bucket's entries, newest first.
-    #[inline]
     pub fn chain(&self, bucket: Bucket) -> impl Iterator<Item = Id> {
         Chain { links: &self.links, next: self.heads[bucket.array][bucket.index as usize] }
     }
@@ -127,7 +134,6 @@ impl Dict {
     }
 
     /// Searches without taking a rehash step, so it changes nothing.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn peek(&self, hash: u32, is_match: impl Fn(Id) -> bool) -> Option<Id> {
         self.locate(hash, is_match).map(|place| place.id)
     }
@@ -145,7 +151,6 @@ impl Dict {
         self.locate(self.hash_of(id), |other| other == id)
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     fn locate(&self, hash: u32, is_match: impl Fn(Id) -> bool) -> Option<Place> {
         for array in 0..2 {
             if self.entries[array] == 0 {
@@ -164,13 +169,11 @@ impl Dict {
         None
     }
 
-    #[inline]
     fn bucket(&self, array: usize, hash: u32) -> Bucket {
         Bucket { array, index: hash & (self.array_len(array) - 1) }
     }
 
     /// The rehash step that precedes any search or removal.
-    #[inline]
     pub fn step_before_search(&mut self, meter: &mut Meter) {
         if self.is_rehashing() && !self.is_empty() {
             self.rehash(1, meter);
@@ -258,9 +261,6 @@ impl Dict {
         }
         let (mut buckets_left, mut empties_left) = (buckets, buckets * EMPTY_BUCKETS_PER_STEP);
         while buckets_left > 0 && empties_left > 0 && self.entries[0] > 0 {
-            if self.rehash_index.is_multiple_of(BATCH as u32) {
-                self.warm_run(self.rehash_index);
-            }
             if self.heads[0][self.rehash_index as usize] == END {
                 empties_left -= 1;
                 meter.count(1);

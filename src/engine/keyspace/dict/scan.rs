@@ -8,7 +8,6 @@ use crate::engine::keyspace::storage::Id;
 
 impl Dict {
     /// Visits the buckets of one scan step and returns the next cursor, which is 0 after a full pass.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn scan(&self, cursor: u64, mut visit: impl FnMut(Bucket)) -> u64 {
         if self.is_empty() {
             return 0;
@@ -32,7 +31,6 @@ impl Dict {
     }
 
     /// Takes scan steps until one finds entries, or `most_steps` are taken. Returns the next cursor and the steps.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn scan_to_entries(&self, mut cursor: u64, most_steps: u32, mut visit: impl FnMut(Id)) -> (u64, u32) {
         let (mut steps, mut has_found) = (1, false);
         // Most buckets are empty, and outside a rehash they can be passed in a tighter loop.
@@ -43,16 +41,12 @@ impl Dict {
             }
         }
         loop {
-            cursor = self.scan(
-                cursor,
-                #[inline(always)]
-                |bucket| {
-                    for id in self.chain(bucket) {
-                        has_found = true;
-                        visit(id);
-                    }
-                },
-            );
+            cursor = self.scan(cursor, |bucket| {
+                for id in self.chain(bucket) {
+                    has_found = true;
+                    visit(id);
+                }
+            });
             if has_found || steps == most_steps {
                 return (cursor, steps);
             }
@@ -62,7 +56,6 @@ impl Dict {
 }
 
 /// Adds 1 to the masked bits, with the carry running from the top bit down.
-#[inline]
 fn advance(cursor: u64, mask: u64) -> u64 {
     let zeros = !cursor & mask;
     if zeros == 0 {

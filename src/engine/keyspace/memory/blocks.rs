@@ -1,6 +1,6 @@
 //! A queue of bytes as Redis allocates it, for unread replies and for the replication stream. Only sizes are kept.
 
-use super::size_class;
+use crate::engine::keyspace::allocation::size_class;
 use std::collections::VecDeque;
 
 /// The least that a block is asked to hold.

@@ -1,8 +1,9 @@
 //! Choosing a `maxmemory` that holds about so many keys. An empty server already uses 0.9 MB, so guessing is hopeless.
 
 use crate::engine::Server;
+use crate::engine::keyspace::allocation::BUCKET_BYTES;
 use crate::engine::keyspace::db::Db;
-use crate::engine::keyspace::memory::{BUCKET_BYTES, EMPTY_SERVER_BYTES};
+use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 
 /// With no key to go by: a name like `key:123`, a 16-byte value and a dict entry.
 const TYPICAL_KEY_BYTES: u64 = 16 + 40 + 24;

@@ -1,4 +1,6 @@
-//! Memory as Redis counts it: every allocation rounded up to one of jemalloc's size classes.
+//! A server's memory as Redis counts it, and how that compares with `maxmemory`.
+//!
+//! It adds up what the databases, clients and replication report, and only `fit` changes anything.
 
 pub mod blocks;
 mod fit;
@@ -14,33 +16,8 @@ use crate::engine::basics::limits::Limit;
 pub const EMPTY_SERVER_BYTES: u64 = 904_824;
 /// The part of that which exists before any client connects.
 pub const STARTUP_BYTES: u64 = 866_280;
-pub const OBJECT_HEADER_BYTES: u64 = 16;
-pub const DICT_ENTRY_BYTES: u64 = 24;
-pub const BUCKET_BYTES: u64 = 8;
-
-/// Multiples of 8 up to 64, then four classes for each doubling.
-pub fn size_class(bytes: u64) -> u64 {
-    let spacing = if bytes <= 64 { 8 } else { bytes.next_power_of_two() / 8 };
-    (bytes + spacing - 1) & !(spacing - 1)
-}
-
-/// The header in front of a string, which grows with the lengths it must be able to describe.
-pub fn string_header_bytes(len: u64) -> u64 {
-    match len {
-        1..32 => 1,
-        0 | 32..256 => 3,
-        256..65_536 => 5,
-        _ => 9,
-    }
-}
-
-/// A string allocated at its exact length: header, bytes and a closing NUL.
-pub fn string_bytes(len: usize) -> u64 {
-    size_class(string_header_bytes(len as u64) + len as u64 + 1)
-}
 
 impl Server {
-    #[inline]
     pub fn used_memory(&self) -> u64 {
         let keyspace_bytes = self.dbs.iter().map(|db| db.used_bytes()).sum::<u64>();
         EMPTY_SERVER_BYTES + keyspace_bytes + self.lazyfree.pending_bytes() + self.outside_bytes()
@@ -73,7 +50,6 @@ impl Server {
     }
 
     /// Refuses growth that would pass one of our own limits. Call it before changing anything.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn ensure_room(&self, more_keys: u64, more_bytes: u64) -> Result<(), Limit> {
         Limit::Keys.check(self.key_count().saturating_add(more_keys))?;
         let (bytes, servers) = (self.real_bytes().saturating_add(more_bytes), self.role.peers.len().max(1) as u64);

@@ -9,6 +9,7 @@ pub const LARGE_STEP: Step = Step { share: 3, most_bytes: 48 << 20 };
 
 /// One in `share` of what memory has already, up to `most_bytes`.
 #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+#[derive(Clone, Copy, Debug)]
 pub struct Step {
     share: usize,
     most_bytes: usize,

@@ -1,4 +1,6 @@
 //! Containers whose copies share memory, so that a checkpoint of a million keys is cheap.
+//!
+//! They touch nothing else.
 
 mod growth;
 mod paged;

@@ -2,7 +2,7 @@
 //!
 //! Wasm memory never shrinks, so a `Vec` that doubles would strand every smaller copy of itself.
 
-use super::growth::{LARGE_STEP, SMALL_STEP, keep_ahead};
+use super::growth::{LARGE_STEP, SMALL_STEP, Step, keep_ahead};
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -10,11 +10,13 @@ use std::rc::Rc;
 pub struct Paged<T> {
     pages: Vec<Rc<[T]>>,
     len: usize,
+    /// How far memory should grow if copying a shared page fills it.
+    step_for_copies: Step,
 }
 
 impl<T> Default for Paged<T> {
     fn default() -> Self {
-        Self { pages: Vec::new(), len: 0 }
+        Self { pages: Vec::new(), len: 0, step_for_copies: LARGE_STEP }
     }
 }
 
@@ -22,7 +24,6 @@ impl<T> Paged<T> {
     /// Every write reads its page's header, so there must be few enough pages for those to stay in the cache.
     const PAGE_ITEMS: usize = if size_of::<T>() <= 8 { 8192 } else { 1024 };
 
-    #[inline(always)]
     pub(super) fn holders(&self, index: usize) -> usize {
         Rc::strong_count(&self.pages[index / Self::PAGE_ITEMS])
     }
@@ -52,12 +53,12 @@ impl<T> Paged<T> {
 
 impl<T: Clone> Paged<T> {
     /// All pages start as one shared page, so a huge array costs nothing until it is written.
+    /// Copies of that page are ordinary data, and no sign of a checkpoint.
     pub fn filled(item: T, len: usize) -> Self {
         let page: Rc<[T]> = vec![item; len.min(Self::PAGE_ITEMS)].into();
-        Self { pages: vec![page; len.div_ceil(Self::PAGE_ITEMS)], len }
+        Self { pages: vec![page; len.div_ceil(Self::PAGE_ITEMS)], len, step_for_copies: SMALL_STEP }
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn pop(&mut self) -> Option<T> {
         let item = self.last()?.clone();
         self.truncate(self.len - 1);
@@ -66,7 +67,6 @@ impl<T: Clone> Paged<T> {
 }
 
 impl<T: Clone + Default> Paged<T> {
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn push(&mut self, item: T) {
         let index = self.len;
         self.grow_to(index + 1);
@@ -74,7 +74,6 @@ impl<T: Clone + Default> Paged<T> {
     }
 
     /// Makes every index below `len` valid. The new items hold no particular value.
-    #[inline]
     pub fn grow_to(&mut self, len: usize) {
         if len > self.len {
             self.grow(len);
@@ -106,26 +105,23 @@ impl<T: PartialEq> PartialEq for Paged<T> {
 impl<T> Index<usize> for Paged<T> {
     type Output = T;
 
-    #[inline(always)]
     fn index(&self, index: usize) -> &T {
         &self.pages[index / Self::PAGE_ITEMS][index % Self::PAGE_ITEMS]
     }
 }
 
 impl<T: Clone> IndexMut<usize> for Paged<T> {
-    #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
         let page = &mut self.pages[index / Self::PAGE_ITEMS];
         if Rc::get_mut(page).is_none() {
-            unshare(page);
+            unshare(page, self.step_for_copies);
         }
         &mut Rc::get_mut(page).expect("the page is not shared")[index % Self::PAGE_ITEMS]
     }
 }
 
 #[cold]
-fn unshare<T: Clone>(page: &mut Rc<[T]>) {
-    // Bucket arrays are `filled`, so their pages are copied without any checkpoint.
-    keep_ahead(if size_of::<T>() <= size_of::<u32>() { SMALL_STEP } else { LARGE_STEP });
+fn unshare<T: Clone>(page: &mut Rc<[T]>, step: Step) {
+    keep_ahead(step);
     Rc::make_mut(page);
 }

@@ -36,7 +36,6 @@ impl<T: Clone + Default> Slab<T> {
     }
 
     /// How many copies share the item's page. Every write asks.
-    #[inline(always)]
     pub fn holders(&self, id: Id) -> usize {
         self.items.holders(id as usize)
     }
@@ -50,14 +49,12 @@ impl<T: Clone + Default> Slab<T> {
 impl<T> Index<Id> for Slab<T> {
     type Output = T;
 
-    #[inline]
     fn index(&self, id: Id) -> &T {
         &self.items[id as usize]
     }
 }
 
 impl<T: Clone> IndexMut<Id> for Slab<T> {
-    #[inline]
     fn index_mut(&mut self, id: Id) -> &mut T {
         &mut self.items[id as usize]
     }

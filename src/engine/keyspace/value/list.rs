@@ -4,7 +4,7 @@ use super::listpack;
 use super::sizes::extrapolate;
 use crate::engine::Bytes;
 use crate::engine::config::Config;
-use crate::engine::keyspace::memory::{OBJECT_HEADER_BYTES, size_class};
+use crate::engine::keyspace::allocation::{OBJECT_HEADER_BYTES, size_class};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;

@@ -149,12 +149,12 @@ impl Members {
     }
 
     /// How many of a sorted set's members, from the lowest, are `before`.
-    pub fn count_while(&self, before: &dyn Fn(&Member) -> bool) -> usize {
-        self.order.rank(&|id| before(&self.slab[id]))
+    pub fn count_while(&self, before: impl Fn(&Member) -> bool) -> usize {
+        self.order.rank(|id| before(&self.slab[id]))
     }
 
     pub fn rank(&self, id: Id) -> usize {
-        self.count_while(&|other| other.precedes(&self.slab[id], self.encoding))
+        self.count_while(|other| other.precedes(&self.slab[id], self.encoding))
     }
 
     /// The rehash step that a search of a table takes first.
@@ -271,14 +271,14 @@ impl Members {
         }
         self.content_bytes += self.member_bytes(id);
         if self.is_ordered() {
-            self.order.insert(id, &|other| self.slab[other].precedes(&self.slab[id], self.encoding));
+            self.order.insert(id, |other| self.slab[other].precedes(&self.slab[id], self.encoding));
         }
     }
 
     fn count_out(&mut self, id: Id) {
         self.content_bytes -= self.member_bytes(id);
         if self.is_ordered() {
-            self.order.remove(&|other| self.slab[other].precedes(&self.slab[id], self.encoding));
+            self.order.remove(|other| self.slab[other].precedes(&self.slab[id], self.encoding));
         }
     }
 

@@ -1,4 +1,6 @@
 //! The values that keys hold, each in the encoding Redis would choose and at the size Redis would allocate.
+//!
+//! They may touch `dict`, `storage`, `allocation`, `config` and `basics`.
 
 mod list;
 mod listpack;
@@ -57,7 +59,6 @@ impl Value {
     }
 
     /// Its share of `used_memory`. This is asked on every write, so it must not walk the value.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn allocated_bytes(&self) -> u64 {
         match self {
             Self::String(string) => string.allocated_bytes(),
@@ -76,7 +77,6 @@ impl Value {
     }
 
     /// About what it takes in this process, beyond its key's entry.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn real_bytes(&self) -> u64 {
         match self {
             Self::String(string) => string.real_bytes(),

@@ -8,26 +8,24 @@ use std::rc::Rc;
 
 const RUN_MAX: usize = 2048;
 
-pub type Before<'a> = &'a dyn Fn(Id) -> bool;
-
 /// No run is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Order(Vec<Rc<Vec<Id>>>);
 
 impl Order {
     /// The run and the place within it.
-    fn locate(&self, before: Before) -> (usize, usize) {
+    fn locate(&self, before: impl Fn(Id) -> bool) -> (usize, usize) {
         let Some((_, earlier)) = self.0.split_last() else { return (0, 0) };
         let run = earlier.partition_point(|run| before(run[run.len() - 1]));
         (run, self.0[run].partition_point(|&id| before(id)))
     }
 
-    pub fn rank(&self, before: Before) -> usize {
+    pub fn rank(&self, before: impl Fn(Id) -> bool) -> usize {
         let (run, place) = self.locate(before);
         self.0[..run].iter().map(|run| run.len()).sum::<usize>() + place
     }
 
-    pub fn insert(&mut self, id: Id, before: Before) {
+    pub fn insert(&mut self, id: Id, before: impl Fn(Id) -> bool) {
         let (index, place) = self.locate(before);
         let Some(run) = self.0.get_mut(index).map(Rc::make_mut) else { return self.0.push(Rc::new(vec![id])) };
         run.insert(place, id);
@@ -38,7 +36,7 @@ impl Order {
     }
 
     /// Removes the first id that is not `before`, which must exist.
-    pub fn remove(&mut self, before: Before) {
+    pub fn remove(&mut self, before: impl Fn(Id) -> bool) {
         let (index, place) = self.locate(before);
         Rc::make_mut(&mut self.0[index]).remove(place);
         if self.0[index].is_empty() {

@@ -36,11 +36,11 @@ impl Members {
         while picks.len() < count {
             let id = self.random(tools);
             if distinct {
-                let rank = taken.rank(&|other| other < id);
+                let rank = taken.rank(|other| other < id);
                 if taken.slice(rank..rank + 1) == [id] {
                     continue;
                 }
-                taken.insert(id, &|other| other < id);
+                taken.insert(id, |other| other < id);
             }
             picks.push(id);
         }

@@ -2,7 +2,7 @@
 
 use super::{Encoding, Kind, Members, listpack};
 use crate::engine::basics::number::shortest;
-use crate::engine::keyspace::memory::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, size_class, string_bytes};
+use crate::engine::keyspace::allocation::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, size_class, string_bytes};
 use crate::engine::keyspace::storage::Id;
 
 const INTSET_HEADER_BYTES: u64 = 8;

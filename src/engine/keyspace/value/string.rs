@@ -2,7 +2,7 @@
 
 use crate::engine::Bytes;
 use crate::engine::basics::number::parse_integer;
-use crate::engine::keyspace::memory::{OBJECT_HEADER_BYTES, size_class, string_bytes, string_header_bytes};
+use crate::engine::keyspace::allocation::{OBJECT_HEADER_BYTES, size_class, string_bytes, string_header_bytes};
 
 /// Redis makes one object for each integer below this, and points keys at those.
 pub const SHARED_INTEGERS: i64 = 10_000;
@@ -25,7 +25,6 @@ fn embedded_bytes(len: usize) -> u64 {
 
 impl StringValue {
     /// The most compact form, as SET chooses it.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn encode(bytes: &Bytes, share_integers: bool) -> Self {
         parse_integer(bytes).map_or_else(|| Self::text(bytes.clone()), |number| Self::integer(number, share_integers))
     }
@@ -39,7 +38,6 @@ impl StringValue {
     }
 
     /// Kept as text even if it spells an integer.
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn text(bytes: Bytes) -> Self {
         if bytes.len() <= EMBEDDED_MAX_BYTES { Self::Embedded(bytes) } else { Self::raw(bytes) }
     }
@@ -54,7 +52,6 @@ impl StringValue {
         Self::Raw { allocated: string_bytes(bytes.len()) as u32, header, bytes }
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub fn bytes(&self) -> Bytes {
         match self {
             Self::Shared(number) => i64::from(*number).into(),
@@ -106,7 +103,6 @@ impl StringValue {
         }
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn allocated_bytes(&self) -> u64 {
         match self {
             Self::Shared(_) => 0,
@@ -121,7 +117,6 @@ impl StringValue {
         self.allocated_bytes().max(OBJECT_HEADER_BYTES)
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
     pub(super) fn real_bytes(&self) -> u64 {
         match self {
             Self::Embedded(bytes) | Self::Raw { bytes, .. } if !bytes.is_filler() => self.allocated_bytes(),

@@ -58,7 +58,6 @@ impl Server {
         Standing { merit, tie_break, db, id }
     }
 
-    #[inline(never)]
     pub fn lineup(&self) -> Lineup {
         let policy = self.config.maxmemory_policy;
         let population: u64 = self.dbs.iter().map(|db| u64::from(db.candidates(policy).len())).sum();

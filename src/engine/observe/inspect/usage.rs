@@ -1,7 +1,8 @@
 //! What the keys' memory goes on: by the start of their names, and by whether they have a TTL.
 
+use crate::engine::keyspace::allocation::{DICT_ENTRY_BYTES, string_bytes};
 use crate::engine::keyspace::dict::Bucket;
-use crate::engine::keyspace::memory::{DICT_ENTRY_BYTES, EMPTY_SERVER_BYTES, string_bytes};
+use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use crate::engine::shortcuts::read_ahead::BATCH;
 use crate::engine::{Bytes, Server};
 
@@ -52,7 +53,7 @@ impl Server {
             for array in 0..2 {
                 let mut index = 0;
                 while db.main.entries_in(array) > 0 && index < db.main.array_len(array) {
-                    if (index / stride as u32).is_multiple_of(BATCH as u32) {
+                    if self.takes_shortcuts() && (index / stride as u32).is_multiple_of(BATCH as u32) {
                         db.warm_buckets(&db.main, (index..db.main.array_len(array)).step_by(stride as usize));
                     }
                     for id in db.main.chain(Bucket { array, index }) {

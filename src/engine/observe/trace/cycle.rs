@@ -59,12 +59,10 @@ impl CycleTrace {
 }
 
 impl Trace {
-    #[inline]
     fn cycle_in(&mut self, db: usize) -> Option<&mut CycleTrace> {
         self.open_cycle.as_deref_mut().filter(|_| db == self.db)
     }
 
-    #[inline]
     pub(in crate::engine) fn walked(&mut self, db: usize, expires: &Dict, from_cursor: u64, steps: u32) {
         if let Some(cycle) = self.cycle_in(db) {
             (0..steps)
@@ -73,14 +71,12 @@ impl Trace {
     }
 
     /// Call it while the key still exists.
-    #[inline]
     pub(in crate::engine) fn examined(&mut self, db: usize, database: &Db, id: Id, dead: bool) {
         if let Some(cycle) = self.cycle_in(db) {
             cycle.open_round.keys.push((KeyView::of(database, id), dead));
         }
     }
 
-    #[inline]
     pub(in crate::engine) fn left_db(&mut self, db: usize, ending: Ending) {
         if let Some(cycle) = self.cycle_in(db) {
             cycle.ending = Some(ending);

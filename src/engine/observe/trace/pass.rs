@@ -70,7 +70,6 @@ pub struct VictimTrace {
 }
 
 impl Trace {
-    #[inline]
     fn open_search(&mut self) -> Option<&mut Search> {
         self.open_pass.as_deref_mut().filter(|pass| pass.victims.len() < VICTIMS_KEPT).map(|pass| &mut pass.search)
     }
@@ -103,7 +102,6 @@ impl Trace {
 }
 
 impl Server {
-    #[inline(never)]
     pub(in crate::engine) fn trace_pass_start(&mut self) {
         if !self.trace.enabled {
             return;
@@ -145,12 +143,13 @@ impl Server {
         }));
     }
 
-    #[inline]
     pub(in crate::engine) fn trace_sample(&mut self, db: usize, id: Id, score: u64, admitted: bool) {
         if self.trace.open_search().is_some_and(|search| search.samples.len() < SAMPLES_KEPT) {
             let name = self.dbs[db].entry(id).name.clone();
             let sampled = Sampled { name, standing: self.standing(db, id), score, admitted };
-            self.trace.open_search().into_iter().for_each(|search| search.samples.push(sampled.clone()));
+            if let Some(search) = self.trace.open_search() {
+                search.samples.push(sampled);
+            }
         }
     }
 

@@ -71,7 +71,6 @@ impl Server {
         (self.stream.has_replicas, self.stream.replicas_db) = (on, None);
     }
 
-    #[inline]
     pub fn feeds_replicas(&self) -> bool {
         self.stream.has_replicas
     }
@@ -85,7 +84,6 @@ impl Server {
         self.stream.sends_relative_ttls = on;
     }
 
-    #[inline]
     pub(in crate::engine) fn is_streaming(&self) -> bool {
         self.is_replicating() || self.disk.is_logging
     }
@@ -119,7 +117,6 @@ impl Server {
     }
 
     /// Expiry and eviction. A cycle or a pass sends each deletion alone, and a command sends it ahead of itself.
-    #[inline]
     pub(in crate::engine) fn propagate_deletion(&mut self, db: usize, key: &Bytes, lazy: bool) {
         if self.is_streaming() {
             let item = Item::new(db, &rewrite::deletion(key, lazy));

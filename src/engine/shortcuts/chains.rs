@@ -1,14 +1,14 @@
-//! A dict's part in reading ahead, which `engine/shortcuts/read_ahead.rs` explains.
+//! Reading ahead in a dict: many buckets, then the first link of each, then the second.
 
-use super::{Dict, END, Link};
+use super::read_ahead::{BATCH, CAPACITY, fetch};
+use crate::engine::keyspace::dict::{Dict, END, Link};
 use crate::engine::keyspace::storage::Id;
-use crate::engine::shortcuts::read_ahead::{BATCH, CAPACITY, fetch};
 
 /// Few chains are longer.
 const LINKS_READ: usize = 4;
 
 /// Ids, each with the place in the list of buckets or hashes that led to it. What does not fit is left out, and merely read later.
-pub(in crate::engine) struct Batch {
+pub(super) struct Batch {
     ids: [Id; CAPACITY],
     origins: [u32; CAPACITY],
     len: usize,
@@ -36,7 +36,6 @@ impl Batch {
     }
 
     /// Without a branch, which would be mispredicted half of the time.
-    #[inline(always)]
     fn put(&mut self, at: &mut usize, is_wanted: bool, id: Id, origin: u32) {
         (self.ids[*at % CAPACITY], self.origins[*at % CAPACITY]) = (id, origin);
         *at += usize::from(is_wanted);
@@ -45,21 +44,20 @@ impl Batch {
 
 impl Dict {
     /// Reads these buckets' chains, a link of each at a time. Gives all their entries.
-    pub(in crate::engine) fn warm_chains(&self, indexes: &[u32], found: &mut Batch) {
+    pub(super) fn warm_chains(&self, indexes: &[u32], found: &mut Batch) {
         self.warm::<false>(indexes, found);
     }
 
     /// Reads as much as searching for these hashes will. Gives the entries that have them.
-    pub(in crate::engine) fn warm_searches(&self, hashes: &[u32], found: &mut Batch) {
+    pub(super) fn warm_searches(&self, hashes: &[u32], found: &mut Batch) {
         self.warm::<true>(hashes, found);
     }
 
-    #[inline(never)]
     fn warm<const IS_SEARCH: bool>(&self, hashes: &[u32], found: &mut Batch) {
         let (mut open, mut open_count, mut found_count) = (Batch::new(), 0, 0);
         let mut places = [&END; CAPACITY];
-        for array in (0..2).filter(|&array| self.entries[array] > 0) {
-            let (heads, mask) = (&self.heads[array], self.array_len(array) - 1);
+        for array in (0..2).filter(|&array| self.entries_in(array) > 0) {
+            let (heads, mask) = (self.heads(array), self.array_len(array) - 1);
             let fetched = fetch(&mut places, hashes.iter().map(|hash| &heads[(hash & mask) as usize]), |&id| id);
             for (&&id, origin) in fetched.iter().zip(0..) {
                 open.put(&mut open_count, id != END, id, origin);
@@ -68,7 +66,7 @@ impl Dict {
         let mut places = [&Link { next: END, hash: 0 }; CAPACITY];
         for _ in 0..LINKS_READ {
             open.len = std::mem::take(&mut open_count);
-            let fetched = fetch(&mut places, open.ids().iter().map(|&id| &self.links[id as usize]), |link| link.next);
+            let fetched = fetch(&mut places, open.ids().iter().map(|&id| &self.links()[id as usize]), |link| link.next);
             for (at, link) in fetched.iter().enumerate() {
                 let (id, origin) = (open.ids[at], open.origins[at]);
                 let is_match = IS_SEARCH && link.hash == hashes[origin as usize];
@@ -79,11 +77,11 @@ impl Dict {
         found.len = found_count;
     }
 
-    /// Before a rehash moves a batch of buckets from `index` on.
-    #[inline]
-    pub(super) fn warm_run(&self, index: u32) {
-        if self.outgrows_cache() {
-            self.warm_chains(&std::array::from_fn::<_, BATCH, _>(|nth| index + nth as u32), &mut Batch::new());
+    /// Before a rehash, if there is one, moves about that many batches of buckets.
+    pub(in crate::engine) fn warm_rehash(&self, batches: usize) {
+        let Some(index) = self.rehash_index().filter(|_| self.outgrows_cache()) else { return };
+        for first in (index..).step_by(BATCH).take(batches) {
+            self.warm_chains(&std::array::from_fn::<_, BATCH, _>(|nth| first + nth as u32), &mut Batch::new());
         }
     }
 }
