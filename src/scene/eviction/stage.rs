@@ -180,6 +180,12 @@ impl Stage<'_> {
         text.unwrap_or_else(|| text!(words, "eviction.old_score"))
     }
 
+    /// A small tile has no room for a score's unit, or none for the score.
+    fn on_tile(&self, score: &str) -> String {
+        let (room, number) = (self.tile_size().0, score.trim_end_matches(char::is_alphabetic));
+        Font::Plain.longer_of(score.to_owned(), Font::Plain.longer_of(number.to_owned(), String::new(), room), room)
+    }
+
     fn tiles(&mut self) {
         let (frame, words, (from, to)) = (self.frame, self.look.words, self.memory);
         let shown = frame.seats.0.iter().flatten().count() as u64;
@@ -215,7 +221,7 @@ impl Stage<'_> {
             let is_dimmed = (!frame.sampled.is_empty() && turn.is_none() && class != "tile exact")
                 || (frame.dims_ineligible && !frame.is_eligible(key));
             let (at, size, door) = (self.seat(seat), self.tile_size(), self.door());
-            let shown = Font::Plain.longer_of(text.clone(), String::new(), size.0);
+            let shown = self.on_tile(&text);
             let mark = self.picture.tile(tile_id(key), class, at, size, &shown).selecting(&key.name);
             match turn {
                 Some(turn) => mark.in_turn(turn, frame.sampled.len()),
@@ -249,9 +255,12 @@ impl Stage<'_> {
             _ => ("muted", text!(words, "eviction.under_by", size = words.size(frame.limit - frame.used))),
         };
         let room = if look.is_wide() { right } else { right - 124.0 };
-        let short = text!(words, "eviction.inside.by", size = words.size(frame.used.saturating_sub(frame.limit)));
-        let shown =
-            if frame.used > frame.limit { Font::Plain.longer_of(text.clone(), short, room) } else { text.clone() };
+        let sign = if frame.used > frame.limit { '+' } else { '−' };
+        let shown = Font::Plain.longer_of(
+            text.clone(),
+            format!("{sign}{}", words.size(frame.used.abs_diff(frame.limit))),
+            room,
+        );
         self.picture.label("level", class, Spot::until(right, y + 14.0, room), &shown);
         self.picture.tell("maxmemory", text);
         self.picture.panel("gauge", "track", (left, y - 3.0), (right, y + 3.0));
@@ -345,7 +354,7 @@ impl Stage<'_> {
             ),
         };
         let (score, home) = (self.score_text(key.score), seat.map(|seat| self.seat(seat)));
-        self.picture.tile(tile_id(key), "tile victim", at, size, &score).enters_from = home;
+        self.picture.tile(tile_id(key), "tile victim", at, size, &self.on_tile(&score)).enters_from = home;
         self.picture.write("victim", "evicted", Font::Bold, spot, &text).during(0.5, 1.0);
         self.picture.tell(name(&key.name), text!(words, "eviction.fact_evicted", score = score));
         if let Some(home) = home {
