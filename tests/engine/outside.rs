@@ -42,7 +42,8 @@ fn a_subscriber_that_never_reads_evicts_every_key_and_why_remembers() {
         lab.receive(id);
         lab.exec("LAB SUBSCRIBER s STOP");
         assert!(used(&lab) < 2_000_000);
-        assert!(last_story(&mut lab).contains("while replies that clients had not read took 15."));
+        let story = last_story(&mut lab);
+        assert!(story.contains("while replies that clients had not read took 15 MB"), "{story}");
         assert_replays(&lab);
     }
 }
