@@ -52,6 +52,10 @@ impl Stage {
         for (number, _, why) in page.problems.iter() {
             tell("problem", &format_args!("{number} {why}"));
         }
+        if session.is_telling() {
+            tell("story", &page.playheads.take);
+            tell("playing", &u64::from(session.playhead(page.figure).is_running));
+        }
         let step_of = |subject, steps: usize| {
             let figure = figures::all().find(|figure| figure.subject == subject)?;
             Some(session.playhead(figure).cue.step.min(steps.checked_sub(1)?))
@@ -64,6 +68,8 @@ impl Stage {
             tell("rounds", &last.number);
             tell("round_keys", &round.keys.len());
             tell("round_dead", &round.tally.dead);
+            tell("last_round_keys", &last.keys.len());
+            tell("last_round_dead", &last.tally.dead);
             tell("cycle_dead", &cycle.total.dead);
         }
         if let Some(pass) = &page.views.pass
@@ -86,7 +92,8 @@ impl Stage {
         text
     }
 
-    /// Does what the learner's controls would: `run`, `figure`, `key`, `series`, `round`, `victim`, `variant`, `label` or `stop`.
+    /// Does what the learner's controls would: `run`, `figure`, `key`, `series`, `round`, `victim`, `skip`, `variant`,
+    /// `label` or `stop`.
     pub fn steer(&self, control: &str, text: &str, number: usize) {
         let action = match control {
             "run" => Action::Run(text.lines().map(str::to_owned).collect()),
@@ -100,6 +107,7 @@ impl Stage {
                 Some(figure) => Action::Cue(figure, Playhead::after_step(number)),
                 None => return,
             },
+            "skip" => Action::Cue(self.0.session().page.figure, Playhead::OVER),
             "variant" => Action::Trial(TrialAction::Edit(number.min(1) * 2 + 1, text.to_owned())),
             "label" => Action::Trial(TrialAction::Relabel(number.min(1), text.to_owned())),
             _ => Action::Stop,

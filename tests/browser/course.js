@@ -10,7 +10,12 @@ export const compiled = (id, lang = "en") => JSON.parse(readFileSync(join(dist, 
 /** A learner in a lesson. Controls are found by their names, which are the same in every language. */
 export function pupil(scope) {
   const control = (name) => scope.locator(`.course button[name="${name}"]`);
-  const ticks = (count) => eventually(async () => assert.equal(await scope.locator(".task.done").count(), count));
+  /** A tick waits for the figure's story, so this skips to the end of that, and leaves the focus where it is. */
+  const ticks = (count) =>
+    eventually(async () => {
+      await scope.locator(".watching button").evaluateAll((buttons) => buttons.forEach((button) => button.click()));
+      assert.equal(await scope.locator(".task.done").count(), count);
+    });
   return {
     control,
     ticks,

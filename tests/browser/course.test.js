@@ -84,6 +84,34 @@ test("ticks follow the run, survive a change of language, and can be caught up w
   await ticks(2);
 });
 
+test("a tick, and the answer to its prediction, wait for the figure's story", async (t) => {
+  const { page, type, press, counts, finish } = await open(t, "index.html#/learn/sampling-rounds");
+  const { control } = pupil(page);
+  await control("predict next/again").click();
+  await press("Run one cycle");
+  await page.locator("#course [part=action]", { hasText: "Pause" }).click();
+  await counts(".watching", 1);
+  await counts(".task.done, .outcome", 0);
+  await finish();
+  await counts(".task.done, .outcome.right", 2);
+
+  await page.locator("#course .stepper > button").last().click();
+  await counts(".scene[data-behind]", 1);
+  await control("predict classic/stop").click();
+  await counts(".task.done", 1);
+  await control("task classic/run").click();
+  await counts(".watching", 1);
+  await type("PING");
+  await counts(".task.done", 2);
+});
+
+test("a reader who steps through the beats by hand is ticked at once", async (t) => {
+  const { page, counts } = await open(t, "index.html#/learn/deadline", { reducedMotion: "reduce" });
+  await pupil(page).control("task give/show").click();
+  await counts(".task.done", 1);
+  await counts(".scene[data-behind]", 1);
+});
+
 test("an incident hides its cause, and judges each replay by its pass marks", async (t) => {
   const lesson = compiled("vanishing-logins");
   const { page, type, press, shows, counts } = await open(t, "index.html#/learn/vanishing-logins");
@@ -205,12 +233,28 @@ test("the share dialog's iframe shows the lesson", async (t) => {
 });
 
 test("the tallest figures fit a laptop's screen", async (t) => {
-  for (const id of ["time-budget", "sampling-rounds"]) {
+  for (const id of ["time-budget", "sampling-rounds", "morris-counter", "rss", "full-server", "deadline"]) {
     const { page } = await open(t, `index.html#/learn/${id}`);
     await page.locator("#course .figure:not([aria-busy])").waitFor();
     for (const [width, height] of [[1440, 900], [1280, 800], [1280, 720]]) {
       await page.setViewportSize({ width, height });
-      assert.equal(await page.locator("#course .body").evaluate((body) => body.scrollHeight - body.clientHeight), 0, `${id} at ${width} by ${height}`);
+      const hidden = () => page.locator("#course :is(.panel, .body)").evaluateAll((boxes) => Math.max(...boxes.map((box) => box.scrollHeight - box.clientHeight)));
+      await eventually(async () => assert.equal(await hidden(), 0, `${id} at ${width} by ${height}`));
     }
   }
+});
+
+test("on a phone, a task, its scene and the console share one screen", async (t) => {
+  const { page } = await open(t, "index.html#/learn/sampling-rounds");
+  await page.setViewportSize({ width: 360, height: 740 });
+  await pupil(page).control("predict next/again").click();
+  await pupil(page).control("task first/show").click();
+  await eventually(async () => {
+    let edge = 0;
+    for (const part of [".reminder", "[part=caption]", "[part=stage]", "[part=action]", ".console"]) {
+      const { y, height } = await page.locator(`#course ${part}`).boundingBox();
+      assert.ok(y >= edge - 1 && y + height <= 741, `${part} is at ${y}, under something that ends at ${edge}`);
+      edge = y + height;
+    }
+  });
 });

@@ -75,7 +75,7 @@ export class Attempt {
 
   /** @param {Block} task */
   async showMe(task, isFromStart = false) {
-    if (this.solving) return;
+    if (this.solving || this.play.isHeld(task)) return;
     [this.solving, this.stuck] = [keyOf(task), undefined];
     this.onChange();
     await nextTask();
@@ -84,7 +84,7 @@ export class Attempt {
     await nextTask();
     if (this.#isClosed) return;
     this.play.judge();
-    [this.solving, this.stuck] = [undefined, this.play.isDone(task) ? undefined : keyOf(task)];
+    [this.solving, this.stuck] = [undefined, this.play.isDone(task) || this.play.isHeld(task) ? undefined : keyOf(task)];
     this.refresh();
   }
 

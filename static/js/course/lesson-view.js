@@ -56,13 +56,12 @@ export class LessonView {
     const [voice, attempt] = [this.#voice, this.#attempt];
     const { lesson, current } = attempt.play;
     const toConsole = () => /** @type {HTMLElement | null} */ (this.#bench.querySelector(".entry input"))?.focus();
-    const hasFocus = redraw(this.#guide, [...this.#head(), ...drawSteps(voice, attempt, toConsole), ...this.#ending(), this.#foot()]);
+    const hasFocus = redraw(this.#guide, [...this.#head(), ...drawSteps(voice, attempt, { toConsole, toBench: this.#toBench }), ...this.#ending(), this.#foot()]);
     const editor = this.#guide.querySelector("textarea");
     if (editor && editor.value !== attempt.draft) editor.value = attempt.draft;
     if (!hasFocus) this.#currentElement()?.focus({ preventScroll: true });
 
-    // Where the bench is below the words, a solution would otherwise run out of sight.
-    if (attempt.solving) requestAnimationFrame(() => this.#guide.offsetWidth === this.#bench.offsetWidth && this.#bench.parentElement?.scrollIntoView());
+    if (attempt.solving) this.#toBench();
 
     const position = current ? keyOf(current) : "";
     if (position === this.#position) return;
@@ -75,6 +74,9 @@ export class LessonView {
     this.#position = position;
     if (!current) this.#host.finished?.();
   }
+
+  /** Where the bench is below the words, a line sent from among them would otherwise run out of sight. */
+  #toBench = () => void requestAnimationFrame(() => this.#guide.offsetWidth === this.#bench.offsetWidth && this.#bench.parentElement?.scrollIntoView());
 
   #currentElement = () => /** @type {HTMLElement | null} */ (this.#guide.querySelector("[aria-current=step]") ?? this.#guide.querySelector(".explanation"));
 

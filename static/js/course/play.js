@@ -10,6 +10,7 @@ import { caseOf, keyOf, linesOf, only, optionsOf, plainText, seedOf, setting } f
  * @property {string} script Less a last ADVANCE, which grows as time passes.
  * @property {number} nowMs
  * @property {number} since The console entry from which the next task may count replies.
+ * @property {string} [story] The story that the figure was playing. The tick waits until that is over or cut short.
  */
 
 /** @type {(script: string, nowMs: number, since: number) => Tick} */
@@ -40,6 +41,8 @@ export class Play {
   #ticks = new Map();
   /** @type {Set<string>} */
   #ticked = new Set();
+  /** Ticks that wait for the figure, since what follows them would give its ending away. @type {Set<string>} */
+  #held = new Set();
   /** Ticks earned before a replay, which starts another run. @type {Set<string>} */
   #kept = new Set();
   #isOpening = false;
@@ -178,6 +181,8 @@ export class Play {
     const isCleared = entries < this.#entriesJudged && script.startsWith(this.#scriptJudged);
     if (isCleared) for (const tick of this.#ticks.values()) tick.since = 0;
     [this.#entriesJudged, this.#scriptJudged, this.#ticked] = [entries, script, new Set(this.#kept)];
+    this.#held.clear();
+    const story = field([this.stage.view()], "story");
     /** @param {Tick} tick */
     const hasPassed = (tick) => script.startsWith(tick.script) && nowMs >= tick.nowMs;
     let since = 0;
@@ -188,10 +193,12 @@ export class Play {
         if (!tick || !hasPassed(tick)) {
           // Scrubbing back into the set-up shows states that the learner did not bring about.
           if (!hasPassed(this.#start) || !judge(step.items, this.witness(since)).holds) return;
-          tick = tickAt(script, nowMs, actionStart);
+          // A reader who steps through the beats by hand may never reach the last.
+          tick = { ...tickAt(script, nowMs, actionStart), story: this.#number("playing") ? story : undefined };
           this.#ticks.set(key, tick);
         }
-        this.#ticked.add(key);
+        if (tick.story !== story) tick.story = undefined;
+        (tick.story || this.#held.size > 0 ? this.#held : this.#ticked).add(key);
         since = tick.since;
       } else if (step.word !== "predict" && !this.isDone(step)) return;
     }
@@ -204,6 +211,14 @@ export class Play {
     if (step.word === "ask") return optionsOf(this.lesson, step, this.seed).some(({ name, isRight }) => isRight && name === answer);
     if (step.word === "app") return this.#hasPassed;
     return step.word === "text" || answer !== undefined;
+  }
+
+  /**
+   * Whether a task has been done, and the figure is still showing what it did.
+   * @param {Block} task
+   */
+  isHeld(task) {
+    return this.#held.has(keyOf(task));
   }
 
   /** The step to do now, or undefined at the end. A prediction is passed over once the experiment has answered it. */
@@ -237,7 +252,7 @@ export class Play {
       const [, control, text = ""] = piece.match(/^@(\w+) *(.*)/) ?? [];
       if (!control) this.stage.steer("run", piece, 0);
       else if (control === "variant") this.stage.steer(control, text.slice(2).split(/ +; +/).join("\n"), Number(text.startsWith("b")));
-      else if (control === "round" || control === "victim") this.stage.steer(control, "", text === "last" ? 1e6 : Number(text) - 1);
+      else if (control === "round" || control === "victim") this.stage.steer(text === "last" ? "skip" : control, "", Number(text) - 1);
       else if (["figure", "key", "series"].includes(control)) this.stage.steer(control, text, 0);
       else throw new SyntaxError(`@${control} is not @figure, @key, @series, @round, @victim or @variant`);
       await this.rest();
@@ -253,6 +268,7 @@ export class Play {
     const needed = tasks.slice(0, tasks.indexOf(task) + 1).filter((step) => !this.#kept.has(keyOf(step)));
     this.#ticked = new Set(this.#kept);
     this.#ticks.clear();
+    this.#held.clear();
     this.open();
     await this.rest();
     for (const step of needed) {

@@ -8,6 +8,7 @@ import { drawRepair } from "./repair.js";
 /** @typedef {import("./prose.js").Voice} Voice */
 /** @typedef {import("./attempt.js").Attempt} Attempt */
 /** @typedef {import("./lesson.js").Block} Block */
+/** @typedef {{ toConsole: () => void, toBench: () => void }} Ways */
 
 /**
  * @param {Attempt} attempt
@@ -65,19 +66,24 @@ function givenLines(task, instruction = []) {
   return code.split("\n").every((line) => linesOf(task).includes(line)) && code;
 }
 
-/** @type {(voice: Voice, attempt: Attempt, task: Block, toConsole: () => void) => HTMLElement} */
-function drawTask(voice, attempt, task, toConsole) {
+/** @type {(voice: Voice, attempt: Attempt, task: Block, ways: Ways) => HTMLElement} */
+function drawTask(voice, attempt, task, { toConsole, toBench }) {
   const [{ play }, { text }, key] = [attempt, voice, keyOf(task)];
   const words = play.lesson.prose;
   const parts = [prose(voice, words[key])];
   if (play.isDone(task)) return box("section", "step task done", mark(true, text("step.done")), box("div", "", ...parts, prose(voice, words[`${key}/after`], "aside")));
   if (task === play.current) {
     const showMe = action(`${key}/show`, "", () => attempt.showMe(task), text("step.show"));
-    if (attempt.solving || play.percent !== undefined) showMe.ariaDisabled = "true";
-    const given = givenLines(task, words[key]);
-    const run = given && action(`${key}/run`, "", () => play.stage.steer("run", given, 0), text("step.run"));
+    if (attempt.solving || play.isHeld(task) || play.percent !== undefined) showMe.ariaDisabled = "true";
+    const given = givenLines(task, words[key]) || "";
+    const runGiven = () => {
+      play.stage.steer("run", given, 0);
+      toBench();
+    };
+    const run = given !== "" && action(`${key}/run`, "", runGiven, text("step.run"));
     parts.push(box("div", "controls", run, fold(attempt, key, text("step.hint")), showMe, action(`${key}/console`, "quiet to-console", toConsole, text("step.console"))));
     parts.push(attempt.opened.has(key) && prose(voice, words[`${key}/hint`], "clue"));
+    if (play.isHeld(task)) parts.push(box("p", "watching", text("step.watch"), action(`${key}/skip`, "quiet", () => play.stage.steer("skip", "", 0), text("step.skip"))));
     if (attempt.stuck === key) parts.push(box("div", "clue", box("p", "", text("step.stuck")), action(`${key}/again`, "", () => attempt.showMe(task, true), text("step.catch_up"))));
   }
   return box("section", "step task", box("span", "sign open"), box("div", "", ...parts));
@@ -99,15 +105,15 @@ function shownSteps(play) {
 /**
  * @param {Voice} voice
  * @param {Attempt} attempt
- * @param {() => void} toConsole
+ * @param {Ways} ways
  */
-export function drawSteps(voice, attempt, toConsole) {
+export function drawSteps(voice, attempt, ways) {
   const { play } = attempt;
   const [steps, current] = [shownSteps(play), play.current];
   return steps.flatMap((step, place) => {
     if (step.word === "app") return drawRepair(voice, attempt, step);
     if (step.word === "text") return [prose(voice, play.lesson.prose[keyOf(step)])];
-    const drawn = step.word === "task" ? drawTask(voice, attempt, step, toConsole) : drawQuestion(voice, attempt, step);
+    const drawn = step.word === "task" ? drawTask(voice, attempt, step, ways) : drawQuestion(voice, attempt, step);
     if (step === current) Object.assign(drawn, { ariaCurrent: "step", tabIndex: -1 });
     const heading = step.word === "task" && steps[place - 1]?.word !== "task" && box("h3", "lead-in", voice.text(play.isSealed ? "step.investigate" : "step.try"));
     const settled = only(steps, "predict").filter((prediction) => (play.experimentOf(prediction).at(-1) ?? prediction) === step && play.isRevealed(prediction));
