@@ -57,6 +57,8 @@ pub struct Job {
     is_fitting: bool,
     /// Since when a LAB RESTART has been keeping its server down.
     down_since_us: Option<i64>,
+    /// The clock and the meter when half of the line's allowance of work was spent.
+    halfway: Option<(i64, u64)>,
     dearest_ns: u64,
     reply_bytes: u64,
 }
@@ -82,6 +84,7 @@ impl Job {
             fill: None,
             is_fitting: false,
             down_since_us: None,
+            halfway: None,
             dearest_ns: 0,
             reply_bytes: 0,
         }
@@ -97,7 +100,11 @@ impl Job {
         let work_limit = self.start.work + Limit::Work.max();
         let pause_at_work = world.work().saturating_add(work).min(work_limit);
         while !self.is_over {
-            self.run_once(world, pause_at_work);
+            let half_work = self.start.work + Limit::Work.max() / 2;
+            self.run_once(world, if self.halfway.is_some() { pause_at_work } else { pause_at_work.min(half_work) });
+            if self.halfway.is_none() && world.work() >= half_work {
+                self.halfway = Some((world.now_us(), world.work()));
+            }
             if world.work() >= pause_at_work {
                 break;
             }
@@ -137,7 +144,15 @@ impl Job {
         if let Some(line) = &self.line {
             match line.lab_command {
                 Some(LabCommand::Advance { .. }) => {
-                    script.push_advance(world.now_us() - self.start.now_us, world.work() - self.start.work);
+                    let (mut since_us, mut since_work) = (self.start.now_us, self.start.work);
+                    let is_cut_short = self.done < times(line);
+                    // A shorter ADVANCE can take a few more steps to get as far, so one that was cut short near the
+                    // limit might not replay whole. Two halves do.
+                    if let Some((us, work)) = self.halfway.filter(|&(us, _)| is_cut_short && us < world.now_us()) {
+                        script.push_advance(us - since_us, work - since_work);
+                        (since_us, since_work) = (us, work);
+                    }
+                    script.push_advance(world.now_us() - since_us, world.work() - since_work);
                 }
                 Some(LabCommand::Why { .. }) => {}
                 _ if self.done > 0 => script.push(&line.recorded(self.done)),
