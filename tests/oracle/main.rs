@@ -110,8 +110,8 @@ fn random_commands_have_the_same_effects_as_on_redis() {
     };
     std::thread::scope(|scope| (0..WORKERS).for_each(|_| drop(scope.spawn(work))));
     let (tally, failures) = (tally.into_inner().unwrap(), failures.into_inner().unwrap());
-    assert!(failures.is_empty(), "\n{}", failures.join("\n\n"));
     announce(&format!("{} commands compared with Redis, {} skipped", tally.compared, tally.skipped));
+    assert!(failures.is_empty(), "\n{}", failures.join("\n\n"));
 
     if wanted >= DEFAULT_COMMANDS {
         let is_missed =

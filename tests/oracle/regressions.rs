@@ -3,6 +3,8 @@
 use crate::duel::Step;
 use crate::redis::{is_installed, words};
 use crate::replay;
+use crate::rules::{Rule, rule};
+use crate::sides::{Model, Real, Side};
 use std::sync::Mutex;
 
 /// Each step is a connection's number and a command.
@@ -40,6 +42,35 @@ fn old_differences_stay_fixed() {
         let tally = Mutex::default();
         let difference = replay(&steps.collect::<Vec<_>>(), &tally).err().map(|failure| failure.difference);
         assert_eq!((difference, tally.into_inner().unwrap().skipped), (None, 0), "{sequence}");
+    }
+}
+
+#[test]
+fn client_info_in_a_transaction_counts_the_replies_before_it() {
+    if !is_installed("the check of unsent replies") {
+        return;
+    }
+    let setup = "sadd s 4 16 14; sadd t 3; zadd z 1 a 1 b; rpush l a b; setrange big 30000 x; set k v";
+    let commands = "smembers s; smembers none; sinter s t; sinter s none; sunion s t; keys k; keys none; get k; get big; \
+                    lpos l a count 4; lpos l a; zrange z 0 -1; zrange z 5 6; zrange z 0 9 byscore; zrange none 0 1; \
+                    zrevrangebylex z + -; pubsub channels";
+    // Not a duel, which would leave a range by name out of a transaction.
+    let (mut real, mut model) = (Real::start(), Model::new(0));
+    let mut ask = |line: &str| {
+        [&mut real as &mut dyn Side, &mut model].map(|side| {
+            side.send(0, &[words(line)]);
+            side.read(0).unwrap()
+        })
+    };
+    setup.split("; ").for_each(|line| drop(ask(line)));
+    for first in commands.split("; ") {
+        for second in commands.split("; ") {
+            let queue = [first, second, "client info"];
+            ["multi"].into_iter().chain(queue).for_each(|line| drop(ask(line)));
+            let [theirs, ours] = ask("exec");
+            let rule = Rule::Each(queue.iter().map(|line| rule(&words(line), None)).collect());
+            assert!(rule.holds(&theirs, &ours), "{queue:?}: {:?}, and here {:?}", theirs.items()[2], ours.items()[2]);
+        }
     }
 }
 

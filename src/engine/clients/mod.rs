@@ -9,6 +9,7 @@ mod overflow;
 pub(super) mod requests;
 pub mod subscribers;
 pub(super) mod transaction;
+pub(super) mod unsent;
 
 pub use output::{REPLY_BUFFER_BYTES, Stall};
 pub use overflow::Overflow;
@@ -20,6 +21,7 @@ use crate::engine::clients::transaction::Transaction;
 use crate::engine::{Bytes, Error, Reply, Server};
 use output::Output;
 use std::collections::BTreeSet;
+use unsent::Unsent;
 
 pub type ClientId = u32;
 
@@ -46,6 +48,7 @@ pub struct Client {
     pub(super) transaction: Option<Transaction>,
     /// The length of the queue that its EXEC is running.
     pub(super) executing: Option<usize>,
+    pub(super) unsent: Option<Box<Unsent>>,
     pub(super) is_watching: bool,
     pub(super) watched_key_changed: bool,
     pub(super) no_touch: bool,

@@ -8,7 +8,7 @@ use crate::engine::{Reply, Server};
 
 /// The buffer that every connection has anyway. Only what does not fit there takes more memory.
 pub const REPLY_BUFFER_BYTES: u64 = 16_384;
-const BLOCK_HEADER_BYTES: u64 = 16;
+pub(super) const BLOCK_HEADER_BYTES: u64 = 16;
 
 /// How a client stops reading.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -111,6 +111,8 @@ fn describe(client: &Client, now_us: i64, argument_bytes: usize) -> String {
     ];
     let flags: String = letters.iter().filter(|(_, is_set)| *is_set).map(|(letter, _)| letter).collect();
     let seconds_since = |then_us: i64| now_us / 1_000_000 - then_us / 1_000_000;
+    let (unsent_blocks, unsent_bytes) =
+        client.unsent.as_ref().map_or((0, 0), |unsent| (unsent.block_count(), unsent.allocated_bytes()));
     format!(
         "id={} addr={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub=0 multi={} \
          argv-mem={argument_bytes} multi-mem={} obl={} oll={} omem={} tot-mem={} cmd={} user=default redir=-1 resp=2 lib-name={} lib-ver={}\n",
@@ -126,9 +128,9 @@ fn describe(client: &Client, now_us: i64, argument_bytes: usize) -> String {
         queued.map_or(-1, |len| len as i64),
         client.transaction.as_ref().map_or(0, |transaction| transaction.listed_bytes),
         client.output.as_ref().map_or(0, |output| output.buffered_bytes),
-        client.output.as_ref().map_or(0, |output| output.blocks.count()),
-        client.reply_bytes(),
-        client.total_bytes(now_us),
+        client.output.as_ref().map_or(0, |output| output.blocks.count()) + unsent_blocks,
+        client.reply_bytes() + unsent_bytes,
+        client.total_bytes(now_us) + unsent_bytes,
         client.last_command.unwrap_or("NULL"),
         echo(&client.library_name, usize::MAX),
         echo(&client.library_version, usize::MAX),

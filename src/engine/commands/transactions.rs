@@ -3,6 +3,7 @@
 use super::{ALL_KEYS, Call, NO_KEYS, table};
 use crate::engine::basics::limits::Limit;
 use crate::engine::clients::transaction::Transaction;
+use crate::engine::clients::unsent::Unsent;
 use crate::engine::dispatch::COMMAND_WORK;
 use crate::engine::{Error, Reply};
 
@@ -41,7 +42,8 @@ fn exec(call: &mut Call) -> Result<Reply, Error> {
     if is_watch_broken {
         return Ok(Reply::NilArray);
     }
-    call.sender()?.executing = Some(queue.len());
+    let client = call.sender()?;
+    (client.executing, client.unsent) = (Some(queue.len()), Unsent::for_queue(&queue));
     let (server, mut db) = (&mut *call.server, call.db);
     let work_at_start = server.work();
     // Every command keeps room for a short reply, and one that needs more than is left gives the limit's error.
@@ -63,11 +65,15 @@ fn exec(call: &mut Call) -> Result<Reply, Error> {
             Ok(reply)
         });
         server.stats.error_replies += u64::from(result.is_err());
-        replies.push(result.unwrap_or_else(Reply::from));
+        let reply = result.unwrap_or_else(Reply::from);
+        server.add_unsent(call.client, db, command, &args, &reply);
+        replies.push(reply);
     }
     server.hold_stream(false);
     server.clients.exec_first_change = None;
-    server.clients.get_mut(call.client).into_iter().for_each(|client| client.executing = None);
+    if let Some(client) = server.clients.get_mut(call.client) {
+        (client.executing, client.unsent) = (None, None);
+    }
     Ok(Reply::Array(replies))
 }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 /// The least that a block is asked to hold.
 pub const BLOCK_BYTES: u64 = 16_384;
-const LIST_NODE_BYTES: u64 = 24;
+pub const LIST_NODE_BYTES: u64 = 24;
 
 /// Each block begins with a header of `HEADER` bytes.
 #[derive(Clone, Debug, Default, PartialEq)]
