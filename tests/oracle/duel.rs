@@ -132,6 +132,7 @@ impl Duel {
         // Nothing may happen in the background or by chance: no expiry cycle, no time limit on eviction, no LFU dice.
         let settings = "maxmemory-eviction-tenacity 100 lfu-log-factor 0 lfu-decay-time 0 notify-keyspace-events KEAmn";
         for (connection, line) in [
+            (INSPECTOR, "config resetstat"),
             (INSPECTOR, "debug set-active-expire 0"),
             (INSPECTOR, &format!("config set {settings}")),
             (LISTENER, "psubscribe __key*"),

@@ -1,6 +1,6 @@
 //! The two servers behind one interface, with the same five connections to each.
 
-use crate::redis::{Connection, Frame, Redis, Words};
+use crate::redis::{Connection, Frame, Redis, Words, words};
 use keyspace_lab::engine::basics::random::Seed;
 use keyspace_lab::engine::clients::{ClientId, Delivery};
 use keyspace_lab::engine::keyspace::db::Entry;
@@ -30,6 +30,10 @@ pub struct Real {
 impl Real {
     pub fn start() -> Self {
         let redis = Redis::start();
+        // Cron shrinks a quiet client's reply buffer, so whether replies overflow it would depend on real time.
+        let mut setup = redis.connect();
+        setup.send(&[words("debug replybuffer resizing 0"), words("quit")]);
+        (0..2).for_each(|_| assert_eq!(setup.read().text(), "OK"));
         Self { connections: std::array::from_fn(|_| redis.connect()), redis }
     }
 }

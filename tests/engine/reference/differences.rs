@@ -77,7 +77,7 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "CLIENT LIST, CLIENT INFO",
-        "Inside EXEC, `omem` leaves out the replies to ROLE and COMMAND INFO. Addresses are made up, and the fields about sockets and fixed buffers are left out. `tot-mem` and `mem_clients_normal` take a connection's fixed buffers to be 37,760 bytes, or 1,920 once it is idle. `maxmemory-clients` leaves streams of traffic alone.",
+        "Addresses are made up, and the fields about sockets and fixed buffers are left out. `omem` counts what overflows a 16 kB reply buffer, which Redis shrinks for a quiet client. Inside EXEC it leaves out the replies to ROLE and COMMAND INFO, and what is on its way to other clients. `tot-mem` and `mem_clients_normal` take a connection's fixed buffers to be 37,760 bytes, or 1,920 once it is idle. `maxmemory-clients` leaves streams of traffic alone.",
     ),
     ("HELLO 3", "It is refused with NOPROTO. Set a client library that does not fall back by itself to protocol 2."),
     ("AUTH, HELLO", "Inside MULTI a failed login gives its error. Redis leaves it out, which breaks EXEC's reply."),
