@@ -10,6 +10,7 @@ const tabs = {
   timeline: "Timeline",
   memory: "Memory",
   events: "Events",
+  lifetime: "Lifetimes",
   why: "Why?",
   compare: "Compare",
   race: "Policies",

@@ -12,15 +12,18 @@ const HEIGHTS = {
   sampling: [980, 920, 625, 600, 430],
   eviction: [740, 695, 555, 525, 495],
   morris: [965, 885, 565, 555, 555],
+  lifetime: [390, 390, 370, 320, 305],
   timeline: [585, 590, 520, 505, 505],
   memory: [905, 775, 540, 515, 475],
   events: [745, 640, 540, 540, 400],
-  why: [715, 620, 520, 385, 375],
+  why: [390, 390, 370, 320, 305],
   compare: [620, 630, 560, 510, 510],
   race: [670, 635, 595, 570, 535],
   lesson: [1400, 1300, 1100, 1000, 886],
   topology: [745, 765, 455, 455, 445],
   console: [235, 235, 235, 235, 235],
+  // What a console has besides, when it is alone.
+  lone: [100, 100, 80, 80, 65],
 };
 
 // Adopted, because a content security policy may forbid <style>.
@@ -158,6 +161,7 @@ export class KeyspaceLab extends HTMLElement {
       this.#nearness.observe(this.#frame);
     }
     const parts = isLesson ? ["lesson"] : ["card", ...(this.getAttribute("figure")?.toLowerCase().match(/\w+/g) ?? ["dicts"])];
+    if (parts.join() === "card,console") parts.push("lone");
     LAYOUTS.forEach((width, layout) => {
       const height = parts.reduce((sum, part) => sum + (HEIGHTS[part]?.[layout] ?? 0), 0);
       this.#fallback.style.setProperty(`--over-${width}`, `calc(${height / 13} * var(--lab-font-size, 13px))`);

@@ -5,7 +5,7 @@ use super::read;
 use super::shapes::{self, Button, Moment, TextValues, Variant};
 use crate::lab::{Lab, import};
 use crate::session::{Action, Lesson, Opening, Subject, Trial, TrialAction};
-use crate::ui::{CONSOLE_EXAMPLE, Card, CardProps, Part, Recorder, Store, Words, figures};
+use crate::ui::{Card, CardProps, Part, Recorder, Store, Words, figures};
 use std::fmt::Display;
 use std::rc::Rc;
 use tsify::{Ts, Tsify};
@@ -78,7 +78,8 @@ impl Stage {
         let figure = |part| if let Part::Figure(figure) = part { Some(figure) } else { None };
         let figures: Vec<_> = parts(opening.figure.as_deref())?.into_iter().filter_map(figure).collect();
         let first = figures.first().copied();
-        let text = opening.script.as_deref().unwrap_or(first.map_or(CONSOLE_EXAMPLE, |figure| figure.example));
+        let text =
+            opening.script.as_deref().unwrap_or(first.map_or(crate::scene::console::EXAMPLE, |figure| figure.example));
         let given = LabOptions { seed: opening.seed, start_ms: opening.start_ms };
         let options = import::check(text).map_err(refusal)?.unwrap_or_else(|| given.into());
         let start =

@@ -25,6 +25,8 @@ pub struct Mark {
     pub is_ground: bool,
     /// The part of a beat's motion, from 0 to 1, in which it moves.
     pub during: (f64, f64),
+    /// Whether it moves at an even pace, as time does. If it is a new bar, it grows from its left end.
+    pub is_steady: bool,
     pub enters_from: Option<Point>,
     pub leaves_to: Option<Point>,
     /// The key that pressing it selects.
@@ -118,6 +120,11 @@ impl Mark {
 
     pub fn during(&mut self, start: f64, end: f64) -> &mut Self {
         self.during = (start, end);
+        self
+    }
+
+    pub fn steadily(&mut self) -> &mut Self {
+        self.is_steady = true;
         self
     }
 

@@ -9,8 +9,10 @@
 #[macro_use]
 pub mod words;
 
+pub mod console;
 pub mod dicts;
 pub mod eviction;
+pub mod lifetime;
 pub mod mark;
 pub mod morris;
 pub mod motion;
@@ -20,6 +22,7 @@ pub mod story;
 pub mod svg;
 pub mod typeset;
 pub mod units;
+pub mod why;
 
 use crate::engine::commands;
 use crate::engine::{Bytes, Server};

@@ -17,7 +17,8 @@ pub fn between(from: &[Mark], to: &Picture, progress: f64) -> Vec<Mark> {
         let leaving = from.iter().filter(|mark| !staying.contains(&*mark.id)).map(|mark| leave(mark, eased(progress)));
         let arriving = to.marks.iter().map(|mark| {
             let (start, end) = mark.during;
-            let share = eased((progress - start) / (end - start));
+            let share = (progress - start) / (end - start);
+            let share = if mark.is_steady { share.clamp(0.0, 1.0) } else { eased(share) };
             before.get(&*mark.id).map_or_else(|| enter(mark, share), |old| glide(old, mark, share))
         });
         arriving.chain(leaving).collect()
@@ -48,6 +49,11 @@ fn leave(mark: &Mark, share: f64) -> Mark {
 
 fn enter(mark: &Mark, share: f64) -> Mark {
     let mut entering = mark.clone();
+    if let (true, Shape::Tile { size, .. } | Shape::Hatched { size }) = (mark.is_steady, &mut entering.shape) {
+        (entering.at.0, size.0) = (mark.at.0 - size.0 * (1.0 - share) / 2.0, size.0 * share);
+        entering.opacity *= share.ceil();
+        return entering;
+    }
     entering.at = mix_points(mark.enters_from.unwrap_or(mark.at), mark.at, share);
     entering.opacity *= if mark.enters_from.is_some() { (share * 5.0).min(1.0) } else { share };
     if let Shape::Arrow { to, bend, has_head: true } = &mut entering.shape {

@@ -53,6 +53,7 @@ impl Picture {
             opacity: 1.0,
             is_ground: false,
             during: (0.0, 1.0),
+            is_steady: false,
             enters_from: None,
             leaves_to: None,
             key: None,

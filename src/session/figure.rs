@@ -18,6 +18,10 @@ pub enum Subject {
     Commands,
     Cycles,
     Passes,
+    /// The keys' lives, in the run or in two variants of it.
+    Lives,
+    /// The console's own lines, which need no telling.
+    Log,
     /// All the servers at once.
     Servers,
     /// Work on copies of the run.
@@ -38,6 +42,6 @@ impl PartialEq for About {
 
 impl About {
     pub fn shows_one_server(&self) -> bool {
-        !matches!(self.subject, Subject::Servers | Subject::Trial(_))
+        !matches!(self.subject, Subject::Log | Subject::Servers | Subject::Trial(_))
     }
 }

@@ -49,6 +49,8 @@ pub enum Action {
     Follow(Figure, Bytes),
     /// Goes to a beat of a figure's story.
     Cue(Figure, Playhead),
+    /// Plays a story from its start.
+    Retell(Subject),
     /// Lifts the fog from the keys that Redis has not looked at.
     ShowTruth(bool),
     /// The names of the series to chart. With none, a figure picks its own.
@@ -95,6 +97,10 @@ pub struct Page {
     is_fresh: bool,
     pub figure: Figure,
     pub selected: Option<Bytes>,
+    /// The reader has chosen that key since the last line, and not merely named it in one.
+    pub has_picked: bool,
+    /// The reader has let go of it, to see all the keys.
+    pub shows_all_keys: bool,
     pub series: Rc<str>,
     pub log: Log,
     pub views: Views,
@@ -116,6 +122,8 @@ impl Page {
             is_fresh: opening.lesson.is_none(),
             figure: opening.figure,
             selected: opening.key.clone(),
+            has_picked: false,
+            shows_all_keys: false,
             series: opening.series.clone(),
             variants: Variants::new(&opening.variants),
             opening,
@@ -223,7 +231,14 @@ impl Session {
             Action::Follow(figure, key) => {
                 (self.page.figure, self.page.selected, self.page.is_own) = (figure, Some(key), true)
             }
-            Action::Select(key) => self.page.selected = key,
+            Action::Select(key) => {
+                (self.page.has_picked, self.page.shows_all_keys) = (key.is_some(), key.is_none());
+                (self.page.selected, self.page.playheads.has_jumped) = (key, false);
+            }
+            Action::Retell(subject) => {
+                self.page.has_picked = false;
+                self.page.playheads.begin(vec![subject], !self.reduces_motion);
+            }
             Action::Cue(figure, playhead) => self.cue(figure, playhead, real_ms),
             Action::ShowTruth(shows) => (self.page.shows_truth, self.page.playheads.has_jumped) = (shows, false),
             Action::SetSeries(names) => self.page.series = names,

@@ -156,9 +156,19 @@ impl Session {
         self.is_busy() || self.due_trial().is_some()
     }
 
+    /// Whether the run was opened with two variants.
+    pub fn has_own_pair(&self) -> bool {
+        !self.page.opening.variants.is_empty()
+    }
+
+    fn shows_lives_of_pair(&self) -> bool {
+        self.has_own_pair() && self.watched.iter().chain([&self.page.figure]).any(|it| it.subject == Subject::Lives)
+    }
+
     fn due_trial(&self) -> Option<Trial> {
         for trial in [Trial::Comparison, Trial::Race] {
             let is_shown = self.page.figure.subject == Subject::Trial(trial) || self.trials.is_pinned[trial as usize];
+            let is_shown = is_shown || trial == Trial::Comparison && self.shows_lives_of_pair();
             let may_run = is_shown && !self.is_busy() && !self.player.is_playing();
             if may_run && matches!(self.trial_stage(trial), Stage::Outdated | Stage::Working) {
                 return Some(trial);

@@ -15,7 +15,7 @@ pub struct Views {
     /// The world's counts and clock when the latest action began.
     pub changes_before: u64,
     pub evicted_before: u64,
-    pub(super) began_us: i64,
+    pub began_us: i64,
     /// The server that the cycle and the pass ran on.
     node: usize,
     /// The engine's latest traces when last looked at, to tell new from old.
@@ -82,6 +82,7 @@ impl Views {
     pub fn subjects(&self) -> Vec<Subject> {
         let told = [
             (self.tells_last_line, Subject::Commands),
+            (self.tells_last_line, Subject::Lives),
             (self.cycle.is_some(), Subject::Cycles),
             (self.pass.is_some(), Subject::Passes),
         ];

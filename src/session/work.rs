@@ -81,6 +81,7 @@ impl Session {
         self.end_played_stretch();
         self.branch_or_remember();
         (self.page.is_own, self.page.is_fresh, self.pointer) = (true, false, None);
+        self.page.has_picked = false;
         self.page.views.begin_action(self.run.lab().world());
         self.page.playheads.begin(Vec::new(), false);
     }

@@ -9,6 +9,7 @@ mod fill;
 pub mod history;
 mod key_counts;
 mod link;
+pub mod lives;
 mod mail;
 mod metrics;
 mod nodes;

@@ -2,6 +2,7 @@
 
 use super::history::History;
 use super::link::Link;
+use super::lives::Lives;
 use super::metrics::Metrics;
 use super::{CONSOLE, World};
 use crate::engine::observe::journal::{Change, What};
@@ -16,6 +17,7 @@ const RECENT_CHANGES: usize = 64;
 pub(super) struct Node {
     pub metrics: Metrics,
     pub history: History,
+    pub lives: Lives,
     /// Each one's `serial` is the world's count of changes before it.
     pub recent: VecDeque<Change>,
     /// From its master, if it has one.
@@ -28,6 +30,7 @@ impl Node {
         let mut left = changes.iter().filter(is_shown).count();
         for change in changes.iter().filter(|change| !matches!(change.what, What::Missed)) {
             self.history.record(change);
+            self.lives.record(change, *change_count);
             if !is_shown(&change) {
                 continue;
             }
@@ -68,7 +71,8 @@ impl World {
         server.trace.enabled = self.servers.first().is_some_and(|first| first.trace.enabled);
         server.set_shortcuts(self.servers.first().is_none_or(Server::takes_shortcuts));
         self.servers.push(server);
-        self.nodes.push(Node { metrics, history: History::default(), recent: VecDeque::new(), link: Link::default() });
+        let (history, lives) = (History::default(), Lives::new(metrics.start_us()));
+        self.nodes.push(Node { metrics, history, lives, recent: VecDeque::new(), link: Link::default() });
         self.open(CONSOLE.to_owned(), index, false);
         self.brief_servers();
         index

@@ -44,6 +44,7 @@ impl World {
     pub(super) fn hear_disk_news(&mut self, node: usize) {
         let server = &mut self.servers[node];
         server.report_load(|change| self.nodes[node].remember(&[change], &mut self.change_count));
+        self.nodes[node].lives.ask_for_deadlines(server);
         let Some(exit) = server.due_exit() else { return };
         let (name, limit) = (server.role.own.name.clone(), server.disk.container_bytes);
         self.stop_node(node, exit);

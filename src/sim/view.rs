@@ -2,6 +2,7 @@
 
 use super::World;
 use super::history::History;
+use super::lives::Lives;
 use super::metrics::Metrics;
 use crate::engine::Server;
 use crate::engine::keyspace::db::Db;
@@ -68,6 +69,10 @@ impl<'a> NodeView<'a> {
 
     pub fn history(self) -> &'a History {
         &self.world.nodes[self.index].history
+    }
+
+    pub fn lives(self) -> &'a Lives {
+        &self.world.nodes[self.index].lives
     }
 
     pub fn metrics(self) -> &'a Metrics {

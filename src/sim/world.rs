@@ -132,7 +132,7 @@ impl World {
     pub(super) fn execute_on(&mut self, node: usize, args: &[Bytes]) -> Executed {
         let client = if node == self.node { self.client } else { self.console_of(node) };
         self.acknowledge_offsets(node);
-        let executed = self.servers[node].execute(client, args);
+        let executed = self.execute_following(node, client, args);
         self.pin_named_keys(node);
         self.collect_changes(node);
         // DEBUG SLEEP is the one command that moves the clock.
@@ -219,6 +219,7 @@ impl World {
         let server = &mut self.servers[node];
         if !server.journal().is_empty() {
             self.nodes[node].remember(server.journal(), &mut self.change_count);
+            self.nodes[node].lives.ask_for_deadlines(server);
             drop(server.drain_journal());
         }
         if server.has_deliveries() {

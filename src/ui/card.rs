@@ -10,9 +10,6 @@ use super::{Action, Cx, Figure, Store, figures};
 use std::rc::Rc;
 use yew::prelude::*;
 
-/// What a console opens on when it has no figure beside it.
-pub const CONSOLE_EXAMPLE: &str = "SET session:1 alice EX 15\nTTL session:1";
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
     Figure(Figure),
@@ -55,8 +52,8 @@ pub fn Card(props: &CardProps) -> Html {
             vec![element("p", "", (&error.to_string()["ERR ".len()..]).into())],
         ));
     }
-    let is_lone_scene =
-        matches!(props.parts[..], [Part::Figure(figure)] if matches!(figures::row(figure).kind, Kind::Scene(_)));
+    let is_lone_scene = props.parts == [Part::Console]
+        || matches!(props.parts[..], [Part::Figure(figure)] if matches!(figures::row(figure).kind, Kind::Scene(_)));
     let part = |part: &Part| match *part {
         Part::Figure(figure) => {
             let cx = Cx { held_to: node.clone().and_then(Result::ok), ..cx };
@@ -67,6 +64,11 @@ pub fn Card(props: &CardProps) -> Html {
                     html!(<Scene store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={cx.held_to} {card_controls} />)
                 }
             }
+        }
+        Part::Console if is_lone_scene => {
+            let (store, words, (figure, teller)) = (props.store.clone(), props.words.clone(), &figures::CONSOLE);
+            let stage = html!(<Console store={store.clone()} words={words.clone()} is_stage=true />);
+            html!(<Scene {store} {words} {figure} {teller} held_to={None} card_controls={foot(cx, Vec::new(), false)} {stage} />)
         }
         Part::Console => {
             html!(<Console store={props.store.clone()} words={props.words.clone()} why={figures::named("why").filter(|&why| props.parts.contains(&Part::Figure(why)))} />)
@@ -86,12 +88,7 @@ pub fn Card(props: &CardProps) -> Html {
 
 /// After the author's `buttons`: the clock and its controls, Reset, and the way to the playground.
 fn foot(cx: Cx, mut buttons: Vec<Html>, shows_progress: bool) -> Html {
-    let (words, opening) = (cx.words, &cx.session.page.opening);
-    if *opening.text == *CONSOLE_EXAMPLE {
-        buttons.extend(
-            ["TTL session:1", "GET session:1"].map(|line| cx.command_button("", line.to_owned(), line.to_owned())),
-        );
-    }
+    let words = cx.words;
     buttons.extend([cx.play_button(), cx.command_button("", text!(words, "card.wait"), "LAB ADVANCE 10s".to_owned())]);
     let playground = html!(<a data-playground="" target="_blank" rel="noopener">{text!(words, "card.playground")}</a>);
     div(

@@ -14,7 +14,7 @@ mod store;
 mod traffic_form;
 mod transport;
 
-pub use card::{CONSOLE_EXAMPLE, Card, CardProps, Part};
+pub use card::{Card, CardProps, Part};
 pub use playground::{Playground, PlaygroundProps};
 pub use store::{Recorder, Store};
 pub use words::Words;

@@ -6,11 +6,14 @@ const { test } = hooks;
 const open = site(hooks);
 
 test("a nil leads to its key's story, and keeps an example's run", async (t) => {
-  const { press, says, shows, type, counts } = await open(t, "index.html");
+  const { press, says, shows, type, counts, more } = await open(t, "index.html");
   await press("GET otp:7");
   await press("Why?");
   await says(/^otp:7 expired 3s after its deadline, when GET from console found it/);
-  await shows(".evidence", /expired_keys:1\s+\+1 for this key/);
+  await counts("[part=stage] .stretch.dead", 1);
+  await more();
+  await shows(".life", /written by SET from console[^]*expired 3s after its deadline/);
+  await shows(".evidence", /expired_keys rose by 1/);
   await type("DEL theme", "MGET logo theme nothing");
   await press("Why theme?");
   await says(/^theme was deleted by DEL from console/);

@@ -70,6 +70,10 @@ impl Session {
         (self.future.as_ref().map_or(last, |future| future.stop), last)
     }
 
+    pub fn keeps_undo(&self) -> bool {
+        self.has_undo
+    }
+
     pub fn can_undo(&self) -> bool {
         self.undo.iter().any(|(script, _)| self.is_busy() || script != self.lab().script())
     }

@@ -35,6 +35,9 @@ pub struct ConsoleProps {
     /// Whether the lines that set an example or a lesson up are folded away.
     #[prop_or_default]
     pub folds_set_up: bool,
+    /// Whether it is the only figure of its card.
+    #[prop_or_default]
+    pub is_stage: bool,
 }
 
 /// What the event handlers share.
@@ -154,7 +157,8 @@ pub fn Console(props: &ConsoleProps) -> Html {
     let live = if session.owes_replies() { "off" } else { "polite" };
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
     html! {
-        <div class="console" role="group" aria-label={text!(words, "console.label")}>
+        <div class="console" part={props.is_stage.then_some("stage")} role={(!props.is_stage).then_some("group")}
+            aria-label={(!props.is_stage).then(|| text!(words, "console.tab"))}>
             <Output store={props.store.clone()} words={props.words.clone()} {log} why={props.why} {folds_set_up} holds_notes={session.is_telling()} />
             <div class="unseen" aria-live={live}>{announcement(&session.page.log)}</div>
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>

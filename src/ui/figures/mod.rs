@@ -6,6 +6,7 @@ mod dicts;
 mod events;
 mod eviction;
 mod inspector;
+mod lifetime;
 mod memory;
 mod morris;
 mod race;
@@ -108,6 +109,16 @@ static TABLE: &[Row] = &[
         terms: "lfu log_factor decay",
     },
     Row {
+        about: About { name: "lifetime", example: scene::lifetime::EXAMPLE, subject: Subject::Lives },
+        kind: Kind::Scene(Teller {
+            tell: scene::lifetime::tell,
+            layers: scene::lifetime::LAYERS,
+            listing: None,
+            more: lifetime::more,
+        }),
+        terms: "ttl dead cycle jitter",
+    },
+    Row {
         about: About { name: "timeline", example: timeline::EXAMPLE, subject: Subject::Commands },
         kind: Kind::Drawing(timeline::draw),
         terms: "hit_ratio origin p99 thread modelled",
@@ -123,8 +134,13 @@ static TABLE: &[Row] = &[
         terms: "notify buffer",
     },
     Row {
-        about: About { name: "why", example: why::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Drawing(why::draw),
+        about: About { name: "why", example: scene::why::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Scene(Teller {
+            tell: scene::why::tell,
+            layers: scene::why::LAYERS,
+            listing: None,
+            more: why::more,
+        }),
         terms: "ttl dead cycle maxmemory",
     },
     Row {
@@ -143,6 +159,17 @@ static TABLE: &[Row] = &[
         terms: "replica rdb aof slot",
     },
 ];
+
+/// A console that is alone in its card is laid out as a scene is. It has no tab, so it is not in the table.
+pub(super) static CONSOLE: (About, Teller) = (
+    About { name: scene::console::NAME, example: scene::console::EXAMPLE, subject: Subject::Log },
+    Teller {
+        tell: scene::console::tell,
+        layers: &[],
+        listing: None,
+        more: |_| More { settings: Vec::new(), actions: Vec::new(), detail: Html::default() },
+    },
+);
 
 pub fn all() -> impl Iterator<Item = Figure> {
     TABLE.iter().map(|row| &row.about)

@@ -29,6 +29,9 @@ pub struct SceneProps {
     pub held_to: Option<usize>,
     /// A lone figure's card has no controls of its own, and puts them under More.
     pub card_controls: Option<Html>,
+    /// What stands in the place of the picture.
+    #[prop_or_default]
+    pub stage: Option<Html>,
 }
 
 /// It is drawn again whenever its parent is, since both follow the session.
@@ -78,7 +81,7 @@ pub fn Scene(props: &SceneProps) -> Html {
             <div class="theatre">
                 <div ref={ruler} class="ruler" />
                 {is_slowed.then(|| element("span", "slowed", say!(words, "beats.slowed")))}
-                <Stage picture={picture.clone()} {motion} scale={room.scale} {onselect} />
+                {props.stage.clone().unwrap_or_else(|| html!(<Stage picture={picture.clone()} {motion} scale={room.scale} {onselect} />))}
             </div>
             <div class="scene-foot">
                 {cx.primary_button(telling, props.card_controls.is_none())}
@@ -134,7 +137,7 @@ fn more(cx: Cx, more: More, picture: &Picture) -> Html {
             {group("div", "controls settings", more.settings)}
             {group("div", "controls", more.actions.into_iter().map(button).collect())}
             {div("detail", [more.detail])}
-            {div("folds", [fold("", text!(cx.words, "beats.table"), table)])}
+            {(!picture.facts.is_empty()).then(|| div("folds", [fold("", text!(cx.words, "beats.table"), table)]))}
         </>
     }
 }

@@ -1,0 +1,178 @@
+//! The words beside a bar. The latest step has the first claim on the room, and a note that finds none is left out.
+
+use super::bar::{Bar, CROSS_GAP, ending_class};
+use super::track::{State, Track, command};
+use crate::engine::observe::journal::What;
+use crate::scene::picture::{Picture, Spot};
+use crate::scene::typeset::Font;
+use crate::scene::words::Words;
+use crate::sim::CONSOLE;
+use crate::sim::lives::{Event, Step};
+
+pub const LINE_HEIGHT: f64 = 16.0;
+const GAP: f64 = 8.0;
+/// A note starts this far before the step that it is about.
+const OVERHANG: f64 = 5.0;
+const MOST_NOTES: usize = 8;
+
+/// A note that has found its place, on one of the lines above the bar.
+struct Flag {
+    x: f64,
+    left: f64,
+    right: f64,
+    line: usize,
+}
+
+impl Flag {
+    fn covers(&self, x: f64) -> bool {
+        (self.left - 2.0..self.right + 2.0).contains(&x)
+    }
+
+    fn clashes(&self, other: &Self) -> bool {
+        let (low, high) = if self.line < other.line { (self, other) } else { (other, self) };
+        match self.line == other.line {
+            true => self.left < other.right + GAP && other.left < self.right + GAP,
+            // The higher one's pole would pass through the lower one.
+            false => low.covers(high.x) && (low.x - high.x).abs() > 1.0,
+        }
+    }
+}
+
+/// What can be said of a step, fullest first.
+fn wordings(words: &Words, track: &Track, step: &Step, names_client: bool) -> Vec<String> {
+    let (ms, plain) = (track.ms(step), command(step));
+    let key = match step.event {
+        Event::Met => return Vec::new(),
+        Event::Born if step.deadline_ms.is_none() => "lifetime.note.born",
+        Event::Born | Event::Timed(None) => "lifetime.note.ttl",
+        Event::Arrived if plain.is_empty() => "lifetime.note.loaded",
+        Event::Arrived => "lifetime.note.arrived",
+        Event::Written if step.deadline_ms.is_some() => "lifetime.note.kept",
+        Event::Read | Event::Written => "lifetime.note.used",
+        Event::Timed(before) if before < step.deadline_ms => "lifetime.note.renewed",
+        Event::Timed(_) => "lifetime.note.ttl",
+        Event::Wiped(_) => "lifetime.note.wiped",
+        Event::Persisted(_) => "lifetime.note.persisted",
+        Event::Ended(What::Expired { .. }) if plain.is_empty() => "lifetime.note.cycle",
+        Event::Ended(What::Expired { .. }) if track.node.server().role.is_replica() => "lifetime.note.deleted",
+        Event::Ended(What::Expired { .. }) => "lifetime.note.lazy",
+        Event::Ended(What::Evicted { .. }) => "lifetime.note.evicted",
+        Event::Ended(What::Lost) => "lifetime.note.lost",
+        Event::Ended(What::Skipped { .. }) => "lifetime.note.skipped",
+        Event::Ended(What::Left(_)) => "lifetime.note.left",
+        Event::Ended(_) => "lifetime.note.deleted",
+    };
+    let span = words.span(step.deadline_ms.map_or(0, |deadline_ms| deadline_ms.saturating_sub(ms)));
+    let client = track.node.world().name_of(step.client).or(track.node.history().closed_client(step.client));
+    let by = client.filter(|&client| names_client && client != CONSOLE && !plain.is_empty());
+    let by = by.map(|client| text!(words, "lifetime.note.by", command = plain, client = client));
+    let notes = by.iter().chain([&plain]).map(|command| text!(words, key, command = command, span = span));
+    notes.chain((!plain.is_empty() && !step.is_ending()).then(|| plain.clone())).collect()
+}
+
+impl Bar<'_, '_> {
+    /// There is room for so many `lines` of notes above the bar.
+    pub fn annotate(self, picture: &mut Picture, words: &Words, lines: usize, is_picked: bool) {
+        let (track, id, steps) = (self.track, self.track.id(), self.track.until(self.sweep.to));
+        let has_end_note = self.note_at_end(picture, words, steps);
+        let noted = || steps.iter().enumerate().rev().skip(usize::from(has_end_note)).take(MOST_NOTES);
+        let x_of = |step: &Step| self.axis.x(track.ms(step)) + if step.is_ending() { CROSS_GAP } else { 0.0 };
+        let (mut flags, mut said) = (Vec::<Flag>::new(), Vec::new());
+        for (nth, step) in noted().filter(|_| lines > 0) {
+            let (x, mut wordings) = (x_of(step).min(picture.width), wordings(words, track, step, is_picked));
+            // A row among many names only what sets it apart, and a repeated note is cut down to its command.
+            if step.event == Event::Born && lines == 1 && steps.len() > 1 {
+                continue;
+            } else if wordings.first().is_some_and(|fullest| said.contains(fullest)) {
+                wordings.drain(..wordings.len() - 1);
+            }
+            let place = |text: &String| {
+                let width = Font::Plain.width_of(text);
+                let left = (x - OVERHANG).min(picture.width - width).max(0.0);
+                let flag = |line| Flag { x, left, right: left + width, line };
+                // It goes above the earlier steps that it overhangs, so that their notes can go under it.
+                let under = noted().filter(|(other, step)| *other < nth && flag(0).covers(x_of(step))).count();
+                let lowest = under.min(lines - 1);
+                let mut choices = (lowest..lines).chain(0..lowest).map(flag);
+                choices.find(|flag| width <= picture.width && !flags.iter().any(|other| flag.clashes(other)))
+            };
+            let Some((text, flag)) = wordings.iter().find_map(|text| Some((text, place(text)?))) else { continue };
+            let foot = self.y - self.height / 2.0 - if lines > 1 { 7.0 } else { 1.5 };
+            let (y, ms) = (foot - (flag.line as f64 + 0.5) * LINE_HEIGHT, track.ms(step));
+            let class = match step.event {
+                Event::Ended(_) => ending_class(step),
+                Event::Born | Event::Read => "aside-note muted",
+                _ => "aside-note",
+            };
+            let spot = Spot::from(flag.left, y, flag.right - flag.left + 1.0);
+            self.sweep.at(picture.label(format!("note {id} {nth}"), class, spot, text), ms);
+            if lines > 1 {
+                let (from, to) = ((x, y + LINE_HEIGHT / 2.0), (x, self.y - self.height / 2.0 - 1.0));
+                self.sweep.at(picture.line(format!("pole {id} {nth}"), "hook", from, to), ms);
+            }
+            said.push(wordings[0].clone());
+            flags.push(flag);
+        }
+    }
+
+    /// To the right of the bar: how it ended, or how far off a deadline is. Returns whether that told of the last step.
+    fn note_at_end(self, picture: &mut Picture, words: &Words, steps: &[Step]) -> bool {
+        let (Some(last), now_ms) = (steps.last(), self.sweep.to.ms) else { return false };
+        let (id, ms) = (format!("verdict {} {}", self.track.id(), steps.len()), self.track.ms(last));
+        let (class, text, left) = match self.track.deadline_at(self.sweep.to) {
+            _ if last.is_ending() => {
+                let text = wordings(words, self.track, last, false).swap_remove(0);
+                (ending_class(last), text, self.axis.x(ms) + CROSS_GAP + GAP + 2.0)
+            }
+            Some(deadline_ms) if deadline_ms < now_ms => {
+                ("ending dead", text!(words, "lifetime.note.dead"), self.axis.x(now_ms) + GAP)
+            }
+            Some(deadline_ms) if deadline_ms > self.axis.end_ms() => {
+                let text = text!(words, "lifetime.note.far", span = words.span(deadline_ms - now_ms));
+                let left = self.axis.right - 4.0 - Font::Plain.width_of(&text);
+                ("aside-note alive", text, if left > self.axis.x(now_ms) + GAP { left } else { f64::MAX })
+            }
+            Some(_) => return false,
+            None => ("aside-note muted", text!(words, "lifetime.note.forever"), self.axis.x(now_ms) + GAP + 2.0),
+        };
+        let width = Font::Plain.width_of(&text);
+        let fits = left + width <= picture.width;
+        if fits {
+            let id = format!("{id} {}", text.len() * usize::from(class != "aside-note alive"));
+            let mark = picture.label(id, class, Spot::from(left, self.y, width + 1.0), &text);
+            match (last.is_ending(), self.track.deadline_at(self.sweep.to)) {
+                (true, _) => self.sweep.at(mark, ms),
+                (_, Some(deadline_ms)) if (self.sweep.from_ms..now_ms).contains(&deadline_ms) => {
+                    self.sweep.at(mark, now_ms)
+                }
+                _ if ms > self.sweep.from_ms => self.sweep.at(mark, now_ms),
+                _ => self.sweep.all_along(mark),
+            };
+        }
+        fits && last.is_ending()
+    }
+
+    /// Under the bar: how long each of its stretches lasted.
+    pub fn measure(self, picture: &mut Picture, words: &Words) {
+        let (y, mut free_until) = (self.y + self.height / 2.0 + 13.0, picture.width);
+        for (nth, stretch) in self.track.stretches(self.sweep.to).iter().enumerate().rev() {
+            let (key, class) = match stretch.state {
+                State::Alive => ("lifetime.was_alive", "aside-note alive"),
+                State::Permanent => ("lifetime.was_permanent", "aside-note muted"),
+                State::Dead => ("lifetime.was_dead", "aside-note dead"),
+            };
+            let text = text!(words, key, span = words.span(stretch.to_ms - stretch.from_ms));
+            let (width, from, to) =
+                (Font::Plain.width_of(&text), self.axis.x(stretch.from_ms), self.axis.x(stretch.to_ms));
+            let left = (from.midpoint(to) - width / 2.0).max(from).min(free_until - width);
+            if stretch.to_ms > stretch.from_ms && left >= 0.0 && left + width > from {
+                let id = format!("length {} {nth} {:?}", self.track.id(), stretch.state);
+                let mark = picture.label(id, class, Spot::from(left, y, width + 1.0), &text);
+                if stretch.to_ms > self.sweep.from_ms {
+                    self.sweep.at(mark, stretch.to_ms);
+                }
+                free_until = left - GAP;
+            }
+        }
+    }
+}

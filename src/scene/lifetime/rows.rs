@@ -1,0 +1,195 @@
+//! A few keys, each in a row of its own, and a beat for each thing that has happened to them.
+
+use super::axis::{AXIS_HEIGHT, Axis, Sweep};
+use super::bar::Bar;
+use super::captions::{self, News};
+use super::notes::LINE_HEIGHT;
+use super::track::{Moment, Track};
+use super::{Side, began_ms};
+use crate::engine::Bytes;
+use crate::scene::Look;
+use crate::scene::picture::{Picture, Spot};
+use crate::scene::story::{Beats, Pace};
+use crate::scene::typeset::Font;
+use crate::scene::units::count;
+use crate::sim::lives::Event;
+use std::rc::Rc;
+
+const MOST_BEATS: usize = 8;
+/// The row of a key that makes way for a picked one, and the row of a variant's label.
+const SLIM_ROW: f64 = 19.0;
+/// From this height on, a row has a thick bar with the lengths of its stretches under it.
+const ROOMY_ROW: f64 = 92.0;
+const TALLEST_ROW: f64 = 150.0;
+/// A key that is deleted within this share of the axis after its deadline needs no beat for lying dead.
+const BRIEFLY_DEAD: i64 = 40;
+
+pub struct Rows<'a> {
+    pub tracks: Vec<Track<'a>>,
+    pub sides: Vec<Side<'a>>,
+    pub axis: Axis,
+    /// The keys in memory that have no row.
+    pub others: u64,
+    pub picked: Option<Bytes>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn of(look: Look<'a>, sides: &[Side<'a>], keys: &[Bytes]) -> Self {
+        let mut tracks = Vec::new();
+        for (side, Side { node, .. }) in sides.iter().enumerate() {
+            tracks.extend(keys.iter().filter_map(|key| Some(Track { side, ..Track::of(*node, key)? })));
+        }
+        tracks.sort_by_key(|track| (track.side, track.moment(&track.life.steps[0])));
+        let (node, page) = (sides[0].node, &look.session.page);
+        let in_memory = keys.iter().filter(|key| node.find(key).is_some()).count() as u64;
+        Self {
+            axis: Axis::over(&tracks, node.now_ms(), node.lives().toll.start_ms, None),
+            others: u64::from(node.db().main().len()) - in_memory,
+            picked: page.selected.clone().filter(|key| page.has_picked && keys.contains(key)),
+            sides: sides.to_vec(),
+            tracks,
+        }
+    }
+
+    pub fn now(&self) -> Moment {
+        Moment::end_of(self.sides.iter().map(|side| side.node.now_ms()).max().unwrap_or(0))
+    }
+
+    /// All that has happened to them, oldest first.
+    fn events(&self) -> Vec<News<'_>> {
+        let (mut events, now_ms) = (Vec::new(), self.now().ms);
+        for track in &self.tracks {
+            for (index, step) in track.life.steps.iter().enumerate() {
+                let moment = track.moment(step);
+                events.extend((step.event != Event::Met).then_some(News { track, step: Some(step), moment, keys: 1 }));
+                let next_ms = track.life.steps.get(index + 1).map(|next| track.ms(next));
+                let is_noticed = |deadline_ms: &i64| match next_ms {
+                    Some(next_ms) => next_ms.saturating_sub(*deadline_ms) > self.axis.span_ms / BRIEFLY_DEAD,
+                    None => *deadline_ms < now_ms,
+                };
+                if let Some(ms) = track.deadline_after(index).filter(is_noticed).filter(|&ms| ms >= moment.ms) {
+                    events.push(News { track, step: None, moment: Moment { ms: ms + 1, order: 0 }, keys: 1 });
+                }
+            }
+        }
+        events.sort_by_key(|news| news.moment);
+        events
+    }
+
+    /// Between `top` and `bottom`, axis and all.
+    pub fn draw(&self, picture: &mut Picture, look: Look, (top, bottom): (f64, f64), sweep: Sweep) {
+        let (words, is_pair, floor) = (look.words, self.sides.len() == 2, bottom - AXIS_HEIGHT);
+        let is_alone =
+            self.tracks.len() == 1 || self.tracks.iter().all(|track| track.life.key == self.tracks[0].life.key);
+        let widest = self.tracks.iter().map(|track| Font::Mono.width_of(&track.name())).fold(0.0, f64::max);
+        let name_room = if is_alone && !look.is_wide() { 0.0 } else { widest.min(0.26 * picture.width) };
+        let axis = self.axis.between(if name_room > 0.0 { name_room + 14.0 } else { 6.0 }, picture.width - 8.0);
+        axis.draw(picture, words, 0, (top + 2.0, floor), sweep);
+
+        let is_picked = |track: &Track| self.picked.as_ref() == Some(&track.life.key);
+        let is_slim = |track: &Track| self.picked.is_some() && !is_picked(track);
+        let slim = self.tracks.iter().filter(|track| is_slim(track)).count();
+        let titles = if is_pair { 2.0 } else { f64::from(u8::from(name_room == 0.0)) } * SLIM_ROW;
+        let room = floor - top - 4.0 - titles - slim as f64 * SLIM_ROW;
+        let full = (self.tracks.len() - slim).max(1) as f64;
+        let height = (room / full).min(TALLEST_ROW);
+        let mut y = top + (room - height * full) / 2.0;
+        for (nth, track) in self.tracks.iter().enumerate() {
+            if titles > 0.0 && (nth == 0 || self.tracks[nth - 1].side != track.side) {
+                let (spot, id) = (Spot::from(0.0, y + SLIM_ROW / 2.0, picture.width), format!("side {}", track.side));
+                match self.sides[track.side].label {
+                    Some(label) => picture.write(id, "aside-note", Font::Bold, spot, label),
+                    None => picture.write(id, "aside-note", Font::Mono, spot, &track.name()),
+                }
+                .selecting(&track.life.key);
+                y += SLIM_ROW;
+            }
+            let (row, id) = (if is_slim(track) { SLIM_ROW } else { height }, track.id());
+            let (thickness, below) = match row {
+                ROOMY_ROW.. => (20.0, 26.0),
+                56.0.. => (16.0, 10.0),
+                _ => (12.0, 3.5),
+            };
+            let bar = Bar { track, axis, sweep, y: y + row - below - thickness / 2.0, height: thickness };
+            let class = if is_picked(track) && !is_alone { "lane picked" } else { "lane" };
+            picture.panel(format!("lane {id}"), class, (0.0, y), (picture.width, y + row)).selecting(&track.life.key);
+            if name_room > 0.0 {
+                let spot = Spot::from(0.0, bar.y, name_room + 0.1);
+                picture.write(format!("name {id}"), "", Font::Mono, spot, &track.name()).selecting(&track.life.key);
+            }
+            bar.draw(picture);
+            if look.shows("notes") || look.shows("life") {
+                let above = row - below - thickness;
+                let lines = if above < 2.0 * LINE_HEIGHT + 7.0 {
+                    usize::from(above >= 15.0)
+                } else {
+                    ((above - 7.0) / LINE_HEIGHT) as usize
+                };
+                bar.annotate(picture, words, lines, is_picked(track) || is_alone);
+                if row >= ROOMY_ROW {
+                    bar.measure(picture, words);
+                }
+            }
+            let name = self.sides[track.side].label.map_or(track.name(), |label| format!("{label}, {}", track.name()));
+            picture.tell(name, captions::fate(words, track, sweep.to).text());
+            y += row;
+        }
+        if self.others > 0 {
+            picture.tell(text!(words, "lifetime.others"), count(self.others));
+        }
+    }
+}
+
+pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, rows: Rows<'a>) {
+    let (rows, session) = (Rc::new(rows), look.session);
+    let (now, is_pair, events) = (rows.now(), rows.sides.len() == 2, rows.events());
+    let began_ms = began_ms(look, rows.sides[0]);
+    let mut add = |caption, sweep: Sweep| {
+        let rows = rows.clone();
+        let draw = move || {
+            let mut picture = look.blank();
+            rows.draw(&mut picture, look, (0.0, look.height()), sweep);
+            picture
+        };
+        beats.add(caption, draw).paced(if sweep.is_still() { Pace::Full } else { Pace::Sweep });
+    };
+    let still = Sweep { from_ms: now.ms, to: now };
+    if let Some(key) = &rows.picked {
+        return add(captions::history(look, &rows, key), still);
+    }
+    let Some(mut from_ms) = began_ms else {
+        // While time runs, what has just happened stays long enough to be read.
+        let is_recent = |news: &&News| session.player.is_playing() && now.ms - news.moment.ms < rows.axis.span_ms / 5;
+        let latest = events.last().filter(is_recent).map(|news| news.caption(look.words, now.ms));
+        return add(latest.unwrap_or_else(|| captions::present(look, &rows)), still);
+    };
+    let is_news = |news: &News| match news.step {
+        _ if news.moment.ms != from_ms => news.moment.ms > from_ms,
+        None => false,
+        Some(_) if is_pair => true,
+        Some(step) if step.event == Event::Read => {
+            look.command().is_some_and(|line| line.keys().contains(&&news.track.life.key))
+        }
+        Some(step) => step.serial >= session.page.views.changes_before,
+    };
+    let mut told = captions::gathered(events.into_iter().filter(is_news), is_pair);
+    told.drain(..told.len().saturating_sub(MOST_BEATS - usize::from(is_pair)));
+    for (nth, news) in told.iter().enumerate() {
+        let next = told.get(nth + 1).map(|next| next.moment);
+        let to = match next {
+            None if !is_pair => now,
+            // A dead key is seen best after it has lain there a while.
+            _ if news.step.is_none() => {
+                Moment::end_of(news.moment.ms.midpoint(next.unwrap_or(now).ms - 1).max(news.moment.ms))
+            }
+            _ if is_pair => Moment::end_of(news.moment.ms),
+            _ => news.moment,
+        };
+        let label = rows.sides[news.track.side].label.filter(|_| news.keys == 1);
+        add(captions::labelled(look.words, label, news.caption(look.words, to.ms)), Sweep { from_ms, to });
+        from_ms = to.ms;
+    }
+    if is_pair || told.is_empty() {
+        add(captions::present(look, &rows), Sweep { from_ms, to: now });
+    }
+}

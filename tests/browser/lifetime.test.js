@@ -1,0 +1,47 @@
+// The lifetime figure in a post, and the height, type and parts that it shares with the why and console figures.
+import assert from "node:assert/strict";
+import * as hooks from "node:test";
+import { blog } from "./host.js";
+
+const { test } = hooks;
+const post = blog(hooks);
+
+test("a press on a bar gives its key's history", async (t) => {
+  const { page, figure } = await post(t, `<keyspace-lab figure="lifetime"></keyspace-lab>`);
+  const { element, says, more, shows } = await figure().ready();
+  const bar = await element.locator(".stretch.miss").boundingBox();
+  await page.mouse.click(bar.x + bar.width / 2, bar.y + bar.height / 2);
+  await says(/^profile:3 exists, and has no TTL/);
+  await more();
+  await shows(".life", /overwritten by SET from console, which dropped its TTL/);
+});
+
+test("an author's two variants run by themselves, and Play tells them from the start", async (t) => {
+  const variant = (label, jitter) => `<pre data-variant="${label}">LAB FILL 200 TTL 30s JITTER ${jitter}\nLAB ADVANCE 45s</pre>`;
+  const { figure } = await post(t, `<keyspace-lab figure="lifetime">${variant("plain", "0%")}${variant("spread", "30%")}</keyspace-lab>`);
+  const { says, press } = await figure().ready();
+  await says(/^plain: up to 200 keys died within 1 s\. spread: up to \d\d keys died/);
+  await press("Play");
+  await says(/^The same run goes on in two ways/);
+});
+
+test("lifetime, why and console keep to the height, the size of type and the parts of every figure", async (t) => {
+  const cases = ["lifetime", "why", "console"].flatMap((kind) => [{ kind, width: 700, most: 420 }, { kind, width: 360, most: 520 }]);
+  const body = cases.map(({ kind, width }) => `<keyspace-lab id="${kind}${width}" class="w${width}" figure="${kind}"></keyspace-lab>`).join("");
+  const { figure } = await post(t, body, { css: ".w700 { width: 700px } .w360 { width: 360px }" });
+  for (const { kind, width, most } of cases) {
+    const { element, counts, finish } = await figure(kind + width).ready();
+    for (const part of ["caption", "stage", "action", "more"]) await counts(`[part=${part}]`, 1);
+    const { height } = await element.boundingBox();
+    assert.ok(height <= most, `${kind} is ${height} px tall at ${width} px`);
+    await element.locator("[part=action]").click();
+    await finish();
+    assert.equal((await element.boundingBox()).height, height, kind);
+    const small = await element.locator(".card *:visible").evaluateAll((all) => all.filter((part) => part.textContent && parseFloat(getComputedStyle(part).fontSize) < 12).map((part) => part.textContent));
+    assert.deepEqual(small, [], kind);
+  }
+  const { type, logs, says } = figure("console700");
+  await type("SET k v EX 5");
+  await logs(/SET k v EX 5\s+OK/);
+  await says(/^k exists, with 5s to live/);
+});
