@@ -30,7 +30,7 @@ const HEIGHTS = {
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(`
 :host { display: block; width: -moz-available; width: -webkit-fill-available; margin: 1.5em 0; }
-:host([hidden]), [hidden], ::slotted(button) { display: none !important; }
+:host([hidden]), [hidden], .frame > ::slotted(button) { display: none !important; }
 :host([theme="light"]) .frame { color-scheme: light; }
 :host([theme="dark"]) .frame { color-scheme: dark; }
 :host([theme="auto"]) .frame { color-scheme: light dark; }
@@ -44,7 +44,7 @@ sheet.replaceSync(`
   font: 14px / 1.4 system-ui, sans-serif;
   overflow-wrap: anywhere;
 }
-slot { display: block; overflow: auto; }
+.frame > slot { display: block; overflow: auto; }
 slot.waiting { box-sizing: border-box; padding: 0 20px; border: 1px solid #8885; border-radius: 14px; }
 ${LAYOUTS.map((width) => `@container (width > ${width}px) { slot.waiting { height: var(--over-${width}); } }`).join("")}
 `);
@@ -121,6 +121,21 @@ export class KeyspaceLab extends HTMLElement {
     root.adoptedStyleSheets = [sheet];
     root.append(this.#frame);
     this.#frame.append(this.#notice, this.#fallback);
+    // The figure's own fields are in its shadow root, and so their events seem to come from the element itself.
+    for (const type of ["input", "change"]) this.addEventListener(type, ({ target }) => target !== this && this.#view?.update());
+  }
+
+  static {
+    document.addEventListener("click", async ({ target }) => {
+      const button = target instanceof Element && target.closest("[data-lab][data-run]:not(keyspace-lab > *)");
+      if (!button) return;
+      const name = button.getAttribute("data-lab") ?? "";
+      const sharers = [...placed].filter((element) => element.getAttribute("run") === name);
+      if (sharers.length === 0) console.error(`No <keyspace-lab> has run="${name}" for`, button);
+      // The button may be pressed before its figure has come near enough to be drawn.
+      await Promise.all(sharers.map((element) => element.#view || element.#draw()));
+      rest?.runLines(name, button.getAttribute("data-run") ?? "");
+    });
   }
 
   async connectedCallback() {
@@ -132,7 +147,7 @@ export class KeyspaceLab extends HTMLElement {
     // A copy of a drawn element comes with its `ready`.
     this.#show("waiting");
     this.#update();
-    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay data-run data-variant".split(" ");
+    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay view show controls name value data-run data-variant data-steps".split(" ");
     this.#changes.observe(this, { attributeFilter, childList: true, characterData: true, subtree: true });
     this.#nearness.observe(this.#frame);
   }

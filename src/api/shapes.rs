@@ -30,6 +30,11 @@ pub struct Opening {
     pub autoplay: Option<bool>,
     #[tsify(optional)]
     pub variants: Option<Vec<Variant>>,
+    #[tsify(optional)]
+    pub view: Option<String>,
+    /// Of an author's inputs, by name.
+    #[tsify(optional)]
+    pub values: Option<InputValues>,
     /// Only a lesson gives this, as true or false.
     #[tsify(optional)]
     pub sealed: Option<bool>,
@@ -47,6 +52,7 @@ pub struct Moment {
     pub key: Option<String>,
     #[tsify(optional)]
     pub series: Option<String>,
+    pub view: String,
     pub is_own: bool,
     pub has_own_variants: bool,
     pub is_busy: bool,
@@ -63,6 +69,7 @@ pub struct Variant {
 
 /// What one embedded element shows of a run.
 #[derive(Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
 pub struct Card {
     #[tsify(optional)]
     pub figure: Option<String>,
@@ -74,7 +81,20 @@ pub struct Card {
     pub series: Option<String>,
     #[tsify(optional)]
     pub buttons: Option<Vec<Button>>,
+    #[tsify(optional)]
+    pub show: Option<String>,
+    #[tsify(optional)]
+    pub caption: Option<String>,
+    #[tsify(optional)]
+    pub steps: Option<String>,
+    pub is_bare: bool,
+    pub has_inputs: bool,
+    pub is_shared: bool,
 }
+
+#[derive(Default, Deserialize, Tsify)]
+#[tsify(hashmap_as_object)]
+pub struct InputValues(pub BTreeMap<String, String>);
 
 /// An author's button, and the lines that it runs.
 #[derive(Deserialize, Tsify)]

@@ -2,10 +2,10 @@
 
 use super::options::LabOptions;
 use super::read;
-use super::shapes::{self, Button, Moment, TextValues, Variant};
+use super::shapes::{self, Button, InputValues, Moment, TextValues, Variant};
 use crate::lab::{Lab, import};
-use crate::session::{Action, Lesson, Opening, Subject, Trial, TrialAction};
-use crate::ui::{Card, CardProps, Part, Recorder, Store, Words, figures};
+use crate::session::{Action, Lesson, Opening, Subject, Trial, TrialAction, Vantage};
+use crate::ui::{Authored, Card, CardProps, Part, Recorder, Store, Words, figures};
 use std::fmt::Display;
 use std::rc::Rc;
 use tsify::{Ts, Tsify};
@@ -27,8 +27,37 @@ fn parts(names: Option<&str>) -> Result<Vec<Part>, JsError> {
             figures::all().map(|figure| figure.name).collect::<Vec<_>>().join(", ")
         ))),
     };
-    let names = names.filter(|names| !names.trim_ascii().is_empty()).unwrap_or("dicts");
-    names.split([' ', ',', '+', '\n', '\t']).filter(|name| !name.is_empty()).map(part).collect()
+    let mut parts = words_of(names.unwrap_or_default()).map(part).collect::<Result<Vec<_>, _>>()?;
+    parts.dedup();
+    Ok(if parts.is_empty() { vec![Part::Figure(figures::first())] } else { parts })
+}
+
+/// The layers that a list of names asks for, each of which one of the figures must have.
+fn layers(names: Option<&str>, parts: &[Part]) -> Result<Vec<String>, JsError> {
+    let own = |part: &Part| if let Part::Figure(figure) = part { figures::layers_of(figure) } else { &[] };
+    let known: Vec<&str> = parts.iter().flat_map(own).copied().collect();
+    let layer = |name: &str| match name.to_ascii_lowercase() {
+        name if known.contains(&name.as_str()) => Ok(name),
+        _ if known.is_empty() => Err(refusal(format!("there is no layer \"{name}\"; this figure has none"))),
+        _ => Err(refusal(format!("there is no layer \"{name}\"; choose from {}", known.join(", ")))),
+    };
+    words_of(names.unwrap_or_default()).map(layer).collect()
+}
+
+fn words_of(list: &str) -> impl Iterator<Item = &str> {
+    list.split([' ', ',', '+', '\n', '\t']).filter(|name| !name.is_empty())
+}
+
+/// The names of a figure's layers, for `show`.
+#[wasm_bindgen(js_name = layersOf)]
+pub fn layers_of(figure: &str) -> Vec<String> {
+    figures::named(figure).map_or(&[][..], figures::layers_of).iter().map(|&layer| layer.to_owned()).collect()
+}
+
+/// Puts the value of each of an author's inputs in place of its `$name`.
+#[wasm_bindgen(js_name = fillIn)]
+pub fn fill_in(text: &str, values: Ts<InputValues>) -> Result<String, JsValue> {
+    Ok(import::fill_in(text, &read(values)?.0))
 }
 
 /// The interface text of one language.
@@ -80,6 +109,8 @@ impl Stage {
         let first = figures.first().copied();
         let text =
             opening.script.as_deref().unwrap_or(first.map_or(crate::scene::console::EXAMPLE, |figure| figure.example));
+        let InputValues(values) = opening.values.unwrap_or_default();
+        let text = &import::fill_in(text, &values);
         let given = LabOptions { seed: opening.seed, start_ms: opening.start_ms };
         let options = import::check(text).map_err(refusal)?.unwrap_or_else(|| given.into());
         let start =
@@ -88,11 +119,19 @@ impl Stage {
         if !matches!(variants.len(), 0 | 2) {
             return Err(refusal(format!("a comparison needs two variants, not {}", variants.len())).into());
         }
+        let variants = variants
+            .into_iter()
+            .flat_map(|Variant { label, lines }| {
+                [import::fill_in_prose(&label, &values), import::fill_in(&lines, &values)]
+            })
+            .collect();
+        self.0.dispatch(Action::SetValues(values));
         self.0.dispatch(Action::Open(Opening {
-            variants: variants.into_iter().flat_map(|Variant { label, lines }| [label, lines]).collect(),
+            variants,
+            vantage: Vantage::parse(&opening.view.unwrap_or_default()),
             lesson: opening.sealed.map(|is_sealed| Lesson { figures, is_sealed }),
             start: start.script().clone(),
-            text: text.into(),
+            text: text.as_str().into(),
             is_example: opening.script.is_none(),
             figure: first.unwrap_or_else(figures::first),
             key: opening.key.map(Into::into),
@@ -110,6 +149,17 @@ impl Stage {
         self.0.dispatch(Action::Load(text.into()));
     }
 
+    /// Runs the lines of an author's button.
+    pub fn run(&self, lines: &str) {
+        self.0.dispatch(Action::RunText(lines.into()));
+    }
+
+    /// For a run that only cards will show. It keeps nothing for Undo, and does not report on its set-up.
+    #[wasm_bindgen(js_name = forCards)]
+    pub fn for_cards(&self) {
+        self.0.dispatch(Action::ForgoUndo);
+    }
+
     pub fn moment(&self) -> Result<Ts<Moment>, JsError> {
         let session = self.0.session();
         let (script, page) = (session.lab().script(), &session.page);
@@ -124,6 +174,7 @@ impl Stage {
             figure: page.figure.name.to_owned(),
             key: page.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).map(str::to_owned),
             series: (!page.series.is_empty()).then(|| page.series.to_string()),
+            view: session.vantage().to_string(),
             is_own: page.is_own,
             has_own_variants: !page.variants.is_ready_made(),
             is_busy: session.is_busy(),
@@ -147,9 +198,16 @@ impl Stage {
     pub fn mount_card(&self, root: Element, card: Ts<shapes::Card>, language: &Language) -> Result<Mounted, JsValue> {
         let card = read(card)?;
         let parts = parts(card.figure.as_deref())?;
-        self.0.dispatch(Action::ForgoUndo);
         let button = |Button { label, lines }| (label, Action::RunText(lines.into()));
-        let buttons = card.buttons.unwrap_or_default().into_iter().map(button).collect();
+        let authored = Rc::new(Authored {
+            layers: layers(card.show.as_deref(), &parts)?,
+            is_bare: card.is_bare,
+            caption: card.caption,
+            steps: import::steps(&card.steps.unwrap_or_default()).into(),
+            buttons: card.buttons.unwrap_or_default().into_iter().map(button).collect(),
+            has_inputs: card.has_inputs,
+            is_shared: card.is_shared,
+        });
         if let Some(key) = card.key {
             self.0.dispatch(Action::Select(Some(key.into())));
         }
@@ -163,7 +221,7 @@ impl Stage {
                 self.0.dispatch(Action::Trial(TrialAction::Pin(trial)));
             }
         }
-        let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, node: card.node, buttons };
+        let props = CardProps { store: self.0.clone(), words: language.0.clone(), parts, node: card.node, authored };
         Ok(Mounted(Some(Renderer::<Card>::with_root_and_props(root, props).render())))
     }
 }

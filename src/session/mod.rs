@@ -8,9 +8,11 @@ mod log;
 pub mod pairs;
 mod player;
 mod playheads;
+mod steps;
 mod telling;
 mod travel;
 mod trials;
+mod vantage;
 mod views;
 mod work;
 
@@ -19,8 +21,10 @@ pub use lesson::Lesson;
 pub use log::{Entry, Log, Reload, Source};
 pub use player::{Player, SPEEDS};
 pub use playheads::{Cue, Playhead, Playheads};
+pub use steps::Steps;
 pub use travel::Opening;
 pub use trials::{Stage, TrialAction, Trials, Variants};
+pub use vantage::Vantage;
 pub use views::Views;
 
 use crate::engine::Bytes;
@@ -42,6 +46,10 @@ pub enum Action {
     Run(Vec<String>),
     /// The same from an author's button, which may have comments.
     RunText(Rc<str>),
+    /// The values of an author's inputs, by name.
+    SetValues(BTreeMap<String, String>),
+    /// Runs the next of an author's steps, or with false, takes the last one back.
+    Step(Steps, bool),
     Open(Opening),
     Show(Figure),
     Select(Option<Bytes>),
@@ -94,7 +102,11 @@ pub struct Page {
     /// Stop was pressed while the opening's lines ran.
     pub is_cut_short: bool,
     /// Nothing has been done since the opening.
-    is_fresh: bool,
+    pub is_fresh: bool,
+    /// The latest action was one of an author's steps.
+    is_at_step: bool,
+    /// The end of the opening's lines, while it waits its turn.
+    last_wait: Option<String>,
     pub figure: Figure,
     pub selected: Option<Bytes>,
     /// The reader has chosen that key since the last line, and not merely named it in one.
@@ -120,6 +132,8 @@ impl Page {
             is_cut_short: false,
             // A lesson is presented from where its set-up ends.
             is_fresh: opening.lesson.is_none(),
+            is_at_step: false,
+            last_wait: None,
             figure: opening.figure,
             selected: opening.key.clone(),
             has_picked: false,
@@ -151,6 +165,8 @@ pub struct Session {
     pub pointer: Option<usize>,
     /// What has been entered in the traffic form. It is no part of the run until its line is.
     pub traffic_draft: BTreeMap<usize, String>,
+    values: BTreeMap<String, String>,
+    taken: Vec<steps::Taken>,
     has_undo: bool,
     undo: Vec<(Script, Page)>,
     /// Set while the learner looks at an earlier moment.
@@ -174,6 +190,8 @@ impl Session {
             span: 0,
             pointer: None,
             traffic_draft: BTreeMap::new(),
+            values: BTreeMap::new(),
+            taken: Vec::new(),
             has_undo: true,
             undo: Vec::new(),
             future: None,
@@ -213,8 +231,11 @@ impl Session {
             }
             Action::RunText(text) => {
                 self.begin_action();
-                self.load(text, Source::Control);
+                self.load(self.filled_in(&text).into(), Source::Control);
             }
+            Action::SetValues(values) => self.values = values,
+            Action::Step(steps, true) => self.take_step(steps),
+            Action::Step(steps, false) => self.take_step_back(&steps),
             Action::Open(opening) => {
                 self.open(opening);
                 // A replay's pass marks would not describe the run before it.

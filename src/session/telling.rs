@@ -28,7 +28,7 @@ impl Session {
 
     /// The time that the latest action let pass before its last line.
     pub fn waited_before_last_line_us(&self) -> i64 {
-        self.last_line().filter(|_| !self.page.is_fresh).map_or(0, |line| line.began_us - self.page.views.began_us)
+        self.last_line().map_or(0, |line| (line.began_us - self.page.views.began_us).max(0))
     }
 
     pub fn watch(&mut self, figure: Figure, is_on_page: bool) {
@@ -57,7 +57,12 @@ impl Session {
         }
         let news = page.views.end_action(world);
         match source {
-            Source::Setup => page.playheads.jump_to_end(),
+            Source::Setup => {
+                page.views.began_us = self.run.last_line().map_or(world.now_us(), |line| line.began_us);
+                page.playheads.jump_to_end();
+            }
+            // A step's caption tells how it ends, so a reader who wants no motion is shown the end.
+            _ if page.is_at_step && self.reduces_motion => page.playheads.jump_to_end(),
             Source::Play => page.views.tells_last_line = false,
             _ => page.playheads.begin(news, !self.reduces_motion),
         }
@@ -65,6 +70,9 @@ impl Session {
         if source == Source::Setup && (page.opening.is_example || page.opening.lesson.is_some()) {
             (page.views.tells_last_line, page.views.cycle, page.views.pass) = (false, None, None);
             page.views.changes_before = world.change_count();
+        }
+        if source == Source::Setup {
+            self.take_vantage();
         }
     }
 }

@@ -81,7 +81,7 @@ impl Session {
         self.end_played_stretch();
         self.branch_or_remember();
         (self.page.is_own, self.page.is_fresh, self.pointer) = (true, false, None);
-        self.page.has_picked = false;
+        (self.page.has_picked, self.page.is_at_step) = (false, false);
         self.page.views.begin_action(self.run.lab().world());
         self.page.playheads.begin(Vec::new(), false);
     }
@@ -125,7 +125,8 @@ impl Session {
             }
             Status::Loaded(report) => {
                 self.work.requests.pop_front();
-                if !report.is_plain && (source != Source::Setup || self.lesson().is_none()) {
+                // What became of a set-up is for its author to know, in the playground.
+                if !report.is_plain && (source != Source::Setup || (self.lesson().is_none() && self.has_undo)) {
                     self.push_entry(Entry::report(&report, load.filter(|_| !report.waits.is_empty())));
                 }
                 if source == Source::Setup && self.page.problems.is_empty() {
@@ -159,6 +160,7 @@ impl Session {
                 entry.missing = self.keys_behind_nils(line, outcome);
             }
             self.push_entry(entry);
+            self.note_reply_to_step(line);
         }
         Entry::messages(outcome).into_iter().for_each(|entry| self.push_entry(entry));
         match source {

@@ -6,7 +6,7 @@ use super::figures::Kind;
 use super::scene::Scene;
 use super::store::use_redraws;
 use super::words::Words;
-use super::{Action, Cx, Figure, Store, figures};
+use super::{Action, Authored, Cx, Figure, Store, figures};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -23,8 +23,7 @@ pub struct CardProps {
     pub parts: Vec<Part>,
     /// The server that its figures show, wherever the console is.
     pub node: Option<String>,
-    /// The author's own.
-    pub buttons: Vec<(String, Action)>,
+    pub authored: Rc<Authored>,
 }
 
 /// A card is the root of its app, and is never given other properties.
@@ -54,42 +53,44 @@ pub fn Card(props: &CardProps) -> Html {
     }
     let is_lone_scene = props.parts == [Part::Console]
         || matches!(props.parts[..], [Part::Figure(figure)] if matches!(figures::row(figure).kind, Kind::Scene(_)));
-    let part = |part: &Part| match *part {
+    let authored = &props.authored;
+    let leader = props.parts.iter().position(|part| matches!(part, Part::Figure(_)));
+    let part = |(nth, part): (usize, &Part)| match *part {
         Part::Figure(figure) => {
             let cx = Cx { held_to: node.clone().and_then(Result::ok), ..cx };
             match &figures::row(figure).kind {
                 Kind::Drawing(draw) => cx.figure(figure, cx.drawing(figure, *draw)),
                 Kind::Scene(teller) => {
-                    let card_controls = is_lone_scene.then(|| foot(cx, Vec::new(), false));
-                    html!(<Scene store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={cx.held_to} {card_controls} />)
+                    let card_controls = is_lone_scene.then(|| foot(cx, false));
+                    html!(<Scene store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={cx.held_to} {card_controls}
+                        authored={authored.clone()} leads={Some(nth) == leader} />)
                 }
             }
         }
         Part::Console if is_lone_scene => {
             let (store, words, (figure, teller)) = (props.store.clone(), props.words.clone(), &figures::CONSOLE);
             let stage = html!(<Console store={store.clone()} words={words.clone()} is_stage=true />);
-            html!(<Scene {store} {words} {figure} {teller} held_to={None} card_controls={foot(cx, Vec::new(), false)} {stage} />)
+            html!(<Scene {store} {words} {figure} {teller} held_to={None} card_controls={foot(cx, false)} {stage} authored={authored.clone()} leads=true />)
         }
         Part::Console => {
             html!(<Console store={props.store.clone()} words={props.words.clone()} why={figures::named("why").filter(|&why| props.parts.contains(&Part::Figure(why)))} />)
         }
     };
     children.push(html!(<div class="problems" role="alert">{problems}</div>));
-    children.extend(props.parts.iter().map(part));
-    let buttons: Vec<Html> =
-        props.buttons.iter().map(|(label, action)| cx.button("", label.clone(), Some(action.clone()))).collect();
-    match is_lone_scene {
-        true if buttons.is_empty() => {}
-        true => children.push(group("div", "controls authors", buttons)),
-        false => children.push(foot(cx, buttons, true)),
+    children.extend(props.parts.iter().enumerate().map(part));
+    if !(is_lone_scene && authored.is_bare) {
+        children.push(cx.authored_controls(authored));
+    }
+    if !is_lone_scene && !authored.is_bare {
+        children.push(foot(cx, true));
     }
     group("div", "lab card", children)
 }
 
-/// After the author's `buttons`: the clock and its controls, Reset, and the way to the playground.
-fn foot(cx: Cx, mut buttons: Vec<Html>, shows_progress: bool) -> Html {
+/// The clock and its controls, Reset, and the way to the playground.
+fn foot(cx: Cx, shows_progress: bool) -> Html {
     let words = cx.words;
-    buttons.extend([cx.play_button(), cx.command_button("", text!(words, "card.wait"), "LAB ADVANCE 10s".to_owned())]);
+    let buttons = vec![cx.play_button(), cx.command_button("", text!(words, "card.wait"), "LAB ADVANCE 10s".to_owned())];
     let playground = html!(<a data-playground="" target="_blank" rel="noopener">{text!(words, "card.playground")}</a>);
     div(
         "card-foot",

@@ -3,6 +3,7 @@
 #[macro_use]
 mod words;
 
+mod author;
 mod card;
 mod console;
 mod controls;
@@ -14,6 +15,7 @@ mod store;
 mod traffic_form;
 mod transport;
 
+pub use author::Authored;
 pub use card::{Card, CardProps, Part};
 pub use playground::{Playground, PlaygroundProps};
 pub use store::{Recorder, Store};

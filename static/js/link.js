@@ -13,11 +13,37 @@
  * @property {string} [node]
  * @property {string} [series]
  * @property {string} [lesson]
+ * @property {string} [view]
+ * @property {string} [show]
+ * @property {string} [controls]
+ * @property {string} [caption]
+ * @property {string} [steps]
+ * @property {Input[]} [inputs]
  * @property {{ label: string, lines: string }[]} [buttons]
  * @property {{ label: string, lines: string }[]} [variants]
  */
 
+/**
+ * @typedef {object} Input An author's `<input>` or `<select>`.
+ * @property {string} name
+ * @property {string} label
+ * @property {string} type That of the input, or "select".
+ * @property {string} value
+ * @property {string} [unit] Follows the value in a command.
+ * @property {string} [min]
+ * @property {string} [max]
+ * @property {string} [step]
+ * @property {boolean} [isTicked]
+ * @property {{ value: string, text: string }[]} [options]
+ */
+
 const VERSION = 1;
+/** Of each kind: buttons, inputs and variants. */
+export const MAX_CONTROLS = 50;
+export const MAX_STEPS = 200;
+const MAX_OPTIONS = 200;
+/** A link must not be able to ask its reader for a password or a file. */
+const INPUT_TYPES = ["range", "number", "text", "checkbox", "radio", "select"];
 /** Browsers refuse addresses from about twice this length. */
 export const MAX_LINK_CHARS = 500_000;
 export const MAX_SCRIPT_BYTES = 4 << 20;
@@ -25,7 +51,7 @@ export const MAX_SCRIPT_BYTES = 4 << 20;
 const COMPRESS_FROM_CHARS = 600;
 /** Deflate expands about a thousandfold at most, so one slice cannot overshoot the cap by much. */
 const SLICE_BYTES = 1024;
-const TEXT_PARTS = /** @type {const} */ (["figure", "key", "node", "series", "lesson", "lang", "theme"]);
+const TEXT_PARTS = /** @type {const} */ (["figure", "key", "node", "series", "lesson", "lang", "theme", "view", "show", "controls", "caption", "steps"]);
 const LABELLED_PARTS = /** @type {const} */ (["button", "variant"]);
 const FLAGS = ["autoplay", "sealed", "end"];
 
@@ -118,15 +144,45 @@ async function scriptPart(script, isCompact) {
 }
 
 /**
+ * @param {(unknown[] | undefined)[]} kinds
+ * @param {string} [steps]
+ */
+function checkCounts(kinds, steps = "") {
+  if (kinds.some((controls = []) => controls.length > MAX_CONTROLS)) throw new LinkError("link.many_controls", { limit: String(MAX_CONTROLS) });
+  if (steps.split("\n").filter((line) => line.trim()).length > MAX_STEPS) throw new LinkError("link.many_steps", { limit: String(MAX_STEPS) });
+}
+
+/**
+ * @param {string} json
+ * @returns {Input}
+ */
+function readInput(json) {
+  /** @param {unknown} value */
+  const text = (value) => (typeof value === "string" || typeof value === "number" ? String(value) : undefined);
+  try {
+    const { name, label = name, type = "text", value = "", unit, min, max, step, isTicked, options } = JSON.parse(json);
+    if (text(name) && INPUT_TYPES.includes(type) && !(options?.length > MAX_OPTIONS)) {
+      const choices = options?.map((/** @type {{ value: unknown, text: unknown }} */ option) => ({ value: text(option.value), text: text(option.text ?? option.value) }));
+      const input = { name: text(name), label: text(label) ?? "", type, value: text(value) ?? "", unit: text(unit), min: text(min), max: text(max), step: text(step), isTicked, options: choices };
+      return /** @type {Input} */ (Object.fromEntries(Object.entries(input).filter(([, part]) => part !== undefined)));
+    }
+  } catch {
+    // It gets the same message as any other that describes no input.
+  }
+  throw new LinkError("link.bad_input", { near: excerpt(json), types: INPUT_TYPES.join(", "), limit: String(MAX_OPTIONS) });
+}
+
+/**
  * @param {Spec} spec
  * @param {boolean} isCompact Whether length matters more than being readable, as in a QR code.
  * @returns {Promise<string>} Without the "?". Throws a LinkError rather than write what `readQuery` would refuse for its size.
  */
 export async function writeQuery(spec, isCompact = false) {
+  checkCounts([spec.buttons, spec.variants, spec.inputs], spec.steps);
   const parts = [`v=${VERSION}`];
   if (spec.seed !== undefined) parts.push(`seed=${spec.seed}`);
   // `sealed` promises an `end`. That shows a lost tail, and unlike a length or checksum it survives editing by hand.
-  const isSealed = Boolean(spec.script || spec.buttons?.length || spec.variants?.length);
+  const isSealed = Boolean(spec.script || spec.buttons?.length || spec.variants?.length || spec.steps || spec.inputs?.length);
   if (isSealed) parts.push("sealed=1");
   if (spec.startMs !== undefined) parts.push(`start=${spec.startMs}`);
   for (const name of TEXT_PARTS) {
@@ -137,6 +193,7 @@ export async function writeQuery(spec, isCompact = false) {
   for (const name of LABELLED_PARTS) {
     for (const { label, lines } of spec[`${name}s`] ?? []) parts.push(`${name}=${encode(`${label.replaceAll("\n", " ")}\n${lines}`)}`);
   }
+  for (const input of spec.inputs ?? []) parts.push(`input=${encode(JSON.stringify(input))}`);
   if (spec.script !== undefined) parts.push(await scriptPart(spec.script, isCompact));
   if (isSealed) parts.push("end=1");
   const query = parts.join("&");
@@ -175,23 +232,25 @@ export async function readQuery(query) {
   if (find("script") && find("z")) throw new LinkError("link.two_scripts");
 
   // A "+" is itself, as in `JITTER +-20%25`. But lines with pluses and no space at all were written by URLSearchParams or the like.
-  const isFormEncoded = !/%20| /.test(query) && parts.some(({ name, value }) => ["script", ...LABELLED_PARTS].includes(name) && value?.includes("+"));
+  const isFormEncoded = !/%20| /.test(query) && parts.some(({ name, value }) => ["script", "steps", "caption", ...LABELLED_PARTS].includes(name) && value?.includes("+"));
   /** @type {Spec} */
   const spec = {};
   for (const { name, value = "" } of parts) {
-    const text = () => decode(name, isFormEncoded || name === "figure" ? value.replaceAll("+", " ") : value);
+    const text = () => decode(name, isFormEncoded || name === "figure" || name === "show" ? value.replaceAll("+", " ") : value);
     const textPart = TEXT_PARTS.find((known) => known === name);
     if (textPart) spec[textPart] = text();
     else if (name === "seed") spec.seed = wholeNumber(name, value);
     else if (name === "start") spec.startMs = wholeNumber(name, value);
     else if (name === "autoplay") spec.autoplay = value !== "0" && value !== "false";
     else if (name === "script") spec.script = text();
+    else if (name === "input") (spec.inputs ??= []).push(readInput(text()));
     else if (name === "button" || name === "variant") {
       const [label, ...lines] = text().split("\n");
       if (lines.length === 0) throw new LinkError(name === "button" ? "link.bare_button" : "link.bare_variant", { label: excerpt(label) });
       (spec[`${name}s`] ??= []).push({ label, lines: lines.join("\n") });
     }
   }
+  checkCounts([spec.buttons, spec.variants, spec.inputs], spec.steps);
   const packed = find("z")?.value;
   if (packed !== undefined) spec.script = await inflate(decode("z", packed));
   return spec;

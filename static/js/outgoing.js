@@ -27,7 +27,12 @@ export const hideInControls = (wasm, controls) => rewriteControls(controls, wasm
  * @param {Spec} spec
  * @returns {Spec}
  */
-export const withoutPasswords = (wasm, spec) => ({ ...spec, buttons: hideInControls(wasm, spec.buttons), variants: hideInControls(wasm, spec.variants) });
+export const withoutPasswords = (wasm, spec) => ({
+  ...spec,
+  steps: spec.steps && wasm.hidePasswords(spec.steps),
+  buttons: hideInControls(wasm, spec.buttons),
+  variants: hideInControls(wasm, spec.variants),
+});
 
 /**
  * @param {Wasm} wasm
@@ -36,13 +41,13 @@ export const withoutPasswords = (wasm, spec) => ({ ...spec, buttons: hideInContr
  * @returns {Spec} The very same object, if it holds no capture.
  */
 export function withStandIns(wasm, spec, laterLines = "") {
-  const { script, key, buttons, variants } = spec;
-  const standIns = new wasm.StandIns([`${script ?? ""}\n${laterLines}`, ...[...(buttons ?? []), ...(variants ?? [])].map(({ lines }) => lines)]);
+  const { script, key, steps, buttons, variants } = spec;
+  const standIns = new wasm.StandIns([`${script ?? ""}\n${laterLines}`, steps ?? "", ...[...(buttons ?? []), ...(variants ?? [])].map(({ lines }) => lines)]);
   /** @param {string} text */
   const rewrite = (text) => standIns.text(text);
   const result = standIns.isEmpty
     ? spec
-    : { ...spec, script: script && rewrite(script), key: key && standIns.key(key), buttons: rewriteControls(buttons, rewrite), variants: rewriteControls(variants, rewrite) };
+    : { ...spec, script: script && rewrite(script), steps: steps && rewrite(steps), key: key && standIns.key(key), buttons: rewriteControls(buttons, rewrite), variants: rewriteControls(variants, rewrite) };
   standIns.free();
   return result;
 }

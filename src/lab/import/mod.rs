@@ -1,5 +1,6 @@
 //! Turns a text that someone brought into console lines, one at a time, and reports what became of it.
 
+mod authored;
 mod capture;
 mod conf;
 mod format;
@@ -13,6 +14,7 @@ mod text;
 mod waits;
 mod writing;
 
+pub use authored::{AuthoredStep, fill_in, fill_in_prose, steps};
 pub(super) use capture::INFERRED_CLIENT;
 pub use format::check;
 pub use report::Report;

@@ -62,7 +62,7 @@ fn clean(raw: &str, number: usize) -> Line {
 }
 
 /// After a command, `#` starts a comment only as a word of its own, so that `#ff0000` is a value.
-fn comment_start(line: &[u8]) -> usize {
+pub fn comment_start(line: &[u8]) -> usize {
     let (mut at, mut quote) = (0, None);
     while let Some(&byte) = line.get(at) {
         match (quote, byte) {

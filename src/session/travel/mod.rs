@@ -2,7 +2,7 @@
 
 mod deck;
 
-use super::{Lesson, Log, Page, Reload, Session, Source, Views};
+use super::{Lesson, Log, Page, Reload, Session, Source, Vantage, Views};
 use crate::engine::Bytes;
 use crate::lab::{Lab, Place, Run, Script, import, node_line};
 use crate::session::Figure;
@@ -25,6 +25,7 @@ pub struct Opening {
     /// None, or two labels, each followed by its lines.
     pub variants: Vec<String>,
     pub lesson: Option<Lesson>,
+    pub vantage: Vantage,
 }
 
 impl Opening {
@@ -39,6 +40,7 @@ impl Opening {
             series: Rc::default(),
             variants: Vec::new(),
             lesson: None,
+            vantage: Vantage::default(),
         }
     }
 
@@ -122,7 +124,7 @@ impl Session {
         self.destination = None;
     }
 
-    fn travel_to(&mut self, script: &Script) {
+    pub(super) fn travel_to(&mut self, script: &Script) {
         self.drop_requests();
         match self.future.as_ref().is_some_and(|future| future.is_told && future.news_since.is_some()) {
             true => self.run.replay_last_line_of(script),
@@ -142,9 +144,8 @@ impl Session {
         self.page = Page::new(opening.clone());
         self.page.playheads.jump_to_end();
         self.forget_race_source();
-        if !opening.text.is_empty() {
-            self.load(opening.text, Source::Setup);
-        }
+        self.taken.clear();
+        self.set_up(&opening.text);
         if let Some(name) = opening.node {
             self.load(node_line(&name).into(), Source::Setup);
         }

@@ -183,6 +183,10 @@ pub fn named(name: &str) -> Option<Figure> {
     all().find(|figure| figure.name.eq_ignore_ascii_case(name))
 }
 
+pub fn layers_of(figure: Figure) -> &'static [&'static str] {
+    if let Kind::Scene(teller) = &row(figure).kind { teller.layers } else { &[] }
+}
+
 pub(super) fn row(figure: Figure) -> &'static Row {
     TABLE.iter().find(|row| row.about == *figure).unwrap_or(&TABLE[0])
 }
@@ -202,8 +206,8 @@ impl<'a> Cx<'a> {
         (server.role.own.is_down && figure.shows_one_server()).then(|| (self.why_down(server), Some(start)))
     }
 
-    pub(super) fn story(self, figure: Figure, teller: &Teller, width: f64) -> Story<'a> {
-        let mut story = (teller.tell)(Look { width, ..self.look() });
+    pub(super) fn story(self, figure: Figure, teller: &Teller, width: f64, layers: &'a [String]) -> Story<'a> {
+        let mut story = (teller.tell)(Look { width, layers, ..self.look() });
         if let Some((caption, action)) = self.overruling(figure) {
             story.overrule(caption);
             story.action = action.unwrap_or(story.action);

@@ -43,7 +43,7 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
             (cx.figure(figure, drawing), sentence, step, None)
         }
         Kind::Scene(teller) => {
-            let story = cx.story(figure, teller, WIDE);
+            let story = cx.story(figure, teller, WIDE, &[]);
             let beat = &story.beats[story.index_at(session.playhead(figure).cue)];
             let scene = html!(<Scene key={figure.name} store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={None} card_controls={None} />);
             (

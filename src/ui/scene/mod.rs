@@ -7,7 +7,7 @@ mod stage;
 use super::controls::{div, element, fold, group};
 use super::figures::{More, Teller};
 use super::store::use_redraws;
-use super::{Cx, Store};
+use super::{Authored, Cx, Store};
 use crate::scene::picture::Picture;
 use crate::scene::story::Story;
 use crate::scene::words::Words;
@@ -32,6 +32,11 @@ pub struct SceneProps {
     /// What stands in the place of the picture.
     #[prop_or_default]
     pub stage: Option<Html>,
+    #[prop_or_default]
+    pub authored: Rc<Authored>,
+    /// The first figure of a card gets the author's caption and steps.
+    #[prop_or_default]
+    pub leads: bool,
 }
 
 /// It is drawn again whenever its parent is, since both follow the session.
@@ -51,11 +56,14 @@ pub fn Scene(props: &SceneProps) -> Html {
 
     let (session, words, figure) = (props.store.session(), &*props.words, props.figure);
     let cx = Cx { session: &session, store: &props.store, words, held_to: props.held_to };
-    let story = cx.story(figure, props.teller, room.width);
+    let authored = &*props.authored;
+    let layers = authored.layers_among(props.teller.layers);
+    let story = cx.story(figure, props.teller, room.width, &layers);
+    let own_caption = cx.authored_caption(authored).filter(|_| props.leads);
     let playhead = session.playhead(figure);
     let telling = Telling { figure, story: &story, playhead, index: story.index_at(playhead.cue) };
     let is_running = playhead.is_running && session.player.is_visible;
-    use_beat_timer(cx, telling, is_running);
+    use_beat_timer(cx, telling, is_running, own_caption.is_some());
 
     let (beat, is_behind) = (&story.beats[telling.index], telling.index + 1 < story.beats.len());
     let picture = Rc::new(beat.picture());
@@ -71,29 +79,60 @@ pub fn Scene(props: &SceneProps) -> Html {
         move |_| is_open.set(!*is_open)
     };
     let is_slowed = session.player.is_playing() && playhead != Playhead::OVER;
-    let progress = cx.progress().filter(|_| props.card_controls.is_some());
+    let is_alone = props.card_controls.is_some();
+    let has_steps = props.leads && !authored.steps.is_empty();
+    let caption = html! {
+        // While time or long work runs, the caption changes too often to be read aloud.
+        <p class="sentence" part="caption" aria-live={if is_changing { "off" } else { "polite" }}>
+            {own_caption.unwrap_or_else(|| beat.caption.clone().into())}
+        </p>
+    };
+    let caption = match &authored.caption {
+        Some(own) if props.leads && own.is_empty() && authored.steps.iter().all(|step| step.caption.is_empty()) => {
+            Html::default()
+        }
+        Some(_) if props.leads => div("captions own", [caption, authored.room_for_captions()]),
+        _ if has_steps => div("captions", [caption, authored.room_for_captions()]),
+        _ => caption,
+    };
+    let place = match cx.progress().filter(|_| is_alone || authored.is_bare) {
+        Some(progress) => progress,
+        None if authored.is_bare && session.page.is_fresh => Html::default(),
+        None => cx.stepper(telling),
+    };
+    let more_button = html! {
+        <button type="button" class="quiet more-button" part="more" aria-expanded={is_open.to_string()} onclick={toggle}>
+            {text!(words, "beats.more")}
+        </button>
+    };
+    let foot = match (has_steps, authored.is_bare) {
+        (false, false) => {
+            div("scene-foot", [cx.primary_button(telling, !is_alone), cx.aside(&story.aside), place, more_button])
+        }
+        (true, false) => div("own-foot", [cx.step_buttons(&authored.steps), div("place", [place]), more_button]),
+        (_, true) => {
+            let steps = has_steps.then(|| cx.step_buttons(&authored.steps));
+            let controls = is_alone.then(|| cx.authored_controls(authored));
+            let can_play = has_steps || !authored.buttons.is_empty() || authored.is_shared || !is_alone;
+            let place = if can_play { div("place", [place]) } else { place };
+            div("own-foot", [steps.unwrap_or_default(), controls.unwrap_or_default(), place])
+        }
+    };
     html! {
         <div class="figure scene" role="group" aria-label={cx.name_of(figure)} aria-busy={session.is_setting_up().then_some("true")}
             data-figure={figure.name} data-playing={playhead.is_running.then_some("")} data-behind={is_behind.then_some("")}>
             {cx.node_picker()}
-            // While time or long work runs, the caption changes too often to be read aloud.
-            <p class="sentence" part="caption" aria-live={if is_changing { "off" } else { "polite" }}>{Html::from(beat.caption.clone())}</p>
+            {caption}
             <div class="theatre">
                 <div ref={ruler} class="ruler" />
                 {is_slowed.then(|| element("span", "slowed", say!(words, "beats.slowed")))}
                 {props.stage.clone().unwrap_or_else(|| html!(<Stage picture={picture.clone()} {motion} scale={room.scale} {onselect} />))}
             </div>
-            <div class="scene-foot">
-                {cx.primary_button(telling, props.card_controls.is_none())}
-                {cx.aside(&story.aside)}
-                {progress.unwrap_or_else(|| cx.stepper(telling))}
-                <button type="button" class="quiet more-button" part="more" aria-expanded={is_open.to_string()} onclick={toggle}>
-                    {text!(words, "beats.more")}
-                </button>
-            </div>
+            {has_steps.then(|| cx.step_list(&authored.steps))}
+            {foot}
             <div class="more" hidden={!*is_open}>
                 {is_open.then(|| more(cx, (props.teller.more)(cx), &picture))}
-                {props.card_controls.clone()}
+                {props.card_controls.clone().filter(|_| !authored.is_bare)}
             </div>
         </div>
     }
@@ -111,12 +150,13 @@ fn use_watching(store: &Rc<Store>, figure: Figure) {
 
 /// Moves on when a beat has moved and been read. The last one needs no time for reading, since it stays.
 #[hook]
-fn use_beat_timer<'a>(cx: Cx<'a>, telling: Telling<'a>, is_running: bool) {
+fn use_beat_timer<'a>(cx: Cx<'a>, telling: Telling<'a>, is_running: bool, has_one_caption: bool) {
     let captions_met = use_mut_ref(HashSet::<String>::new);
     let (Telling { story: Story { beats, .. }, index, .. }, store) = (telling, cx.store.clone());
     let (beat, next) = (&beats[index], telling.go_to(index + 1, true));
     let kind = beat.caption.kind.clone();
-    let rest_ms = if index + 1 < beats.len() { beat.rest_ms(captions_met.borrow().contains(&kind)) } else { 0.0 };
+    let is_familiar = has_one_caption || captions_met.borrow().contains(&kind);
+    let rest_ms = if index + 1 < beats.len() { beat.rest_ms(is_familiar) } else { 0.0 };
     let wait_ms = (beat.motion_ms() + rest_ms) as u32;
     use_effect_with((cx.session.page.playheads.take, index, is_running), move |_| {
         let move_on = move || {

@@ -1,23 +1,7 @@
 // embed.html: makes an element from the link, and tells the page around it how tall it is.
 import "../../embed.js";
 import { LANG_PART, LinkError, readQuery } from "../link.js";
-
-/** @param {import("../link.js").Spec} spec */
-function elementFor({ script, buttons = [], variants = [], startMs, autoplay, ...named }) {
-  const element = document.createElement("keyspace-lab");
-  for (const [name, value] of Object.entries({ ...named, start: startMs })) if (value !== undefined) element.setAttribute(name, String(value));
-  element.toggleAttribute("autoplay", Boolean(autoplay));
-  if (script !== undefined) element.append(Object.assign(document.createElement("pre"), { textContent: script }));
-  for (const { label, lines } of variants) {
-    element.appendChild(Object.assign(document.createElement("pre"), { textContent: lines })).dataset.variant = label;
-  }
-  for (const { label, lines } of buttons) {
-    const button = Object.assign(document.createElement("button"), { textContent: label });
-    button.dataset.run = lines;
-    element.append(button);
-  }
-  return element;
-}
+import { elementOf } from "./element.js";
 
 /** @param {unknown} error */
 async function messageFor(error) {
@@ -36,7 +20,7 @@ function reportHeight() {
 
 async function show() {
   const { hash, search } = location;
-  const content = await readQuery(hash.replace(/^#\/?/, "") || search).then(elementFor, messageFor);
+  const content = await readQuery(hash.replace(/^#\/?/, "") || search).then(elementOf, messageFor);
   if (hash !== location.hash) return;
   document.querySelector("main")?.replaceChildren(content);
   // A frame that is off screen gets no resize notices, so its first height is sent unasked.

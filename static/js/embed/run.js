@@ -1,5 +1,6 @@
 // One run, which one element has to itself or several share by name.
 import { crashReport } from "../outgoing.js";
+import { valuesOf } from "./inputs.js";
 import { readElement } from "./spec.js";
 
 /** @typedef {{ isOnScreen: boolean, changed(): void }} Watcher */
@@ -15,9 +16,12 @@ const openingNode = (element) => (element.getAttribute("run") ? undefined : read
  * @param {Element} element
  */
 function setupOf(element) {
-  const { seed, startMs, script, figure, autoplay, variants } = readElement(element).spec;
-  return JSON.stringify([seed, startMs, script ?? [figure], autoplay, variants, openingNode(element)]);
+  const { seed, startMs, script, figure, autoplay, variants, view, steps } = readElement(element).spec;
+  return JSON.stringify([seed, startMs, script ?? [figure], autoplay, variants, view, steps, openingNode(element)]);
 }
+
+/** @param {Element[]} elements */
+const valuesIn = (elements) => valuesOf(elements.flatMap((element) => readElement(element).spec.inputs ?? []));
 
 export class Run {
   /** @type {Set<Watcher>} */
@@ -28,6 +32,7 @@ export class Run {
    */
   source;
   #setup = "";
+  #values = "";
   #isVisible = false;
   // A copy of the script outside the wasm, where it survives a trap.
   /** @type {string[]} */
@@ -47,12 +52,17 @@ export class Run {
       },
       settled: () => this.watchers.forEach((watcher) => watcher.changed()),
     });
+    this.stage.forCards();
     this.stage.setVisible(false);
   }
 
-  /** Whether it is yet to be opened, or the page has since rewritten its set-up. */
-  get needsOpening() {
-    return !this.source || (this.source.isConnected && setupOf(this.source) !== this.#setup);
+  /**
+   * Whether it is yet to be opened, the page has since rewritten its set-up, or the reader has changed an input.
+   * @param {Element[]} elements All that share the run.
+   */
+  needsOpening(elements) {
+    if (!this.source) return true;
+    return this.source.isConnected && (setupOf(this.source) !== this.#setup || JSON.stringify(valuesIn(elements)) !== this.#values);
   }
 
   /** @param {Element[]} elements All that share the run. */
@@ -67,10 +77,10 @@ export class Run {
      */
     const first = (name) => [source, ...members].find((member) => member[name] !== undefined)?.[name];
     const autoplay = members.some((member) => member.autoplay) && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const opening = { seed: first("seed"), startMs: first("startMs"), key: first("key"), series: first("series"), variants: first("variants"), script: source.script, node: openingNode(source.element), autoplay };
+    const opening = { seed: first("seed"), startMs: first("startMs"), key: first("key"), series: first("series"), variants: first("variants"), script: source.script, node: openingNode(source.element), autoplay, view: source.view, values: valuesIn(elements) };
 
-    // An author's variants must not follow a set-up that the author never wrote.
-    if (opening.variants) opening.script ??= "";
+    // An author's variants and steps must not follow a set-up that the author never wrote.
+    if (opening.variants || members.some(({ steps }) => steps)) opening.script ??= "";
 
     // A drawing's example is better than a console's, and one element's unknown figure must not stop the others.
     const figures = members.map(({ figure }) => figure).sort((a, b) => Number(a === "console") - Number(b === "console"));
@@ -84,6 +94,7 @@ export class Run {
     }
     this.source = source.element;
     this.#setup = setupOf(source.element);
+    this.#values = JSON.stringify(opening.values);
     this.#header = this.stage.savedScript().match(/^(#.*\n)*/)?.[0].split("\n").filter(Boolean) ?? [];
   }
 

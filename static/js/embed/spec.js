@@ -1,4 +1,6 @@
 // What an element's attributes and children ask for.
+import { MAX_CONTROLS, MAX_STEPS } from "../link.js";
+import { describe, fieldsOf } from "./inputs.js";
 
 /** @typedef {import("../link.js").Spec & { figure: string }} Spec */
 /** @typedef {{ key: string, values: Record<string, string> }} Problem A message in text/en.embed.txt. */
@@ -42,17 +44,32 @@ export function readElement(element) {
     return digits === undefined ? undefined : Number(digits);
   }
 
-  const buttons = Array.from(element.querySelectorAll("button[data-run]"), (button) => {
+  /**
+   * @template T
+   * @param {T[]} items
+   * @param {number} limit
+   * @param {string} key
+   */
+  function limited(items, limit, key) {
+    if (items.length <= limit) return items;
+    problems.push({ key, values: { limit: String(limit) } });
+    return [];
+  }
+
+  const buttons = limited([...element.querySelectorAll("button[data-run]:not([slot=caption] [data-lab])")], MAX_CONTROLS, "embed.many_controls").map((button) => {
     const lines = button.getAttribute("data-run")?.trim() ?? "";
     const label = button.textContent?.trim().replace(/\s+/g, " ") || lines;
     if (!lines) problems.push({ key: "embed.empty_button", values: { label } });
     return { label, lines };
   });
-  const variants = Array.from(element.querySelectorAll("pre[data-variant]"), (pre, index) => ({
+  const variants = limited([...element.querySelectorAll("pre[data-variant]")], MAX_CONTROLS, "embed.many_controls").map((pre, index) => ({
     label: pre.getAttribute("data-variant")?.trim() || String(index + 1),
     lines: textOf(pre).trimEnd(),
   }));
-  const pre = element.querySelector("pre:not([data-variant])");
+  const pre = element.querySelector("pre:not([data-variant], [data-steps])");
+  const stepLines = Array.from(element.querySelectorAll("pre[data-steps]"), textOf).flatMap((text) => text.split("\n")).filter((line) => line.trim());
+  const inputs = limited(fieldsOf(element), MAX_CONTROLS, "embed.many_controls").map(describe);
+  const caption = element.querySelector(":scope > [slot=caption]");
   const spec = {
     figure: text("figure")?.toLowerCase().match(/[^\s,]+/g)?.join(" ") ?? "dicts",
     seed: number("seed"),
@@ -66,6 +83,12 @@ export function readElement(element) {
     series: text("series"),
     lesson: text("lesson"),
     lang: element.closest("[lang]")?.getAttribute("lang")?.trim() || undefined,
+    view: text("view"),
+    show: text("show"),
+    controls: checked("controls", (value) => value === "none", "embed.bad_controls"),
+    caption: caption?.textContent?.trim().replace(/\s+/g, " "),
+    steps: limited(stepLines, MAX_STEPS, "embed.many_steps").join("\n") || undefined,
+    inputs: inputs.length > 0 ? inputs : undefined,
     buttons,
     variants: variants.length > 0 ? variants : undefined,
   };

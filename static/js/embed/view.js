@@ -1,6 +1,7 @@
 // An element once the wasm has arrived: its card, and its share in a run.
 import { withoutPasswords, withStandIns } from "../outgoing.js";
 import { keepFocus } from "./focus.js";
+import { showFields } from "./inputs.js";
 import { PlaygroundLink } from "./playground-link.js";
 import { Run } from "./run.js";
 import { readElement } from "./spec.js";
@@ -33,6 +34,19 @@ function endUnusedRuns() {
   }
 }
 
+/**
+ * For a button in the prose.
+ * @param {string} name
+ * @param {string} lines
+ */
+function runLines(name, lines) {
+  try {
+    if (!trap) runs.get(name)?.stage.run(lines);
+  } catch (error) {
+    crashIfTrap(error);
+  }
+}
+
 /** @param {unknown} error */
 function crashIfTrap(error) {
   if (trap || !isOurTrap(error, "figure/keyspace-lab")) return;
@@ -56,7 +70,7 @@ export function viewMaker(files, elements) {
   placed = elements;
   onUncaught(crashIfTrap);
   document.addEventListener("visibilitychange", () => trap || runs.forEach((run) => run.updateVisibility()));
-  return { makeView: (/** @type {ConstructorParameters<typeof View>} */ ...parts) => new View(...parts), endUnusedRuns };
+  return { makeView: (/** @type {ConstructorParameters<typeof View>} */ ...parts) => new View(...parts), endUnusedRuns, runLines };
 }
 
 export class View {
@@ -103,8 +117,11 @@ export class View {
       const key = runKey(this.#element);
       const run = runs.get(key) ?? new Run(loaded.wasm.Stage);
       runs.set(key, run);
-      if (run.needsOpening) run.open(sharers(key));
-      this.#mount(run, { figure: spec.figure, key: spec.key, node: key === this.#element ? undefined : spec.node, series: spec.series, buttons: spec.buttons });
+      if (run.needsOpening(sharers(key))) run.open(sharers(key));
+      showFields(this.#element);
+      const [isShared, { figure, series, buttons, show, caption, steps }] = [key !== this.#element, spec];
+      const authored = { buttons, show, caption, steps, isBare: spec.controls === "none", hasInputs: Boolean(spec.inputs), isShared };
+      this.#mount(run, { figure, key: spec.key, node: isShared ? spec.node : undefined, series, ...authored });
       endUnusedRuns();
     } catch (error) {
       crashIfTrap(error);
@@ -152,8 +169,9 @@ export class View {
       return { ...moment, figure: figure === "console" ? moment.figure : figure, lang, theme, node: this.#element.getAttribute("run") ? node : undefined };
     };
     const refuse = () => this.#show("ready", this.#speech.text("embed.too_long"), scriptBox(withStandIns(loaded.wasm, { script: card.run.stage.savedScript() }).script ?? ""));
-    card.link = new PlaygroundLink(/** @type {HTMLAnchorElement} */ (card.root.querySelector("[data-playground]")), describe, refuse);
-    await card.link.write();
+    const anchor = card.root.querySelector("[data-playground]");
+    if (anchor instanceof HTMLAnchorElement) card.link = new PlaygroundLink(anchor, describe, refuse);
+    await card.link?.write();
     if (this.#card !== card) return;
     this.#frame.append(card.root);
     this.#show("ready");

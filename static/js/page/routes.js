@@ -1,7 +1,8 @@
 // Decides what the page shows: the course, what the address asks for, or the run that this history entry had before.
+import { valuesOf } from "../embed/inputs.js";
 import { readQuery, writeQuery } from "../link.js";
 import { withoutPasswords, withStandIns } from "../outgoing.js";
-import { button, byId, downloadScript } from "./dom.js";
+import { button, byId, downloadScript, element } from "./dom.js";
 import { explain } from "./failure.js";
 import { asFile } from "./run-format.js";
 import { wasLeftBusy } from "./storage.js";
@@ -10,7 +11,7 @@ import { wasLeftBusy } from "./storage.js";
 
 const PLAYGROUND = "#/playground";
 /** The notices that are about the run on the stage, and go when it does. */
-const ABOUT_THE_RUN = ["route", "saved", "buttons", "file"];
+const ABOUT_THE_RUN = ["route", "saved", "buttons", "authored", "file"];
 
 export class Router {
   /** The link in the address, if there is one. @type {Spec} */
@@ -73,8 +74,8 @@ export class Router {
       if (run) this.#keeper.restore(run);
       else if (!link) throw new Error(this.#text("route.unknown", { route: `#/${path.slice(0, 60)}` }));
       else {
-        const { seed, startMs, figure, key, node, series, autoplay, variants, script = path === "" ? undefined : "" } = link;
-        this.#keeper.openAddress({ seed, startMs, figure, key, node, series, autoplay, variants, script }, link.script ? "link" : "own");
+        const { seed, startMs, figure, key, node, series, view, autoplay, variants, script = path === "" ? undefined : "" } = this.link;
+        this.#keeper.openAddress({ seed, startMs, figure, key, node, series, view, autoplay, variants, script }, link.script ? "link" : "own");
       }
       this.#hasRun = true;
       this.#toPlayground.href = this.#runAddress = location.hash || "#/";
@@ -173,7 +174,10 @@ export class Router {
    * @param {Spec} link
    */
   #dress(link) {
-    this.link = link;
+    const values = valuesOf(link.inputs);
+    /** @param {{ label: string, lines: string }} control */
+    const filled = ({ label, lines }) => ({ label, lines: this.#wasm.fillIn(lines, values) });
+    this.link = { ...link, script: link.script && this.#wasm.fillIn(link.script, values), buttons: link.buttons?.map(filled), variants: link.variants?.map(filled) };
     document.documentElement.dataset.theme = link.theme ?? "";
     /** @param {string} lines */
     const run = (lines) => {
@@ -183,7 +187,11 @@ export class Router {
         this.#notices.show("route", "alert", explain(this.#text, error));
       }
     };
-    const buttons = (link.buttons ?? []).map(({ label, lines }) => button(label, () => run(lines)));
+    const buttons = (this.link.buttons ?? []).map(({ label, lines }) => button(label, () => run(lines)));
+    if (link.inputs || link.steps || link.show || link.caption !== undefined) {
+      const asWritten = element("a", { href: `embed.html#?${location.hash.replace(/^[^?]*\?/, "")}` }, this.#text("route.as_written"));
+      this.#notices.show("authored", "status", this.#text("route.authored"), asWritten);
+    }
     if (buttons.length > 0) this.#notices.show("buttons", "status", this.#text("route.buttons"), ...buttons);
   }
 

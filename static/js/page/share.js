@@ -29,9 +29,9 @@ const langOf = ({ speaker: { speech }, router }) => (speech.lang !== "en" || rou
  * @returns {import("../link.js").Spec}
  */
 export function presentSpec(app) {
-  const { seed, startMs, script, figure, key, series, variants } = app.keeper.stage.moment();
+  const { seed, startMs, script, figure, key, series, variants, view } = app.keeper.stage.moment();
   const { theme, buttons } = app.router.link;
-  return withoutPasswords(app.wasm, { seed, startMs, script, figure, key, lang: langOf(app), theme, series, buttons, variants });
+  return withoutPasswords(app.wasm, { seed, startMs, script, figure, key, lang: langOf(app), theme, series, view, buttons, variants });
 }
 
 /**

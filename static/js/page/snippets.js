@@ -18,6 +18,16 @@ function attributes(values) {
   return given.map(([name, value]) => ` ${name}="${escapeText(String(value)).replaceAll('"', "&quot;").replaceAll("\n", "&#10;")}"`).join("");
 }
 
+/** @param {import("../link.js").Input} input */
+function labelled({ name, label, type, value, unit, min, max, step, isTicked, options = [] }) {
+  const choices = options.map((option) => `<option${attributes({ value: option.value, selected: option.value === value ? "" : undefined })}>${escapeText(option.text)}</option>`);
+  const field =
+    type === "select"
+      ? `<select${attributes({ name, "data-unit": unit })}>${choices.join("")}</select>`
+      : `<input${attributes({ type, name, min, max, step, value, "data-unit": unit, checked: isTicked ? "" : undefined })} />`;
+  return `<label>${escapeText(label)} ${field}</label>`;
+}
+
 /**
  * @param {URL} page
  * @param {Spec} spec
@@ -30,13 +40,16 @@ export async function linkTo(page, { lesson, ...spec }, isCompact = false) {
  * @param {URL} page
  * @param {Spec} spec
  */
-export function elementFor(page, { lesson, figure, seed, startMs, key, node, series, lang, theme, script = "", buttons = [], variants = [] }) {
+export function elementFor(page, { lesson, figure, seed, startMs, key, node, series, lang, theme, view, show, controls, caption, steps, inputs = [], script = "", buttons = [], variants = [] }) {
   const loader = `<script type="module"${attributes({ src: new URL("embed.js", page).href })}></script>`;
   if (lesson) return `${loader}\n<keyspace-lab${attributes({ lesson, seed, lang })}></keyspace-lab>`;
   return [
     loader,
-    `<keyspace-lab${attributes({ figure, seed, start: startMs, key, node, series, lang, theme })}>`,
+    `<keyspace-lab${attributes({ figure, seed, start: startMs, key, node, series, lang, theme, view, show, controls })}>`,
+    ...(caption === undefined ? [] : [`<p slot="caption">${escapeText(caption)}</p>`]),
+    ...inputs.map(labelled),
     `<pre>\n${escapeText(script)}${script && "\n"}</pre>`,
+    ...(steps ? [`<pre data-steps>\n${escapeText(steps)}\n</pre>`] : []),
     ...variants.map(({ label, lines }) => `<pre${attributes({ "data-variant": label })}>\n${escapeText(lines)}${lines && "\n"}</pre>`),
     ...buttons.map(({ label, lines }) => `<button${attributes({ "data-run": lines })}>${escapeText(label)}</button>`),
     "</keyspace-lab>",
