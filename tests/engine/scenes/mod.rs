@@ -1,5 +1,6 @@
 //! The figures' stories, told natively: what each beat says and draws.
 
+mod authored;
 mod dicts;
 mod eviction;
 mod layout;
