@@ -90,7 +90,8 @@ pub fn Card(props: &CardProps) -> Html {
 /// The clock and its controls, Reset, and the way to the playground.
 fn foot(cx: Cx, shows_progress: bool) -> Html {
     let words = cx.words;
-    let buttons = vec![cx.play_button(), cx.command_button("", text!(words, "card.wait"), "LAB ADVANCE 10s".to_owned())];
+    let buttons =
+        vec![cx.play_button(), cx.command_button("", text!(words, "card.wait"), "LAB ADVANCE 10s".to_owned())];
     let playground = html!(<a data-playground="" target="_blank" rel="noopener">{text!(words, "card.playground")}</a>);
     div(
         "card-foot",

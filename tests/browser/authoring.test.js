@@ -47,7 +47,7 @@ test("the author's layers, caption, slider and steps take the place of the figur
   await cache.counts(".marks .tile", 40);
   await cache.counts(".steps samp", 0);
   assert.ok(await slider.evaluate((slider) => slider === document.activeElement && slider.closest("label").dataset.value === "40"));
-  assert.deepEqual(await page.evaluate(() => violations), []);
+  assert.deepEqual(await page.evaluate(() => globalThis.violations), []);
 });
 
 test("a button in the prose runs its lines, even before its figure has come near", async (t) => {
