@@ -32,6 +32,7 @@ impl Server {
         executed
     }
 
+    #[inline(always)]
     pub(super) fn execute_resolved(
         &mut self,
         client: ClientId,
@@ -67,6 +68,7 @@ impl Server {
         Executed { cost_ns: self.conclude(&result), reply: result.unwrap_or_else(Reply::from) }
     }
 
+    #[inline(always)]
     fn admit(&mut self, id: ClientId, command: &'static Command, args: &[Bytes]) -> Result<Admitted, Error> {
         self.check_address(id, command, args)?;
         if command.has(flag::NO_MULTI) && self.clients.get(id).is_some_and(Client::is_in_transaction) {
@@ -132,6 +134,7 @@ impl Server {
     }
 
     /// Runs a command that has passed Redis's gates.
+    #[inline(always)]
     pub(super) fn run(
         &mut self,
         client: ClientId,
@@ -187,6 +190,7 @@ impl Server {
         result
     }
 
+    #[inline(always)]
     fn check_own_limits(&self, db: usize, command: &Command, args: &[Bytes]) -> Result<(), Limit> {
         let bytes = args.iter().filter(|arg| !arg.is_filler()).map(|arg| arg.len() as u64).sum();
         // Only at the edge is it worth asking which keys are new.
@@ -199,6 +203,7 @@ impl Server {
         command.keys(args).filter(|key| self.peek(db, key).is_none()).count() as u64
     }
 
+    #[inline(always)]
     pub(super) fn conclude(&mut self, result: &Result<Reply, Error>) -> u64 {
         self.follow_appendonly();
         if self.config.maxmemory_clients != 0 {
@@ -221,6 +226,7 @@ enum Admitted {
 }
 
 /// A queue takes memory too, so inside MULTI even a read needs some.
+#[inline(always)]
 fn needs_memory(client: Option<&Client>, command: &Command) -> bool {
     match (client.and_then(|client| client.transaction.as_ref()), command.name) {
         (None, _) => command.has(flag::DENYOOM),
@@ -230,6 +236,7 @@ fn needs_memory(client: Option<&Client>, command: &Command) -> bool {
 }
 
 /// In RESP2 a reply looks like a message, so a client that listens may say very little.
+#[inline(always)]
 fn check_listener(client: &Client, command: &Command) -> Result<(), Error> {
     let name = command.name;
     if client.is_console {

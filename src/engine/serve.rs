@@ -21,6 +21,7 @@ impl Server {
     }
 
     /// The same, for a caller that knows its command. If that is a constant, most of the gates compile to nothing.
+    #[inline(always)]
     pub(crate) fn serve_resolved(
         &mut self,
         client: ClientId,

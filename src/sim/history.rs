@@ -112,6 +112,7 @@ impl History {
         self.pins.len() as u64
     }
 
+    #[inline(always)]
     pub(super) fn record(&mut self, change: &Change) {
         // A write follows every creation but DEBUG POPULATE's.
         if change.key.len() > NAME_MAX_BYTES
@@ -131,6 +132,7 @@ impl History {
         self.count += 1;
     }
 
+    #[inline(never)]
     fn tell_pins(&mut self, change: Change) {
         if change.what.is_about_database() {
             for pin in &mut self.pins {

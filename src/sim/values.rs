@@ -31,6 +31,7 @@ impl Values {
     }
 
     /// A key's size follows from its name, so it is the same whoever writes it.
+    #[inline(always)]
     pub(crate) fn value(&self, name: &Bytes) -> Bytes {
         let (least, most) = self.size;
         let extra = if most > least { Seed(0).hash(name) % (most - least + 1) as u64 } else { 0 };

@@ -51,6 +51,7 @@ impl Bytes {
 
     /// The inline part is only ever read and written as these words. Reaching for one byte of it would have the compiler
     /// move it piecemeal, and a processor is slow to read a word that has just been written in pieces.
+    #[inline(always)]
     fn words(&self) -> (u64, u64, u32) {
         let (&[first, second], Some(&last)) = (self.inline.as_chunks().0, self.inline.last_chunk()) else {
             unreachable!()
@@ -58,6 +59,7 @@ impl Bytes {
         (u64::from_le_bytes(first), u64::from_le_bytes(second), u32::from_le_bytes(last))
     }
 
+    #[inline(always)]
     fn from_words((first, second, last): (u64, u64, u32), shared: Option<Rc<Vec<u8>>>) -> Self {
         let mut inline = [0; INLINE_BYTES + 1];
         inline[..8].copy_from_slice(&first.to_le_bytes());
@@ -93,16 +95,24 @@ impl Bytes {
     }
 
     /// This followed by `number` in decimal, without allocating when the result is short.
+    /// Every request of a stream names its key this way, so the digits are worked out in words, which is quicker than `itoa`.
+    #[inline(always)]
     pub fn numbered(&self, number: i64) -> Self {
-        let mut buffer = itoa::Buffer::new();
-        let (start, digits) = (self.len(), buffer.format(number).as_bytes());
-        if self.shared.is_some() || start + digits.len() > INLINE_BYTES {
-            return [self, digits].concat().into();
+        if let 0..100_000_000 = number {
+            let ((digits, count), start) = (decimal_digits(number as u64), self.kind());
+            if start + count <= INLINE_BYTES as u32 {
+                let part = |at: u32| match start.checked_sub(at) {
+                    Some(ahead) => digits.unbounded_shl(8 * ahead),
+                    None => digits.unbounded_shr(8 * (at - start)),
+                };
+                let (first, second, last) = self.words();
+                return Self::from_words(
+                    (first | part(0), second | part(8), (last | part(LAST_WORD_AT as u32) as u32) + (count << 24)),
+                    None,
+                );
+            }
         }
-        let mut inline = self.inline;
-        inline[start..][..digits.len()].copy_from_slice(digits);
-        inline[INLINE_BYTES] += digits.len() as u8;
-        Self { inline, shared: None }
+        [self, itoa::Buffer::new().format(number).as_bytes()].concat().into()
     }
 
     /// Changes the bytes in place, copying them first if anything else holds them.
@@ -131,9 +141,22 @@ impl Bytes {
     }
 }
 
+/// The digits of a number below 10⁸ as ASCII, the first in the lowest byte, and how many there are.
+fn decimal_digits(number: u64) -> (u64, u32) {
+    // Each step halves every lane, dividing by multiplying: two lanes of four digits, four of two, eight of one.
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let twos = hundreds | ((fours - hundreds * 100) << 16);
+    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+    let ones = tens | ((twos - tens * 10) << 8);
+    let leading_zeros = (ones.trailing_zeros() / 8).min(7);
+    ((ones | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros), 8 - leading_zeros)
+}
+
 impl Deref for Bytes {
     type Target = [u8];
 
+    #[inline(always)]
     fn deref(&self) -> &[u8] {
         match &self.shared {
             None => &self.inline[..self.len()],
@@ -149,6 +172,7 @@ impl Default for Bytes {
 }
 
 impl PartialEq for Bytes {
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         if self.shared.is_none() && other.shared.is_none() { self.words() == other.words() } else { **self == **other }
     }

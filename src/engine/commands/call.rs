@@ -31,6 +31,7 @@ impl Call<'_> {
     }
 
     /// A string key's id and contents.
+    #[inline(always)]
     pub(super) fn lookup_string(&mut self, key: &Bytes, kind: Lookup) -> Result<Option<(Id, Bytes)>, Error> {
         self.lookup(key, kind).map(|id| Ok((id, self.string(id)?.bytes()))).transpose()
     }
@@ -40,6 +41,7 @@ impl Call<'_> {
     }
 
     /// Gives `key` this value, whether or not the lookup found it. A deadline stays.
+    #[inline(always)]
     pub(super) fn store(&mut self, key: &Bytes, found: Option<Id>, value: Value) -> Id {
         let Some(id) = found else { return self.server.create(self.db, key, value) };
         self.server.replace_value(self.db, id, value);
@@ -47,6 +49,7 @@ impl Call<'_> {
     }
 
     /// The same, but the deadline goes with the old value.
+    #[inline(always)]
     pub(super) fn overwrite(&mut self, key: &Bytes, found: Option<Id>, value: Value) -> Id {
         let id = self.store(key, found, value);
         if let Some(deadline_ms) = self.server.clear_deadline(self.db, id) {

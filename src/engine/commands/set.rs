@@ -61,6 +61,7 @@ impl<'a> TtlOption<'a> {
     }
 
     /// Unlike EXPIRE, these commands refuse zero and negative times.
+    #[inline(always)]
     fn deadline_ms(self, call: &Call) -> Result<Option<i64>, Error> {
         let Self::Time(form, word) = self else { return Ok(None) };
         let time = integer(word)?;
@@ -102,6 +103,7 @@ fn getset(call: &mut Call) -> Result<Reply, Error> {
     write(call, key, value, &SetOptions { get: true, ..SetOptions::default() })
 }
 
+#[inline(always)]
 fn write(call: &mut Call, key: &Bytes, value: &Bytes, options: &SetOptions) -> Result<Reply, Error> {
     let deadline_ms = options.ttl.deadline_ms(call)?;
     let old = if options.get { call.lookup_string(key, Lookup::Read)? } else { None };

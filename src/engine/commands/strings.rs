@@ -29,10 +29,12 @@ table! {
     "incrbyfloat" 3 WRITE|DENYOOM|FAST, ONE_KEY, incrbyfloat, "key increment" "Adds a number that may have a fraction.";
 }
 
+#[inline(always)]
 fn read(call: &mut Call, key: &Bytes) -> Result<Option<Bytes>, Error> {
     Ok(call.lookup_string(key, Lookup::Read)?.map(|(_, bytes)| bytes))
 }
 
+#[inline(always)]
 fn get(call: &mut Call) -> Result<Reply, Error> {
     let key = call.args.word()?;
     Ok(read(call, key)?.into())

@@ -6,6 +6,7 @@ use crate::engine::{Bytes, Reply, Server};
 impl Server {
     /// After a write that succeeded, whose changes are in the journal from `first_change` on. A flush counts its own.
     /// Returns false if the journal tells of a change that was none, which must not be propagated.
+    #[inline(always)]
     pub(in crate::engine) fn count_changes(
         &mut self,
         name: &str,

@@ -13,11 +13,17 @@ use crate::engine::keyspace::storage::Id;
 use crate::engine::observe::latency::Event;
 
 impl Server {
+    #[inline(always)]
     pub(in crate::engine) fn make_room(&mut self) -> Outcome {
         let bytes_to_free = self.bytes_over_limit();
         if bytes_to_free == 0 || self.ignores_maxmemory() {
             return self.skip_pass();
         }
+        self.run_pass(bytes_to_free)
+    }
+
+    #[inline(never)]
+    fn run_pass(&mut self, bytes_to_free: u64) -> Outcome {
         self.begin_pass(bytes_to_free);
         let outcome = match self.config.maxmemory_policy {
             Policy::NoEviction => Outcome::NothingToEvict,

@@ -117,6 +117,7 @@ impl Server {
     }
 
     /// `activeExpireCycleTryExpire`.
+    #[inline(always)]
     fn examine(&mut self, db: usize, id: Id, round: &mut Round) {
         let time_left_ms = self.dbs[db].entry(id).deadline_ms().unwrap_or(i64::MAX) - self.now_ms();
         self.trace.examined(db, &self.dbs[db], id, time_left_ms < 0);

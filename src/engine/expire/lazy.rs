@@ -10,12 +10,14 @@ use crate::engine::observe::latency::Event;
 
 impl Server {
     /// Whether a reader must take the key for missing.
+    #[inline(always)]
     pub(in crate::engine) fn hide_if_dead(&mut self, db: usize, id: Id) -> bool {
         // A replica hides a dead key, but keeps it until its master sends the DEL.
         if self.role.is_replica() { self.is_past_deadline(db, id) } else { self.expire_if_dead(db, id) }
     }
 
     /// Deletes the key if it is dead, and says whether it was. The active cycle comes here too.
+    #[inline(always)]
     pub(in crate::engine) fn expire_if_dead(&mut self, db: usize, id: Id) -> bool {
         let is_dead = self.is_past_deadline(db, id);
         if is_dead {
@@ -25,6 +27,7 @@ impl Server {
     }
 
     /// Quirk: "after the deadline" is strict, so a key is still alive in the very millisecond of it.
+    #[inline(always)]
     fn is_past_deadline(&mut self, db: usize, id: Id) -> bool {
         // The deadline is in a table of its own, and every search of a table helps its rehash along.
         self.dbs[db].expires.step_before_search(&mut self.meter);
@@ -33,6 +36,7 @@ impl Server {
     }
 
     /// `deleteExpiredKeyAndPropagate` in `db.c`. Only now do subscribers, replicas and the AOF hear of it.
+    #[inline(never)]
     fn expire(&mut self, db: usize, id: Id) {
         let (in_background, before_ns) = (self.config.lazyfree_lazy_expire, self.meter.spent_ns());
         let entry = self.remove(db, id, in_background);

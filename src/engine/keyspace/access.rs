@@ -36,6 +36,7 @@ impl Server {
     }
 
     /// Finds a key, dead or alive, as Redis does: after a rehash step.
+    #[inline(always)]
     pub(in crate::engine) fn find(&mut self, db: usize, name: &Bytes) -> Option<Id> {
         let (hash, db) = (self.hash(name), &mut self.dbs[db]);
         db.main.step_before_search(&mut self.meter);
@@ -69,6 +70,7 @@ impl Server {
         entry.value().shared_integer().map_or(entry.bits, |number| self.shared_bits[number])
     }
 
+    #[inline(always)]
     fn touch(&mut self, db: usize, id: Id) {
         let now_ms = self.now_ms();
         let entry = &mut self.dbs[db].entries[id];
@@ -109,6 +111,7 @@ impl Server {
     }
 
     /// Gives a key a new value, which inherits the old one's 24 bits. The deadline stays.
+    #[inline(always)]
     pub(in crate::engine) fn replace_value(&mut self, db: usize, id: Id, value: Value) {
         self.dbs[db].main.step_before_search(&mut self.meter);
         let is_shared = value.shared_integer().is_some();
@@ -142,11 +145,13 @@ impl Server {
     }
 
     /// Returns the deadline that the key had.
+    #[inline(always)]
     pub(in crate::engine) fn clear_deadline(&mut self, db: usize, id: Id) -> Option<i64> {
         self.dbs[db].clear_deadline(id, &mut self.meter)
     }
 
     /// Takes a key out of both dicts and frees its value. The caller records why.
+    #[inline(always)]
     pub(in crate::engine) fn remove(&mut self, db: usize, id: Id, lazy: bool) -> Entry {
         let entry = self.dbs[db].remove(id, &mut self.meter);
         self.free(entry.value(), lazy);

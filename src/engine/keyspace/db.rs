@@ -57,6 +57,7 @@ impl Entry {
         (self.deadline_ms != NO_DEADLINE).then_some(self.deadline_ms)
     }
 
+    #[inline(always)]
     fn sizes(&self) -> Sizes {
         let (name_bytes, value) = (string_bytes(self.name.len()), Sizes::of(&self.value));
         Sizes { redis: name_bytes + value.redis, real: name_bytes + value.real }
@@ -76,6 +77,7 @@ struct Sizes {
 }
 
 impl Sizes {
+    #[inline(always)]
     fn of(value: &Value) -> Self {
         Self { redis: value.allocated_bytes(), real: value.real_bytes() }
     }
@@ -161,6 +163,7 @@ impl Db {
         self.sizes.real + self.entries.capacity() as u64 * REAL_BYTES_PER_KEY
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn peek(&self, name: &Bytes, hash: u32) -> Option<Id> {
         self.main.peek(hash, |id| self.entries[id].name == *name)
     }
@@ -188,6 +191,7 @@ impl Db {
     }
 
     /// Changes a value, keeping the memory totals right.
+    #[inline(always)]
     pub(in crate::engine) fn edit<R>(&mut self, id: Id, change: impl FnOnce(&mut Value) -> R) -> R {
         let value = &mut self.entries[id].value;
         self.sizes.subtract(Sizes::of(value));
@@ -218,12 +222,14 @@ impl Db {
     }
 
     /// Returns the deadline that the key had.
+    #[inline(always)]
     pub(in crate::engine) fn clear_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
         let deadline_ms = self.unlink_deadline(id, meter)?;
         self.entries[id].deadline_ms = NO_DEADLINE;
         Some(deadline_ms)
     }
 
+    #[inline(always)]
     fn unlink_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
         self.expires.step_before_search(meter);
         let deadline_ms = self.entries[id].deadline_ms()?;

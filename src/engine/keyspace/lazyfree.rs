@@ -39,6 +39,7 @@ impl LazyFree {
 
 impl Server {
     /// Frees a value that has left the keyspace: in the background if `lazy` and it is big enough, otherwise now.
+    #[inline(always)]
     pub(in crate::engine) fn free(&mut self, value: &Value, lazy: bool) {
         if lazy && value.free_effort() > WORTH_HANDING_OVER {
             self.free_in_background(value.allocated_bytes(), 1, value.free_ns());

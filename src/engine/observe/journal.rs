@@ -105,6 +105,7 @@ pub enum Cause {
 }
 
 impl Server {
+    #[inline(always)]
     pub(in crate::engine) fn record(&mut self, db: usize, key: &Bytes, what: What) {
         let (at_us, cause, client) = (self.now_us, self.cause, self.sender);
         self.journal.push(Change { at_us, db, key: key.clone(), what, cause, client, serial: 0 });

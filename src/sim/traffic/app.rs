@@ -25,6 +25,7 @@ impl Visit<'_> {
     }
 
     /// The same for GET or SET, with the right number of arguments. Returns whether the reply was nil.
+    #[inline(always)]
     fn call_known(&mut self, command: &'static Command, args: &[Bytes]) -> bool {
         let (client, depth) = (self.stream.client, self.stream.spec.pipeline as u64);
         let result = self.server.serve_resolved(client, Ok(command), args, depth, self.ready_us);
@@ -66,11 +67,13 @@ impl Visit<'_> {
     }
 
     /// Returns whether it missed.
+    #[inline(never)]
     pub fn get(&mut self, key: Bytes) -> bool {
         self.call_known(commands::GET, &[GET, key])
     }
 
     /// `ttl_ms` is 0 for none.
+    #[inline(never)]
     pub fn set(&mut self, key: Bytes, ttl_ms: i64) {
         let value = self.stream.spec.values.value(&key);
         if ttl_ms > 0 {

@@ -58,6 +58,7 @@ impl Arrivals {
     }
 
     /// The number of the next request's key.
+    #[inline(always)]
     pub fn take(&mut self, spec: &StreamSpec) -> i64 {
         let key = self.key_of(self.ranks[self.taken as usize % BATCH], spec);
         (self.taken, self.left) = (self.taken + 1, self.left - 1);
@@ -74,6 +75,7 @@ impl Arrivals {
         if stays { rank } else { (rank + moves * hot_keys(spec)) % spec.keys }
     }
 
+    #[inline(never)]
     fn draw_batch(&mut self, spec: &StreamSpec) {
         let (keys, hot, random) = (spec.keys, hot_keys(spec), &mut self.random);
         self.ranks.clear();

@@ -70,6 +70,7 @@ impl Traffic {
 
 impl World {
     /// Follows a request of the stream at `index` with as many more as nothing comes between, up to `until_us`.
+    #[inline(never)]
     pub(in crate::sim) fn continue_stream(&mut self, index: usize, until_us: i64, pause_at_work: u64) {
         let (next_reading_us, traffic) = (self.next_reading_us(), &mut self.traffic);
         let [server] = &mut self.servers[..] else { return };

@@ -30,6 +30,7 @@ impl Totals {
     }
 
     /// Returns how long the client waited.
+    #[inline(always)]
     pub(super) fn count_answer(&mut self, after_us: i64, timeout_us: i64) -> u64 {
         let latency_us = after_us.min(timeout_us) as u64;
         self.timeouts += u64::from(after_us > timeout_us);
@@ -56,6 +57,7 @@ fn top_of(bucket: usize) -> u64 {
 }
 
 impl Histogram {
+    #[inline(always)]
     pub fn record(&mut self, us: u64) {
         let bucket = bucket_of(us);
         while self.counts.len() <= bucket {

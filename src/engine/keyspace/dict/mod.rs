@@ -134,6 +134,7 @@ impl Dict {
     }
 
     /// Searches without taking a rehash step, so it changes nothing.
+    #[inline(always)]
     pub fn peek(&self, hash: u32, is_match: impl Fn(Id) -> bool) -> Option<Id> {
         self.locate(hash, is_match).map(|place| place.id)
     }
@@ -151,6 +152,7 @@ impl Dict {
         self.locate(self.hash_of(id), |other| other == id)
     }
 
+    #[inline(always)]
     fn locate(&self, hash: u32, is_match: impl Fn(Id) -> bool) -> Option<Place> {
         for array in 0..2 {
             if self.entries[array] == 0 {

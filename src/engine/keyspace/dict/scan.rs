@@ -8,6 +8,7 @@ use crate::engine::keyspace::storage::Id;
 
 impl Dict {
     /// Visits the buckets of one scan step and returns the next cursor, which is 0 after a full pass.
+    #[inline(always)]
     pub fn scan(&self, cursor: u64, mut visit: impl FnMut(Bucket)) -> u64 {
         if self.is_empty() {
             return 0;
@@ -31,6 +32,7 @@ impl Dict {
     }
 
     /// Takes scan steps until one finds entries, or `most_steps` are taken. Returns the next cursor and the steps.
+    #[inline(always)]
     pub fn scan_to_entries(&self, mut cursor: u64, most_steps: u32, mut visit: impl FnMut(Id)) -> (u64, u32) {
         let (mut steps, mut has_found) = (1, false);
         // Most buckets are empty, and outside a rehash they can be passed in a tighter loop.

@@ -50,6 +50,7 @@ impl Server {
     }
 
     /// Refuses growth that would pass one of our own limits. Call it before changing anything.
+    #[inline(always)]
     pub fn ensure_room(&self, more_keys: u64, more_bytes: u64) -> Result<(), Limit> {
         Limit::Keys.check(self.key_count().saturating_add(more_keys))?;
         let (bytes, servers) = (self.real_bytes().saturating_add(more_bytes), self.role.peers.len().max(1) as u64);

@@ -67,6 +67,7 @@ impl<T: Clone> Paged<T> {
 }
 
 impl<T: Clone + Default> Paged<T> {
+    #[inline(always)]
     pub fn push(&mut self, item: T) {
         let index = self.len;
         self.grow_to(index + 1);
@@ -105,12 +106,14 @@ impl<T: PartialEq> PartialEq for Paged<T> {
 impl<T> Index<usize> for Paged<T> {
     type Output = T;
 
+    #[inline(always)]
     fn index(&self, index: usize) -> &T {
         &self.pages[index / Self::PAGE_ITEMS][index % Self::PAGE_ITEMS]
     }
 }
 
 impl<T: Clone> IndexMut<usize> for Paged<T> {
+    #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
         let page = &mut self.pages[index / Self::PAGE_ITEMS];
         if Rc::get_mut(page).is_none() {

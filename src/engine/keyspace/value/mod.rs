@@ -59,6 +59,7 @@ impl Value {
     }
 
     /// Its share of `used_memory`. This is asked on every write, so it must not walk the value.
+    #[inline(always)]
     pub fn allocated_bytes(&self) -> u64 {
         match self {
             Self::String(string) => string.allocated_bytes(),
@@ -77,6 +78,7 @@ impl Value {
     }
 
     /// About what it takes in this process, beyond its key's entry.
+    #[inline(always)]
     pub fn real_bytes(&self) -> u64 {
         match self {
             Self::String(string) => string.real_bytes(),

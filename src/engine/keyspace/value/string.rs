@@ -25,6 +25,7 @@ fn embedded_bytes(len: usize) -> u64 {
 
 impl StringValue {
     /// The most compact form, as SET chooses it.
+    #[inline(always)]
     pub fn encode(bytes: &Bytes, share_integers: bool) -> Self {
         parse_integer(bytes).map_or_else(|| Self::text(bytes.clone()), |number| Self::integer(number, share_integers))
     }
@@ -52,6 +53,7 @@ impl StringValue {
         Self::Raw { allocated: string_bytes(bytes.len()) as u32, header, bytes }
     }
 
+    #[inline(always)]
     pub fn bytes(&self) -> Bytes {
         match self {
             Self::Shared(number) => i64::from(*number).into(),
