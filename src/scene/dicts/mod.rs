@@ -82,8 +82,8 @@ fn next_death(look: Look) -> Option<(String, Action)> {
     match soonest.filter(|_| !node.server().active_expiry_is_on() && !node.server().role.is_replica()) {
         _ if !(0..DAY_MS).contains(&left_ms) => None,
         Some(entry) => {
-            let label =
-                text!(words, "dicts.wait_and_read", span = words.span(left_ms + OVERDUE_MS), read = read(entry));
+            let key = if look.is_wide() { "dicts.wait_and_read" } else { "dicts.wait_briefly" };
+            let label = text!(words, key, span = words.span(left_ms + OVERDUE_MS), read = read(entry));
             Some((label, Action::Run(vec![wait(left_ms + OVERDUE_MS), read_line(entry)])))
         }
         None => Some(look.button("dicts.wait", wait(left_ms + 1))),

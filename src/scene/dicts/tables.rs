@@ -14,7 +14,9 @@ use crate::scene::units::{count, name};
 
 const BAR_HEIGHT: f64 = 9.0;
 const LINE: f64 = 16.0;
-/// Bars are to a logarithmic scale, so that seconds and days can share it. Up to about this long it is nearly linear.
+/// If TTLs differ more than this, their bars go to a logarithmic scale, so that seconds and days can share it.
+const WIDEST_LINEAR_RATIO: i64 = 15;
+/// Up to about this long, that scale is nearly linear.
 const LINEAR_MS: f64 = 10_000.0;
 
 /// The columns, left to right, and the rows.
@@ -30,6 +32,7 @@ pub struct Tables<'a> {
     title_y: f64,
     bottom: f64,
     longest_ms: i64,
+    is_to_scale: bool,
     /// The keys on show that had a deadline before the line.
     had_deadlines: Vec<Bytes>,
 }
@@ -93,12 +96,8 @@ impl<'a> Tables<'a> {
 
         let title_y = if look.is_wide() { 7.0 } else { PILL_HEIGHT + 14.0 };
         let top = title_y + 11.0 + if is_rehashing { LINE - 2.0 } else { 0.0 };
-        let mut bottom = look.height() - LINE - 2.0;
-        let mut rows = Rows::new(&dbs, focus, named, (top, bottom), shows_buckets);
-        if rows.shown_slots < rows.slots {
-            bottom -= LINE;
-            rows = Rows::new(&dbs, focus, named, (top, bottom), shows_buckets);
-        }
+        let bottom = look.height() - 2.0 * LINE - 2.0;
+        let rows = Rows::new(&dbs, focus, named, (top, bottom), shows_buckets);
 
         let number_width = Font::Plain.width_of(&rows.slots.to_string()) + 6.0;
         let (main_x, bucket_width, key_width, link) = match (look.is_wide(), is_rehashing) {
@@ -112,8 +111,9 @@ impl<'a> Tables<'a> {
         let expires_x = key_left + key_width + link;
         let bars_left = expires_x + expires_arrays * (bucket_width + 3.0) + 3.0;
         let ttls = rows.list.iter().flat_map(|row| servers.iter().filter_map(|server| key_in(look, server, row)));
-        let longest_ms =
-            ttls.filter_map(|key| Some(key.deadline_ms?.saturating_sub(key.ttl_set_at_ms))).max().unwrap_or(0);
+        let ttls_ms: Vec<i64> =
+            ttls.filter_map(|key| Some(key.deadline_ms?.saturating_sub(key.ttl_set_at_ms))).collect();
+        let longest_ms = ttls_ms.iter().copied().max().unwrap_or(0);
         let at_first = rows.list.iter().filter_map(|row| key_in(look, servers[0], row));
         Self {
             had_deadlines: at_first.filter(|key| key.deadline_ms.is_some()).map(|key| key.name).collect(),
@@ -128,6 +128,7 @@ impl<'a> Tables<'a> {
             title_y,
             bottom,
             longest_ms: longest_ms.max(1000),
+            is_to_scale: ttls_ms.iter().all(|&ms| ms >= longest_ms / WIDEST_LINEAR_RATIO),
         }
     }
 
@@ -349,7 +350,10 @@ impl<'a> Tables<'a> {
     }
 
     fn x(&self, instant_ms: i64, now_ms: i64) -> f64 {
-        let reach = |ms: i64| (ms.unsigned_abs() as f64 / LINEAR_MS).ln_1p();
+        let reach = |ms: i64| {
+            let ms = ms.unsigned_abs() as f64;
+            if self.is_to_scale { ms } else { (ms / LINEAR_MS).ln_1p() }
+        };
         let from_now_ms = instant_ms.saturating_sub(now_ms);
         let length = reach(from_now_ms) / reach(self.longest_ms) * (self.bars_x.1 - self.now_x);
         // Even a key that has only just died shows some hatching.
@@ -388,6 +392,13 @@ impl<'a> Tables<'a> {
                 let (from, to) = (x(run[0].slot), x(run[run.len() - 1].slot + 1) + 3.0);
                 picture.panel(format_args!("window {nth}"), "window", (from, y - 5.0), (to, y + 5.0));
             }
+        } else if slots > 0 && look.shows("buckets") {
+            picture.label(
+                "order",
+                "muted",
+                Spot::from(left, y + LINE, look.width - left),
+                &text!(words, "dicts.order"),
+            );
         }
     }
 
@@ -406,11 +417,10 @@ impl<'a> Tables<'a> {
         let target_y = by_key.or(by_cursor).map(Row::y);
         let (width, lane) = (self.look.width, self.main_x - 20.0);
         let y = target_y.unwrap_or(self.title_y + 30.0);
-        let (command_spot, reply_spot) = match self.look.is_wide() {
-            true => (Spot::until(lane, y, lane), Spot::until(lane, if y > 150.0 { y - 30.0 } else { y + 30.0 }, lane)),
-            false => {
-                (Spot::from(0.0, PILL_HEIGHT / 2.0, width * 0.56), Spot::until(width, PILL_HEIGHT / 2.0, width * 0.4))
-            }
+        let command_spot = if self.look.is_wide() {
+            Spot::until(lane, y, lane)
+        } else {
+            Spot::from(0.0, PILL_HEIGHT / 2.0, width * 0.56)
         };
         let pill = picture.pill(
             "command",
@@ -418,7 +428,12 @@ impl<'a> Tables<'a> {
             command_spot,
             command,
         );
-        let start = pill.at;
+        let (start, end) = (pill.at, pill.bounds().1.0 + 8.0);
+        let reply_spot = if self.look.is_wide() {
+            Spot::until(lane, if y > 150.0 { y - 30.0 } else { y + 30.0 }, lane)
+        } else {
+            Spot::from(end, start.1, width - end)
+        };
         pill.entering_from((start.0 - 40.0, start.1)).during(0.0, 0.6);
         if let Some(y) = target_y {
             let from = if self.look.is_wide() { (lane + 2.0, y) } else { (2.0, y) };

@@ -140,7 +140,7 @@ impl<'a> Telling<'a, '_> {
         let frame = Frame {
             sampled: if index == 0 { Vec::new() } else { sampled.clone() },
             joined: if index == 0 { Vec::new() } else { joined },
-            victim: Some((evicted, seat, remaining)),
+            victim: Some((evicted, seat)),
             exact,
             ..self.state.clone()
         };
@@ -193,8 +193,7 @@ impl<'a> Telling<'a, '_> {
                 ["eviction.lru.missed", "eviction.lfu.missed", "eviction.ttl.missed", "eviction.random.missed"],
             ),
         };
-        let better = victim.exact_choice.as_ref().map(|(key, _)| name(key)).unwrap_or_default();
-        goes.and(sentence!(words, judgement, key = better))
+        goes.and(sentence!(words, judgement))
     }
 
     /// The server as it is now.

@@ -44,8 +44,8 @@ pub struct Frame {
     pub joined: Vec<usize>,
     /// How many at the pool's top name keys that are gone.
     pub missing: usize,
-    /// With the seat and the place in the pool that it has left.
-    pub victim: Option<(Resident, Option<usize>, usize)>,
+    /// With the seat that it has left.
+    pub victim: Option<(Resident, Option<usize>)>,
     pub exact: Option<Resident>,
     pub newcomer: Option<Resident>,
     /// The command that the pass holds up.
@@ -155,11 +155,12 @@ impl Stage<'_> {
         (self.memory.0.0 + 4.0 + self.pitch().0 * (column + 0.5), self.memory.0.1 + 4.0 + self.pitch().1 * (row + 0.5))
     }
 
-    fn slot(&self, place: usize) -> (Point, Point) {
+    /// The best candidate has the slot at the top right, next to the way out.
+    fn slot(&self, rank: usize) -> (Point, Point) {
         let per_row = if self.look.is_wide() { POOL_SIZE } else { POOL_SIZE / 2 };
-        let (pitch, row) = (self.look.width / per_row as f64, (place / per_row) as f64);
-        let middle =
-            (pitch * ((place % per_row) as f64 + 0.5), self.pool_top + (SLOT_HEIGHT + 3.0) * row + SLOT_HEIGHT / 2.0);
+        let (pitch, row) = (self.look.width / per_row as f64, (rank / per_row) as f64);
+        let x = self.look.width - pitch * ((rank % per_row) as f64 + 0.5);
+        let middle = (x, self.pool_top + (SLOT_HEIGHT + 3.0) * row + SLOT_HEIGHT / 2.0);
         (middle, (pitch - 3.0, SLOT_HEIGHT))
     }
 
@@ -307,17 +308,22 @@ impl Stage<'_> {
                 .0
                 .iter()
                 .position(|key| key.as_ref().is_some_and(|key| (key.db, &key.name) == (entry.db, &entry.name)));
-            let ((at, size), source) =
-                (self.slot(place), source.filter(|_| look.shows("keys")).map(|seat| self.seat(seat)));
+            let ((at, size), source) = (
+                self.slot(frame.pool.len() - place - usize::from(frame.victim.is_none())),
+                source.filter(|_| look.shows("keys")).map(|seat| self.seat(seat)),
+            );
             let id = format!("pooled {} {:?} {} {copy}", entry.db, entry.name, entry.score);
             let mark = self.picture.tile(id, class, at, size, &text).selecting(&entry.name);
             match turn {
                 Some(turn) => mark.in_turn(turn, frame.joined.len()).enters_from = source,
                 None => _ = mark.during(0.0, 0.4),
             }
-            if let Some((x, y)) =
-                source.filter(|_| frame.joined.last() == Some(&place) && frame.victim.is_none() && frame.missing == 0)
-            {
+            if let Some((x, y)) = source.filter(|_| {
+                look.session.reduces_motion
+                    && frame.joined.last() == Some(&place)
+                    && frame.victim.is_none()
+                    && frame.missing == 0
+            }) {
                 let from = (x, y + self.tile_size().1 / 2.0);
                 self.picture.arrow("trail", "trail", from, (at.0, at.1 - SLOT_HEIGHT / 2.0), 6.0).during(0.4, 1.0);
             }
@@ -326,21 +332,24 @@ impl Stage<'_> {
                 format!("{}, {text}", name(&entry.name)),
             );
         }
-        if let Some((key, _, place)) = &frame.victim {
-            let (at, size) = self.slot(*place);
+        if let Some((key, _)) = &frame.victim {
+            let (at, size) = self.slot(0);
             self.picture.tile("top place", "pooled vacated", at, size, &self.score_text(key.score));
-        } else if look.is_wide() && !frame.pool.is_empty() {
-            let ((x, y), (width, _)) = self.slot(frame.pool.len() - 1);
-            let text = text!(words, "eviction.top");
-            let half = Font::Plain.width_of(&text) / 2.0;
-            let spot = Spot::around(x.clamp(half, look.width - half), y + SLOT_HEIGHT / 2.0 + 11.0, 4.0 * width);
-            self.picture.label("top", "muted", spot, &text);
+        } else if !frame.pool.is_empty() {
+            let (key, y) =
+                if look.is_wide() { ("eviction.top", SLOT_HEIGHT + 11.0) } else { ("eviction.top_above", -11.0) };
+            self.picture.label(
+                "top",
+                "muted",
+                Spot::until(look.width - 12.0, self.pool_top + y, 100.0),
+                &text!(words, key),
+            );
         }
     }
 
     fn victim(&mut self) {
         let (look, frame, words) = (self.look, self.frame, self.look.words);
-        let Some((key, seat, place)) = &frame.victim else { return };
+        let Some((key, seat)) = &frame.victim else { return };
         let (size, lane_x, text) =
             (self.tile_size(), self.memory.1.0 + 12.0, text!(words, "eviction.evicted", key = name(&key.name)));
         let (at, spot) = match look.is_wide() {
@@ -361,12 +370,12 @@ impl Stage<'_> {
             self.picture.tile("vacated", "tile vacated", home, size, "").during(0.3, 1.0);
         }
         if frame.policy.ranking().is_some() && look.shows("pool") && look.is_wide() {
-            let ((x, y), _) = self.slot(*place);
+            let ((x, y), _) = self.slot(0);
             self.picture.arrow(
                 "exit",
                 "trail evicted",
                 (x, y - SLOT_HEIGHT / 2.0),
-                (at.0, at.1 + size.1 / 2.0 + 2.0),
+                (at.0 + size.0 / 2.0 + 3.0, at.1 + 4.0),
                 -8.0,
             );
         }

@@ -128,7 +128,13 @@ fn wheel(look: Look, picture: &mut Picture, frame: Option<&Frame>) {
     };
     let text = text!(words, "morris.chance", odds = chance_text(look, counter));
     picture.write("chance", "stop", Font::Bold, chance_spot, &text);
-    picture.label("formula", "muted", formula_spot, &formula);
+    let reason = match counter {
+        INITIAL_COUNTER..u8::MAX => {
+            text!(words, if factor == 0 { "morris.formula_flat" } else { "morris.formula_rule" })
+        }
+        _ => formula.clone(),
+    };
+    picture.label("reason", "muted", formula_spot, &reason);
     picture.tell(text, formula);
 }
 
@@ -158,7 +164,7 @@ fn numbers(look: Look, picture: &mut Picture, frame: &Frame) {
 
 fn stairs(look: Look, picture: &mut Picture, frame: Option<&Frame>) {
     let (words, left) = (look.words, stairs_left(look));
-    let (title_y, top, floor) = if look.is_wide() { (7.0, 82.0, 216.0) } else { (150.0, 200.0, 278.0) };
+    let (title_y, top, floor) = if look.is_wide() { (7.0, 82.0, 216.0) } else { (160.0, 212.0, 278.0) };
     let title =
         frame.map_or(text!(words, "morris.no_stairs"), |frame| text!(words, "morris.stairs", key = name(&frame.key)));
     picture.title("stairs title", Spot::from(left, title_y, look.width - left), &title);
@@ -200,6 +206,14 @@ fn stairs(look: Look, picture: &mut Picture, frame: Option<&Frame>) {
         treads.push((middle, tread - MARKER_RADIUS - 1.0));
         x += width;
     }
+    if first == INITIAL_COUNTER && stored == counter {
+        picture.label(
+            "start",
+            "muted",
+            Spot::from(left, top + if look.is_wide() { 20.0 } else { -35.0 }, 140.0),
+            &text!(words, "morris.starts"),
+        );
+    }
     picture.label("costs", "muted", Spot::from(left, floor + 26.0, look.width - left), &text!(words, "morris.costs"));
     let Some(frame) = frame else { return };
 
@@ -221,7 +235,7 @@ fn stairs(look: Look, picture: &mut Picture, frame: Option<&Frame>) {
             .in_turn(nth, slides);
     }
     if stored > counter {
-        let text = text!(words, "morris.stored", counter = stored);
+        let text = text!(words, "morris.stored", counter = stored) + if stored > highest { " →" } else { "" };
         let (half, (x, y)) = (Font::Bold.width_of(&text) / 2.0, at(highest));
         picture.write(
             "stored",

@@ -11,6 +11,7 @@ use crate::scene::typeset::Font;
 use crate::scene::units::{count, name};
 
 const TRAY_HEIGHT: f64 = 36.0;
+const LEAST_PITCH_IN_ONE_ROW: f64 = 11.0;
 const LINE: f64 = 17.0;
 const ROUNDS_WIDTH: f64 = 196.0;
 
@@ -107,10 +108,12 @@ impl<'a> Stage<'a> {
         keys.dedup_by_key(|key| key.id);
         for key in keys {
             let is_taken = taken.iter().any(|(seen, _)| seen.id == key.id);
-            if (is_taken && is_in_tray && look.shows("sample"))
-                || (self.phase > Phase::Counted && deleted.clone().any(|dead| dead.id == key.id))
-            {
+            if self.phase > Phase::Counted && deleted.clone().any(|dead| dead.id == key.id) {
                 self.hole(&field, key);
+            } else if is_taken && is_in_tray && look.shows("sample") {
+                if let Some((at, radius)) = field.seat(key) {
+                    self.picture.glyph(format_args!("seat {}", key.id), "lent", at, radius, Face::Blank).ground();
+                }
             } else if let Some((at, radius)) = field.seat(key) {
                 let is_seen = frame.is_revealed || (is_taken && is_in_tray);
                 let face = if is_seen { Face::of(key, frame.now_ms) } else { Face::Blank };
@@ -125,7 +128,7 @@ impl<'a> Stage<'a> {
 
     fn hole(&mut self, field: &Field, key: &KeyView) {
         if let Some((at, radius)) = field.seat(key) {
-            self.picture.glyph(format_args!("hole {}", key.id), "", at, radius * 0.85, Face::Hole);
+            self.picture.glyph(format_args!("hole {}", key.id), "was-dead", at, radius * 0.85, Face::Hole);
         }
     }
 
@@ -137,15 +140,17 @@ impl<'a> Stage<'a> {
         self.picture.tell(text!(words, "sampling.table"), keys);
         if frame.is_revealed {
             let dead = text!(words, "sampling.dead", n = count(frame.dead_keys));
+            right += 4.0;
             right =
                 self.picture.write("dead keys", "dead", Font::Bold, Spot::until(right, 7.0, 110.0), &dead).bounds().0.0
                     - 6.0;
-            self.picture.tell(text!(words, "sampling.fact_truth"), dead);
+            self.picture.tell(text!(words, "sampling.fact_truth"), count(frame.dead_keys));
         }
         let key = match (look.is_wide(), frame.is_revealed) {
             (true, false) => "sampling.table_in_fog",
             (true, true) => "sampling.table_revealed",
-            (false, _) => "sampling.table",
+            (false, false) => "sampling.table_seen",
+            (false, true) => "sampling.table_true",
         };
         self.picture.title("title", Spot::from(0.0, 7.0, right), &text!(words, key));
     }
@@ -218,7 +223,8 @@ impl<'a> Stage<'a> {
         let pitch_in = |rows: u32| {
             (room / f64::from(places.div_ceil(rows).max(1))).min((TRAY_HEIGHT - 4.0) / f64::from(rows)).min(22.0)
         };
-        let rows = (1..=4).rev().max_by(|&a, &b| pitch_in(a).total_cmp(&pitch_in(b))).unwrap_or(1);
+        let roomiest = (1..=4).rev().max_by(|&a, &b| pitch_in(a).total_cmp(&pitch_in(b))).unwrap_or(1);
+        let rows = if pitch_in(1) >= LEAST_PITCH_IN_ONE_ROW { 1 } else { roomiest };
         let (pitch, per_row) = (pitch_in(rows), places.div_ceil(rows).max(1) as usize);
         let place = |nth: usize| -> Point {
             let (column, row) = ((nth % per_row) as f64, (nth / per_row) as f64);
@@ -239,14 +245,9 @@ impl<'a> Stage<'a> {
                 Phase::Gathered | Phase::Counted => format!("repeat {index}"),
                 Phase::Echo => format!("echo {nth}"),
                 _ => {
+                    let (class, face) = if *is_dead { ("was-dead", Face::Hole) } else { ("vacant", Face::Blank) };
                     self.picture
-                        .glyph(
-                            format_args!("emptied {nth}"),
-                            if *is_dead { "was-dead" } else { "" },
-                            place(nth),
-                            pitch * 0.38,
-                            Face::Hole,
-                        )
+                        .glyph(format_args!("emptied {nth}"), class, place(nth), pitch * 0.38, face)
                         .during(0.5, 1.0);
                     continue;
                 }
@@ -268,12 +269,12 @@ impl<'a> Stage<'a> {
         }
         if round.is_none() {
             for nth in 0..places as usize {
-                self.picture.glyph(format_args!("place {nth}"), "", place(nth), pitch * 0.38, Face::Hole);
+                self.picture.glyph(format_args!("place {nth}"), "vacant", place(nth), pitch * 0.38, Face::Blank);
             }
         }
         let first_seat = keys.first().filter(|_| self.phase == Phase::Gathered).and_then(|(key, _)| seat(key));
-        if let Some(((x, y), radius)) = first_seat {
-            let end = place(0).0.max(self.tray_width * 0.45);
+        if let Some(((x, y), radius)) = first_seat.filter(|_| look.session.reduces_motion) {
+            let end = place(0).0.max(self.tray_width * if look.is_wide() { 0.45 } else { 0.7 });
             self.picture.arrow("trail", "trail", (x, y + radius), (end, top - 1.0), -8.0).during(0.0, 0.3);
         }
 
@@ -283,7 +284,9 @@ impl<'a> Stage<'a> {
                 .count()
                 - 1;
             let x = 5.0 + pitch * tolerated as f64;
-            self.picture.line("limit", "limit", (x, top - 2.0), (x, top + TRAY_HEIGHT + 7.0));
+            // The dead fill the first row first, so the line is across that row alone.
+            let end = if rows == 1 { top + TRAY_HEIGHT + 7.0 } else { place(0).1 + pitch / 2.0 };
+            self.picture.line("limit", "limit", (x, top - 2.0), (x, end));
             let text = match frame.rules.algorithm {
                 Algorithm::Modern => text!(words, "sampling.limit", percent = frame.rules.tolerated_dead_percent),
                 Algorithm::Classic => text!(words, "sampling.limit_classic", keys = CLASSIC_TOLERATED_DEAD_KEYS),

@@ -30,7 +30,7 @@ export class Router {
   #text;
 
   /**
-   * @param {import("../outgoing.js").Wasm} wasm
+   * @param {typeof import("../../keyspace-lab.js")} wasm
    * @param {import("./keeper.js").Keeper} keeper
    * @param {import("./course.js").Course} course
    * @param {import("./notices.js").Notices} notices

@@ -248,5 +248,5 @@ fn a_mark_glides_from_its_old_place_to_its_new_one_and_the_others_fade() {
             .map(|mark| mark.opacity)
     };
     assert_eq!([0.0, 0.9, 1.0].map(|progress| opacity(progress, "place 0")), [Some(1.0), Some(0.0), None]);
-    assert_eq!([0.0, 1.0].map(|progress| opacity(progress, "trail")), [Some(0.0), Some(1.0)]);
+    assert_eq!([0.0, 1.0].map(|progress| opacity(progress, &after.all("lent")[0].id)), [Some(0.0), Some(1.0)]);
 }
