@@ -19,6 +19,7 @@ LAB FILL 27 PREFIX item: SIZE 27 TTL 1h JITTER -80% OVER 27s
 LAB TRAFFIC app RATE 1 KEYS 39 PREFIX item: OVER 70s
 LAB ADVANCE 70s
 LAB FIT 39
+LAB ADVANCE 1s
 LAB FILL 1 PREFIX page: SIZE 27";
 
 pub const LAYERS: &[&str] = &["keys", "pool", "memory"];

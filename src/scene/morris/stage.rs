@@ -128,11 +128,9 @@ fn wheel(look: Look, picture: &mut Picture, frame: Option<&Frame>) {
     };
     let text = text!(words, "morris.chance", odds = chance_text(look, counter));
     picture.write("chance", "stop", Font::Bold, chance_spot, &text);
-    let reason = match counter {
-        INITIAL_COUNTER..u8::MAX => {
-            text!(words, if factor == 0 { "morris.formula_flat" } else { "morris.formula_rule" })
-        }
-        _ => formula.clone(),
+    let reason = match (INITIAL_COUNTER..u8::MAX).contains(&counter) {
+        true => text!(words, if factor == 0 { "morris.formula_flat" } else { "morris.formula_rule" }),
+        false => formula.clone(),
     };
     picture.label("reason", "muted", formula_spot, &reason);
     picture.tell(text, formula);
