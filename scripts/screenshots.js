@@ -7,6 +7,7 @@ const tabs = {
   sampling: "Sampling",
   eviction: "Eviction",
   morris: "LFU counter",
+  flow: "Request flow",
   timeline: "Timeline",
   memory: "Memory",
   events: "Events",

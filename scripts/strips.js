@@ -44,7 +44,7 @@ async function save(frames, columns, path) {
 }
 
 const [server, browser] = await Promise.all([serve(), launch(), mkdir("screenshots", { recursive: true })]);
-for (const figure of only?.split(",") ?? ["dicts", "sampling", "eviction", "morris"]) {
+for (const figure of only?.split(",") ?? ["dicts", "sampling", "eviction", "morris", "flow"]) {
   const inside = `${setUp === undefined ? "" : `<pre>${setUp}</pre>`}${typed ? `<button data-run="${typed}">Run</button>` : ""}`;
   const body = `<!doctype html><meta charset="utf-8"><script type="module" src="/lab/embed.js"></script><keyspace-lab figure="${figure}">${inside}</keyspace-lab>`;
   server.pages["/post.html"] = { body };

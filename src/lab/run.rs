@@ -113,6 +113,7 @@ impl Run {
         if !self.is_busy() {
             self.finished = 0;
             self.lab.world.steer_traces(|server| server.trace.begin_action(server.work()));
+            self.lab.world.begin_reel();
         }
         self.queue.push_back(waiting);
     }

@@ -12,6 +12,7 @@ pub mod words;
 pub mod console;
 pub mod dicts;
 pub mod eviction;
+pub mod flow;
 pub mod lifetime;
 pub mod mark;
 pub mod morris;

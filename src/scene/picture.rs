@@ -14,6 +14,8 @@ pub struct Picture {
     pub marks: Vec<Mark>,
     /// The same in words, for a table: a name, and what the picture says of it.
     pub facts: Vec<(String, String)>,
+    /// Its marks travel with the clock, so under Play they need no gliding.
+    pub moves_with_time: bool,
 }
 
 /// Where a line of text goes, and how much room it has there.
@@ -35,6 +37,10 @@ impl Spot {
 
     pub fn until(right: f64, y: f64, room: f64) -> Self {
         Self { at: (right, y), anchor: Anchor::End, room }
+    }
+
+    pub fn room(self) -> f64 {
+        self.room
     }
 }
 

@@ -22,6 +22,8 @@ pub enum Subject {
     Lives,
     /// The console's own lines, which need no telling.
     Log,
+    /// The streams' requests.
+    Traffic,
     /// All the servers at once.
     Servers,
     /// Work on copies of the run.

@@ -3,6 +3,7 @@
 //! It drives a [`Run`], and is told the real time by its caller. It knows nothing of Yew or the DOM.
 
 mod figure;
+mod flow;
 mod lesson;
 mod log;
 pub mod pairs;
@@ -17,6 +18,7 @@ mod views;
 mod work;
 
 pub use figure::{About, Figure, Subject, Trial};
+pub use flow::{FlowView, Score};
 pub use lesson::Lesson;
 pub use log::{Entry, Log, Reload, Source};
 pub use player::{Player, SPEEDS};

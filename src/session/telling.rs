@@ -69,6 +69,7 @@ impl Session {
         // An example or a lesson opens before its moment, so how it was set up is no part of the story.
         if source == Source::Setup && (page.opening.is_example || page.opening.lesson.is_some()) {
             (page.views.tells_last_line, page.views.cycle, page.views.pass) = (false, None, None);
+            page.views.flow.highlights.clear();
             page.views.changes_before = world.change_count();
         }
         if source == Source::Setup {

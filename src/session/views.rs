@@ -1,6 +1,6 @@
 //! Which cycle and which eviction pass the figures tell of. A line can run thousands of each.
 
-use super::Subject;
+use super::{FlowView, Subject};
 use crate::engine::observe::trace::{CycleTrace, PassTrace};
 use crate::sim::World;
 use std::rc::Rc;
@@ -10,6 +10,7 @@ pub struct Views {
     /// None while the figure shows the present.
     pub cycle: Option<Rc<CycleTrace>>,
     pub pass: Option<Rc<PassTrace>>,
+    pub flow: FlowView,
     /// Whether the run's last line has a story. One of Play's, or of an example's set-up, has none.
     pub(super) tells_last_line: bool,
     /// The world's counts and clock when the latest action began.
@@ -48,6 +49,7 @@ impl Views {
         let pass = trace.latest_pass().filter(|pass| pass.at_us > since_us || pass.at_us == world.now_us());
         let mut views = Self { node: world.node_index(), ..Self::default() };
         views.begin_action(world);
+        views.flow = FlowView::on_arrival(world, since_us);
         Self { cycle: cycle.cloned(), pass: pass.cloned(), changes_before, ..views }
     }
 
@@ -55,6 +57,7 @@ impl Views {
         let (server, trace) = (world.server(), &world.server().trace);
         (self.changes_before, self.began_us) = (world.change_count(), world.now_us());
         (self.seen_cycle, self.seen_pass) = (trace.latest_cycle().cloned(), trace.latest_pass().cloned());
+        self.flow.highlights.clear();
         (self.evicted_before, self.tells_last_line, self.pass) = (server.stats().evicted_keys, false, None);
     }
 
@@ -64,6 +67,7 @@ impl Views {
             *self = Self::on_arrival(world, self.began_us, self.changes_before);
             return Vec::new();
         }
+        self.flow.end_action(world);
         let (latest_cycle, busiest_cycle, pass) = self.take_news(world);
         let changed_last_at = world.here().changes_since(self.changes_before).next_back().map(|change| change.at_us);
         let is_current = |cycle: &Rc<CycleTrace>| changed_last_at.is_none_or(|at_us| at_us <= cycle.at_us);
@@ -85,16 +89,19 @@ impl Views {
             (self.tells_last_line, Subject::Lives),
             (self.cycle.is_some(), Subject::Cycles),
             (self.pass.is_some(), Subject::Passes),
+            (self.tells_last_line || !self.flow.highlights.is_empty(), Subject::Traffic),
         ];
         told.into_iter().filter(|(is_told, _)| *is_told).map(|(_, subject)| subject).collect()
     }
 
     pub fn begin_play(&mut self) {
         (self.cycle, self.firsts) = (None, Vec::new());
+        self.flow.begin_play();
     }
 
     /// Play shows a steady flow. Only the first event of each kind that is `watched` is told, and this returns it.
     pub fn end_frame(&mut self, world: &World, watched: impl Fn(Subject) -> bool) -> Vec<Subject> {
+        self.flow.end_frame(world, watched(Subject::Traffic));
         let (_, cycle, pass) = self.take_news(world);
         let mut is_first = |subject, kind| {
             let is_first = watched(subject) && !self.firsts.contains(&kind);

@@ -167,6 +167,7 @@ impl World {
     pub fn advance(&mut self, until_us: i64, pause_at_work: u64) -> bool {
         // An idle server may have skipped its ticks up to here, so no shorter advance would leave this state.
         let mut skipped_until_us = self.now_us;
+        self.film_start();
         loop {
             let next = self.servers.iter().map(Server::next_timer_us).zip(0..).min();
             let (timer_us, node) = next.unwrap_or((i64::MAX, 0));
@@ -174,6 +175,7 @@ impl World {
             let arrival_us = if self.servers.len() > 1 { self.next_arrival_us() } else { i64::MAX };
             let due_us = timer_us.min(event_us).min(arrival_us).max(self.now_us);
             if due_us > until_us {
+                self.end_hold(until_us);
                 self.set_clock(until_us);
                 return true;
             }
@@ -182,6 +184,7 @@ impl World {
                 self.set_clock(reached_us);
                 return false;
             }
+            self.end_hold(due_us);
             if self.coast(due_us, until_us.min(event_us.min(arrival_us) - 1), until_us) {
                 continue;
             }
@@ -190,12 +193,17 @@ impl World {
             if arrival_us <= due_us {
                 self.deliver_due();
             } else if event_us < timer_us || (event_us == timer_us && self.traffic.has_the_turn(event_node)) {
+                let before = self.before_work(event_node);
                 self.run_traffic(event_us, event, event_node);
                 self.collect_changes(event_node);
                 if let Event::Serve(index) = event {
                     self.continue_stream(index, until_us, pause_at_work);
                 }
+                if let Some(before) = before {
+                    self.after_work(before, false);
+                }
             } else {
+                let before = self.before_work(node);
                 let others_us = if self.servers.len() > 1 { self.all_quiet_until_us() } else { i64::MAX };
                 let quiet_until_us = until_us.min(event_us - 1).min(others_us).max(due_us);
                 let server = &mut self.servers[node];
@@ -205,6 +213,9 @@ impl World {
                 }
                 self.traffic.after_timer(node, &self.servers[node]);
                 self.collect_changes(node);
+                if let Some(before) = before {
+                    self.after_work(before, true);
+                }
             }
         }
     }

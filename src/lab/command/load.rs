@@ -38,6 +38,7 @@ pub(super) fn parse_traffic(args: &mut Args) -> Result<LabCommand, Problem> {
         return Ok(LabCommand::StopTraffic { name });
     }
     let mut spec = Box::new(StreamSpec { milli_rate: 0, ..StreamSpec::default() });
+    spec.typed.0 = { *args }.rest().to_vec();
     while let Some(option) = args.optional() {
         match &option.to_ascii_lowercase()[..] {
             b"rate" => {

@@ -24,6 +24,7 @@ impl Job {
                 if self.done + 1 == times {
                     world.steer_traces(|server| server.trace.watch_next(now_us));
                 }
+                let before = world.before_work(world.node_index()).filter(|_| self.done == 0);
                 let mut executed = world.execute(&line.words);
                 if let Some(redirect) = world.follow(&executed.reply) {
                     self.outcome.replies.push((redirect, 1));
@@ -32,6 +33,9 @@ impl Job {
                 }
                 world.server_mut().occupy(executed.cost_ns.saturating_sub(self.dearest_ns));
                 self.dearest_ns = self.dearest_ns.max(executed.cost_ns);
+                if let Some(before) = before {
+                    world.after_command(before, &line.words);
+                }
                 (executed.reply, 1)
             }
             Some(LabCommand::Advance { us }) => {

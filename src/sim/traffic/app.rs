@@ -1,6 +1,7 @@
 //! The application's code: the commands that one request sends, and what it does with their replies.
 
 use super::request::{Request, Step};
+use super::watch::Leg;
 use super::{Guard, Op, Stream, Traffic};
 use crate::engine::commands::{self, Command};
 use crate::engine::{Bytes, Error, Reply, Server};
@@ -125,6 +126,7 @@ impl Traffic {
                 let is_miss = visit.read(key.clone(), &request);
                 if request.step == Step::Read {
                     totals.count_read(is_miss, visit.has_failed);
+                    request.has_missed = is_miss;
                 }
                 match (is_miss, op, guard) {
                     (true, Op::Session, _) => Next::Send(Step::Write),
@@ -186,6 +188,14 @@ impl Traffic {
             let timeout_us = self.deadline_us(request) - request.sent_us;
             let latency_us = self.totals.count_answer(at_us - request.sent_us, timeout_us);
             self.slowest_since_reset_us = self.slowest_since_reset_us.max(latency_us);
+            self.watch.0.answered_after(latency_us);
+            if at_us - request.sent_us <= timeout_us {
+                self.note_leg(
+                    if request.has_missed || request.has_failed { Leg::Missed } else { Leg::Served },
+                    request,
+                    at_us,
+                );
+            }
         }
     }
 

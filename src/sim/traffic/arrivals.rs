@@ -51,6 +51,36 @@ impl Arrivals {
         (span_ms.saturating_mul(spec.milli_rate as u64) / 1_000_000).min(self.left)
     }
 
+    /// When the request that is `ahead` places after the next one leaves, were there no end.
+    fn leaves_us(&self, spec: &StreamSpec, ahead: i64) -> i64 {
+        let span = i128::from(self.carry) + i128::from(ahead) * i128::from(RATE_SPAN_US);
+        self.next_us + (span / i128::from(spec.milli_rate)) as i64
+    }
+
+    /// Exactly how many more leave up to and including `until_us`.
+    pub fn left_by(&self, spec: &StreamSpec, until_us: i64) -> u64 {
+        let span = i128::from(until_us.min(self.end_us) + 1 - self.next_us) * i128::from(spec.milli_rate);
+        (((span - i128::from(self.carry)).max(0) as u128).div_ceil(RATE_SPAN_US as u128) as u64).min(self.left)
+    }
+
+    /// `stride` is a power of two.
+    pub fn is_next_followed(&self, stride: i64) -> bool {
+        self.taken & (stride - 1) == 0
+    }
+
+    /// The followed requests that leave within `span_us` after `from_us`: each one's number, and its time.
+    pub fn every(
+        &self,
+        spec: &StreamSpec,
+        stride: i64,
+        from_us: i64,
+        span_us: i64,
+    ) -> impl Iterator<Item = (i64, i64)> {
+        let [first, end] = [from_us, from_us + span_us].map(|us| self.taken + self.left_by(spec, us) as i64);
+        let numbers = ((first + stride - 1) / stride * stride..end).step_by(stride as usize);
+        numbers.map(move |number| (number, self.leaves_us(spec, number - self.taken)))
+    }
+
     /// The keys of the coming requests, once for each batch. A hot spot that moves may spoil the forecast.
     pub fn batch_ahead(&self, spec: &StreamSpec) -> Option<impl Iterator<Item = i64>> {
         let is_due = (self.taken as usize).is_multiple_of(BATCH) && self.left >= BATCH as u64;

@@ -3,6 +3,7 @@
 //! It is only a shortcut. The world ends up as if the loop had come round for each request.
 
 use super::app::Visit;
+use super::watch::{HOLD_US, Leg};
 use super::{EVENT_WORK, Guard, Op, Stream, Traffic};
 use crate::engine::Server;
 use crate::engine::basics::limits::Limit;
@@ -44,26 +45,35 @@ impl Traffic {
             if at_us >= end_us || at_us > ready_us + stream.patience_us || server.work() >= pause_at_work {
                 break;
             }
-            if server.wants_attention() {
+            // Whatever has held the thread is seen by the world before the next request hides it.
+            if server.wants_attention() || server.free_at_us() - server.now_us() >= HOLD_US {
                 break;
             }
             server.set_clock(at_us);
             server.count_work(event_work);
             self.turns[0] = self.turns[0].saturating_sub(1);
             stream.warm_next_keys(server);
+            let is_followed = stream.arrivals.is_next_followed(self.stride);
             let key = stream.spec.values.name(stream.arrivals.take(&stream.spec));
             let ttl_ms = stream.spec.values.draw_ttl_ms(&mut stream.ttls).unwrap_or(0);
             let mut visit = Visit { server, stream, ready_us, has_failed: false };
+            let mut is_miss = false;
             if visit.stream.spec.op == Op::Get {
-                let is_miss = visit.get(key);
+                is_miss = visit.get(key);
                 totals.count_read(is_miss, visit.has_failed);
             } else {
                 visit.set(key, ttl_ms);
             }
             totals.requests += 1;
             totals.errors += u64::from(visit.has_failed);
-            let latency_us = totals.count_answer(visit.answered_us() - sent_us, stream.spec.timeout_us);
+            let (answered_us, has_failed) = (visit.answered_us(), visit.has_failed);
+            let latency_us = totals.count_answer(answered_us - sent_us, stream.spec.timeout_us);
             self.slowest_since_reset_us = self.slowest_since_reset_us.max(latency_us);
+            self.watch.0.answered_after(latency_us);
+            if is_followed && answered_us - sent_us <= stream.spec.timeout_us {
+                let leg = if is_miss || has_failed { Leg::Missed } else { Leg::Served };
+                self.watch.0.follow(leg, answered_us, totals.requests as i64);
+            }
         }
     }
 }

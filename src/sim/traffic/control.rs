@@ -80,6 +80,8 @@ impl World {
             has_complained: false,
         };
         self.traffic.streams.push(stream);
+        self.traffic.choose_stride();
+        self.traffic.watch.0.stream_started(spec.each.as_ref().map(|_| spec.pipeline), now_us);
         self.connect_streams();
         self.retire_streams();
         Ok(())
@@ -122,6 +124,7 @@ impl World {
         }
         while let Some(index) = self.streams().iter().position(is_over) {
             let client = self.traffic.streams.remove(index).client;
+            self.traffic.choose_stride();
             for node in 0..self.servers.len() {
                 self.servers[node].disconnect(client);
                 self.collect_deliveries(node);

@@ -55,7 +55,9 @@ impl Traffic {
             true
         };
         walk.in_pipeline += 1;
-        if needs_replies || walk.in_pipeline == pipeline {
+        let ends_trip = needs_replies || walk.in_pipeline == pipeline;
+        self.watch.0.walked(ends_trip, visit.answered_us());
+        if ends_trip {
             (walk.in_pipeline, walk.ready_us) = (0, visit.answered_us() + rtt_us / 2);
         }
         self.totals.errors += u64::from(visit.has_failed);

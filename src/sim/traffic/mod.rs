@@ -13,10 +13,12 @@ mod request;
 mod routing;
 mod spec;
 mod totals;
+pub mod watch;
 
 pub use spec::{EachSpec, Guard, Op, Pattern, StreamSpec};
 pub use totals::{Histogram, Totals};
 
+use crate::engine::basics::aside::Aside;
 use crate::engine::basics::limits::Limit;
 use crate::engine::basics::random::{Random, Seed};
 use crate::engine::clients::ClientId;
@@ -25,6 +27,7 @@ use arrivals::Arrivals;
 use each::Walk;
 use origin::Origin;
 use request::{Queue, Request, Step};
+use watch::Watch;
 
 /// Later than any clock, with room to add a duration.
 const NEVER: i64 = i64::MAX / 2;
@@ -40,7 +43,7 @@ pub struct Stream {
     pub name: String,
     pub spec: StreamSpec,
     client: ClientId,
-    db: usize,
+    pub db: usize,
     /// The servers that it writes to and reads from. In a cluster, a key's slot overrules them.
     home: usize,
     reader: usize,
@@ -129,6 +132,9 @@ pub(super) struct Traffic {
     totals: Totals,
     at_reset: Totals,
     slowest_since_reset_us: u64,
+    /// The flow figure follows one request in this many.
+    stride: i64,
+    watch: Aside<Watch>,
 }
 
 impl Traffic {
@@ -143,6 +149,8 @@ impl Traffic {
             totals: Totals::default(),
             at_reset: Totals::default(),
             slowest_since_reset_us: 0,
+            stride: 1,
+            watch: Aside::default(),
         }
     }
 
@@ -234,12 +242,14 @@ impl Traffic {
             at_us: stream.ready_us(),
             sent_us: stream.arrivals.next_us(),
             serial: self.totals.requests as i64,
+            is_followed: stream.arrivals.is_next_followed(self.stride),
             key: stream.arrivals.take(&stream.spec),
             ttl_ms: stream.spec.values.draw_ttl_ms(&mut stream.ttls).unwrap_or(0),
             client: stream.client,
             step: if stream.spec.op == Op::Set { Step::Write } else { Step::Read },
             holds_lock: false,
             is_awaited: true,
+            has_missed: false,
             has_failed: false,
         }
     }

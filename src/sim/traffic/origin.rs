@@ -1,6 +1,7 @@
 //! The database behind the cache. It answers so many queries at once, and the rest wait their turn.
 
 use super::request::{Queue, Request, Step};
+use super::watch::Leg;
 use super::{NEVER, Traffic};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +32,7 @@ impl Traffic {
         if origin.running.first().is_some_and(|query| query.at_us <= at_us) {
             // A query that has begun is finished and cached, even if its client has given up.
             if let Some(query) = origin.running.pop() {
+                self.note_leg(Leg::FromOrigin, &query, at_us);
                 self.send(query, Step::Write, at_us);
             }
         } else if origin.running.len() >= origin.capacity
@@ -54,6 +56,7 @@ impl Traffic {
 
     pub(super) fn ask_origin(&mut self, request: Request, at_us: i64) {
         self.totals.origin_queries += 1;
+        self.note_leg(Leg::ToOrigin, &request, at_us);
         self.origin.waiting.push(Request { at_us, ..request });
     }
 }

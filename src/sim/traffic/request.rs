@@ -30,7 +30,9 @@ pub(super) struct Request {
     pub holds_lock: bool,
     /// False once it has been answered or given up: what is left runs in the background.
     pub is_awaited: bool,
+    pub has_missed: bool,
     pub has_failed: bool,
+    pub is_followed: bool,
 }
 
 /// A request, ordered so that the earliest is the greatest.
@@ -60,6 +62,11 @@ impl Queue {
 
     pub fn first(&self) -> Option<&Request> {
         self.0.peek().map(|queued| &queued.0)
+    }
+
+    /// In no order.
+    pub fn iter(&self) -> impl Iterator<Item = &Request> {
+        self.0.iter().map(|queued| &queued.0)
     }
 
     pub fn push(&mut self, request: Request) {

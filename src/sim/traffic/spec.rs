@@ -1,6 +1,7 @@
 //! What `LAB TRAFFIC` and `LAB EACH` ask for.
 
 use crate::engine::Bytes;
+use crate::engine::basics::aside::Aside;
 use crate::sim::Values;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +64,8 @@ pub struct StreamSpec {
     pub up_to: Option<u64>,
     /// If set, this is a `LAB EACH`, and only `rtt_us` and `pipeline` matter besides.
     pub each: Option<EachSpec>,
+    /// The options as they were typed, for a figure that offers to change one.
+    pub typed: Aside<Vec<Bytes>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,6 +98,7 @@ impl Default for StreamSpec {
             over_us: None,
             up_to: None,
             each: None,
+            typed: Aside::default(),
         }
     }
 }

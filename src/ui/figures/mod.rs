@@ -5,6 +5,7 @@ mod compare;
 mod dicts;
 mod events;
 mod eviction;
+mod flow;
 mod inspector;
 mod lifetime;
 mod memory;
@@ -117,6 +118,16 @@ static TABLE: &[Row] = &[
             more: lifetime::more,
         }),
         terms: "ttl dead cycle jitter",
+    },
+    Row {
+        about: About { name: "flow", example: scene::flow::EXAMPLE, subject: Subject::Traffic },
+        kind: Kind::Scene(Teller {
+            tell: scene::flow::tell,
+            layers: scene::flow::LAYERS,
+            listing: None,
+            more: flow::more,
+        }),
+        terms: "thread origin jitter mutex modelled",
     },
     Row {
         about: About { name: "timeline", example: timeline::EXAMPLE, subject: Subject::Commands },

@@ -56,6 +56,7 @@ impl Glide {
         let lasts_ms = match motion {
             _ if self.to.width != picture.width => Some(0.0),
             Motion::None => Some(0.0),
+            Motion::Flow if picture.moves_with_time => Some(0.0),
             _ if self.to == *picture => None,
             Motion::Glide { ms } => Some(ms),
             Motion::Flow => (self.progress(now_ms) >= 1.0 && !has_same_marks()).then_some(FLOWING_MS),

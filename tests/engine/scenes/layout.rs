@@ -13,9 +13,9 @@ use keyspace_lab::session::Action;
 use std::collections::{BTreeSet, HashSet};
 
 /// A 360 px phone, the narrowest and the usual wide stage, and a lesson's bench.
-const WIDTHS: [f64; 5] = [302.0, 420.0, 540.0, 660.0, 940.0];
+pub const WIDTHS: [f64; 5] = [302.0, 420.0, 540.0, 660.0, 940.0];
 /// Four lines of a phone's caption, measured in type of 12 px where it has 14.
-const CAPTION_ROOM: f64 = 4.0 * 302.0 * 12.0 / 14.0;
+pub const CAPTION_ROOM: f64 = 4.0 * 302.0 * 12.0 / 14.0;
 
 fn overlap(one: &Mark, other: &Mark) -> bool {
     let ((a, b), (c, d)) = (one.bounds(), other.bounds());
@@ -23,7 +23,7 @@ fn overlap(one: &Mark, other: &Mark) -> bool {
 }
 
 /// Each fault is named without its particulars, so that one of each kind is reported.
-fn faults(picture: &Picture) -> Vec<String> {
+pub fn faults(picture: &Picture) -> Vec<String> {
     let kind = |mark: &Mark| {
         mark.id.split(|letter: char| !letter.is_ascii_lowercase() && letter != ' ').next().unwrap().to_owned()
     };

@@ -3,6 +3,7 @@
 mod authored;
 mod dicts;
 mod eviction;
+mod flow;
 mod layout;
 mod morris;
 mod playing;
@@ -32,6 +33,8 @@ pub static EVICTION: Figure = Figure(
 );
 pub static MORRIS: Figure =
     Figure(About { name: "morris", example: scene::morris::EXAMPLE, subject: Subject::Commands }, scene::morris::tell);
+pub static FLOW: Figure =
+    Figure(About { name: "flow", example: scene::flow::EXAMPLE, subject: Subject::Traffic }, scene::flow::tell);
 
 pub static ENGLISH: LazyLock<Words> = LazyLock::new(|| words("en"));
 pub static KOREAN: LazyLock<Words> = LazyLock::new(|| words("ko"));
