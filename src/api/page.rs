@@ -3,7 +3,7 @@
 use super::stage::{Language, Stage};
 use crate::engine::basics::limits::Limit;
 use crate::session::Action;
-use crate::ui::{Playground, PlaygroundProps};
+use crate::ui::{Playground, PlaygroundProps, next_beat};
 use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
@@ -34,7 +34,15 @@ impl Stage {
 
     /// One line on, or one back.
     pub fn present(&self, #[wasm_bindgen(unchecked_param_type = "1 | -1")] step: i32) {
+        self.0.dispatch(Action::HoldBeats(false));
         self.0.dispatch(Action::Present(step > 0));
+    }
+
+    /// One beat on or back, and at either end of a story, one line.
+    #[wasm_bindgen(js_name = presentBeat)]
+    pub fn present_beat(&self, #[wasm_bindgen(unchecked_param_type = "1 | -1")] step: i32, language: &Language) {
+        self.0.dispatch(Action::HoldBeats(true));
+        self.0.dispatch(next_beat(&self.0, &language.0, step > 0).unwrap_or(Action::Present(step > 0)));
     }
 
     #[wasm_bindgen(js_name = mountPlayground)]

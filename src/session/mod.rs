@@ -87,6 +87,8 @@ pub enum Action {
     SetPresenting(bool),
     /// Goes one line on, or with false, one back.
     Present(bool),
+    /// Whether new stories wait at their first beat for the presenter.
+    HoldBeats(bool),
 }
 
 impl Action {
@@ -161,6 +163,7 @@ pub struct Session {
     pub is_presenting: bool,
     /// Stories wait for the reader at each beat, and Play does not slow down for them.
     pub reduces_motion: bool,
+    holds_beats: bool,
     /// The scenes that are on the page, once for each time that they are.
     watched: Vec<Figure>,
     pub span: usize,
@@ -188,6 +191,7 @@ impl Session {
             trials: Trials::default(),
             is_presenting: false,
             reduces_motion: false,
+            holds_beats: false,
             watched: Vec::new(),
             span: 0,
             pointer: None,
@@ -260,7 +264,7 @@ impl Session {
             }
             Action::Retell(subject) => {
                 self.page.has_picked = false;
-                self.page.playheads.begin(vec![subject], !self.reduces_motion);
+                self.page.playheads.begin(vec![subject], self.plays_by_itself());
             }
             Action::Cue(figure, playhead) => self.cue(figure, playhead, real_ms),
             Action::ShowTruth(shows) => (self.page.shows_truth, self.page.playheads.has_jumped) = (shows, false),
@@ -294,6 +298,7 @@ impl Session {
             Action::ForgoUndo => (self.has_undo, self.undo) = (false, Vec::new()),
             Action::Scrub(stop) => self.scrub(stop),
             Action::SetPresenting(is_presenting) => self.set_presenting(is_presenting),
+            Action::HoldBeats(holds) => self.holds_beats = holds,
             Action::Present(forward) => self.present(forward),
         }
     }

@@ -18,6 +18,10 @@ impl Session {
         self.player.is_playing() && !self.is_telling()
     }
 
+    pub(super) fn plays_by_itself(&self) -> bool {
+        !self.reduces_motion && !(self.holds_beats && self.is_presenting)
+    }
+
     pub fn wants_frames(&self) -> bool {
         self.is_flowing() && self.player.is_visible
     }
@@ -49,6 +53,7 @@ impl Session {
 
     /// The lines of an action have all run.
     pub(super) fn begin_stories(&mut self, source: Source) {
+        let plays_by_itself = self.plays_by_itself();
         let (world, page) = (self.run.lab().world(), &mut self.page);
         if self.player.is_playing() {
             let slows_for =
@@ -64,7 +69,7 @@ impl Session {
             // A step's caption tells how it ends, so a reader who wants no motion is shown the end.
             _ if page.is_at_step && self.reduces_motion => page.playheads.jump_to_end(),
             Source::Play => page.views.tells_last_line = false,
-            _ => page.playheads.begin(news, !self.reduces_motion),
+            _ => page.playheads.begin(news, plays_by_itself),
         }
         // An example or a lesson opens before its moment, so how it was set up is no part of the story.
         if source == Source::Setup && (page.opening.is_example || page.opening.lesson.is_some()) {

@@ -17,7 +17,7 @@ mod transport;
 
 pub use author::Authored;
 pub use card::{Card, CardProps, Part};
-pub use playground::{Playground, PlaygroundProps};
+pub use playground::{Playground, PlaygroundProps, next_beat};
 pub use store::{Recorder, Store};
 pub use words::Words;
 

@@ -35,6 +35,30 @@ test("Space, the arrows and a remote's keys step through the script, and Escape 
   await counts(".exchange", 0);
 });
 
+test("Space goes beat by beat, even after a click, and Escape first clears a half-typed line", async (t) => {
+  const { page, input, show, step, shows, counts } = await presenting(t, "SET a 1 EX 9\nGET a", { reducedMotion: "no-preference" });
+  await step("ArrowRight", 1);
+  await show("Timeline");
+  await show("Dicts");
+  for (const caption of [/^GET hashes/, /checks the deadline/, /^GET answers/]) {
+    await step("Space", 2);
+    await shows(".figure .sentence", caption);
+    await counts(".figure[data-playing]", 0);
+  }
+  await step("Shift+Space", 2);
+  await shows(".figure .sentence", /checks the deadline/);
+  await show("Timeline");
+  await page.keyboard.press("Space");
+  await counts("[role=menu]:not([hidden])", 0);
+
+  await input.fill("GET");
+  await input.press("Escape");
+  assert.equal(await input.inputValue(), "");
+  await counts(".deck", 1);
+  await input.press("Escape");
+  await counts(".deck", 0);
+});
+
 test("a focused control keeps its own keys, but never PageUp and PageDown", async (t) => {
   const { page, input, step, isAt, counts } = await presenting(t);
   await input.pressSequentially("GET a");
@@ -70,8 +94,8 @@ test("the type is large, and every example fits the screen", async (t) => {
 
 test("the QR code decodes to a link to the present moment", async (t) => {
   const { page, press, step, shows, counts } = await presenting(t, undefined, { colorScheme: "dark" });
-  await step("Space", 1);
-  await step("Space", 2);
+  await step("ArrowRight", 1);
+  await step("ArrowRight", 2);
   await press("QR code");
   await shows("dialog", /Others cannot reach/);
   // From a picture of the screen, as a phone would see it.

@@ -228,7 +228,7 @@ impl Session {
             self.page.views = Views::on_arrival(self.run.lab().world(), since_us, changes_before);
             self.page.views.tells_last_line = since_us != i64::MAX;
             if future.is_told {
-                self.page.playheads.begin(self.page.views.subjects(), !self.reduces_motion);
+                self.page.playheads.begin(self.page.views.subjects(), self.plays_by_itself());
             }
         }
     }

@@ -6,7 +6,7 @@ mod tabs;
 use super::console::Console;
 use super::controls::{div, element, fold, group, span};
 use super::figures::Kind;
-use super::scene::Scene;
+use super::scene::{Scene, Telling};
 use super::store::use_redraws;
 use super::words::Words;
 use super::{Action, Cx, Figure, Opening, Store, figures};
@@ -72,6 +72,17 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
             <Console store={props.store.clone()} words={props.words.clone()} {sentence} why={figures::named("why")} folds_set_up=true />
         </div>
     }
+}
+
+/// What takes the figure on show one beat on, or one back. None at either end of its story.
+pub fn next_beat(store: &Rc<Store>, words: &Words, is_forward: bool) -> Option<Action> {
+    let session = store.session();
+    let (cx, figure) = (Cx { session: &session, store, words, held_to: None }, session.page.figure);
+    let Kind::Scene(teller) = &figures::row(figure).kind else { return None };
+    let (story, playhead) = (cx.story(figure, teller, WIDE, &[]), session.playhead(figure));
+    let index = story.index_at(playhead.cue);
+    let next = index.checked_add_signed(if is_forward { 1 } else { -1 }).filter(|&next| next < story.beats.len())?;
+    Some(Telling { figure, story: &story, playhead, index }.go_to(next, false))
 }
 
 /// What a figure's jargon means. A lesson explains its own.

@@ -12,7 +12,7 @@ use crate::scene::picture::Picture;
 use crate::scene::story::Story;
 use crate::scene::words::Words;
 use crate::session::{Action, Figure, Playhead};
-use foot::Telling;
+pub(super) use foot::Telling;
 use gloo_timers::callback::Timeout;
 use stage::{Motion, Stage};
 use std::collections::HashSet;

@@ -5,15 +5,19 @@ import { showQrDialog } from "./qr.js";
 /** @type {Record<string, 1 | -1 | undefined>} */
 const STEPS = { PageDown: 1, PageUp: -1, " ": 1, ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 const USES_ARROWS = "input, textarea, select, [role=tab], [role=slider], [role=log]";
-const USES_SPACE = "input:not([type=range]), textarea, select, button, summary";
+const USES_SPACE = "input:not([type=range]), textarea, select, button:not([role=tab]), summary";
 
 /**
  * A remote sends PageUp and PageDown wherever the focus is, so those always step.
- * @param {KeyboardEvent} event
+ * @param {string} key
  */
-function belongsToFocus({ key, target }) {
-  return !key.startsWith("Page") && target instanceof Element && target.matches(key === " " ? USES_SPACE : USES_ARROWS);
-}
+const belongsToFocus = (key) => !key.startsWith("Page") && document.activeElement?.matches(key === " " ? USES_SPACE : USES_ARROWS);
+
+/**
+ * Escape first clears a half-typed line, or closes what is open.
+ * @param {EventTarget | null} target
+ */
+const usesEscape = (target) => (target instanceof HTMLInputElement && target.type === "text" && target.value !== "") || document.querySelector(":popover-open, [role=menu]:not([hidden])");
 
 /**
  * @param {import("../page.js").App} app
@@ -30,15 +34,26 @@ export function present(app, opener) {
   const title = element("h1", { className: "unseen" }, "Keyspace Lab");
   const bar = element("header", { id: "presenter", className: "lab" }, title, keys, button(text("present.qr"), showQr), button(text("present.leave"), leave));
 
+  /**
+   * A button that has the focus only because it was clicked. Space is not meant for it.
+   * @type {Element | null}
+   */
+  let clicked = null;
+  /** @param {MouseEvent} event */
+  const onClick = ({ detail }) => (clicked = detail > 0 && document.activeElement?.matches("button, summary") ? document.activeElement : null);
+
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     if (!bar.isConnected || event.isComposing || event.altKey || event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
-    if (event.key === "Escape") return leave();
+    if (event.key === "Tab") clicked = null;
+    if (event.key === "Escape") return usesEscape(event.target) || leave();
+    if (event.key === " " && event.target === clicked) rest();
     const step = event.key === " " && event.shiftKey ? -1 : STEPS[event.key];
-    if (!step || belongsToFocus(event)) return;
+    if (!step || belongsToFocus(event.key)) return;
     event.preventDefault();
     event.stopPropagation();
-    keeper.stage.present(step);
+    if (event.key === " ") keeper.stage.presentBeat(step, app.speaker.speech.language);
+    else keeper.stage.present(step);
   }
 
   // Parts of a drawing are sized in pixels, so it is zoomed rather than set in larger type.
@@ -51,6 +66,7 @@ export function present(app, opener) {
   }
 
   function leave() {
+    removeEventListener("click", onClick);
     removeEventListener("keydown", onKey, true);
     removeEventListener("resize", fit);
     bar.remove();
@@ -58,6 +74,7 @@ export function present(app, opener) {
     opener.focus();
   }
 
+  addEventListener("click", onClick);
   addEventListener("keydown", onKey, true);
   addEventListener("resize", fit);
   fit();
