@@ -1,5 +1,6 @@
 // An author's controls, in a post with a strict policy and in an iframe's link.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { readQuery, writeQuery } from "../../static/js/link.js";
 import { eventually } from "./harness.js";
@@ -101,4 +102,20 @@ test("Open in playground keeps the beat on show", async (t) => {
   await eventually(async () => assert.match(await lab.link.getAttribute("href"), /beat:/));
   const { page } = await post.open(t, await lab.link.getAttribute("href"));
   await eventually(async () => assert.equal(await page.locator("[part=caption]").innerText(), caption));
+});
+
+test("each recipe in the guide draws, and its steps and buttons run without an error", async (t) => {
+  const guide = readFileSync(new URL("../../docs/embedding.md", import.meta.url), "utf8").match(/^## Recipes[^]*?^## /m)[0];
+  const recipes = Array.from(guide.matchAll(/```html\n([^]*?)```/g), ([, html], nth) => html.replace("<keyspace-lab", `$& id="r${nth}"`));
+  assert.equal(recipes.length, 5);
+  const { figure } = await post(t, recipes.join(""));
+  for (const [nth, html] of recipes.entries()) {
+    const recipe = await figure(`r${nth}`).ready();
+    const steps = html.match(/ # /g)?.length ?? 0;
+    for (let step = 1; step <= steps; step++) await recipe.press(`Run step ${step} of ${steps}`);
+    await recipe.counts(".steps samp:not(.error)", steps);
+    for (const button of await recipe.element.locator(".authors button").all()) await button.click();
+    await recipe.counts(".problems p", 0);
+    assert.ok((await recipe.element.locator(".marks > g").count()) > 5, html);
+  }
 });

@@ -293,7 +293,8 @@ impl<'a> Tables<'a> {
         };
         let ends = match entry.array {
             1 if self.look.shows("buckets") => ((right - 4.0, y + 8.0), (self.array_x(self.expires_x, 1), y + 8.0)),
-            _ => ((right, y), (self.expires_x, y)),
+            _ if self.look.shows("buckets") => ((right, y), (self.expires_x, y)),
+            _ => ((right, y), (self.x(view.ttl_set_at_ms.min(deadline_ms), frame.now_ms) - 3.0, y)),
         };
         if is_checked {
             picture.arrow(id("check"), "looked", ends.0, ends.1, 0.0);
