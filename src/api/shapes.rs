@@ -38,6 +38,21 @@ pub struct Opening {
     /// Only a lesson gives this, as true or false.
     #[tsify(optional)]
     pub sealed: Option<bool>,
+    /// For a saved run: where Reset takes it.
+    #[tsify(optional)]
+    pub first: Option<Box<Opening>>,
+}
+
+/// Where Reset goes. An example has no script.
+#[derive(Serialize, Tsify)]
+pub struct Beginning {
+    #[tsify(optional)]
+    pub script: Option<String>,
+    pub figure: String,
+    #[tsify(optional)]
+    pub key: Option<String>,
+    pub series: String,
+    pub variants: Vec<Variant>,
 }
 
 /// The run as it is now, and what is on show.

@@ -2,10 +2,12 @@
 
 use super::options::LabOptions;
 use super::read;
-use super::shapes::{self, Button, InputValues, Moment, TextValues, Variant};
+use super::shapes::{self, Beginning, Button, InputValues, Moment, TextValues, Variant};
+use crate::engine::Bytes;
 use crate::lab::{Lab, import};
 use crate::session::{Action, Lesson, Opening, Subject, Trial, TrialAction, Vantage};
 use crate::ui::{Authored, Card, CardProps, Part, Recorder, Store, Words, figures};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::rc::Rc;
 use tsify::{Ts, Tsify};
@@ -60,6 +62,47 @@ pub fn fill_in(text: &str, values: Ts<InputValues>) -> Result<String, JsValue> {
     Ok(import::fill_in(text, &read(values)?.0))
 }
 
+fn checked(opening: shapes::Opening, values: &BTreeMap<String, String>) -> Result<Opening, JsError> {
+    let figure = |part| if let Part::Figure(figure) = part { Some(figure) } else { None };
+    let figures: Vec<_> = parts(opening.figure.as_deref())?.into_iter().filter_map(figure).collect();
+    let first = figures.first().copied();
+    let text =
+        opening.script.as_deref().unwrap_or(first.map_or(crate::scene::console::EXAMPLE, |figure| figure.example));
+    let text = &import::fill_in(text, values);
+    let given = LabOptions { seed: opening.seed, start_ms: opening.start_ms };
+    let options = import::check(text).map_err(refusal)?.unwrap_or_else(|| given.into());
+    let start = Lab::new(options).map_err(|limit| refusal(format!("the start time is past the limit of {limit}")))?;
+    let variants = opening.variants.unwrap_or_default();
+    if !matches!(variants.len(), 0 | 2) {
+        return Err(refusal(format!("a comparison needs two variants, not {}", variants.len())));
+    }
+    let variants = variants
+        .into_iter()
+        .flat_map(|Variant { label, lines }| [import::fill_in_prose(&label, values), import::fill_in(&lines, values)])
+        .collect();
+    Ok(Opening {
+        variants,
+        vantage: Vantage::parse(&opening.view.unwrap_or_default()),
+        lesson: opening.sealed.map(|is_sealed| Lesson { figures, is_sealed }),
+        start: start.script().clone(),
+        text: text.as_str().into(),
+        is_example: opening.script.is_none(),
+        figure: first.unwrap_or_else(figures::first),
+        key: opening.key.map(Into::into),
+        node: opening.node,
+        series: opening.series.unwrap_or_default().into(),
+        first: opening.first.map(|first| checked(*first, values)).transpose()?.map(Rc::new),
+    })
+}
+
+fn variants(texts: &[String]) -> Vec<Variant> {
+    texts.chunks(2).map(|texts| Variant { label: texts[0].clone(), lines: texts[1].clone() }).collect()
+}
+
+fn key_text(key: Option<&Bytes>) -> Option<String> {
+    str::from_utf8(key?).ok().map(str::to_owned)
+}
+
 /// The interface text of one language.
 #[wasm_bindgen]
 pub struct Language(pub(super) Rc<Words>);
@@ -103,42 +146,12 @@ impl Stage {
 
     /// Replaces the run. If it throws, nothing has changed.
     pub fn open(&self, opening: Ts<shapes::Opening>) -> Result<(), JsValue> {
-        let opening = read(opening)?;
-        let figure = |part| if let Part::Figure(figure) = part { Some(figure) } else { None };
-        let figures: Vec<_> = parts(opening.figure.as_deref())?.into_iter().filter_map(figure).collect();
-        let first = figures.first().copied();
-        let text =
-            opening.script.as_deref().unwrap_or(first.map_or(crate::scene::console::EXAMPLE, |figure| figure.example));
-        let InputValues(values) = opening.values.unwrap_or_default();
-        let text = &import::fill_in(text, &values);
-        let given = LabOptions { seed: opening.seed, start_ms: opening.start_ms };
-        let options = import::check(text).map_err(refusal)?.unwrap_or_else(|| given.into());
-        let start =
-            Lab::new(options).map_err(|limit| refusal(format!("the start time is past the limit of {limit}")))?;
-        let variants = opening.variants.unwrap_or_default();
-        if !matches!(variants.len(), 0 | 2) {
-            return Err(refusal(format!("a comparison needs two variants, not {}", variants.len())).into());
-        }
-        let variants = variants
-            .into_iter()
-            .flat_map(|Variant { label, lines }| {
-                [import::fill_in_prose(&label, &values), import::fill_in(&lines, &values)]
-            })
-            .collect();
+        let mut opening = read(opening)?;
+        let (InputValues(values), autoplay) = (opening.values.take().unwrap_or_default(), opening.autoplay);
+        let opening = checked(opening, &values)?;
         self.0.dispatch(Action::SetValues(values));
-        self.0.dispatch(Action::Open(Opening {
-            variants,
-            vantage: Vantage::parse(&opening.view.unwrap_or_default()),
-            lesson: opening.sealed.map(|is_sealed| Lesson { figures, is_sealed }),
-            start: start.script().clone(),
-            text: text.as_str().into(),
-            is_example: opening.script.is_none(),
-            figure: first.unwrap_or_else(figures::first),
-            key: opening.key.map(Into::into),
-            node: opening.node,
-            series: opening.series.unwrap_or_default().into(),
-        }));
-        if opening.autoplay == Some(true) {
+        self.0.dispatch(Action::Open(opening));
+        if autoplay == Some(true) {
             self.0.dispatch(Action::Autoplay);
         }
         Ok(())
@@ -163,7 +176,6 @@ impl Stage {
     pub fn moment(&self) -> Result<Ts<Moment>, JsError> {
         let session = self.0.session();
         let (script, page) = (session.lab().script(), &session.page);
-        let variant = |texts: &[String]| Variant { label: texts[0].clone(), lines: texts[1].clone() };
         let has_variants = page.figure.subject == Subject::Trial(Trial::Comparison)
             || page.variants.pair > 0
             || !page.variants.is_ready_made();
@@ -172,15 +184,28 @@ impl Stage {
             start_ms: script.options().start_ms as f64,
             script: script.to_string(),
             figure: page.figure.name.to_owned(),
-            key: page.selected.as_ref().and_then(|key| str::from_utf8(key).ok()).map(str::to_owned),
+            key: key_text(page.selected.as_ref()),
             series: (!page.series.is_empty()).then(|| page.series.to_string()),
             view: session.vantage().to_string(),
             is_own: page.is_own,
             has_own_variants: !page.variants.is_ready_made(),
             is_busy: session.is_busy(),
-            variants: has_variants.then(|| page.variants.texts.chunks(2).map(variant).collect()),
+            variants: has_variants.then(|| variants(&page.variants.texts)),
         };
         Ok(moment.into_ts()?)
+    }
+
+    pub fn beginning(&self) -> Result<Ts<Beginning>, JsError> {
+        let session = self.0.session();
+        let (opening, script) = session.beginning();
+        let beginning = Beginning {
+            script,
+            figure: opening.figure.name.to_owned(),
+            key: key_text(opening.key.as_ref()),
+            series: opening.series.to_string(),
+            variants: variants(&opening.variants),
+        };
+        Ok(beginning.into_ts()?)
     }
 
     #[wasm_bindgen(js_name = savedScript)]

@@ -101,6 +101,8 @@ impl Action {
 #[derive(Clone)]
 pub struct Page {
     pub opening: Opening,
+    /// The script when the opening's lines had run.
+    opened: Script,
     /// The learner has done something, so changing figure must not replace the run.
     pub is_own: bool,
     /// Stop was pressed while the opening's lines ran.
@@ -144,6 +146,7 @@ impl Page {
             shows_all_keys: false,
             series: opening.series.clone(),
             variants: Variants::new(&opening.variants),
+            opened: opening.start.clone(),
             opening,
             log: Log::default(),
             views: Views::default(),

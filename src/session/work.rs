@@ -129,6 +129,9 @@ impl Session {
                 if !report.is_plain && (source != Source::Setup || (self.lesson().is_none() && self.has_undo)) {
                     self.push_entry(Entry::report(&report, load.filter(|_| !report.waits.is_empty())));
                 }
+                if source == Source::Setup {
+                    self.page.opened = self.lab().script().clone();
+                }
                 if source == Source::Setup && self.page.problems.is_empty() {
                     self.page.problems = report.problems.into();
                 }

@@ -26,6 +26,8 @@ pub struct Opening {
     pub variants: Vec<String>,
     pub lesson: Option<Lesson>,
     pub vantage: Vantage,
+    /// A restored run's text is all that was done in it. This is how it first opened, and where Reset takes it.
+    pub first: Option<Rc<Opening>>,
 }
 
 impl Opening {
@@ -41,6 +43,7 @@ impl Opening {
             variants: Vec::new(),
             lesson: None,
             vantage: Vantage::default(),
+            first: None,
         }
     }
 
@@ -161,9 +164,19 @@ impl Session {
         }
     }
 
+    /// Where Reset goes, and that opening's lines as a saved script. An example needs none.
+    pub fn beginning(&self) -> (&Opening, Option<String>) {
+        let Page { opening, opened, .. } = &self.page;
+        match opening.first.as_deref() {
+            Some(first) => (first, (!first.is_example).then(|| first.text.to_string())),
+            None if opening.is_example => (opening, None),
+            None => (opening, Some(if opened.is_empty() { String::new() } else { opened.saved() })),
+        }
+    }
+
     /// An example belongs to its figure, so resetting one goes back to that figure too.
     pub(super) fn reset(&mut self) {
-        let opening = self.page.opening.clone();
+        let opening = self.page.opening.first.as_deref().unwrap_or(&self.page.opening).clone();
         self.open(if opening.is_example { opening } else { Opening { figure: self.page.figure, ..opening } });
     }
 

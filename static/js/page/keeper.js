@@ -1,7 +1,7 @@
 // Keeps the run on the stage saved. The tab's history entry names the stored run, which is how a reload finds it,
 // and why a fresh visit to the same address does not.
 import { crashReport, hideInControls } from "../outgoing.js";
-import { asFile, lineCount } from "./run-format.js";
+import { asFile, beginningOf, lineCount, withBeginning } from "./run-format.js";
 import { RunWriter } from "./run-writer.js";
 import { Runs } from "./runs.js";
 import { markBusy } from "./storage.js";
@@ -16,6 +16,7 @@ import { markBusy } from "./storage.js";
  * @property {boolean} isWork Whether the run counts as work even while it is as it opened.
  * @property {boolean} isInAddress Whether the address alone would open it again.
  * @property {import("../../keyspace-lab.js").Moment} [opened] The run when its opening had finished.
+ * @property {import("./run-format.js").Beginning} [beginning] Where Reset went when the stage was last asked.
  * @property {Run} [saved]
  * @property {boolean} [isUnsaved] Whether storage lacks `saved`, because the write failed or another tab replaced it.
  * @property {Run} [longest]
@@ -101,6 +102,11 @@ export class Keeper {
     return { ...moment, variants: hideInControls(this.#wasm, moment.variants) };
   }
 
+  #noteBeginning() {
+    const beginning = this.stage.beginning();
+    return (this.#slot.beginning = { ...beginning, variants: hideInControls(this.#wasm, beginning.variants) ?? [] });
+  }
+
   /**
    * Throws, and changes nothing, if the stage refuses.
    * @param {Opening} opening
@@ -118,9 +124,10 @@ export class Keeper {
 
   /** @param {import("./run-format.js").SavedRun} run */
   restore(run) {
-    const { origin, isWork, seed, startMs, figure, key, series, variants, script } = run;
-    const saved = { origin, isWork, seed, startMs, figure, key, series, variants, script };
-    const opening = { seed, startMs, figure, key, series, variants, script: script && asFile(saved, script) };
+    const { origin, isWork, seed, startMs, figure, key, series, variants, script, beginning } = run;
+    const saved = { origin, isWork, seed, startMs, figure, key, series, variants, script, beginning };
+    const first = beginning && script !== undefined ? { seed, startMs, ...beginningOf(saved) } : undefined;
+    const opening = { seed, startMs, figure, key, series, variants, script: script && asFile(saved, script), first };
     this.#open(opening, { writer: new RunWriter(this.runs, run), origin, isWork, isInAddress: false, saved, longest: saved });
   }
 
@@ -197,6 +204,7 @@ export class Keeper {
     if (saved?.script !== undefined && saved.script !== opened.script) this.#moveTo({ ...this.#newSlot(origin), isWork });
     if (!opened.isOwn || opened.script === "") this.#slot.origin = "own";
     this.#slot.opened = opened;
+    this.#noteBeginning();
     // The mark may be one that a crash left.
     this.#isMarkedBusy = true;
     this.#markBusy(false);
@@ -241,17 +249,17 @@ export class Keeper {
     if (isAsOpened && figure === opened.figure && isEqual(variants, opened.variants) && isInAddress && !saved) return;
     const hasWork = hasOwnVariants ? isWork || !isAsOpened || !isEqual(variants, opened.variants) : script !== "" && (isWork || !isAsOpened);
     const run = { origin, isWork: isOwn && hasWork, seed, startMs, figure, key, series, variants };
-    this.#write({ ...run, script: isAsOpened && !isOwn ? undefined : script });
+    this.#write(withBeginning({ ...run, script: isAsOpened && !isOwn ? undefined : script }, this.#noteBeginning()));
     if (ownsEntry) this.#claimEntry();
   }
 
   /** Saves without asking the stage, which is at work or has trapped. What it was opening is still in the address or in storage. */
   #saveCopy() {
-    const { saved, opened, origin } = this.#slot;
+    const { saved, opened, beginning, origin } = this.#slot;
     const script = this.#lines.join("\n");
-    if (this.#hasTrapped || !opened || script === (saved?.script ?? opened.script)) return;
+    if (this.#hasTrapped || !opened || !beginning || script === (saved?.script ?? opened.script)) return;
     const { seed, startMs, figure, variants } = saved ?? opened;
-    this.#write({ origin, isWork: script !== "", seed, startMs, figure, key: saved?.key, series: saved?.series, variants, script });
+    this.#write(withBeginning({ origin, isWork: script !== "", seed, startMs, figure, key: saved?.key, series: saved?.series, variants, script }, beginning));
   }
 
   /** @param {Run} run */

@@ -12,6 +12,12 @@ import { hideInControls } from "../outgoing.js";
  * @property {string} [series]
  * @property {{ label: string, lines: string }[]} [variants]
  * @property {string} [script] An untouched example has none.
+ * @property {StoredBeginning} [beginning] Where Reset goes. Without it, that is the end of the script.
+ */
+/** @typedef {import("../../keyspace-lab.js").Beginning} Beginning */
+/**
+ * Its script is the first `shared` characters of the run's saved script, and then `rest`. An example has neither.
+ * @typedef {Omit<Beginning, "script"> & { shared?: number, rest?: string }} StoredBeginning
  */
 /**
  * All but the script, which may be many megabytes and is read only to open the run.
@@ -48,6 +54,42 @@ export function lineCount(script) {
 }
 
 /**
+ * @param {string} a
+ * @param {string} b
+ */
+export function sharedChars(a, b) {
+  let [low, high] = [0, Math.min(a.length, b.length)];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (a.slice(low, middle) === b.slice(low, middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/**
+ * A beginning may be as big as its run, so only what differs is stored. Little does, unless the reader has gone back into it.
+ * @param {Run} run
+ * @param {Beginning} beginning
+ * @returns {Run}
+ */
+export function withBeginning(run, { script, ...beginning }) {
+  if (script === undefined) return { ...run, beginning };
+  const shared = sharedChars(script, asFile(run, run.script ?? ""));
+  return { ...run, beginning: { ...beginning, shared, rest: script.slice(shared) } };
+}
+
+/**
+ * @param {Run} run
+ * @returns {Beginning | undefined}
+ */
+export function beginningOf(run) {
+  if (!run.beginning) return undefined;
+  const { shared, rest, ...beginning } = run.beginning;
+  return { ...beginning, script: rest === undefined ? undefined : asFile(run, run.script ?? "").slice(0, shared) + rest };
+}
+
+/**
  * The save of a whole run.
  * @param {Run} run
  * @param {Pick<Change, "id" | "writer" | "savedAt" | "basedOn">} stamp
@@ -58,13 +100,18 @@ export function changeTo({ script, ...run }, stamp) {
   return { ...run, ...stamp, v: VERSION, lines: lineCount(script), lastLine, kept: 0, added: script };
 }
 
+/** @param {any} view A run or its beginning. */
+const isView = (view) =>
+  [view.figure, view.key ?? "", view.series ?? "", view.rest ?? ""].every((part) => typeof part === "string") &&
+  (view.variants ?? []).every((/** @type {any} */ variant) => typeof variant.label === "string" && typeof variant.lines === "string");
+
 /** @param {any} run In version 1, a whole run. Since then, a summary or a change. */
 export const isValid = (run) =>
   ["own", "link"].includes(run.origin) &&
-  [run.savedAt, run.seed, run.startMs, run.kept ?? 0].every(Number.isFinite) &&
-  [run.figure, run.key ?? "", run.series ?? "", run.script ?? "", run.added ?? ""].every((part) => typeof part === "string") &&
+  [run.savedAt, run.seed, run.startMs, run.kept ?? 0, run.beginning?.shared ?? 0].every(Number.isFinite) &&
+  [run.script ?? "", run.added ?? ""].every((part) => typeof part === "string") &&
   (run.v === 1 || [run.id, run.writer, run.lastLine].every((part) => typeof part === "string")) &&
-  (run.variants ?? []).every((/** @type {any} */ variant) => typeof variant.label === "string" && typeof variant.lines === "string");
+  [run, run.beginning ?? run].every(isView);
 
 /**
  * Version 1 kept each run whole in localStorage, with any passwords that had been typed.

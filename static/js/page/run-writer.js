@@ -1,23 +1,9 @@
 // Saves one run again and again, from one page.
-import { changeTo, newId } from "./run-format.js";
+import { changeTo, newId, sharedChars } from "./run-format.js";
 import { writeProblem } from "./storage.js";
 
 /** A script up to this long is noted whole. Of a longer one, only what differs from the stored one fits. */
 const NOTED_WHOLE_CHARS = 100_000;
-
-/**
- * @param {string} a
- * @param {string} b
- */
-function sharedChars(a, b) {
-  let [low, high] = [0, Math.min(a.length, b.length)];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if (a.slice(low, middle) === b.slice(low, middle)) low = middle;
-    else high = middle - 1;
-  }
-  return low;
-}
 
 export class RunWriter {
   id;
