@@ -8,10 +8,6 @@ const LAYOUTS = [0, 380, 537, 600, 754];
  */
 const HEIGHTS = {
   card: [110, 90, 75, 75, 75],
-  dicts: [825, 760, 515, 450, 420],
-  sampling: [980, 920, 625, 600, 430],
-  eviction: [740, 695, 555, 525, 495],
-  morris: [965, 885, 565, 555, 555],
   lifetime: [390, 390, 370, 320, 305],
   flow: [390, 390, 370, 320, 305],
   timeline: [585, 590, 520, 505, 505],
@@ -26,6 +22,27 @@ const HEIGHTS = {
   // What a console has besides, when it is alone.
   lone: [100, 100, 80, 80, 65],
 };
+
+/** These figures are all as tall as each other, whatever they show. */
+const SCENES = ["dicts", "sampling", "eviction", "morris"];
+/** The widths above which a card with only a scene has each of its heights. */
+const SCENE_LAYOUTS = [0, 380, 446, 571, 579, 667];
+const SCENE_HEIGHTS = [487.5, 500, 482.3, 447, 393, 377.4];
+/** What that card has around its scene, and what a row of an author's buttons adds to it. */
+const [EDGE, BUTTONS] = [29, 33];
+const WIDTHS = [...new Set([...LAYOUTS, ...SCENE_LAYOUTS])].sort((a, b) => a - b);
+
+/**
+ * @param {string[]} parts
+ * @param {boolean} hasButtons
+ * @param {number} width
+ */
+function heightOf(parts, hasButtons, width) {
+  const [layout, sceneLayout] = [LAYOUTS, SCENE_LAYOUTS].map((widths) => widths.filter((least) => least <= width).length - 1);
+  const scene = SCENE_HEIGHTS[sceneLayout];
+  if (parts.length === 2 && SCENES.includes(parts[1])) return scene + (hasButtons ? BUTTONS : 0);
+  return parts.reduce((sum, part) => sum + (SCENES.includes(part) ? scene - EDGE : (HEIGHTS[part]?.[layout] ?? 0)), 0);
+}
 
 // Adopted, because a content security policy may forbid <style>.
 const sheet = new CSSStyleSheet();
@@ -47,7 +64,7 @@ sheet.replaceSync(`
 }
 .frame > slot { display: block; overflow: auto; }
 slot.waiting { box-sizing: border-box; padding: 0 20px; border: 1px solid #8885; border-radius: 14px; }
-${LAYOUTS.map((width) => `@container (width > ${width}px) { slot.waiting { height: var(--over-${width}); } }`).join("")}
+${WIDTHS.map((width) => `@container (width > ${width}px) { slot.waiting { height: var(--over-${width}); } }`).join("")}
 `);
 
 /**
@@ -178,10 +195,10 @@ export class KeyspaceLab extends HTMLElement {
     }
     const parts = isLesson ? ["lesson"] : ["card", ...(this.getAttribute("figure")?.toLowerCase().match(/\w+/g) ?? ["dicts"])];
     if (parts.join() === "card,console") parts.push("lone");
-    LAYOUTS.forEach((width, layout) => {
-      const height = parts.reduce((sum, part) => sum + (HEIGHTS[part]?.[layout] ?? 0), 0);
+    for (const width of WIDTHS) {
+      const height = heightOf(parts, this.querySelector("button[data-run]") !== null, width);
       this.#fallback.style.setProperty(`--over-${width}`, `calc(${height / 13} * var(--lab-font-size, 13px))`);
-    });
+    }
     this.#view?.update();
   }
 

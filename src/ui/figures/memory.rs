@@ -227,7 +227,7 @@ fn history(cx: Cx) -> Html {
 impl Cx<'_> {
     fn share_row(self, class: &'static str, label: String, bytes: u64, share: f64, is_sample: bool) -> Html {
         let size = self.words.size(bytes);
-        let size = if is_sample { text!(self.words, "memory.about", size = size) } else { size };
+        let size = if is_sample { text!(self.words, "memory.roughly", size = size) } else { size };
         let share = if bytes == 0 { 0.0 } else { share.max(0.01) };
         let shapes = vec![svg::rect("track", (0.0, 1.0), 0.0, 5.0), svg::rect(class, (0.0, share), 0.0, 5.0)];
         div("portion", [div("row", [span("", label), span("muted", size)]), svg::chart("", 5.0, String::new(), shapes)])

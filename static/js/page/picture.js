@@ -16,7 +16,7 @@ function copyOf(figure, credit) {
   // What a field holds is not in its markup.
   const fields = figure.querySelectorAll("input");
   copy.querySelectorAll("input").forEach((field, index) => field.setAttribute("value", fields[index].value));
-  for (const control of copy.querySelectorAll(".figure-foot, .controls, button.quiet")) control.remove();
+  for (const control of copy.querySelectorAll(".figure-foot, .scene-foot, .more, .controls, button.quiet")) control.remove();
   copy.querySelector("p")?.style.setProperty("min-height", "0");
   copy.append(element("div", { className: "muted" }, credit));
 

@@ -4,7 +4,7 @@ import { showQrDialog } from "./qr.js";
 
 /** @type {Record<string, 1 | -1 | undefined>} */
 const STEPS = { PageDown: 1, PageUp: -1, " ": 1, ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
-const USES_ARROWS = "input, textarea, select, [role=tab], [role=slider], [role=log]";
+const USES_ARROWS = "input, textarea, select, [role=tab], [role=slider], [role=log], .menu *";
 const USES_SPACE = "input:not([type=range]), textarea, select, button:not([role=tab]), summary";
 
 /**
