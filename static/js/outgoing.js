@@ -1,6 +1,6 @@
 // What a run becomes on its way out of the browser: no passwords, and stand-ins for a capture's data.
 
-/** @typedef {Pick<typeof import("../keyspace-lab.js"), "hidePasswords" | "hideRecordedPasswords" | "StandIns">} Wasm */
+/** @typedef {Pick<typeof import("../keyspace-lab.js"), "fillIn" | "hidePasswords" | "hideRecordedPasswords" | "StandIns">} Wasm */
 /** @typedef {import("./link.js").Spec} Spec */
 /** @typedef {{ label: string, lines: string }[] | undefined} Controls Buttons or variants. */
 

@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { compiled, pupil } from "./course.js";
-import { eventually } from "./harness.js";
+import { eventually, learner } from "./harness.js";
 import { blog } from "./host.js";
+import { enter } from "./monkey.js";
 import { goTo, linkTo, watchWork } from "./playground.js";
 
 const post = blog({ before, after });
@@ -32,14 +33,15 @@ async function faultsOf(page, place, context = "html") {
 /** Tab must stop at each of the figure's controls, and show that it has. */
 async function tabThroughFigure(page) {
   const count = await page.locator(".figure :is(button, select, input, textarea, summary, a):visible").count();
-  await page.locator(".stage-bar button").last().focus();
+  await page.locator(".stage-bar button:visible").last().focus();
   const rings = await page.locator(".figure").evaluateHandle((figure) => {
     const rings = [];
     figure.onkeyup = ({ target }) => void (target.matches(".body") || rings.push(getComputedStyle(target).outlineStyle));
     return rings;
   });
-  // One more, for the drawing itself.
-  for (let stop = 0; stop <= count; stop++) await page.keyboard.press("Tab");
+  // A drawing that scrolls is a stop too.
+  const stops = count + (await page.locator(".figure .body").count());
+  for (let stop = 0; stop < stops; stop++) await page.keyboard.press("Tab");
   assert.deepEqual(await rings.jsonValue(), Array(count).fill("solid"));
 }
 
@@ -55,13 +57,20 @@ for (const look of LOOKS) {
       for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
       assert.equal(await page.locator(".entry input:focus").count(), 1, "the first stop leads to the console");
     }
-    for (const tab of await page.getByRole("tab").all()) {
-      await (look.hasTouch ? tab.tap() : tab.press("Enter"));
+    const use = (control) => (look.hasTouch ? control.tap() : control.press("Enter"));
+    await use(page.locator(".menu > button"));
+    faults.push(...(await faultsOf(page, "menu", ".stage-bar")));
+    for (const tab of await page.locator("[role=tab], [role=menuitemradio]").all()) {
+      if (!(await tab.isVisible())) await use(page.locator(".menu > button"));
+      await use(tab);
+      await page.evaluate("atRest()");
+      for (const part of await page.locator("[part=action], [part=more]").all()) await use(part);
+      await learner(page).finish();
       await page.evaluate("atRest()");
       if (!look.hasTouch) await tabThroughFigure(page);
       await page.locator(".panel details").evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)));
       assert.doesNotMatch(await page.locator(".terms").textContent(), /term\./);
-      faults.push(...(await faultsOf(page, await tab.innerText(), isThorough ? "html" : ".panel")));
+      faults.push(...(await faultsOf(page, await tab.textContent(), isThorough ? "html" : ".panel")));
     }
     for (const action of ["open", "share", "present"]) {
       await page.locator(`[data-text="header.${action}"]`).click();
@@ -141,13 +150,17 @@ test("long work is announced when it ends, and not as it goes", async (t) => {
 });
 
 test("a contrast theme leaves the keys and the switches visible", async (t) => {
-  const { page, says } = await post.open(t, "index.html#?figure=sampling", { forcedColors: "active" });
-  await says(/^Round 1/);
-  for (const selector of [".grid .alive", ".grid .dead", ".grid .deleted", ".strip .dead", "[role=switch]"]) {
-    assert.match(await page.locator(selector).first().evaluate((shape) => getComputedStyle(shape).backgroundImage), /gradient/, selector);
-  }
+  const { page, says, press, more } = await post.open(t, "index.html#?figure=sampling", { forcedColors: "active", reducedMotion: "reduce" });
+  const style = (selector, name) => page.locator(selector).first().evaluate((shape, name) => getComputedStyle(shape)[name], name);
+  await press("Run one cycle");
+  await says(/go again/);
+  const paints = [await style(".lab.playground", "backgroundColor"), await style(".marks .ring", "stroke"), await style(".marks .hatch", "stroke"), await style(".marks .fog .disc", "fill"), await style(".marks .ink text", "fill")];
+  assert.equal(new Set(paints).size, paints.length, `${paints}`);
+  await more();
+  for (const selector of [".table .alive", "[role=switch]"]) assert.match(await style(selector, "backgroundImage"), /gradient/, selector);
+  assert.match(await style(".legend .dead", "backgroundImage"), /gradient/);
   // Left to the theme, its label would be hidden by a plate of the label's own colour.
-  assert.equal(await page.locator(".figure .primary").evaluate((button) => getComputedStyle(button).forcedColorAdjust), "none");
+  assert.equal(await style(".figure .primary", "forcedColorAdjust"), "none");
 });
 
 test("nothing moves for a reader who prefers reduced motion", async (t) => {
@@ -160,31 +173,44 @@ test("nothing moves for a reader who prefers reduced motion", async (t) => {
 });
 
 test("a screen reader is told what the pictures single out", async (t) => {
-  const { page, show, says } = await post.open(t, "index.html#?figure=sampling");
-  const told = (pattern) => eventually(async () => assert.match(await page.locator(".figure .body").ariaSnapshot(), pattern));
-  await says(/^Round 1/);
-  const crossedOut = await page.locator(".grid .deleted").evaluateAll((glyphs) => glyphs.map((glyph) => glyph.title));
-  await told(RegExp(`so deleted \\(${crossedOut.length}\\): ${crossedOut.join(", ")}\\. Looked at and alive \\(\\d+\\): cart:`));
-  for (const [tab, pattern] of [
-    ["Dicts", /Dead, still in memory \(1\): otp:7/],
-    ["Eviction", /(; sampled \S+, idle [^;]+){5}.* just sampled /s],
+  const { page, show, says, press, more, type } = await post.open(t, "index.html#?figure=sampling", { reducedMotion: "reduce" });
+  const told = (pattern) => eventually(async () => assert.match(await page.locator(".figure").ariaSnapshot(), pattern));
+  await press("Run one cycle");
+  await more();
+  await page.getByText("The picture as a table").click();
+  await says(/go again/);
+  // The keys that have died are those called otp.
+  const [dead, alive] = await Promise.all([".hatch", ".ring"].map((face) => page.locator(`.marks .sampled ${face}`).count()));
+  const rows = (name) => page.getByRole("row", { name }).count();
+  assert.ok(dead > 0 && alive > 0);
+  assert.deepEqual([await rows(/^otp:\d+ looked at, dead and so deleted/), await rows(/^user:\d+ looked at and alive/)], [dead, alive]);
+  await told(/img .*otp:\d+: looked at, dead and so deleted/);
+  for (const [tab, pattern, act] of [
+    ["Dicts", /img .*otp:7: in bucket \d of the main dict and bucket \d of the expires dict: died 3 s ago/, () => type("LAB ADVANCE 7s")],
+    ["Eviction", /img .*(\w+:\d+: [^.]+, sampled.*){5}/, () => press("Write a key").then(() => says(/samples just 5/))],
+    ["LFU counter", /img .*The counter, after decay: \d+/],
     ["Timeline", /Origin queries: peak \d+\/s.*The tallest bar is 2 s from now/s],
     ["Memory", /RSS \(modelled\): peak [\d.]+ MB\. Used memory: peak/],
+    ["Policies", /allkeys-\w+(, \d+% with [\d.]+ [kM]B){6}/],
   ]) {
     await show(tab);
+    if (await page.getByRole("button", { name: "Load the example" }).count()) await press("Load the example");
+    await act?.();
     await told(pattern);
   }
 });
 
 test("a figure's first button keeps the focus as the others come and go", async (t) => {
-  const { page, says } = await post.open(t, "index.html#?figure=sampling");
-  await says(/^Round 1/);
-  await page.locator(".figure .primary").focus();
-  for (let round = 2; await page.getByRole("button", { name: "Skip to the last" }).count(); round++) {
+  const { page, says, counts } = await post.open(t, "index.html#?figure=sampling", { reducedMotion: "reduce" });
+  await says(/^Some of these keys/);
+  await page.locator("[part=action]").press("Enter");
+  await counts(".stepper", 1);
+  while (await page.locator("[data-behind]").count()) {
+    const step = await page.locator(".stepper").getAttribute("aria-label");
     await page.keyboard.press("Enter");
-    await says(RegExp(`^Round ${round} `));
+    await eventually(async () => assert.notEqual(await page.locator(".stepper").getAttribute("aria-label"), step));
   }
-  assert.deepEqual(await page.locator(".primary:focus").allInnerTexts(), ["Run the next cycle"]);
+  assert.deepEqual(await page.locator(".primary:focus").allInnerTexts(), ["Run one cycle"]);
 });
 
 test("a card's Stop hands the focus to a neighbour as it goes", async (t) => {
@@ -196,15 +222,20 @@ test("a card's Stop hands the focus to a neighbour as it goes", async (t) => {
 });
 
 test("the focus is handed on only from a control that had it", async (t) => {
-  const { page, counts } = await post.open(t, "index.html#?figure=sampling");
-  const skip = page.getByRole("button", { name: "Skip to the last" });
-  await skip.press("Enter");
-  await counts(".figure-foot button:focus", 1);
+  // Once there is no key with a TTL to wait for, this button goes.
+  const { page, counts, press } = await post.open(t, linkTo("DEBUG SET-ACTIVE-EXPIRE 0\nSET k v EX 1"), { reducedMotion: "reduce", prepare: watchWork });
+  const add = page.locator(".aside").getByRole("button", { name: "Add a key with a TTL" });
+  const takeAway = async () => {
+    await page.evaluate(enter, ["FLUSHALL"]);
+    await add.waitFor({ state: "detached" });
+  };
+  await add.focus();
+  await takeAway();
+  await counts(".scene-foot button:focus", 1);
 
-  await page.getByRole("button", { name: "Reset" }).click();
-  await skip.focus();
+  await press("Reset");
+  await add.focus();
   await page.locator("body > header p").click();
-  await skip.dispatchEvent("click");
-  await skip.waitFor({ state: "detached" });
+  await takeAway();
   await counts(":focus", 0);
 });

@@ -9,15 +9,17 @@ import { blog, figure, policy } from "./host.js";
 const { open, shared } = blog({ before, after });
 const IDS = ["console", "tables", "many", "few", "eviction", "counter"];
 
-/** `reader` can `reach` a figure, `press` its buttons, `type` in it and read its `text`. */
-async function readAlong({ reach, press, type, text }) {
+/** `reader` can `reach` a figure, `press` its buttons, `type` in it, read its `text`, and `run` a function in the page. */
+async function readAlong({ reach, press, type, text, run }) {
   const sees = (id, selector, pattern) => eventually(async () => (await text(id, selector)).match(pattern) ?? assert.fail(`${id}: ${await text(id, selector)} is not ${pattern}`));
-  const between = (id, selector, pattern, low, high) => eventually(async () => {
-    const value = Number((await sees(id, selector, pattern))[1].replaceAll(",", ""));
-    assert.ok(value >= low && value <= high, `${id}: ${value} is not within ${low} to ${high}`);
-    return value;
+  /** Goes from beat to beat, and from the last back to the first. */
+  const hears = (id, pattern) => eventually(async () => {
+    const caption = await text(id, ".sentence");
+    if (!pattern.test(caption)) await run((id) => document.getElementById(id).shadowRoot.querySelector(".stepper > button:last-child")?.click(), id);
+    return caption.match(pattern) ?? assert.fail(`${id}: ${caption} is not ${pattern}`);
   });
-  const dead = (id, low, high) => between(id, ".figure", /Dead keys: the truth\s*([\d,]+)/, low, high);
+  const within = (found, low, high) => assert.ok(Number(found[1]) >= low && Number(found[1]) <= high, `${found[0]} is not within ${low} to ${high}`);
+  const drawn = (id, pattern) => eventually(async () => assert.match(await run((id) => [...document.getElementById(id).shadowRoot.querySelectorAll("[part=stage] text")].map((label) => label.textContent).join(" | "), id), pattern));
 
   await reach("console");
   await press("console", "Wait 11 s");
@@ -26,38 +28,42 @@ async function readAlong({ reach, press, type, text }) {
   await reach("tables");
   await sees("tables", ".sentence", /otp:7 is dead/);
   await press("tables", "GET otp:7");
+  await hears("tables", /deletes both entries/);
   await sees("console", ".log", /GET otp:7\s*\(nil\)/);
   await type("console", "DBSIZE");
   await sees("console", ".log", /\(integer\) 1/);
 
   await reach("many");
-  await sees("many", ".sentence", /Round 1 looked at 2\d keys.*over 10%, so Redis goes again/);
-  await sees("many", ".figure", /115 keys[^]*of 25 ms/);
-  await press("many", "Skip to the last");
-  await dead("many", 0, 0);
-  await sees("many", ".figure", /What DBSIZE says\s*70\b/);
+  await hears("many", /^This cycle deleted 45 keys.*no dead key is left/);
+  await drawn("many", /70 keys/);
+  await press("many", "↻");
+  await hears("many", /of 2\d are dead\. That is over 10%.*go again/);
+  await drawn("many", /115 keys.*of 25 ms/);
 
   await reach("few");
-  await dead("few", 395, 400);
-  await sees("few", ".sentence", /Round 1 .*so Redis stops/);
+  within(await hears("few", /missed (\d+)/), 395, 400);
+  await hears("few", /^(None of the|\d of) 2\d .* stops\b/);
   // 200 keys a second is a tenth of the table in ten seconds.
-  await press("few", "+10 s");
-  await press("few", (await sees("few", ".figure", /ran .* show now/))[0]);
-  await dead("few", 340, 380);
+  await press("few", "Wait 10 s");
+  within(await hears("few", /Now (\d+) keys are dead/), 340, 380);
   await press("few", "Wait 2 min");
-  await dead("few", 0, 0);
+  await hears("few", /Now no key is dead/);
 
   await reach("eviction");
-  await sees("eviction", ".figure", /evicted cart:[^]*Sample 5 of[^]*best 16/);
-  await between("eviction", ".verdict", /true rank (\d+)/, 2, 15);
-  await between("eviction", ".verdict", /(\d+) min of TTL unused/, 50, 60);
+  await press("eviction", "More");
+  within(await sees("eviction", ".victims", /true rank (\d+)/), 2, 15);
+  within(await sees("eviction", ".victims", /(\d+) min of TTL unused/), 50, 60);
+  await press("eviction", "↻");
+  await hears("eviction", /samples just 5/);
+  await hears("eviction", /^cart:\d+ is evicted.*was idler/);
 
   await reach("counter");
-  await sees("counter", ".figure", /1\.96%[^]*10 after 100 reads/);
-  await press("counter", "× 100,000");
-  const counter = await between("counter", ".figure", /(\d+) after 100,100 reads/, 140, 160);
-  await press("counter", "Wait 1 min");
-  await sees("counter", ".sentence", new RegExp(`still say ${counter}, but Redis computes ${counter - 1}`));
+  await drawn("counter", /1 in 51.*\| 10 \| counter \| 100 \| real uses/);
+  await press("counter", "Read 100,000 times");
+  const climbed = await hears("counter", /^Those 100,000 uses took the counter from 10 to (\d+)/);
+  within(climbed, 140, 160);
+  await press("counter", "Idle for 1 min");
+  await hears("counter", new RegExp(`decayed to ${climbed[1] - 1}\\. The key still stores ${climbed[1]}`));
 }
 
 /** The article as another site would publish it: on its own origin, with the figures from ours. */
@@ -71,7 +77,8 @@ test("the article's figures do what its prose says", async (t) => {
   const { page } = await open(t, await republish(), { reducedMotion: "reduce" });
   await readAlong({
     reach: (id) => figure(page, id).ready(),
-    press: (id, name) => figure(page, id).press(name),
+    press: (id, name) => figure(page, id).element.locator(".card").getByText(name, { exact: true }).and(page.locator("button")).click(),
+    run: (act, id) => page.evaluate(act, id),
     type: (id, line) => figure(page, id).type(line),
     text: (id, selector) => figure(page, id).element.locator(selector).innerText(),
   });
@@ -106,6 +113,7 @@ test("the article works in Firefox", { skip: noFirefox }, async (t) => {
   const button = (id, name) => [...document.getElementById(id).shadowRoot.querySelectorAll("button")].find((button) => button.textContent === name);
   await readAlong({
     reach: (id) => eventually(async () => assert.ok(await browser.run(isReady, id), `${id} is not ready`)),
+    run: browser.run,
     press: (id, name) => browser.click(button, id, name),
     type: (id, line) => browser.type(`${line}\uE007`, (id) => document.getElementById(id).shadowRoot.querySelector(".console input"), id),
     text: (id, selector) => browser.run((id, selector) => document.getElementById(id).shadowRoot.querySelector(selector).innerText, id, selector),

@@ -1,7 +1,7 @@
 // The console's line editor and notes.
 import assert from "node:assert/strict";
 import * as hooks from "node:test";
-import { eventually, site } from "./harness.js";
+import { eventually, onStage, site } from "./harness.js";
 
 const { test } = hooks;
 const open = site(hooks);
@@ -11,7 +11,7 @@ test("replies are exact, with notes beside them", async (t) => {
   const { page, type, logs, counts } = await open(t);
   await type('SET "a b" "x\\ty" EX 10', '2 GET "a b"', "GTE k", 'GET "open', "LAB ADVANCE 1s");
   await logs(/time is standing still[^]*did you mean GET\?[^]*a quote is left open[^]*LAB ADVANCE 1s\s*not Redis/);
-  assert.deepEqual(await page.locator(".reply").allTextContents(), [
+  assert.deepEqual(await page.locator(".log .reply").allTextContents(), [
     "OK",
     '"x\\ty"\n"x\\ty"',
     "(error) ERR unknown command 'GTE', with args beginning with: 'k' ",
@@ -66,7 +66,7 @@ test("Enter during Korean composition submits nothing", async (t) => {
   await counts(".exchange", 0);
   await input.press("Enter");
   await logs(/SET 키 값\s+OK/);
-  await counts('[data-key="키"]', 1);
+  await counts(onStage("키"), 1);
 });
 
 test("the console can subscribe and still type", async (t) => {
@@ -86,9 +86,10 @@ test("huge replies and lines are cut, and say so", async (t) => {
 });
 
 test("on a phone, completions and history can be tapped, and the sentence stays in sight", async (t) => {
-  const { page, input, type, shows } = await open(t, undefined, { viewport: { width: 360, height: 400 }, hasTouch: true, isMobile: true });
+  const { page, input, type, shows, says } = await open(t, undefined, { viewport: { width: 360, height: 400 }, hasTouch: true, isMobile: true });
   for (const name of ["autocorrect", "autocapitalize", "autocomplete"]) assert.equal(await input.getAttribute(name), "off");
   await type("SET k v EX 5");
+  await says(/SET gave k a deadline/);
   await shows(".echo", /SET gave k a deadline/);
   const sentence = await page.locator(".echo").boundingBox();
   assert.ok(sentence.y >= 0 && sentence.y + sentence.height <= 400);

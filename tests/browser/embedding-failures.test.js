@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
-import { dist, serve } from "./harness.js";
+import { dist, onStage, serve } from "./harness.js";
 import { blog, policy } from "./host.js";
 
 const post = blog({ before, after });
@@ -34,7 +34,7 @@ test("a bad attribute is named in its own element, and mending it draws the figu
 test("a bad set-up line is named in the element that has it, and the rest still runs", async (t) => {
   const { figure } = await post(t, `${lab('id="bad" run="r"', "SET a 1\nLAB FILL many\nSET b 2")}<keyspace-lab id="sharer" run="r"></keyspace-lab>${lab('id="other"')}`);
   await (await figure("bad").ready()).shows(".problems", /line 2, LAB FILL many/);
-  await figure("bad").counts(".chip", 2);
+  await figure("bad").counts(onStage(), 2);
   for (const id of ["sharer", "other"]) assert.equal(await (await figure(id).ready()).element.locator(".problems").isVisible(), false);
 });
 
@@ -61,14 +61,15 @@ test("a server that gives the wasm the wrong type still works", async (t) => {
   const body = await readFile(`${dist}/figure/keyspace-lab_bg.wasm`);
   const server = await serve(dist, { "/lab/figure/keyspace-lab_bg.wasm": { body, headers: { "content-type": "application/octet-stream" } } });
   t.after(server.close);
-  await (await (await post(t, lab(""), { lab: server })).figure().ready()).counts(".chip", 1);
+  await (await (await post(t, lab(""), { lab: server })).figure().ready()).counts(onStage(), 1);
 });
 
 test("a run too long for a link offers its script instead", async (t) => {
   const noise = (await readFile(`${dist}/keyspace-lab_bg.wasm`)).toString("base64url").slice(0, 1_200_000);
   const { page, figure } = await post(t, lab("", `${noise.match(/.{1,20000}/g).map((value) => `SET k ${value}`).join("\n")}\nSET last 1`));
   const one = await figure().ready();
-  await one.counts(".chip", 2);
+  await one.counts(onStage(), 2);
+  await one.more();
   await one.link.click();
   await one.shows(".notice", /too long for a link/);
   assert.ok((await one.notice.getByRole("textbox").inputValue()).includes("SET last 1"));

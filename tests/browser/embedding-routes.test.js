@@ -23,7 +23,7 @@ test("the guide's first snippet works under the guide's policy", async (t) => {
   const csp = `default-src 'self'; ${snippets("Headers")[0].replace("Content-Security-Policy:", "").trim()}`;
   const { page, figure } = await post(t, snippets("Embedding figures")[0], { head: "", csp });
   const one = await figure().ready();
-  await one.says(/Round \d+ looked at/);
+  await one.says(/^This cycle deleted \d+ keys/);
   await one.press("Use the Redis 5 rule");
   await one.logs(/LAB EXPIRY classic/);
   assert.deepEqual(await page.evaluate("violations"), []);
@@ -60,7 +60,8 @@ test("embed.html works in a sandbox without storage, and the host follows its he
 
 test("the guide's sandbox lets a reader open the playground", async (t) => {
   const { page } = await post(t, snippets("In an iframe")[1], { head: "" });
-  const { link } = await figure(page.frames()[1]).ready();
+  const { link, more } = await figure(page.frames()[1]).ready();
+  await more();
   const [playground] = await Promise.all([page.context().waitForEvent("page"), link.click()]);
   await learner(playground).logs(/SET k v EX 10/);
 });

@@ -4,24 +4,14 @@ import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { readQuery } from "../../static/js/link.js";
-import { dist, eventually, learner } from "./harness.js";
-import { blog } from "./host.js";
+import { dist, eventually, learner, onStage } from "./harness.js";
+import { blog, COUNT_WAKES, sleeps } from "./host.js";
 
 const post = blog({ before, after });
 const FIGURES = ["dicts", "sampling", "eviction", "morris", "console"];
 const GAP = '<div class="gap"></div>';
 const lab = (attributes, script, more = "") => `<keyspace-lab ${attributes}>${script === undefined ? "" : `<pre>\n${script}\n</pre>`}${more}</keyspace-lab>`;
 const specOf = async (link) => readQuery((await link.getAttribute("href")).split("?")[1]);
-
-/** Runs in the page: counts every timer and frame that is asked for. */
-const COUNT_WAKES = `wakes = 0;
-  const realTimeout = setTimeout.bind(window);
-  for (const name of ["setTimeout", "setInterval", "requestAnimationFrame"]) {
-    const real = window[name].bind(window);
-    window[name] = (...parts) => (wakes++, real(...parts));
-  }
-  wakesSoon = (before = wakes) => new Promise((resolve) => realTimeout(() => resolve(wakes - before), 300));`;
-const sleeps = (page) => eventually(async () => assert.equal(await page.evaluate("wakesSoon()"), 0));
 
 test("embed.js is at most 5 KB gzipped", async () => {
   assert.ok(gzipSync(await readFile(`${dist}/embed.js`)).length <= 5000);
@@ -42,14 +32,15 @@ test("ten figures work across origins under a strict policy, load once when near
   }
   assert.equal(await page.evaluate(() => document.activeElement.localName), "input");
 
-  await figure("f0").press("GET otp:7");
-  await figure("f0").says(/GET looked at otp:7/);
-  await figure("f5").says(/otp:7 is dead/);
+  await figure("f0").press("Wait 7 s, then GET otp:7");
+  await figure("f0").says(/deletes both entries/);
+  await figure("f5").says(/is in two tables/);
   for (const id of ["f1", "f2", "f3"]) {
     const sentence = figure(id).element.locator(".sentence");
     const before = await sentence.innerText();
     await figure(id).element.locator("button.primary").click();
     await eventually(async () => assert.notEqual(await sentence.innerText(), before));
+    await figure(id).finish();
   }
   await sleeps(page);
   assert.deepEqual(await page.evaluate("violations"), []);
@@ -67,6 +58,7 @@ test("attributes, the <pre> and buttons make the run, and its link opens the pre
   const { page, figure } = await post(t, lab(attributes, script, buttons), { js: "heard = 0; addEventListener('keydown', () => heard++)" });
   const one = await figure().ready();
   assert.equal(await one.element.locator("pre").isVisible(), false);
+  await one.more();
   assert.equal(await one.element.getByLabel("키", { exact: true }).inputValue(), "a");
   await one.press("<i>Add</i>");
   await one.type("TIME");
@@ -98,7 +90,7 @@ test("a shared run takes the first <pre> whichever element is reached first, and
   await top.type("SET typed 3", "MGET first second");
   await top.logs(/1\) "1"\s+2\) \(nil\)/);
   assert.equal((await specOf(top.link)).seed, 9);
-  await (await figure("middle").ready()).counts(".chip", 2);
+  await (await figure("middle").ready()).counts(onStage(), 2);
 
   await page.evaluate(() => document.querySelectorAll("#top, #middle").forEach((element) => element.remove()));
   await (await figure("end").ready()).logs(/SET typed 3/);
@@ -118,7 +110,7 @@ test("elements can be added, moved, rewritten and removed", async (t) => {
   const one = await figure().ready();
   await one.type("SET typed 1");
   await page.evaluate("document.querySelector('aside').append(element); element.setAttribute('theme', 'dark'); element.setAttribute('figure', 'dicts console')");
-  await one.counts(".chip", 2);
+  await one.counts(onStage(), 2);
   await one.logs(/SET k first[^]*SET typed 1/);
 
   await page.evaluate("element.firstChild.textContent = 'SET k second'");
@@ -190,7 +182,7 @@ test("play holds off screen and in a hidden tab, and nothing runs meanwhile", as
   await holds();
   await setHidden(false);
   await runs();
-  await one.press("Pause");
+  await one.element.locator("[part=action]", { hasText: "Pause" }).click();
   await holds();
 });
 

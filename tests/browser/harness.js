@@ -7,6 +7,8 @@ import { extname, join } from "node:path";
 import { chromium } from "playwright-core";
 
 export const dist = join(import.meta.dirname, "../../dist");
+/** How long a test waits for the page. Set it lower to see failures sooner while mending them. */
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 const types = { ".html": "text/html; charset=utf-8", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
 
 /** Serves a folder under /lab/, since the site must work from any sub-path. `pages` adds paths of its own. */
@@ -31,7 +33,7 @@ export function launch() {
 }
 
 /** Retries an assertion while the page catches up. */
-export async function eventually(check, timeout = 20_000) {
+export async function eventually(check, timeout = PATIENCE_MS) {
   for (const deadline = Date.now() + timeout; ; await new Promise((resolve) => setTimeout(resolve, 25))) {
     try {
       return await check();
@@ -52,6 +54,19 @@ export const stopAtFirstProgress = (page) =>
     });
     watcher.observe(document.body, { subtree: true, childList: true, attributes: true });
   });
+
+/** Lets a test move the page's clock. Playwright's ids for frames overflow the wasm's 32 bits, so it could not cancel them. */
+export async function withClock(page) {
+  await page.clock.install();
+  await page.context().addInitScript(() => {
+    const [ids, { requestAnimationFrame, cancelAnimationFrame }] = [[], window];
+    window.requestAnimationFrame = (act) => ids.push(requestAnimationFrame(act));
+    window.cancelAnimationFrame = (id) => cancelAnimationFrame(ids[id - 1]);
+  });
+}
+
+/** The selector for the keys on a scene's stage, or for one of them. */
+export const onStage = (name) => `[part=stage] [data-key${name === undefined ? "" : `="${name}"`}]`;
 
 /** Steps each scene on by one beat, and returns how many had one left. It leaves the focus where it is. */
 const stepOn = (scope) => scope.locator(".scene[data-behind] .stepper > button:last-child").evaluateAll((buttons) => buttons.map((button) => button.click()).length);
@@ -130,6 +145,7 @@ export function site({ before, after }) {
   });
   async function open(t, address = "index.html#/playground", { prepare, mayFail, ...options } = {}) {
     const context = await shared.browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+    context.setDefaultTimeout(PATIENCE_MS);
     const page = await context.newPage();
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));

@@ -1,7 +1,18 @@
 // Someone's blog: a second origin, with a strict policy, that embeds figures from the first.
-import { learner, serve, site } from "./harness.js";
+import assert from "node:assert/strict";
+import { eventually, learner, serve, site } from "./harness.js";
 
 export const policy = (lab) => `default-src 'none'; script-src 'self' ${lab} 'wasm-unsafe-eval'; connect-src ${lab}; style-src 'self'; img-src 'self'; frame-src ${lab}`;
+
+/** Runs in the page: counts every timer and frame that is asked for. */
+export const COUNT_WAKES = `wakes = 0;
+  const realTimeout = setTimeout.bind(window);
+  for (const name of ["setTimeout", "setInterval", "requestAnimationFrame"]) {
+    const real = window[name].bind(window);
+    window[name] = (...parts) => (wakes++, real(...parts));
+  }
+  wakesSoon = (before = wakes) => new Promise((resolve) => realTimeout(() => resolve(wakes - before), 300));`;
+export const sleeps = (page) => eventually(async () => assert.equal(await page.evaluate("wakesSoon()"), 0));
 
 /** Registers the hooks for one test file, and returns a function that publishes a post and opens it. */
 export function blog(hooks) {
@@ -46,8 +57,8 @@ export function figure(page, id) {
     ready: () => reach("ready"),
     failed: () => reach("failed"),
     notice: element.locator(".notice"),
-    link: element.getByRole("link", { name: /Open in playground|플레이그라운드에서 열기/ }),
-    time: () => element.locator(".clock .time").innerText(),
+    link: element.getByRole("link", { name: /Open in playground|플레이그라운드에서 열기/, includeHidden: true }),
+    time: () => element.locator(".clock .time").textContent(),
   };
   return self;
 }

@@ -39,7 +39,7 @@ test("an element speaks its post's language or its own, and keeps its run when t
   const { figure, requests } = await post(t, `<div lang="ko-KR">${element('id="a"')}<p class="gap"></p>${element('id="b" lang="en"')}</div>`);
   const first = await figure("a").ready();
   await first.type("SET k v");
-  await first.says(/^SET 명령이 k 키를 저장/);
+  await first.says(/^SET 명령이 k 키를 썼습니다/);
   assert.deepEqual(requests.filter((url) => url.includes("/text/en")), []);
   await first.element.evaluate((element) => element.setAttribute("lang", "en"));
   await first.says(/^SET wrote k/);

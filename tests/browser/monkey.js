@@ -52,6 +52,9 @@ export async function romp({ seed, steps, lines }) {
       set(input, pick(lines).replace(/\b[KV]\b|\bN(?=m?s?\b)/g, (letter) => words[letter]()));
       return input.form.requestSubmit();
     }
+    // Most of a scene's controls are under More, which closes whenever the figure changes.
+    const more = document.querySelector(".playground [part=more][aria-expanded=false]");
+    if (place === ".figure" && more && below(2) === 0) return more.click();
     const control = pick(within(place).filter((control) => !startsOver(control) || below(4) === 0));
     if (!control.matches("[data-key]")) pressed.push(`${place === ".figure" ? figure() : "page"}: ${nameOf(control)}`);
     if (control.matches("select")) set(control, pick(control.options).value);

@@ -74,20 +74,31 @@ test("a focused control keeps its own keys, but never PageUp and PageDown", asyn
   await step("PageUp", 1);
 });
 
+test("Escape closes the menu of figures or the Rust before it leaves", async (t) => {
+  const { page, press, counts, step } = await presenting(t);
+  for (const [opener, opened] of [["In production", "[role=menu]:visible"], ["Read the Rust that just ran", ".source:visible"]]) {
+    await press(opener);
+    await counts(opened, 1);
+    await page.keyboard.press("Escape");
+    await counts(opened, 0);
+  }
+  await step("PageDown", 1);
+});
+
 test("the type is large, and every example fits the screen", async (t) => {
   const { page, press, show, counts } = await open(t, "index.html");
   await press("Present");
-  for (const [width, height] of [[1920, 1080], [1280, 720]]) {
+  for (const [width, height] of [[1920, 1080], [1280, 720], [1024, 768]]) {
     await page.setViewportSize({ width, height });
     for (const [name, figure] of [["Sampling", "sampling"], ["Eviction", "eviction"], ["LFU counter", "morris"], ["Dicts", "dicts"]]) {
       await show(name);
       await counts(`.figure[data-figure="${figure}"]`, 1);
       const { sizes, overflowing } = await page.evaluate(() => ({
         sizes: [".sentence", ".log"].map((part) => parseFloat(getComputedStyle(document.querySelector(part)).fontSize)),
-        overflowing: ["html", ".panel", ".body"].filter((part) => document.querySelector(part).scrollHeight > document.querySelector(part).clientHeight + 1),
+        overflowing: ["html", ".panel", ".sentence"].filter((part) => document.querySelector(part).scrollHeight > document.querySelector(part).clientHeight + 1),
       }));
       assert.deepEqual(overflowing, [], `${figure} at ${width}`);
-      assert.ok(sizes.every((size) => size >= height / 36), `${sizes} at ${width}`);
+      assert.ok(sizes.every((size) => size >= Math.min(height / 36, width / 57)), `${sizes} at ${width}`);
     }
   }
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { readQuery, writeQuery } from "../../static/js/link.js";
-import { eventually, site } from "./harness.js";
+import { eventually, onStage, site } from "./harness.js";
 import { capture, downloaded, openFile, replies, stored } from "./playground.js";
 
 const open = site({ before, after });
@@ -99,7 +99,7 @@ test("a capture leaves as stand-ins, also after a reload, unless the real data i
 test("a picture is drawn from the stand-ins", async (t) => {
   const tab = await open(t);
   await openFile(tab, capture(5));
-  await tab.shows(".figure", /ann1/);
+  await tab.counts(onStage("session:ann1@example.com"), 1);
   await tab.page.evaluate(() => {
     const { decode } = HTMLImageElement.prototype;
     HTMLImageElement.prototype.decode = function () {

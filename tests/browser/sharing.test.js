@@ -19,7 +19,7 @@ for (const name of ["link-v1-plain.txt", "link-v1-z.txt"]) test(`${name} still o
 
 test("each route opens what it names, also when only the hash changes", async (t) => {
   const tab = await open(t, "index.html");
-  await tab.says(/otp:7 is dead/);
+  await tab.says(/is in two tables/);
   await goTo(tab.page, "#/playground?figure=eviction&theme=dark&lang=ko");
   await tab.counts('.figure[data-figure="eviction"]', 1);
   await replies(tab, "DBSIZE", "(integer) 0");
@@ -74,7 +74,7 @@ test("the copied link opens the same moment, by keyboard alone", async (t) => {
   for (const line of ["RANDOMKEY", "DBSIZE", "PEXPIRETIME key:3"]) {
     await tab.type(line);
     await tab.logs(new RegExp(line));
-    await replies(other, line, await tab.page.locator(".reply").last().innerText());
+    await replies(other, line, await tab.page.locator(".log .reply").last().innerText());
   }
 });
 
@@ -132,7 +132,8 @@ test("the base address can be set, is remembered, and warns when others cannot r
 
 for (const [colorScheme, ground, dead] of [["light", "255,255,255", "187,68,0"], ["dark", "18,22,29", "255,149,87"]]) {
   test(`the ${colorScheme} picture has the theme's colours, the sentence and the drawing, even from a phone`, async (t) => {
-    const tab = await open(t, "index.html", { colorScheme, viewport: { width: 360, height: 740 } });
+    const tab = await open(t, "index.html", { colorScheme, reducedMotion: "reduce", viewport: { width: 360, height: 740 } });
+    await tab.type("LAB ADVANCE 7s");
     await tab.says(/is dead/);
     await tab.press("Share / embed");
     assert.ok(await tab.page.evaluate(() => [document.documentElement, document.querySelector("dialog")].every((box) => box.scrollWidth <= box.clientWidth)));
@@ -145,7 +146,7 @@ for (const [colorScheme, ground, dead] of [["light", "255,255,255", "187,68,0"],
         const { data } = pen.getImageData(0, top, image.width, bottom - top);
         return new Set(Array.from({ length: data.length / 4 }, (_, pixel) => data.subarray(pixel * 4, pixel * 4 + 3).join()));
       };
-      return { width: image.width, foot: [...colours(image.height - 30, image.height)], sentence: colours(40, 100).has(dead), drawing: colours(200, 500).has(dead) };
+      return { width: image.width, foot: [...colours(image.height - 30, image.height)], sentence: colours(40, 100).has(dead), drawing: colours(250, image.height - 30).has(dead) };
     }, [png.toString("base64"), dead]);
     assert.deepEqual(seen, { width: 1760, foot: [ground], sentence: true, drawing: true });
   });

@@ -53,6 +53,10 @@ test("storage-v2.json still opens", async (t) => {
   const tab = await open(t, undefined, restored(JSON.parse(format("storage-v2.json"))));
   await tab.press("Back to my run");
   await isSampleRun(tab);
+  // It does not say how it began, so Reset keeps all of it.
+  await tab.type("FLUSHALL");
+  await tab.press("Reset");
+  await isSampleRun(tab);
 });
 
 test("a run from version 1 loses its passwords, and stays if it cannot be moved", async (t) => {
@@ -71,7 +75,7 @@ test("pressing buttons is work, which another tab, Undo and a reload all keep", 
   const tab = await open(t, "index.html", WIDE);
   await tab.shows(".stage-bar", /Example run/);
   await tab.press("+1 s");
-  await tab.page.locator(".figure .controls button").first().click();
+  await tab.page.locator("[part=action]").click();
   await tab.press("+1 s");
   await tab.show("Eviction");
   await tab.logs(/otp:7/);
@@ -113,7 +117,7 @@ test("leaving asks first if a big run has not been saved", async (t) => {
 });
 
 test("a reload restores the run, however it began", async (t) => {
-  for (const [address, keys] of [["index.html#/playground", 2], [linkTo("SET linked 1"), 3], ["index.html", 7]]) {
+  for (const [address, keys] of [["index.html#/playground", 2], [linkTo("SET linked 1"), 3], ["index.html", 6]]) {
     const tab = await open(t, address);
     await tab.type("SET a 1 EX 100", "LAB ADVANCE 1s", "SET b 2");
     await tab.show("Eviction");
@@ -122,6 +126,28 @@ test("a reload restores the run, however it began", async (t) => {
     await replies(tab, "TTL a", "(integer) 99");
     await replies(tab, "DBSIZE", `(integer) ${keys}`);
     await tab.counts(".notice", 0);
+  }
+});
+
+test("Reset goes to the same place after a reload, and after a second one", async (t) => {
+  const place = async ({ page }) => [await page.locator(".figure").getAttribute("data-figure"), await page.locator(".clock .time").innerText(), await page.locator(".stage-bar").innerText(), await page.locator(".exchange").allTextContents()];
+  const goOn = (tab) => tab.type("LAB ADVANCE 1s", "SET mine 1");
+  const branchEarly = async (tab) => (await tab.page.getByRole("slider").press("Home"), tab.type("SET mine 1"));
+  const link = linkTo("SET a 1\nLAB ADVANCE 5s");
+  for (const [address, lines, work] of [["index.html", 6, goOn], ["index.html#/playground", 0, goOn], [link, 2, goOn], [link, 2, branchEarly]]) {
+    const tab = await open(t, address, WIDE);
+    await tab.says(/^(?!Setting)/);
+    await tab.counts(".exchange", lines);
+    const opened = await place(tab);
+    for (const reloads of [2, 1]) {
+      await work(tab);
+      for (let done = 0; done < reloads; done++) {
+        await tab.page.reload();
+        await tab.logs(/SET mine 1/);
+      }
+      await tab.press("Reset");
+      await eventually(async () => assert.deepEqual(await place(tab), opened));
+    }
   }
 });
 
@@ -136,9 +162,9 @@ test("mistakes that look like a redis.conf are still mistakes after a reload", a
 test("an example is still an example after a reload, and is not offered as the reader's", async (t) => {
   const tab = await open(t, "index.html", WIDE);
   await tab.show("Sampling");
-  await tab.says(/Round 1/);
+  await tab.says(/^Some of these keys are past their deadline/);
   await tab.page.reload();
-  await tab.says(/Round 1/);
+  await tab.says(/^Some of these keys are past their deadline/);
   await tab.shows(".stage-bar", /Example run/);
   const fresh = await visit(tab.page.context());
   await fresh.input.waitFor();

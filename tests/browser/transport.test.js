@@ -1,7 +1,7 @@
 // Time: play, long work, Undo, the scrubber, and what is left when the wasm fails.
 import assert from "node:assert/strict";
 import * as hooks from "node:test";
-import { eventually, site, stopAtFirstProgress } from "./harness.js";
+import { eventually, onStage, site, stopAtFirstProgress } from "./harness.js";
 
 const { test } = hooks;
 const open = site(hooks);
@@ -11,38 +11,39 @@ test("play runs the clock at the chosen speed, and is one line", async (t) => {
   await type("SET k v EX 60");
   await page.getByLabel("Speed").selectOption("3600×");
   await press("Play");
-  await counts('[data-key="k"]', 0);
-  await press("Pause");
+  await counts(onStage("k"), 0);
+  await page.locator(".transport .pause").click();
   await logs(/LAB ADVANCE/);
   await counts(".badge", 1);
   await press("Undo");
   await shows(".clock .time", /^\+00:00:00\.000$/);
-  await counts('[data-key="k"]', 2);
+  await counts(onStage("k"), 1);
 });
 
 test("the skip buttons, Undo and Reset", async (t) => {
   const { press, shows, says, type, counts } = await open(t, "index.html");
   for (const button of ["+1 s", "+1 min", "+1 day"]) await press(button);
-  await shows(".clock .time", /^\+1 d 00:01:19\.000$/);
+  await shows(".clock .time", /^\+1 d 00:01:12\.000$/);
   await type("HELP");
   await press("Undo");
-  await shows(".clock .time", /^\+00:01:19\.000$/);
+  await shows(".clock .time", /^\+00:01:12\.000$/);
   await type("FLUSHALL");
   await press("Reset");
-  await says(/^otp:7 is dead/);
+  await says(/^A key with .* is in two tables/);
   await press("Undo");
-  await counts(".chip", 0);
+  await counts(onStage(), 0);
 });
 
 test("changing figure keeps a run that the learner has typed in", async (t) => {
   const { type, show, counts, press, says } = await open(t, "index.html");
   await type("SET mine v EX 100");
   await show("Sampling");
-  await counts('[data-key="mine"]', 1);
+  await counts(onStage("mine"), 1);
   await press("Load the example");
-  await says(/goes again/);
+  await says(/^Some of these keys are past their deadline/);
+  await counts(onStage("mine"), 0);
   await press("Undo");
-  await counts('[data-key="mine"]', 1);
+  await counts(onStage("mine"), 1);
 });
 
 test("long work shows progress, and Stop keeps what was done", async (t) => {
@@ -54,7 +55,7 @@ test("long work shows progress, and Stop keeps what was done", async (t) => {
   const size = async () => {
     await type("CLEAR", "DBSIZE");
     await logs(/\(integer\)/);
-    return Number((await page.locator(".reply").innerText()).slice(10));
+    return Number((await page.locator(".log .reply").innerText()).slice(10));
   };
   const stoppedAt = await size();
   assert.ok(stoppedAt > 0 && stoppedAt < 3_000_000);
@@ -80,48 +81,50 @@ test("stopping an Undo that has far to replay loses nothing", async (t) => {
 });
 
 test("the scrubber goes back, acting there branches, and Undo restores the old future", async (t) => {
-  const { page, type, press, counts, shows } = await open(t);
+  const { page, type, press, counts, shows, finish } = await open(t);
   await type("SET early v EX 30", "LAB ADVANCE 60s", "SET late v");
-  await counts('[data-key="early"]', 0);
+  await finish();
+  await counts(onStage("early"), 0);
   const scrubber = page.getByRole("slider");
   const last = Number(await scrubber.getAttribute("max"));
   await scrubber.fill(String(Math.round(last / 4)));
   await shows(".clock .time", /^\+00:00:1[45]\./);
-  await counts('[data-key="early"]', 2);
-  await counts('[data-key="late"]', 0);
+  await counts(onStage("early"), 1);
+  await counts(onStage("late"), 0);
   await counts(".exchange", 1);
   await scrubber.press("End");
-  await counts('[data-key="late"]', 1);
+  await counts(onStage("late"), 1);
   await scrubber.press("Home");
-  await counts(".chip", 0);
+  await counts(onStage(), 0);
   await scrubber.press("ArrowRight");
   await type("SET branch v");
-  await counts("[data-table=main] .chip", 2);
+  await finish();
+  await counts(onStage(), 2);
   await eventually(async () => assert.equal(await scrubber.getAttribute("max"), "2"));
   await press("Undo");
   await shows(".clock .time", /^\+00:01:00\.000$/);
-  await counts('[data-key="late"]', 1);
-  await counts('[data-key="branch"]', 0);
+  await counts(onStage("late"), 1);
+  await counts(onStage("branch"), 0);
 });
 
 test("the opening lesson can be followed by keyboard alone", async (t) => {
   const { page, says } = await open(t, "index.html");
-  await says(/otp:7 is dead/);
+  await says(/is in two tables/);
   const tabTo = async (text) => {
     for (let presses = 0; (await page.evaluate(() => document.activeElement.textContent)) !== text; presses++) {
       assert.ok(presses < 80, `cannot reach ${text}`);
       await page.keyboard.press("Tab");
     }
   };
-  await tabTo("GET otp:7");
+  await tabTo("Wait 7 s, then GET otp:7");
   await page.keyboard.press("Enter");
-  await says(/deleted it from both tables/);
+  await says(/deletes both entries/);
   await tabTo("Dicts");
   await page.keyboard.press("ArrowRight");
   await says(/active cycle is switched off/);
   await tabTo("Load the example");
   await page.keyboard.press("Enter");
-  await says(/^Round 1/);
+  await says(/^Some of these keys are past their deadline/);
 });
 
 test("a wasm that fails to load is reported", async (t) => {

@@ -52,8 +52,6 @@ const FILLINGS = {
   "variant.{label}": () => find(/sides: (\[\[.*)/g).flatMap((sides) => captures(sides, /\["([^"]*)"/g)),
   "traffic.{}": () => trafficOptions().map(([name]) => name.toLowerCase()),
   "{key}.{choice}": () => trafficOptions().flatMap(([name, , ...choices]) => choices.map((choice) => `traffic.${name.toLowerCase()}.${choice}`)),
-  "sampling.{name}": () => find(/\bchoice\("(\w+)"\)/g),
-  "eviction.{ranking}.{text}": () => strings(/let ranking = match policy.ranking\(\) \{([^}]*)/g).flatMap((ranking) => find(/by_ranking\(policy, "(\w+)"/g).map((text) => `${ranking}.${text}`)),
   "${name}.title": () => find(/showDialog\(\s*text,\s*"(\w+)"/g),
   "share.${name}": shareKinds,
   "share.${kind}": shareKinds,
