@@ -175,9 +175,9 @@ test("nothing moves for a reader who prefers reduced motion", async (t) => {
 test("a screen reader is told what the pictures single out", async (t) => {
   const { page, show, says, press, more, type } = await post.open(t, "index.html#?figure=sampling", { reducedMotion: "reduce" });
   const told = (pattern) => eventually(async () => assert.match(await page.locator(".figure").ariaSnapshot(), pattern));
+  const openTable = () => more().then(() => page.getByText("The picture as a table").click());
   await press("Run one cycle");
-  await more();
-  await page.getByText("The picture as a table").click();
+  await openTable();
   await says(/go again/);
   // The keys that have died are those called otp.
   const [dead, alive] = await Promise.all([".hatch", ".ring"].map((face) => page.locator(`.marks .sampled ${face}`).count()));
@@ -187,7 +187,7 @@ test("a screen reader is told what the pictures single out", async (t) => {
   await told(/img .*otp:\d+: looked at, dead and so deleted/);
   for (const [tab, pattern, act] of [
     ["Dicts", /img .*otp:7: in bucket \d of the main dict and bucket \d of the expires dict: died 3 s ago/, () => type("LAB ADVANCE 7s")],
-    ["Eviction", /img .*(\w+:\d+: [^.]+, sampled.*){5}/, () => press("Write a key").then(() => says(/samples just 5/))],
+    ["Eviction", /(row "\w+:\d+ \w+, sampled".*){5}/s, () => press("Write a key").then(openTable).then(() => says(/samples just 5/))],
     ["LFU counter", /img .*The counter, after decay: \d+/],
     ["Timeline", /Origin queries: peak \d+\/s.*The tallest bar is 2 s from now/s],
     ["Memory", /RSS \(modelled\): peak [\d.]+ MB\. Used memory: peak/],
