@@ -39,6 +39,10 @@ impl Spot {
         Self { at: (right, y), anchor: Anchor::End, room }
     }
 
+    pub fn with_room(self, room: f64) -> Self {
+        Self { room, ..self }
+    }
+
     pub fn room(self) -> f64 {
         self.room
     }

@@ -107,6 +107,11 @@ fn of_state(look: Look, moment: &Moment) -> Sentence {
         _ if moment.at_lock > 0 => sentence!(words, "flow.locked", n = count(moment.at_lock)),
         _ if moment.queued > 0 && is_flowing => sentence!(words, "flow.queue_flowing"),
         _ if moment.queued > 0 => match keys {
+            Some(_)
+                if moment.keys_asked_for == moment.keys.len() as u64 && moment.keys_gone() * 2 < moment.keys.len() =>
+            {
+                sentence!(words, "flow.stampede_lingers", n = count(moment.queued))
+            }
             Some(keys) => sentence!(words, "flow.stampede", n = count(moment.queued), keys = count(keys)),
             None => of_queue(look, moment),
         },

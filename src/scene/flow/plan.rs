@@ -108,6 +108,14 @@ impl Plan {
         plan
     }
 
+    /// On a narrow stage, a pen whose neighbour is empty has the whole line for its label.
+    pub fn beside(&self, mut pen: Pen, neighbours: u64) -> Pen {
+        if !self.is_wide && neighbours == 0 {
+            pen.label = pen.label.with_room(self.redis.width() - 60.0);
+        }
+        pen
+    }
+
     fn wide(look: Look) -> Self {
         let (width, top, bottom, upper, lower) = (look.width, 22.0, 180.0, 74.0, 168.0);
         let (clients_end, redis_width, database_start) = (38.0, 136.0, width - 48.0);
@@ -169,7 +177,7 @@ impl Plan {
                 back: (0.0, -NARROW_PITCH),
                 abreast: (room / NARROW_PITCH) as usize,
                 deep: ((bottom - top - 21.0) / NARROW_PITCH) as usize,
-                label: if is_left { Spot::from(x, top + 11.0, room) } else { Spot::until(x, top + 11.0, room) },
+                label: if is_left { Spot::from(x, top + 9.0, room) } else { Spot::until(x, top + 9.0, room) },
             }
         };
         Self {

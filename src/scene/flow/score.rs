@@ -14,7 +14,9 @@ type Cells = [(&'static str, String, bool); 3];
 /// A wait that a person would notice.
 const SLOW_US: u64 = 10_000;
 const CELLS_WIDTH: f64 = 350.0;
-const EDGES: [f64; 4] = [0.0, 0.385, 0.735, 1.0];
+/// Where the three cells begin and end. A time needs the most room.
+const TRAFFIC_EDGES: [f64; 4] = [0.0, 0.385, 0.745, 1.0];
+const WALK_EDGES: [f64; 4] = [0.0, 0.3, 0.6, 1.0];
 
 fn number(n: u64) -> String {
     if n < 100_000 { count(n) } else { rough(n) }
@@ -39,15 +41,16 @@ fn of_traffic(look: Look, Score { counts, slowest_us }: Score, uses_origin: bool
 fn of_walk(look: Look, walking: Walking) -> Cells {
     [
         ("flow.score_commands", number(walking.commands), false),
-        ("flow.score_time", wait(look, walking.answered_us - walking.began_us), false),
         ("flow.score_trips", number(walking.trips), false),
+        ("flow.score_time", wait(look, walking.answered_us - walking.began_us), false),
     ]
 }
 
 pub fn draw(picture: &mut Picture, look: Look, plan: &Plan, moment: &Moment) {
     let (words, view) = (look.words, &look.session.page.views.flow);
     let is_about_walk = moment.is_walking || view.highlights.iter().any(|(told, _)| *told == Highlight::Pipeline);
-    let (cells, earlier, was) = match moment.walking.filter(|_| is_about_walk) {
+    let walking = moment.walking.filter(|_| is_about_walk);
+    let (cells, earlier, was) = match walking {
         Some(walking) => {
             (of_walk(look, walking), view.earlier_walk().map(|walk| of_walk(look, walk)), "flow.last_time")
         }
@@ -61,9 +64,10 @@ pub fn draw(picture: &mut Picture, look: Look, plan: &Plan, moment: &Moment) {
             )
         }
     };
+    let edges = if walking.is_some() { WALK_EDGES } else { TRAFFIC_EDGES };
     let (top, width) = (plan.score_top, look.width.min(CELLS_WIDTH));
     for (nth, (key, value, is_bad)) in cells.iter().enumerate() {
-        let (left, room) = (width * EDGES[nth], width * (EDGES[nth + 1] - EDGES[nth]) - 2.0);
+        let (left, room) = (width * edges[nth], width * (edges[nth + 1] - edges[nth]) - 2.0);
         let (spot, title) = (|y| Spot::from(left, top + y, room), text!(words, key));
         let font = if Font::Large.width_of(value) < room { Font::Large } else { Font::Bold };
         picture.label(format!("score title {nth}"), "muted", spot(10.0), &title);

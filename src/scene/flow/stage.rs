@@ -208,11 +208,16 @@ impl Stage<'_> {
 
     fn near_side(&mut self, scales: Scales) {
         let (Plan { requests, answers, at_thread, at_lock, .. }, moment) = (&self.plan, self.moment);
-        let (requests, answers, at_thread, at_lock) = (*requests, *answers, *at_thread, *at_lock);
+        let (requests, answers, at_thread, at_lock) = (
+            *requests,
+            *answers,
+            self.plan.beside(*at_thread, moment.at_lock),
+            self.plan.beside(*at_lock, moment.at_thread + bunch(moment)),
+        );
         let waiting = if bunch(moment) > 0 {
             let dots = bunch(moment).div_ceil(scales.at_thread) as usize;
             let pen = if self.plan.is_wide { at_thread.astride(requests, dots) } else { at_thread };
-            let (from, to) = pen.around(dots, self.plan.radius + 2.5);
+            let (from, to) = pen.around(dots, self.plan.radius + 2.0);
             let parcel = self.picture.panel("parcel", "vessel held", from, to);
             parcel.entering_from(shifted(parcel.at, pen.place(dots - 1), requests.from));
             self.pen("bunch", "flow.together", pen, bunch(moment), scales.at_thread, requests)
@@ -243,7 +248,8 @@ impl Stage<'_> {
 
     fn far_side(&mut self, scales: Scales) {
         let (Plan { queries, refills, at_database, gave_up: floor, .. }, moment) = (&self.plan, self.moment);
-        let (queries, refills, at_database, floor) = (*queries, *refills, *at_database, *floor);
+        let (queries, refills, at_database, floor) =
+            (*queries, *refills, self.plan.beside(*at_database, gave_up(self.look, moment)), *floor);
         if !moment.uses_origin {
             return;
         }

@@ -8,9 +8,9 @@ use crate::ui::{Action, Cx};
 pub fn more(cx: Cx) -> More {
     let look = cx.look();
     let row = |key, trials: Vec<(String, Action)>| {
-        let title = (!trials.is_empty()).then(|| span("muted", text!(cx.words, key)));
+        let title = (!trials.is_empty()).then(|| span("", text!(cx.words, key)));
         let buttons = trials.into_iter().map(|(label, action)| cx.button("", label, Some(cx.by_way_of_master(action))));
-        group("div", "controls", title.into_iter().chain(buttons).collect())
+        group("div", "controls trials", title.into_iter().chain(buttons).collect())
     };
     let cures = Cure::ALL.into_iter().filter_map(|cure| try_cure(look, cure)).collect();
     let settings = vec![

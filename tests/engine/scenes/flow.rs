@@ -11,6 +11,9 @@ use keyspace_lab::scene::flow::{EXAMPLE, LAYERS, tell};
 use keyspace_lab::scene::typeset::Font;
 use keyspace_lab::session::{Action, Playhead};
 
+/// Stands for a label such as "12k waiting".
+const ROUNDED: usize = usize::MAX;
+
 impl Reader {
     fn look(&self) -> Look<'_> {
         Look { session: &self.session, node: self.session.world().here(), words: &ENGLISH, width: 660.0, layers: &[] }
@@ -48,7 +51,7 @@ fn length(beat: &Seen, class: &str) -> usize {
             assert_eq!(dots, length.div_ceil(numbers_in(scale)[0]), "{label}");
             length
         }
-        None => usize::MAX,
+        None => ROUNDED,
     }
 }
 
@@ -59,17 +62,17 @@ fn score(beat: &Seen, nth: usize) -> usize {
 pub fn check(reader: &Reader, beats: &[Seen]) {
     for beat in beats {
         let (class, number) = match beat.kind.as_str() {
-            "flow.stampede" | "flow.worst_short" => ("miss-dot", beat.numbers()[0]),
+            "flow.stampede" | "flow.stampede_lingers" | "flow.worst_short" => ("miss-dot", beat.numbers()[0]),
             "flow.queue" => ("miss-dot", beat.numbers()[1]),
             "flow.locked" => ("locked", beat.numbers()[0]),
             "flow.held" => ("request", *beat.numbers().last().unwrap()),
             "flow.pipelined" if beat.mark("bunch count").is_some() => ("bunch", beat.numbers()[0]),
             _ => continue,
         };
-        assert!(length(beat, class) == number || number >= 10_000, "{}", beat.caption);
+        assert!([number, ROUNDED].contains(&length(beat, class)), "{}", beat.caption);
     }
     let (last, queue) = (beats.last().unwrap(), reader.session.world().origin_queue() as usize);
-    assert!(length(last, "miss-dot").max(length(last, "refreshing")) == queue || queue >= 10_000);
+    assert!([queue, ROUNDED].contains(&length(last, "miss-dot").max(length(last, "refreshing"))));
 }
 
 fn stat(lab: &mut Lab, name: &str) -> usize {
@@ -82,7 +85,7 @@ fn the_first_press_shows_a_stampede_from_its_cause_to_its_end() {
     let mut reader = Reader::of_example(&FLOW);
     assert_eq!(kinds(&reader.sees()), ["flow.coming"]);
     let beats = reader.tries(|look| tell(look).action);
-    let told = ["flow.died_together", "flow.queue", "flow.stampede", "flow.timeouts"];
+    let told = ["flow.died_together", "flow.queue", "flow.stampede_lingers", "flow.timeouts"];
     assert_eq!(kinds(&beats), [&told[..], &["flow.after_misses flow.some_gave_up"]].concat());
 
     // The same run, with nobody watching, in steps that are too short to step over the peak.
@@ -114,7 +117,8 @@ fn each_cure_changes_the_readers_own_stream_and_is_held_against_no_cure() {
         assert!(score(last, 0) < uncured, "{}", last.caption);
         assert_eq!(reader.session.world().streams().iter().filter(|stream| stream.is_running()).count(), 1);
     }
-    assert!(kinds(&reader.tries(|look| try_cure(look, Cure::None).unwrap())).contains(&"flow.stampede"));
+    let beats = reader.tries(|look| try_cure(look, Cure::None).unwrap());
+    assert!(beats.iter().any(|beat| beat.kind.starts_with("flow.stampede")));
 }
 
 #[test]
@@ -152,9 +156,9 @@ fn a_pipeline_travels_as_a_bunch_and_saves_round_trips() {
     let [singly, piped] = [0, 1].map(|nth| reader.tries(|look| try_pipelines(look).remove(nth)));
     assert_eq!([kinds(&singly), kinds(&piped)], [["flow.singly", "flow.walked"], ["flow.pipelined", "flow.walked"]]);
     assert_eq!([length(&singly[0], "bunch"), length(&piped[0], "bunch")], [1, 50]);
-    assert_eq!(score(&singly[1], 0), score(&singly[1], 2));
-    assert!(score(&piped[1], 0) > 500 && score(&piped[1], 2) < 30);
-    assert_eq!(numbers_in(piped[1].text("score was 2")), [score(&singly[1], 2)]);
+    assert_eq!(score(&singly[1], 0), score(&singly[1], 1));
+    assert!(score(&piped[1], 0) > 500 && score(&piped[1], 1) < 30);
+    assert_eq!(numbers_in(piped[1].text("score was 1")), [score(&singly[1], 1)]);
 }
 
 #[test]
