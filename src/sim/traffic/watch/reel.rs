@@ -35,6 +35,9 @@ struct Climb {
     bar: u64,
 }
 
+/// With its beginning and its end, as far as they fell in this action.
+type FilmedHold = (Rc<Hold>, [Option<Rc<Moment>>; 2]);
+
 #[derive(Clone, Debug, Default)]
 pub struct Reel {
     pub began: Counts,
@@ -44,8 +47,8 @@ pub struct Reel {
     commands: Climb,
     timeouts: Climb,
     pipeline: Climb,
-    /// For each kind of holder, the beginning and the end of its longest hold, as far as they fell in this action.
-    holds: Vec<(Rc<Hold>, [Option<Rc<Moment>>; 2])>,
+    /// The longest for each kind of holder.
+    holds: Vec<FilmedHold>,
 }
 
 impl Climb {
@@ -111,7 +114,7 @@ impl Reel {
         choose(Highlight::Timeouts, self.timeouts.part_way(2));
         choose(Highlight::Pipeline, self.pipeline.top.as_ref());
         // Cron's work is news only if somebody waited for it.
-        let is_news = |(hold, [_, end]): &&(Rc<Hold>, [Option<Rc<Moment>>; 2])| {
+        let is_news = |(hold, [_, end]): &&FilmedHold| {
             matches!(hold.holder, super::Holder::Command(..) | super::Holder::Fork)
                 || end.as_ref().is_some_and(|end| end.at_thread > 1)
         };
