@@ -129,6 +129,11 @@ impl Picture {
         self.height = bottom - top;
     }
 
+    /// For what the beat singles out, since a screen reader is given only the first few facts.
+    pub fn tell_first(&mut self, name: impl Into<String>, fact: impl Into<String>) {
+        self.facts.insert(0, (name.into(), fact.into()));
+    }
+
     pub fn tell(&mut self, name: impl Into<String>, fact: impl Into<String>) {
         self.facts.push((name.into(), fact.into()));
     }

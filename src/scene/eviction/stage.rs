@@ -236,7 +236,10 @@ impl Stage<'_> {
                 "tile sampled" => text!(words, "eviction.fact_sampled", score = text),
                 _ => text,
             };
-            self.picture.tell(name(&key.name), state);
+            match class {
+                "tile exact" | "tile sampled" | "tile new" => self.picture.tell_first(name(&key.name), state),
+                _ => self.picture.tell(name(&key.name), state),
+            }
         }
     }
 
@@ -263,7 +266,7 @@ impl Stage<'_> {
             room,
         );
         self.picture.label("level", class, Spot::until(right, y + 14.0, room), &shown);
-        self.picture.tell("maxmemory", text);
+        self.picture.tell_first("maxmemory", text);
         self.picture.panel("gauge", "track", (left, y - 3.0), (right, y + 3.0));
         if frame.limit == 0 {
             return;
@@ -365,7 +368,7 @@ impl Stage<'_> {
         let (score, home) = (self.score_text(key.score), seat.map(|seat| self.seat(seat)));
         self.picture.tile(tile_id(key), "tile victim", at, size, &self.on_tile(&score)).enters_from = home;
         self.picture.write("victim", "evicted", Font::Bold, spot, &text).during(0.5, 1.0);
-        self.picture.tell(name(&key.name), text!(words, "eviction.fact_evicted", score = score));
+        self.picture.tell_first(name(&key.name), text!(words, "eviction.fact_evicted", score = score));
         if let Some(home) = home {
             self.picture.tile("vacated", "tile vacated", home, size, "").during(0.3, 1.0);
         }

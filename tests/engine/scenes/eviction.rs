@@ -44,6 +44,7 @@ fn the_first_press_samples_pools_evicts_and_lets_the_write_into_the_victims_plac
     let beats = reader.presses();
     let firsts: Vec<_> = beats.iter().map(|beat| beat.kind.split(' ').next().unwrap()).collect();
     assert_eq!(firsts, ["over", "lru.looks", "pool_begins", "top_goes", "runs"].map(|kind| format!("eviction.{kind}")));
+    assert_eq!(beats[1].picture.facts[..6].iter().filter(|(_, fact)| fact.ends_with("sampled")).count(), 5);
     assert_eq!(beats[3].mark("vacated").unwrap().at, beats[4].all("tile new")[0].at);
     assert_eq!(beats[2].all("pooled").last().unwrap().text(), beats[3].all("tile victim")[0].text());
     check(&reader, &beats);
