@@ -19,7 +19,7 @@ impl Session {
     }
 
     pub(super) fn plays_by_itself(&self) -> bool {
-        !self.reduces_motion && !(self.holds_beats && self.is_presenting)
+        !(self.reduces_motion || (self.holds_beats && self.is_presenting))
     }
 
     pub fn wants_frames(&self) -> bool {

@@ -68,7 +68,7 @@ impl Views {
             return Vec::new();
         }
         self.flow.end_action(world);
-        let (latest_cycle, busiest_cycle, pass) = self.take_news(world);
+        let ([latest_cycle, busiest_cycle], pass) = self.take_news(world);
         let changed_last_at = world.here().changes_since(self.changes_before).next_back().map(|change| change.at_us);
         let is_current = |cycle: &Rc<CycleTrace>| changed_last_at.is_none_or(|at_us| at_us <= cycle.at_us);
         let cycle = busiest_cycle.or(latest_cycle.filter(is_current));
@@ -102,7 +102,7 @@ impl Views {
     /// Play shows a steady flow. Only the first event of each kind that is `watched` is told, and this returns it.
     pub fn end_frame(&mut self, world: &World, watched: impl Fn(Subject) -> bool) -> Vec<Subject> {
         self.flow.end_frame(world, watched(Subject::Traffic));
-        let (_, cycle, pass) = self.take_news(world);
+        let ([_, cycle], pass) = self.take_news(world);
         let mut is_first = |subject, kind| {
             let is_first = watched(subject) && !self.firsts.contains(&kind);
             self.firsts.extend(is_first.then_some(kind));
@@ -118,12 +118,11 @@ impl Views {
     }
 
     /// The latest cycle, the busiest one and the latest pass, of those that have run since this was last asked.
-    fn take_news(&mut self, world: &World) -> (Option<Rc<CycleTrace>>, Option<Rc<CycleTrace>>, Option<Rc<PassTrace>>) {
+    fn take_news(&mut self, world: &World) -> ([Option<Rc<CycleTrace>>; 2], Option<Rc<PassTrace>>) {
         let trace = &world.server().trace;
         let latest = unseen(trace.latest_cycle(), &mut self.seen_cycle);
         (
-            latest.cloned(),
-            latest.and(trace.busiest_cycle()).cloned(),
+            [latest.cloned(), latest.and(trace.busiest_cycle()).cloned()],
             unseen(trace.latest_pass(), &mut self.seen_pass).cloned(),
         )
     }
