@@ -54,6 +54,7 @@ for (const figure of only?.split(",") ?? ["dicts", "sampling", "eviction", "morr
     await page.clock.install();
     await page.goto(`${server.origin}/post.html`);
     await page.locator("keyspace-lab[ready] .figure:not([aria-busy])").waitFor();
+    await page.locator("keyspace-lab button", { hasText: "Stop" }).waitFor({ state: "detached" });
     await page.clock.pauseAt(Date.now() + 60_000);
     await save(await framesOf(page), columns, `screenshots/${figure}-strip-${width > 400 ? "wide" : "narrow"}.png`);
     await page.close();

@@ -10,12 +10,9 @@ const HEIGHTS = {
   card: [110, 90, 75, 75, 75],
   lifetime: [390, 390, 370, 320, 305],
   flow: [390, 390, 370, 320, 305],
-  timeline: [585, 590, 520, 505, 505],
   memory: [905, 775, 540, 515, 475],
   events: [745, 640, 540, 540, 400],
   why: [390, 390, 370, 320, 305],
-  compare: [620, 630, 560, 510, 510],
-  race: [670, 635, 595, 570, 535],
   lesson: [1400, 1300, 1100, 1000, 886],
   topology: [745, 765, 455, 455, 445],
   console: [235, 235, 235, 235, 235],
@@ -24,7 +21,7 @@ const HEIGHTS = {
 };
 
 /** These figures are all as tall as each other, whatever they show. */
-const SCENES = ["dicts", "sampling", "eviction", "morris"];
+const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "compare", "race"];
 /** The widths above which a card with only a scene has each of its heights. */
 const SCENE_LAYOUTS = [0, 380, 446, 571, 579, 667];
 const SCENE_HEIGHTS = [487.5, 500, 482.3, 447, 393, 377.4];

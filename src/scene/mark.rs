@@ -1,5 +1,6 @@
 //! One thing on the stage: a key, a bucket, a bar, an arrow or a label.
 
+use super::curve::{Runs, View};
 use super::typeset::Font;
 use crate::engine::Bytes;
 use crate::engine::observe::inspect::KeyView;
@@ -60,6 +61,11 @@ pub enum Shape {
         to: Point,
         bend: f64,
         has_head: bool,
+    },
+    /// A chart's line, with the area under it. The mark's place is the bottom left corner of the view.
+    Curve {
+        runs: Rc<Runs>,
+        view: View,
     },
     /// A share of a disc, clockwise from the top.
     Slice {
@@ -169,13 +175,14 @@ impl Mark {
                 };
                 ((left, y - font.size() / 2.0), (left + width, y + font.size() / 2.0))
             }
+            Shape::Curve { view, .. } => ((x, y - view.size.1), (x + view.size.0, y)),
             Shape::Arrow { to, .. } => ((x.min(to.0), y.min(to.1)), (x.max(to.0), y.max(to.1))),
         }
     }
 
     /// Whether it would hide a mark in the same place. Backdrops and lines do not.
     pub fn is_solid(&self) -> bool {
-        !self.is_ground && !matches!(self.shape, Shape::Arrow { .. } | Shape::Needle { .. })
+        !self.is_ground && !matches!(self.shape, Shape::Arrow { .. } | Shape::Curve { .. } | Shape::Needle { .. })
     }
 
     pub fn text(&self) -> &str {

@@ -9,7 +9,10 @@
 #[macro_use]
 pub mod words;
 
+pub mod chart;
+pub mod compare;
 pub mod console;
+pub mod curve;
 pub mod dicts;
 pub mod eviction;
 pub mod flow;
@@ -18,9 +21,12 @@ pub mod mark;
 pub mod morris;
 pub mod motion;
 pub mod picture;
+pub mod race;
 pub mod sampling;
 pub mod story;
 pub mod svg;
+pub mod timeline;
+mod trial;
 pub mod typeset;
 pub mod units;
 pub mod why;

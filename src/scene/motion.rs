@@ -1,5 +1,6 @@
 //! The way from one picture to the next. Marks that are in both glide, and the others fade in or out.
 
+use super::curve::View;
 use super::mark::{Face, Mark, Point, Shape};
 use super::picture::Picture;
 use std::collections::{HashMap, HashSet};
@@ -59,6 +60,9 @@ fn enter(mark: &Mark, share: f64) -> Mark {
     if let Shape::Arrow { to, bend, has_head: true } = &mut entering.shape {
         (*to, *bend) = (mix_points(mark.at, *to, share), *bend * share);
     }
+    if let Shape::Curve { view, .. } = &mut entering.shape {
+        (view.until, entering.opacity) = (mix(view.from.0, view.until, share), mark.opacity);
+    }
     entering
 }
 
@@ -100,6 +104,10 @@ fn glide(old: &Mark, new: &Mark, share: f64) -> Mark {
             Shape::Arrow { to: b, bend: is, .. },
         ) => {
             (*to, *bend) = (point(a, b), number(was, is));
+        }
+        (Shape::Curve { runs, view }, Shape::Curve { view: a, .. }, Shape::Curve { runs: latest, view: b }) => {
+            let (size, from, to) = (point(&a.size, &b.size), point(&a.from, &b.from), point(&a.to, &b.to));
+            (*runs, *view) = (latest.clone(), View { size, from, to, until: number(&a.until, &b.until) });
         }
         (Shape::Slice { share, .. }, Shape::Slice { share: a, .. }, Shape::Slice { share: b, .. }) => {
             *share = number(a, b)

@@ -16,6 +16,17 @@ pub struct Picture {
     pub facts: Vec<(String, String)>,
     /// Its marks travel with the clock, so under Play they need no gliding.
     pub moves_with_time: bool,
+    pub probe: Option<Probe>,
+}
+
+/// Lets the reader point across a chart, with a mouse, a finger or the arrow keys.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Probe {
+    /// How many equal steps the width of the stage holds.
+    pub stops: f64,
+    pub at: usize,
+    /// What the chart says there.
+    pub reading: String,
 }
 
 /// Where a line of text goes, and how much room it has there.

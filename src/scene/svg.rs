@@ -127,6 +127,16 @@ fn arrow(tip: Point, bend: f64, has_head: bool) -> Vec<Element> {
     ]
 }
 
+fn curve(runs: &[Vec<Point>]) -> Vec<Element> {
+    let (mut line, mut area) = (String::new(), String::new());
+    for run in runs {
+        let points = run.iter().copied().map(pair).collect::<Vec<_>>().join("L");
+        line += &format!("M{points}");
+        area += &format!("M{points}V0H{}Z", px(run[0].0));
+    }
+    vec![path("area", area), path("shaft", line)]
+}
+
 pub fn elements(mark: &Mark) -> Vec<Element> {
     match &mark.shape {
         Shape::Tile { size, corner, text, font, face } => {
@@ -146,6 +156,7 @@ pub fn elements(mark: &Mark) -> Vec<Element> {
         Shape::Glyph { radius, face } => glyph(*face, 0.0, *radius),
         Shape::Text { text, font, anchor } => vec![words(text, *font, *anchor, 0.0)],
         Shape::Arrow { to, bend, has_head } => arrow((to.0 - mark.at.0, to.1 - mark.at.1), *bend, *has_head),
+        Shape::Curve { runs, view } => curve(&view.trace(runs)),
         Shape::Slice { radius, share } => vec![path("box", format!("M0 0L{}Z", arc((0.0, 0.0), *radius, *share)))],
         Shape::Needle { length, turn, .. } => {
             let mut parts = arrow(on_circle((0.0, 0.0), *length, *turn), 0.0, true);

@@ -14,6 +14,7 @@ mod telling;
 mod travel;
 mod trials;
 mod vantage;
+mod variants;
 mod views;
 mod work;
 
@@ -25,8 +26,9 @@ pub use player::{Player, SPEEDS};
 pub use playheads::{Cue, Playhead, Playheads};
 pub use steps::Steps;
 pub use travel::Opening;
-pub use trials::{Stage, TrialAction, Trials, Variants};
+pub use trials::{Stage, TrialAction, Trials};
 pub use vantage::Vantage;
+pub use variants::Variants;
 pub use views::Views;
 
 use crate::engine::Bytes;
@@ -272,10 +274,10 @@ impl Session {
             Action::Cue(figure, playhead) => self.cue(figure, playhead, real_ms),
             Action::ShowTruth(shows) => (self.page.shows_truth, self.page.playheads.has_jumped) = (shows, false),
             Action::SetSeries(names) => self.page.series = names,
-            Action::SetSpan(span) => self.span = span,
-            Action::Point(bucket) => self.pointer = bucket,
+            Action::SetSpan(span) => (self.span, self.pointer) = (span, None),
+            Action::Point(bucket) => (self.pointer, self.page.playheads.has_jumped) = (bucket, true),
             Action::Trial(action) => {
-                self.page.is_own |= matches!(action, TrialAction::Edit(..));
+                self.page.is_own |= matches!(action, TrialAction::Edit(..) | TrialAction::SetAlone(_));
                 self.apply_to_trials(action);
             }
             Action::Autoplay => {

@@ -1,9 +1,16 @@
-//! Ready-made variants to compare. Each brings its own keys and traffic, so that it works on any run.
+//! Ready-made variants to compare. Each brings its own keys and traffic, and runs alone, where no other load can drown it out.
+
+use crate::sim::Series;
+
+/// The line that makes a variant start on an empty server. It is among the lines so that links and elements carry it.
+pub const ALONE: &str = "# on an empty server";
 
 pub struct Pair {
-    /// The keys of its name and its explanation.
-    pub words: [&'static str; 2],
-    pub series: &'static str,
+    /// The keys of its name, and of what it says of each side.
+    pub words: [&'static str; 3],
+    /// The series that shows its point, and which way.
+    pub series: Series,
+    pub is_second_higher: bool,
     /// With `~` where the two differ.
     lines: &'static str,
     /// Each one's label, and what it has for `~`.
@@ -18,8 +25,9 @@ LAB ADVANCE 35s";
 
 pub const ALL: &[Pair] = &[
     Pair {
-        words: ["compare.jitter", "compare.jitter_why"],
-        series: "origin latency expired",
+        words: ["compare.jitter", "compare.jitter_first", "compare.jitter_second"],
+        series: Series::Origin,
+        is_second_higher: false,
         lines: "\
 LAB ORIGIN LATENCY 20ms CAPACITY 5
 LAB FILL 500 TTL 30s~
@@ -28,20 +36,23 @@ LAB ADVANCE 50s",
         sides: [["same TTL", ""], ["30% jitter", " JITTER 30%"]],
     },
     Pair {
-        words: ["compare.mutex", "compare.mutex_why"],
-        series: "origin latency hit-ratio",
+        words: ["compare.mutex", "compare.mutex_first", "compare.mutex_second"],
+        series: Series::Origin,
+        is_second_higher: false,
         lines: HOT_KEY,
         sides: [["no guard", "none"], ["a mutex", "mutex"]],
     },
     Pair {
-        words: ["compare.refresh", "compare.refresh_why"],
-        series: "latency hit-ratio origin",
+        words: ["compare.refresh", "compare.refresh_first", "compare.refresh_second"],
+        series: Series::Worst,
+        is_second_higher: false,
         lines: HOT_KEY,
         sides: [["a mutex", "mutex"], ["early refresh", "refresh"]],
     },
     Pair {
-        words: ["compare.hz", "compare.hz_why"],
-        series: "dead expired keys",
+        words: ["compare.hz", "compare.hz_first", "compare.hz_second"],
+        series: Series::Dead,
+        is_second_higher: false,
         lines: "\
 CONFIG SET hz ~
 LAB FILL 10000 PREFIX cart: TTL 1h
@@ -50,8 +61,9 @@ LAB ADVANCE 30s",
         sides: [["hz 10", "10"], ["hz 100", "100"]],
     },
     Pair {
-        words: ["compare.policy", "compare.policy_why"],
-        series: "hit-ratio origin evicted",
+        words: ["compare.policy", "compare.policy_first", "compare.policy_second"],
+        series: Series::HitRatio,
+        is_second_higher: true,
         lines: "\
 CONFIG SET maxmemory-policy allkeys-~
 LAB ORIGIN LATENCY 2ms CAPACITY 100
@@ -64,8 +76,9 @@ LAB ADVANCE 25s",
         sides: [["LRU", "lru"], ["LFU", "lfu"]],
     },
     Pair {
-        words: ["compare.moving", "compare.moving_why"],
-        series: "hit-ratio evicted",
+        words: ["compare.moving", "compare.moving_first", "compare.moving_second"],
+        series: Series::HitRatio,
+        is_second_higher: false,
         lines: "\
 CONFIG SET maxmemory-policy allkeys-~
 LAB FILL 200
@@ -75,8 +88,9 @@ LAB ADVANCE 470s",
         sides: [["LRU", "lru"], ["LFU", "lfu"]],
     },
     Pair {
-        words: ["compare.unlink", "compare.unlink_why"],
-        series: "worst memory",
+        words: ["compare.unlink", "compare.unlink_first", "compare.unlink_second"],
+        series: Series::Worst,
+        is_second_higher: false,
         lines: "\
 LAB FILL 100000 INTO big TYPE set
 LAB TRAFFIC app RATE 1000
@@ -86,8 +100,9 @@ LAB ADVANCE 2s",
         sides: [["DEL", "DEL"], ["UNLINK", "UNLINK"]],
     },
     Pair {
-        words: ["compare.scan", "compare.scan_why"],
-        series: "worst",
+        words: ["compare.scan", "compare.scan_first", "compare.scan_second"],
+        series: Series::Worst,
+        is_second_higher: false,
         lines: "\
 LAB FILL 100000
 LAB TRAFFIC app RATE 1000
@@ -104,7 +119,7 @@ pub fn texts(pair: usize) -> Vec<String> {
     let (before, after) = pair.lines.split_once('~').unwrap_or_default();
     for [label, difference] in pair.sides {
         texts.push(label.to_owned());
-        texts.push(before.to_owned() + difference + after);
+        texts.push(format!("{ALONE}\n{before}{difference}{after}"));
     }
     texts
 }

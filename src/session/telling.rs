@@ -35,6 +35,11 @@ impl Session {
         self.last_line().map_or(0, |line| (line.began_us - self.page.views.began_us).max(0))
     }
 
+    /// When the latest action began, if it has a story.
+    pub fn told_since_us(&self) -> Option<i64> {
+        self.page.views.tells_last_line.then_some(self.page.views.began_us)
+    }
+
     pub fn watch(&mut self, figure: Figure, is_on_page: bool) {
         if is_on_page {
             self.watched.push(figure);

@@ -3,8 +3,9 @@
 //! Each starts by itself while its figure is on show and the run is at rest, and again when the run has changed.
 
 use super::{Session, Subject, Trial, pairs};
+use crate::lab::Lab;
 use crate::lab::compare::Comparison;
-use crate::lab::race::{Contents, Race, Source};
+use crate::lab::race::{Contents, RUNNERS, Race, Source};
 
 #[derive(Clone)]
 pub enum TrialAction {
@@ -16,40 +17,12 @@ pub enum TrialAction {
     Pair(usize),
     /// Replaces one of `Variants::texts`.
     Edit(usize, String),
+    /// Whether the variants start on an empty server.
+    SetAlone(bool),
     /// Gives a side the label that the opening would have had in another language.
     Relabel(usize, String),
     Source(Source),
     Pick(Option<usize>),
-}
-
-#[derive(Clone)]
-pub struct Variants {
-    /// The first one's label and lines, then the second one's.
-    pub texts: Vec<String>,
-    /// The latest that were not ready-made, if any.
-    pub own: Vec<String>,
-    /// The ready-made pair that these are, or began as.
-    pub pair: usize,
-}
-
-impl Variants {
-    /// Without any, the first ready-made pair.
-    pub fn new(given: &[String]) -> Self {
-        let mut variants = Self { texts: pairs::texts(0), own: given.to_vec(), pair: 0 };
-        if !given.is_empty() {
-            variants.texts = given.to_vec();
-        }
-        for pair in 0..pairs::ALL.len() {
-            if pairs::texts(pair) == given {
-                (variants.pair, variants.own) = (pair, Vec::new());
-            }
-        }
-        variants
-    }
-
-    pub fn is_ready_made(&self) -> bool {
-        self.texts == pairs::texts(self.pair)
-    }
 }
 
 #[derive(Default)]
@@ -65,6 +38,8 @@ pub struct Trials {
     // The comparison's, then the race's.
     is_pinned: [bool; 2],
     is_stopped: [bool; 2],
+    /// The reader asked for it, so its beats play when it is over.
+    is_awaited: [bool; 2],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,27 +56,35 @@ impl Session {
         let (trials, variants) = (&mut self.trials, &mut self.page.variants);
         match action {
             TrialAction::Pin(trial) => trials.is_pinned[trial as usize] = true,
-            TrialAction::Stop(trial) => trials.is_stopped[trial as usize] = true,
+            TrialAction::Stop(trial) => {
+                (trials.is_stopped[trial as usize], trials.is_awaited[trial as usize]) = (true, false)
+            }
             TrialAction::Restart(trial) => {
+                trials.is_awaited[trial as usize] = true;
                 if self.trial_stage(trial) != Stage::Stopped {
                     self.pause();
                     self.start_trial(trial);
                 }
                 self.trials.is_stopped[trial as usize] = false;
             }
-            TrialAction::Pair(pair) if pair < pairs::ALL.len() => {
-                (variants.pair, variants.texts) = (pair, pairs::texts(pair));
-                self.page.series = Default::default();
+            TrialAction::Pair(pair) => {
+                variants.choose(pair);
+                if pair < pairs::ALL.len() {
+                    self.page.series = Default::default();
+                }
+                self.trials.is_awaited[Trial::Comparison as usize] = self.trial_stage(Trial::Comparison) != Stage::Over;
             }
-            TrialAction::Pair(_) => variants.texts = variants.own.clone(),
-            TrialAction::Edit(index, text) => {
-                variants.texts[index] = text;
-                variants.own = variants.texts.clone();
-            }
+            TrialAction::Edit(index, text) => variants.edit(index, text),
+            TrialAction::SetAlone(is_alone) => variants.set_alone(is_alone),
             TrialAction::Relabel(side, label) => self.relabel_variant(side, &label),
             TrialAction::Source(source) => trials.source = Some((source, self.run.lab().script().len())),
-            TrialAction::Pick(runner) => trials.picked = runner,
+            TrialAction::Pick(runner) => trials.picked = runner.filter(|&runner| runner < RUNNERS),
         }
+    }
+
+    /// Whether its beats will play when its work is over.
+    pub fn will_tell(&self, trial: Trial) -> bool {
+        self.trials.is_awaited[trial as usize]
     }
 
     /// Another run may have other traffic.
@@ -123,8 +106,12 @@ impl Session {
             }
             _ => return Stage::Outdated,
         };
+        let is_of_this_run = match trial == Trial::Comparison && self.page.variants.runs_alone() {
+            true => lab.script().options() == self.lab().script().options(),
+            false => lab.script() == self.lab().script() && !self.is_busy(),
+        };
         match () {
-            _ if self.is_busy() || lab.script() != self.lab().script() => Stage::Outdated,
+            _ if !is_of_this_run || self.is_setting_up() => Stage::Outdated,
             _ if is_over => Stage::Over,
             _ if trials.is_stopped[trial as usize] => Stage::Stopped,
             _ => Stage::Working,
@@ -145,7 +132,9 @@ impl Session {
             let source = self.trials.source.map(|(source, _)| source);
             self.trials.race = Some(Box::new(Race::of(self.lab(), source, &contents)));
         } else {
-            self.trials.comparison = Some(Box::new(Comparison::new(self.lab(), [&texts[1], &texts[3]])));
+            let empty = self.page.variants.runs_alone().then(|| Lab::new(self.lab().script().options()).ok()).flatten();
+            let common = empty.as_ref().unwrap_or(self.lab());
+            self.trials.comparison = Some(Box::new(Comparison::new(common, [&texts[1], &texts[3]])));
             self.trials.compared = [texts[1].clone(), texts[3].clone()];
         }
         self.trials.is_stopped[trial as usize] = false;
@@ -184,6 +173,9 @@ impl Session {
             (Stage::Working, Trial::Race, Trials { race: Some(race), .. }) => race.resume(work),
             (Stage::Working, _, Trials { comparison: Some(both), .. }) => both.resume(work),
             _ => self.start_trial(trial),
+        }
+        if self.trial_stage(trial) == Stage::Over && std::mem::take(&mut self.trials.is_awaited[trial as usize]) {
+            self.page.playheads.begin(vec![Subject::Trial(trial)], !self.reduces_motion);
         }
         true
     }

@@ -189,9 +189,9 @@ test("a screen reader is told what the pictures single out", async (t) => {
     ["Dicts", /img .*otp:7: in bucket \d of the main dict and bucket \d of the expires dict: died 3 s ago/, () => type("LAB ADVANCE 7s")],
     ["Eviction", /(row "\w+:\d+ \w+, sampled".*){5}/s, () => press("Write a key").then(openTable).then(() => says(/samples just 5/))],
     ["LFU counter", /img .*The counter, after decay: \d+/],
-    ["Timeline", /Origin queries: peak \d+\/s.*The tallest bar is 2 s from now/s],
+    ["Timeline", /img .*3,000 keys will expire: in 3 s.*Queries sent to the database: peak \d+\/s/],
     ["Memory", /RSS \(modelled\): peak [\d.]+ MB\. Used memory: peak/],
-    ["Policies", /allkeys-\w+(, \d+% with [\d.]+ [kM]B){6}/],
+    ["Policies", /allkeys-\w+([:,] \d+% with [\d.]+ [kM]B){6}/],
   ]) {
     await show(tab);
     if (await page.getByRole("button", { name: "Load the example" }).count()) await press("Load the example");

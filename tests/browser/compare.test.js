@@ -6,17 +6,28 @@ import { blog } from "./host.js";
 import { linkTo, replies } from "./playground.js";
 
 const post = blog({ before, after });
-const numbers = (text) => text.match(/\d[\d,]*/g).map((digits) => Number(digits.replaceAll(",", "")));
 
-test("jitter lowers the origin's peak, and comparing leaves the run alone", async (t) => {
+test("an experiment plays one side and then the other, and leaves the run alone", async (t) => {
   const tab = await post.open(t, "index.html");
   await tab.show("Compare");
-  await tab.says(/peaked at .* with same TTL, and at .* with 30% jitter/);
-  const [same, jittered] = numbers(await tab.page.locator(".sentence").first().innerText());
-  assert.ok(jittered < same, `${jittered} against ${same}`);
+  await tab.says(/^Jitter gives each key/);
   await tab.press("Next: Mutex on a hot key");
-  await tab.says(/with no guard, and at .* with a mutex/);
+  await tab.shows(".sentence", /^One popular key/);
+  await tab.says(/^With a mutex/);
   await replies(tab, "DBSIZE", "(integer) 0");
+});
+
+test("an edited experiment keeps its new label, and still runs alone, after a reload", async (t) => {
+  const { page, says, more, shows } = await post.open(t, "index.html#?figure=compare&script=LAB%20FILL%205");
+  await more();
+  await page.getByText("Edit the variants").click();
+  const lines = page.getByRole("textbox", { name: /^Lines/ }).last();
+  await lines.fill((await lines.inputValue()).replace("30%", "100%"));
+  await lines.blur();
+  await shows(".sentence", /with same TTL, and at .* with JITTER 100%/);
+  await page.reload();
+  await says(/with JITTER 100%/);
+  assert.match(await page.locator("[part=stage]").textContent(), /Run alone/);
 });
 
 test("an author's variants follow the set-up, and a bad line is named on its side", async (t) => {
@@ -24,17 +35,20 @@ test("an author's variants follow the set-up, and a bad line is named on its sid
     <pre data-variant="few">LAB FILL 5 PREFIX a:\nLAB ADVANCE 1s</pre><pre data-variant="&lt;b>many">${second}\nLAB ADVANCE 1s</pre></keyspace-lab>`;
   const { figure } = await post(t, element("good", "LAB FILL 90 PREFIX a:") + element("bad", "LAB FILL lots"));
   await (await figure("good").ready()).says(/peaked at 15 with few, and at 100 with <b>many/);
-  await (await figure("bad").ready()).shows(".second .problems", /^Line 1 \(LAB FILL lots\)/);
+  await (await figure("bad").ready()).says(/^Line 1 of “<b>many” \(LAB FILL lots\)/);
 });
 
-test("the race is led by Belady, and its advice can be applied", async (t) => {
-  const { page, show, says, logs, counts } = await post.open(t, "index.html");
+test("the race draws four lines, lists all eleven under More, and its advice can be applied", async (t) => {
+  const { page, show, says, logs, counts, more, press } = await post.open(t, "index.html");
   await show("Policies");
   await says(/^For this traffic, try allkeys-/);
+  await counts(".marks .area", 4);
+  await more();
   await counts(".runners button", 11);
-  assert.match(await page.locator(".race svg").first().getAttribute("aria-label"), /^allkeys-\w+(, \d+% with [\d.]+ [kM]B){6}$/);
   assert.match(await page.locator(".runners button").first().innerText(), /Belady/);
-  await page.getByRole("button", { name: /^Set allkeys-/ }).click();
+  await press("noeviction");
+  await counts(".marks .area", 5);
+  await press("Apply this advice");
   await logs(/CONFIG SET maxmemory-policy allkeys-\w+ maxmemory \d+\s+OK/);
 });
 
@@ -43,11 +57,12 @@ test("the race runs on a MONITOR capture", async (t) => {
   const { show, says, counts } = await post.open(t, linkTo(capture));
   await show("Policies");
   await says(/^Too short for advice: with only \d+ reads/);
-  await counts(".runners button", 11);
+  await counts(".marks .area", 4);
 });
 
 test("the press on Run that ends an edit runs it, and Stop works at once", async (t) => {
-  const { page, press, says } = await post.open(t, "index.html#?figure=compare&variant=a%0APING&variant=b%0APING");
+  const { page, press, says, more } = await post.open(t, "index.html#?figure=compare&variant=a%0APING&variant=b%0APING");
+  await more();
   await page.getByText("Edit the variants").click();
   await page.getByRole("textbox", { name: /^Lines/ }).first().fill(`LAB TRAFFIC web RATE 100000${"\nLAB ADVANCE 30s".repeat(100)}`);
   await press("Run both");
@@ -55,8 +70,12 @@ test("the press on Run that ends an edit runs it, and Stop works at once", async
   assert.equal(await page.locator(":focus").innerText(), "Run both");
   await press("Stop");
   await says(/^Stopped/);
-  assert.deepEqual(await page.locator(".figure-foot button").allInnerTexts(), await page.locator(".primary:focus").allInnerTexts());
+  assert.deepEqual(await page.locator(".scene-foot :is(.primary, .aside button)").allInnerTexts(), ["Carry on"]);
+  assert.equal(await page.locator(".scene-foot :focus").count(), 1, "the focus stays near the button that went");
   assert.equal(await page.getByRole("button", { name: "Step", exact: true }).count(), 0, "there is nothing to step through");
   await press("Carry on");
   await says(/^Running both/);
+  await page.getByRole("textbox", { name: /^Lines/ }).first().fill("LAB FILL 1000 TTL 1s\nLAB ADVANCE 2s");
+  await press("Run both");
+  await says(/ peaked at .* with b\.$/);
 });

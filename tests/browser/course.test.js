@@ -176,15 +176,6 @@ test("the self-check keeps its score, and an answer or a myth can be seen to hap
   await reads(".myth:has(.transcript)", prose[`${key}/after`]);
 });
 
-test("editing a variant and pressing Run both finishes the comparison", async (t) => {
-  const { page, press, counts } = await open(t, "index.html#/playground?figure=compare&variant=A%0ALAB ADVANCE 1s&variant=B%0ALAB ADVANCE 1s");
-  await page.getByText("Edit the variants").click();
-  await page.locator(".figure textarea").last().fill("LAB FILL 100000 TTL 1s\nLAB ADVANCE 2s");
-  await press("Run both");
-  await page.getByRole("button", { name: "Run both" }).waitFor();
-  await counts(".figure progress", 0);
-});
-
 test("the cheat sheet prints on one page", async (t) => {
   const { page } = await open(t, "index.html#/learn");
   for (const [lang, format] of [["en", "Letter"], ["ko", "A4"], ["ko", "Letter"]]) {

@@ -72,8 +72,9 @@ test("a capture pasted while traffic runs is what Policies races, and a short on
     input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
   }, String(sample("warm-cache.log")));
   await tab.says(/^Too short for advice: near the end/);
+  await tab.more();
   await tab.shows(".race", /2,500 reads/);
-  assert.equal(await tab.page.getByRole("button", { name: /^Set allkeys-/ }).count(), 0);
+  assert.equal(await tab.page.getByRole("button", { name: "Apply this advice" }).count(), 0);
 });
 
 test("one line with a prompt runs from the console", async (t) => {

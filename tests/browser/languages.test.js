@@ -1,6 +1,7 @@
 // Choosing a language, and changing it midway.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { eventually } from "./harness.js";
 import { blog } from "./host.js";
 import { notices, replies } from "./playground.js";
 
@@ -47,11 +48,12 @@ test("an element speaks its post's language or its own, and keeps its run when t
 });
 
 test("a lesson's variants change language with it, also behind Reset", async (t) => {
-  const { page, shows } = await post.open(t, "index.html#/learn/mass-expiry");
+  const { page } = await post.open(t, "index.html#/learn/mass-expiry");
+  const named = (pattern) => eventually(async () => assert.match(await page.locator("#course .marks .pin.alive text").last().textContent(), pattern));
   await page.locator("#course [role=tab]", { hasText: "Compare" }).click();
-  await shows("#course .side.second > b", /^[ -~]+$/);
+  await named(/^[ -~]+$/);
   await choose(page, "한국어");
-  await shows("#course .side.second > b", /[가-힣]/);
+  await named(/[가-힣]/);
   await page.getByRole("button", { name: "초기화" }).click();
-  await shows("#course .side.second > b", /[가-힣]/);
+  await named(/[가-힣]/);
 });

@@ -6,7 +6,7 @@ import { eventually, learner, withClock } from "./harness.js";
 import { blog, COUNT_WAKES, sleeps } from "./host.js";
 
 /** On each one's example, the primary button starts a story of several beats. */
-const SCENES = ["dicts", "sampling", "eviction", "morris"];
+const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline"];
 const TALLEST = { 700: 420, 360: 520 };
 const SMALLEST_TYPE = 12;
 const BUTTONS = '<button data-run="PING">Ask the server</button><button data-run="DBSIZE">Count the keys</button>';
@@ -101,7 +101,8 @@ for (const name of SCENES) {
         await page.keyboard.press("Tab");
       }
     };
-    for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+    // A chart that can be read out comes before the button.
+    for (const key of [...(name === "timeline" ? ["Tab"] : []), "Tab", "Enter"]) await page.keyboard.press(key);
     await isAt(1);
     await isPlaying(false);
     await eventually(async () => assert.equal(await page.evaluate("timers.size"), 0));

@@ -23,7 +23,8 @@ async function shared(tab) {
   return { link: texts.Link, all: [await unpacked(texts.Link), texts.Element, await unpacked(frame), String(await downloaded(tab, "Save the script"))] };
 }
 
-async function csv({ page }) {
+async function csv({ page, more }) {
+  await more();
   const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: "Download CSV" }).click()]);
   return readFileSync(await file.path(), "utf8");
 }

@@ -7,52 +7,59 @@ import { eventually, learner, site } from "./harness.js";
 const { test } = hooks;
 const open = site(hooks);
 const linkTo = (script, rest = "figure=timeline") => `index.html#/playground?${rest}&script=${encodeURIComponent(script)}`;
-const lanes = (page, pattern) => eventually(async () => assert.match((await page.locator(".lane .row").allInnerTexts()).join("|"), pattern));
+const lanes = (page, pattern) => eventually(async () => assert.match((await page.locator(".marks g.halo:not(.muted)").allTextContents()).join("|"), pattern));
 
 async function download(page) {
+  await learner(page).more();
   const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: "Download CSV" }).click()]);
   return readFile(await file.path(), "utf8");
 }
 
-test("a spike is announced, lands as a stampede, and raises flags", async (t) => {
-  const { page, says, press, shows } = await open(t, "index.html#?figure=timeline");
-  await says(/^3,000 keys reach their deadline at about the same time, in 2 s/);
-  await lanes(page, /^Hit ratio.*\|Origin queries.*\|p99 latency/s);
+test("a spike is announced, and lands as a stampede", async (t) => {
+  const { page, says, press, shows, more } = await open(t, "index.html#?figure=timeline");
+  await says(/^3,000 keys will expire together, in 3 s/);
+  await lanes(page, /^Queries sent to the database$/);
   await press("Let them expire");
-  await says(/^A stampede/);
-  await shows(".flags", /rule of thumb.*hit ratio under 90%/s);
+  await says(/queries pile up/);
+  await says(/^That was a stampede/);
+  await lanes(page, /^Queries sent to the database\|Queries waiting/);
+  await more();
+  await shows(".flags", /rule of thumb/);
 });
 
 test("the mouse, the keyboard and a finger read earlier values and marks", async (t) => {
   const script = "LAB FILL 10\nLAB ADVANCE 5s\nLAB FILL 70 PREFIX b\nLAB ADVANCE 5s";
-  const { page, shows } = await open(t, linkTo(script, "figure=timeline&series=keys"), { hasTouch: true });
-  await lanes(page, /^Keys 80/);
-  const slider = page.getByRole("slider", { name: /Read the charts/ });
+  const { page } = await open(t, linkTo(script, "figure=timeline&series=keys"), { hasTouch: true });
+  const drawn = (pattern) => eventually(async () => assert.match((await page.locator(".marks text").allTextContents()).join("|"), pattern));
+  await drawn(/\|peak 80\|/);
+  const slider = page.getByRole("slider", { name: /Read the chart/ });
   const { width } = await slider.boundingBox();
   await slider.hover({ position: { x: width * 0.255, y: 30 } });
-  await lanes(page, /^Keys 10/);
-  await shows(".readout", /^Values at \+00:00:02.600\s*$/);
+  await drawn(/\+00:00:02.600\|.*\|10\|/);
   await page.mouse.move(0, 0);
-  await lanes(page, /^Keys 80/);
+  await drawn(/\|peak 80\|/);
   await slider.press("Home");
   await slider.press("ArrowRight");
   await eventually(async () => assert.equal(await slider.getAttribute("aria-valuetext"), "+00:00:00.200, Keys 10"));
   await slider.tap({ position: { x: width * 0.505, y: 30 } });
-  await shows(".readout", /00:00:05.*LAB FILL 70 PREFIX b/s);
+  await drawn(/00:00:05.*LAB FILL 70 PREFIX b/);
 });
 
 test("chosen series survive a reload, and a quiet start is left out", async (t) => {
-  const { page, type, shows } = await open(t, linkTo("LAB FILL 50 TTL 1h\nLAB ADVANCE 3604s", "figure=timeline&series=dead,nonsense,keys"));
-  await lanes(page, /^Dead keys[^|]*\|Keys[^|]*$/);
-  await shows(".lanes", /10 s ago/);
+  const { page, type, more } = await open(t, linkTo("LAB FILL 50 TTL 1h\nLAB ADVANCE 3604s", "figure=timeline&series=dead,nonsense,keys"));
+  const reachesBack = (pattern) => eventually(async () => assert.match(await page.locator(".marks g.muted text").last().textContent(), pattern));
+  await lanes(page, /^Dead keys\|Keys$/);
+  await reachesBack(/^(8|10) s ago/);
+  await more();
   await page.getByText("Choose series").click();
   await page.getByRole("switch", { name: "Used memory" }).click();
   await page.getByRole("switch", { name: "Dead keys" }).click();
   await type("PING");
   await page.reload();
-  await lanes(page, /^Keys[^|]*\|Used memory[^|]*$/);
+  await lanes(page, /^Keys\|Used memory$/);
+  await more();
   await page.getByRole("combobox", { name: "Show" }).selectOption("the whole run");
-  await shows(".lanes", /60 min ago/);
+  await reachesBack(/^[456]0 min ago/);
 });
 
 test("the CSV has a row for each bucket, and no typed line opens a formula", async (t) => {
@@ -94,16 +101,4 @@ test("the transport owns up to a speed that it cannot reach", async (t) => {
   await shows(".transport", /really [\d.]+×/);
   await press("Pause");
   await counts(".behind", 0);
-});
-
-test("a stampede is named even where the origin copes, and a stall as soon as it is over", async (t) => {
-  const hot = "LAB ORIGIN LATENCY 500ms\nSET home:0 page EX 5\nLAB TRAFFIC web RATE 100 KEYS 1 PREFIX home: OP cache-aside TTL 1m";
-  const { says, type } = await open(t, linkTo(`${hot}\nLAB ADVANCE 1m`));
-  await says(/^A stampede: .* so [45]\d queries went out/);
-  await type(`${hot.split("\n")[2]} GUARD mutex`, "LAB ADVANCE 1m");
-  await says(/^Keys expired/);
-
-  const big = await open(t, linkTo("LAB FILL 50000 INTO big TYPE hash\nLAB TRAFFIC web RATE 500\nLAB ADVANCE 2s"));
-  await big.type("DEL big", "LAB ADVANCE 200ms");
-  await big.says(/a request waited [\d.]+ ms/);
 });

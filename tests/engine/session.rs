@@ -1,6 +1,6 @@
 //! What a reader does to a run: typing, Undo, the scrubber, Play, and changing figure.
 
-use keyspace_lab::session::{About, Action, Opening, Session, Source, Stage, Subject, Trial};
+use keyspace_lab::session::{About, Action, Opening, Session, Source, Stage, Subject, Trial, TrialAction};
 
 static KEYS: About = About { name: "keys", example: "SET a 1", subject: Subject::Commands };
 static OTHER: About = About { name: "other", example: "SET b 2", subject: Subject::Commands };
@@ -106,6 +106,7 @@ fn a_comparison_runs_on_copies_while_its_figure_is_on_show() {
     let mut session = typed(&["SET k v"]);
     assert!(!session.has_work());
     act(&mut session, Action::Show(&COMPARISON));
+    act(&mut session, Action::Trial(TrialAction::SetAlone(false)));
     while session.resume_trials(1_000_000) {}
     assert!(session.trial_stage(Trial::Comparison) == Stage::Over);
     assert_eq!(script(&session), "SET k v");

@@ -80,11 +80,32 @@ impl Race {
         Some(Advice { policy: self.best(&self.scores()[size.unwrap_or(SIZES.len() - 1)]), size })
     }
 
+    /// The best policy for each way of ranking keys, over the sizes run so far. The advised one is first, and then the better.
+    pub fn standings(&self) -> Vec<Policy> {
+        let total = |policy: Policy| self.scores().iter().map(|scores| scores[policy as usize].hits).sum::<u64>();
+        let (advised, lead) =
+            (self.advice().map(|advice| advice.policy), self.clear_lead() * self.scores().len() as u64);
+        let mut policies: Vec<Policy> = advised.into_iter().collect();
+        for next in PREFERRED {
+            match policies.iter_mut().find(|policy| policy.ranking() == next.ranking()) {
+                Some(twin) if Some(*twin) != advised && total(next) > total(*twin) + lead => *twin = next,
+                None if next != Policy::VolatileTtl || self.trace().keys_with_ttl > 0 => policies.push(next),
+                _ => {}
+            }
+        }
+        policies.sort_by_key(|&policy| (Some(policy) != advised, std::cmp::Reverse(total(policy))));
+        policies
+    }
+
+    /// Another seed moves a count of hits by up to about the square root of the reads.
+    pub fn clear_lead(&self) -> u64 {
+        let reads = self.trace().reads();
+        reads.isqrt().max(reads / READS_PER_SMALL_LEAD)
+    }
+
     /// Never one that refused a write, unless all did.
     fn best(&self, scores: &[Score]) -> Policy {
-        let reads = self.trace().reads();
-        // Another seed moves a count of hits by up to about the square root of the reads.
-        let clear_lead = reads.isqrt().max(reads / READS_PER_SMALL_LEAD);
+        let clear_lead = self.clear_lead();
         let hits = |policy: Policy| scores[policy as usize].hits;
         let sound = PREFERRED.into_iter().filter(|&policy| scores[policy as usize].refused == 0);
         sound

@@ -110,7 +110,7 @@ impl Session {
         let earlier = self.undo.iter_mut().map(|(_, page)| page);
         for Page { opening, variants, .. } in earlier.chain([&mut self.page]) {
             let Some(old) = opening.variants.get(2 * side).cloned() else { continue };
-            for texts in [&mut opening.variants, &mut variants.texts, &mut variants.own] {
+            for texts in [&mut opening.variants, &mut variants.texts, &mut variants.own, &mut variants.labelled] {
                 // A label that the learner wrote stays.
                 if let Some(text) = texts.get_mut(2 * side).filter(|text| **text == old) {
                     label.clone_into(text);

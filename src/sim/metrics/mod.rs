@@ -48,6 +48,8 @@ pub enum Series {
     OnExpiry,
     OnEviction,
     OnUpkeep,
+    /// Keys whose deadline passed, for each second, whether or not they have been deleted yet.
+    Deaths,
     Misses,
 }
 
@@ -181,12 +183,12 @@ impl NodeView<'_> {
     /// In the order of `Series`.
     fn reading(&self, at_us: i64) -> Row {
         let (server, totals) = (self.server(), self.world().totals());
-        let lifetime = server.lifetime();
+        let (lifetime, dead) = (server.lifetime(), self.deadlines_before(at_us));
         [
             server.key_count(),
             server.used_memory(),
             server.rss_bytes(),
-            self.deadlines_before(at_us),
+            dead,
             self.world().origin_queue(),
             0,
             0,
@@ -201,6 +203,7 @@ impl NodeView<'_> {
             lifetime.expiry_ns,
             lifetime.eviction_ns,
             lifetime.upkeep_ns,
+            lifetime.expired + dead,
             lifetime.misses,
         ]
     }

@@ -24,6 +24,12 @@ impl World {
         (origin.running.len() + origin.waiting.len()).saturating_sub(origin.capacity).min(origin.waiting.len())
     }
 
+    /// The most that the origin can answer. One that takes no time has no such limit.
+    pub fn origin_queries_per_second(&self) -> Option<f64> {
+        let origin = &self.traffic.origin;
+        (origin.latency_us > 0).then(|| origin.capacity as f64 * 1e6 / origin.latency_us as f64)
+    }
+
     /// Oldest first, with those that have been stopped but still have requests under way.
     pub fn streams(&self) -> &[Stream] {
         &self.traffic.streams

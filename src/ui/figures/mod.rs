@@ -17,7 +17,6 @@ mod svg;
 mod table;
 mod timeline;
 mod topology;
-mod trial;
 mod why;
 
 use super::controls::{div, group};
@@ -130,8 +129,13 @@ static TABLE: &[Row] = &[
         terms: "thread origin jitter mutex modelled",
     },
     Row {
-        about: About { name: "timeline", example: timeline::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Drawing(timeline::draw),
+        about: About { name: "timeline", example: scene::timeline::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Scene(Teller {
+            tell: scene::timeline::tell,
+            layers: scene::timeline::LAYERS,
+            listing: None,
+            more: timeline::more,
+        }),
         terms: "hit_ratio origin p99 thread modelled",
     },
     Row {
@@ -155,13 +159,23 @@ static TABLE: &[Row] = &[
         terms: "ttl dead cycle maxmemory",
     },
     Row {
-        about: About { name: "compare", example: compare::EXAMPLE, subject: Subject::Trial(Trial::Comparison) },
-        kind: Kind::Drawing(compare::draw),
+        about: About { name: "compare", example: scene::compare::EXAMPLE, subject: Subject::Trial(Trial::Comparison) },
+        kind: Kind::Scene(Teller {
+            tell: scene::compare::tell,
+            layers: scene::compare::LAYERS,
+            listing: None,
+            more: compare::more,
+        }),
         terms: "origin p99 jitter mutex seed",
     },
     Row {
-        about: About { name: "race", example: race::EXAMPLE, subject: Subject::Trial(Trial::Race) },
-        kind: Kind::Drawing(race::draw),
+        about: About { name: "race", example: scene::race::EXAMPLE, subject: Subject::Trial(Trial::Race) },
+        kind: Kind::Scene(Teller {
+            tell: scene::race::tell,
+            layers: scene::race::LAYERS,
+            listing: None,
+            more: race::more,
+        }),
         terms: "hit_ratio maxmemory lru lfu volatile",
     },
     Row {

@@ -1,6 +1,7 @@
 //! A figure that is a scene: one caption, one stage, one primary button, and the timer that goes from beat to beat.
 
 mod foot;
+mod probe;
 mod ruler;
 mod stage;
 
@@ -125,8 +126,10 @@ pub fn Scene(props: &SceneProps) -> Html {
             {caption}
             <div class="theatre">
                 <div ref={ruler} class="ruler" />
-                {is_slowed.then(|| element("span", "slowed", say!(words, "beats.slowed")))}
+                // Each keeps its place in the list when it is absent, or Yew would give the ruler's element to another.
+                {if is_slowed { element("span", "slowed", say!(words, "beats.slowed")) } else { Html::default() }}
                 {props.stage.clone().unwrap_or_else(|| html!(<Stage picture={picture.clone()} {motion} scale={room.scale} {onselect} />))}
+                {picture.probe.as_ref().map(|probe| cx.probe(probe)).unwrap_or_default()}
             </div>
             {has_steps.then(|| cx.step_list(&authored.steps))}
             {foot}

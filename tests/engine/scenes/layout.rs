@@ -1,5 +1,6 @@
 //! What holds for every beat of every story, whatever the reader has done.
 
+use super::{COMPARE, RACE, TIMELINE, charts};
 use super::{DICTS, ENGLISH, EVICTION, KOREAN, MORRIS, Reader, SAMPLING, Seen, dicts, eviction, morris, sampling};
 use crate::session::act;
 use keyspace_lab::engine::basics::random::{Random, Seed};
@@ -16,6 +17,10 @@ use std::collections::{BTreeSet, HashSet};
 pub const WIDTHS: [f64; 5] = [302.0, 420.0, 540.0, 660.0, 940.0];
 /// Four lines of a phone's caption, measured in type of 12 px where it has 14.
 pub const CAPTION_ROOM: f64 = 4.0 * 302.0 * 12.0 / 14.0;
+
+pub fn fits(caption: &str) -> bool {
+    Font::Plain.width_of(caption) <= CAPTION_ROOM || caption.contains('…')
+}
 
 fn overlap(one: &Mark, other: &Mark) -> bool {
     let ((a, b), (c, d)) = (one.bounds(), other.bounds());
@@ -142,8 +147,13 @@ fn some_line(random: &mut Random) -> String {
 
 #[test]
 fn no_beat_has_a_mark_out_of_place_or_a_caption_that_is_false() {
-    let checks: &[(_, fn(&Reader, &[Seen]))] =
-        &[(&DICTS, dicts::check), (&SAMPLING, sampling::check), (&EVICTION, eviction::check), (&MORRIS, morris::check)];
+    let checks: &[(_, fn(&Reader, &[Seen]))] = &[
+        (&DICTS, dicts::check),
+        (&SAMPLING, sampling::check),
+        (&EVICTION, eviction::check),
+        (&MORRIS, morris::check),
+        (&TIMELINE, charts::check),
+    ];
     let (mut found, mut report) = (BTreeSet::new(), Vec::new());
     for seed in 0..12 * checks.len() as u64 {
         let (mut random, mut reader) =
@@ -169,7 +179,7 @@ fn no_beat_has_a_mark_out_of_place_or_a_caption_that_is_false() {
                         !caption.contains(['{', '}', '|']) && !caption.contains(&format!("{}.", figure.0.name)),
                         "{caption}"
                     );
-                    let is_too_long = Font::Plain.width_of(&caption) > CAPTION_ROOM && !caption.contains('…');
+                    let is_too_long = !fits(&caption);
                     faults.extend(is_too_long.then(|| format!("{} is too long", beat.caption.kind)));
                     for fault in faults.into_iter().filter(|fault| found.insert((figure.0.name, fault.clone()))) {
                         report.push(format!(
@@ -191,10 +201,14 @@ fn any_choice_of_layers_is_laid_out_and_keeps_one_height() {
         (&SAMPLING, scene::sampling::LAYERS),
         (&EVICTION, scene::eviction::LAYERS),
         (&MORRIS, scene::morris::LAYERS),
+        (&TIMELINE, scene::timeline::LAYERS),
+        (&COMPARE, scene::compare::LAYERS),
+        (&RACE, scene::race::LAYERS),
     ];
     for (figure, all) in figures {
         let mut reader = Reader::of_example(figure);
         reader.presses();
+        while reader.session.resume_trials(1_000_000) {}
         for (choice, width) in (1..1 << all.len()).flat_map(|choice| WIDTHS.map(|width| (choice, width))) {
             let chosen = all.iter().enumerate().filter(|(nth, _)| choice >> nth & 1 == 1);
             let layers: Vec<String> = chosen.map(|(_, &layer)| layer.to_owned()).collect();

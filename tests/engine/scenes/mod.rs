@@ -1,6 +1,7 @@
 //! The figures' stories, told natively: what each beat says and draws.
 
 mod authored;
+mod charts;
 mod dicts;
 mod eviction;
 mod flow;
@@ -15,7 +16,7 @@ use keyspace_lab::scene::picture::Picture;
 use keyspace_lab::scene::story::Story;
 use keyspace_lab::scene::words::Words;
 use keyspace_lab::scene::{self, Look};
-use keyspace_lab::session::{About, Action, Opening, Session, Subject};
+use keyspace_lab::session::{About, Action, Opening, Session, Subject, Trial};
 use std::fs;
 use std::sync::LazyLock;
 
@@ -35,6 +36,18 @@ pub static MORRIS: Figure =
     Figure(About { name: "morris", example: scene::morris::EXAMPLE, subject: Subject::Commands }, scene::morris::tell);
 pub static FLOW: Figure =
     Figure(About { name: "flow", example: scene::flow::EXAMPLE, subject: Subject::Traffic }, scene::flow::tell);
+pub static TIMELINE: Figure = Figure(
+    About { name: "timeline", example: scene::timeline::EXAMPLE, subject: Subject::Commands },
+    scene::timeline::tell,
+);
+pub static COMPARE: Figure = Figure(
+    About { name: "compare", example: scene::compare::EXAMPLE, subject: Subject::Trial(Trial::Comparison) },
+    scene::compare::tell,
+);
+pub static RACE: Figure = Figure(
+    About { name: "race", example: scene::race::EXAMPLE, subject: Subject::Trial(Trial::Race) },
+    scene::race::tell,
+);
 
 pub static ENGLISH: LazyLock<Words> = LazyLock::new(|| words("en"));
 pub static KOREAN: LazyLock<Words> = LazyLock::new(|| words("ko"));

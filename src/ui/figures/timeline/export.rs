@@ -1,20 +1,21 @@
 //! The timeline as CSV: every series over the stretch on show, and the lines that were run.
 
-use super::lanes::{KINDS, is_act};
+use super::strips::KINDS;
 use crate::lab::privacy::{StandIns, passwords};
+use crate::scene::chart::series;
+use crate::scene::timeline::acts;
 use crate::scene::units::decimal;
-use crate::sim::Series;
-use crate::ui::figures::series;
+use crate::sim::{Series, Window};
 use crate::ui::{Cx, Session};
 use web_sys::Element;
 use web_sys::js_sys::encode_uri_component;
 use yew::prelude::*;
 
 /// The file is made on the click, just before the browser follows the link.
-pub fn link(cx: Cx, span_us: i64) -> Html {
-    let store = cx.store.clone();
+pub fn link(cx: Cx, window: Window) -> Html {
+    let (store, node) = (cx.store.clone(), cx.node().index());
     let onclick = Callback::from(move |event: MouseEvent| {
-        let address = String::from(encode_uri_component(&csv(&store.session(), span_us)));
+        let address = String::from(encode_uri_component(&csv(&store.session(), node, window)));
         // The byte order mark tells a spreadsheet that this is UTF-8.
         let address = "data:text/csv;charset=utf-8,%EF%BB%BF".to_owned() + &address;
         let _ = event.target_unchecked_into::<Element>().set_attribute("href", &address);
@@ -22,9 +23,9 @@ pub fn link(cx: Cx, span_us: i64) -> Html {
     html!(<a class="export" href="data:," download="keyspace-lab.csv" {onclick}>{text!(cx.words, "timeline.export")}</a>)
 }
 
-fn csv(session: &Session, span_us: i64) -> String {
-    let shown = session.world().here();
-    let (window, start_us) = (shown.window(span_us), shown.metrics().start_us());
+fn csv(session: &Session, node: usize, window: Window) -> String {
+    let shown = session.world().at(node);
+    let start_us = shown.metrics().start_us();
     let mut rows = vec!["seconds".to_owned()];
     for bucket in 1..=window.buckets {
         rows.push(decimal((window.edge_us(bucket) - start_us) as f64 / 1e6, 3));
@@ -58,8 +59,8 @@ fn csv(session: &Session, span_us: i64) -> String {
         file += &rows[bucket + 1];
         file += ",\"";
         let mut separator = "";
-        for (_, entry) in session.page.log.entries() {
-            if is_act(entry, start_us) && entry.now_us >= window.from_us && window.bucket_at(entry.now_us) == bucket {
+        for entry in acts(session, window) {
+            if window.bucket_at(entry.now_us) == bucket {
                 file += std::mem::replace(&mut separator, "\n");
                 push_as_text(&mut file, &shareable(&entry.line, &stand_ins));
             }
