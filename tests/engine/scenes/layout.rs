@@ -2,6 +2,7 @@
 
 use super::{COMPARE, RACE, TIMELINE, charts};
 use super::{DICTS, ENGLISH, EVICTION, KOREAN, MORRIS, Reader, SAMPLING, Seen, dicts, eviction, morris, sampling};
+use super::{LIFETIME, WHY, lifetime};
 use crate::session::act;
 use keyspace_lab::engine::basics::random::{Random, Seed};
 use keyspace_lab::engine::evict::Policy;
@@ -153,6 +154,8 @@ fn no_beat_has_a_mark_out_of_place_or_a_caption_that_is_false() {
         (&EVICTION, eviction::check),
         (&MORRIS, morris::check),
         (&TIMELINE, charts::check),
+        (&LIFETIME, lifetime::check),
+        (&WHY, lifetime::check),
     ];
     let (mut found, mut report) = (BTreeSet::new(), Vec::new());
     for seed in 0..12 * checks.len() as u64 {
@@ -204,6 +207,8 @@ fn any_choice_of_layers_is_laid_out_and_keeps_one_height() {
         (&TIMELINE, scene::timeline::LAYERS),
         (&COMPARE, scene::compare::LAYERS),
         (&RACE, scene::race::LAYERS),
+        (&LIFETIME, scene::lifetime::LAYERS),
+        (&WHY, scene::why::LAYERS),
     ];
     for (figure, all) in figures {
         let mut reader = Reader::of_example(figure);
@@ -233,7 +238,7 @@ fn a_million_keys_take_no_more_marks_than_a_thousand() {
     for lines in ["SET one more EX 5; GET key:7", "SCAN 0", "LAB ADVANCE 12s", "LAB EXPIRY classic; LAB ADVANCE 130ms"]
     {
         reader.types(lines);
-        for figure in [&DICTS, &SAMPLING, &EVICTION, &MORRIS] {
+        for figure in [&DICTS, &SAMPLING, &EVICTION, &MORRIS, &LIFETIME, &WHY] {
             reader.figure = figure;
             for width in WIDTHS {
                 for picture in reader.story(&ENGLISH, width).beats.iter().map(|beat| beat.picture()) {

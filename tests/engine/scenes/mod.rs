@@ -6,6 +6,7 @@ mod dicts;
 mod eviction;
 mod flow;
 mod layout;
+mod lifetime;
 mod morris;
 mod playing;
 mod sampling;
@@ -48,6 +49,13 @@ pub static RACE: Figure = Figure(
     About { name: "race", example: scene::race::EXAMPLE, subject: Subject::Trial(Trial::Race) },
     scene::race::tell,
 );
+
+pub static LIFETIME: Figure = Figure(
+    About { name: "lifetime", example: scene::lifetime::EXAMPLE, subject: Subject::Lives },
+    scene::lifetime::tell,
+);
+pub static WHY: Figure =
+    Figure(About { name: "why", example: scene::why::EXAMPLE, subject: Subject::Commands }, scene::why::tell);
 
 pub static ENGLISH: LazyLock<Words> = LazyLock::new(|| words("en"));
 pub static KOREAN: LazyLock<Words> = LazyLock::new(|| words("ko"));
