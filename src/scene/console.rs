@@ -3,7 +3,7 @@
 use super::lifetime::{Rows, Side, next_for};
 use super::story::{Aside, Beats, Story};
 use super::units::name;
-use super::why::{account, headline};
+use super::why::{account, explain};
 use super::{Look, read_command};
 use crate::lab::cli;
 use crate::session::Action;
@@ -20,7 +20,7 @@ pub fn tell(look: Look) -> Story {
     let key = session.page.selected.as_ref().or(named).cloned();
     // Another figure of the run may not have told the ending yet.
     let caption = match key.as_ref().filter(|_| !session.is_telling()) {
-        Some(key) => headline(&account(look, key), key),
+        Some(key) => explain(look, &account(look, key), key),
         None => sentence!(look.words, "console.invitation"),
     };
     let mut buttons = Vec::new();

@@ -8,7 +8,8 @@ use super::typeset::Font;
 use super::units::{count, name};
 use super::words::Sentence;
 use crate::engine::Bytes;
-use crate::engine::observe::journal::What;
+use crate::engine::commands::title;
+use crate::engine::observe::journal::{Cause, What};
 use crate::lab::cli;
 use crate::lab::why::{Account, Teller};
 use crate::session::Action;
@@ -48,8 +49,8 @@ pub fn account(look: Look, key: &Bytes) -> Account {
     Teller { node: look.node, translate: &|name| look.words.find(name).map(str::to_owned) }.account(key)
 }
 
-/// The summary, with the key's name in the colour of its state.
-pub fn headline(account: &Account, key: &Bytes) -> Sentence {
+/// The summary, with the key's name in the colour of its state. A key that has lost its TTL is told how.
+pub fn explain(look: Look, account: &Account, key: &Bytes) -> Sentence {
     let class = match account.state {
         "alive" | "evicted" => account.state,
         "dead" | "expired" => "dead",
@@ -59,7 +60,14 @@ pub fn headline(account: &Account, key: &Bytes) -> Sentence {
         Some(rest) => vec![(Some(class.to_owned()), name(key)), (None, rest.to_owned())],
         None => vec![(None, account.summary.clone())],
     };
-    Sentence { phrases, kind: account.state.to_owned() }
+    let timing = account.steps.iter().rfind(|step| !matches!(step.what, What::Written(..)));
+    let loss = timing.filter(|_| account.state == "alive").and_then(|step| match (step.what, step.cause) {
+        (What::TtlLost { .. }, Cause::Command(command)) => {
+            Some(sentence!(look.words, "why.wiped", command = title(command)))
+        }
+        _ => None,
+    });
+    Sentence { phrases, kind: account.state.to_owned() }.and(loss)
 }
 
 pub fn tell(look: Look) -> Story {
@@ -68,7 +76,7 @@ pub fn tell(look: Look) -> Story {
     (rows.picked, rows.others) = (key.clone(), 0);
     let account = key.as_ref().map(|key| account(look, key));
     let caption = match (&account, &key) {
-        (Some(account), Some(key)) => headline(account, key),
+        (Some(account), Some(key)) => explain(look, account, key),
         _ => sentence!(words, "why.empty"),
     };
     let command = |key: &Bytes, verb: &str, rest: &str| {
@@ -118,8 +126,8 @@ fn draw_others(picture: &mut Picture, look: Look, gone: &[Bytes], shown: Option<
     if gone.iter().all(|key| Some(key) == shown) {
         return;
     }
-    let (title, y) = (text!(look.words, "why.others"), PILL_HEIGHT / 2.0 + 1.0);
-    let mut left = picture.label("others", "muted", Spot::from(0.0, y, picture.width), &title).bounds().1.0 + 6.0;
+    let (heading, y) = (text!(look.words, "why.others"), PILL_HEIGHT / 2.0 + 1.0);
+    let mut left = picture.label("others", "muted", Spot::from(0.0, y, picture.width), &heading).bounds().1.0 + 6.0;
     for (nth, key) in gone.iter().enumerate() {
         let (class, room) = (if Some(key) == shown { "key selected" } else { "key" }, picture.width - left - 1.0);
         if room >= (Font::Mono.width_of(&name(key)) + 20.0).min(120.0) {
@@ -134,8 +142,8 @@ fn draw_counters(picture: &mut Picture, look: Look, state: &str, sweep: Sweep) {
     let (words, stats, width) = (look.words, look.node.server().stats(), picture.width);
     let top = picture.height - COUNTERS_HEIGHT;
     picture.panel("counters", "", (0.0, top), (width, picture.height));
-    let title = text!(words, "why.evidence");
-    picture.label("counters title", "muted", Spot::from(10.0, top + 14.0, width - 20.0), &title);
+    let heading = text!(words, "why.evidence");
+    picture.label("counters title", "muted", Spot::from(10.0, top + 14.0, width - 20.0), &heading);
     let counters = [("expired_keys", "expired", stats.expired_keys), ("evicted_keys", "evicted", stats.evicted_keys)];
     let mut left = 10.0;
     for (counter, cause, value) in counters {

@@ -20,7 +20,7 @@ test("an author's two variants run by themselves, and Play tells them from the s
   const variant = (label, jitter) => `<pre data-variant="${label}">LAB FILL 200 TTL 30s JITTER ${jitter}\nLAB ADVANCE 45s</pre>`;
   const { figure } = await post(t, `<keyspace-lab figure="lifetime">${variant("plain", "0%")}${variant("spread", "30%")}</keyspace-lab>`);
   const { says, press } = await figure().ready();
-  await says(/^plain: up to 200 keys died within 1 s\. spread: up to \d\d keys died/);
+  await says(/^plain: 200 keys died together, because they had the same TTL\. spread: at most \d\d keys died/);
   await press("Play");
   await says(/^The same run goes on in two ways/);
 });

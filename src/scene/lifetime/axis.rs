@@ -32,7 +32,11 @@ pub struct Sweep {
 fn round_lengths(ms: &[i64], seconds: &[i64], hours: &[i64], days: &[i64]) -> Vec<i64> {
     let times = |numbers: &[i64], unit: i64| numbers.iter().map(|number| number * unit).collect::<Vec<_>>();
     let decades = (0..5).flat_map(|power| times(days, 86_400_000 * 10i64.pow(power)));
-    [ms.to_vec(), times(seconds, 1000), times(seconds, 60_000), times(hours, 3_600_000), decades.collect()].concat()
+    let mut lengths =
+        [ms.to_vec(), times(seconds, 1000), times(seconds, 60_000), times(hours, 3_600_000), decades.collect()]
+            .concat();
+    lengths.sort_unstable();
+    lengths
 }
 
 impl Axis {
@@ -55,8 +59,12 @@ impl Axis {
         let deadlines = tracks.iter().flat_map(|track| &track.life.steps).filter_map(|step| step.deadline_ms);
         let near = if reach == 0 { i64::MAX } else { 3 * reach };
         reach = deadlines.map(since).filter(|&ms| ms <= near).fold(reach, i64::max);
-        let lengths =
-            round_lengths(&[100, 200, 500], &[1, 2, 3, 5, 8, 12, 15, 20, 30, 40, 50], &[1, 2, 3, 6, 12], &[1, 2, 4, 7]);
+        let lengths = round_lengths(
+            &[100, 200, 500],
+            &[1, 2, 3, 5, 8, 12, 15, 20, 25, 30, 40, 50, 80],
+            &[1, 2, 3, 6, 12],
+            &[1, 2, 4, 7],
+        );
         let wanted = if reach == 0 { 10_000 } else { reach + reach / 12 };
         let span_ms = lengths.iter().copied().find(|&ms| ms >= wanted).unwrap_or(lengths[lengths.len() - 1]);
         Self { from_ms, span_ms, left: 0.0, right: 1.0 }
@@ -87,7 +95,7 @@ impl Axis {
         let centred = |x: f64, width: f64| x.min(most - width / 2.0).max(least + width / 2.0);
         let now_width = Font::Bold.width_of(&now);
         let now_middle = centred(now_x, now_width);
-        sweep.all_along(picture.line(format!("present {id}"), "now", (now_x, top), (now_x, y + 4.0)));
+        sweep.all_along(picture.line(format!("present {id}"), "present", (now_x, top), (now_x, y + 4.0)));
         sweep.all_along(picture.title(format!("now {id}"), Spot::around(now_middle, label_y, now_width), &now));
 
         let least_ms = self.span_ms as f64 * LEAST_TICK_GAP / (self.right - self.left);

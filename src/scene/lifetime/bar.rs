@@ -11,6 +11,8 @@ use crate::sim::lives::{Event, Step};
 const LEAST_WIDTH: f64 = 3.0;
 /// A thinner bar has no room for hatching or dots.
 pub const LEAST_FULL_HEIGHT: f64 = 9.0;
+/// A bar this thick has a row with room to name its deadlines.
+pub const ROOMY_HEIGHT: f64 = 20.0;
 const CROSS_REACH: f64 = 3.5;
 /// From the end of a bar to the middle of its cross.
 pub const CROSS_GAP: f64 = 9.0;
@@ -29,6 +31,21 @@ pub fn ending_class(step: &Step) -> &'static str {
         Event::Ended(What::Evicted { .. }) => "ending evicted",
         Event::Ended(What::Expired { .. } | What::Skipped { .. }) => "ending dead",
         _ => "ending",
+    }
+}
+
+/// The latest step that did something to the deadline.
+pub fn latest_timing(steps: &[Step]) -> Option<&Step> {
+    steps.iter().rfind(|step| !matches!(step.event, Event::Read | Event::Written)).or(steps.last())
+}
+
+/// The deadline that a step at that time took away, or kept the key from reaching.
+pub fn former_deadline_ms(step: &Step, at_ms: i64) -> Option<i64> {
+    match step.event {
+        Event::Wiped(ms) => Some(ms),
+        Event::Persisted(ms) | Event::Timed(ms) => ms,
+        Event::Ended(_) => step.deadline_ms.filter(|&ms| ms > at_ms),
+        _ => None,
     }
 }
 
@@ -77,16 +94,12 @@ impl Bar<'_, '_> {
     /// From the present to the deadline. A deadline that was taken away leaves a trace.
     fn time_left(self, picture: &mut Picture, id: &str, steps: &[Step]) {
         let (Some(last), now_ms) = (steps.last(), self.sweep.to.ms) else { return };
-        let set = steps.iter().rfind(|step| !matches!(step.event, Event::Read | Event::Written)).unwrap_or(last);
+        let set = latest_timing(steps).unwrap_or(last);
         let (set_ms, deadline_ms) = (self.track.ms(set), self.track.deadline_at(self.sweep.to));
-        let former_ms = match set.event {
-            Event::Wiped(ms) => Some(ms),
-            Event::Persisted(ms) | Event::Timed(ms) => ms,
-            Event::Ended(_) => set.deadline_ms.filter(|&ms| ms >= set_ms),
-            _ => None,
-        };
-        if let Some(ms) = former_ms.filter(|&ms| self.is_full() && ms <= self.axis.end_ms()) {
-            self.sweep.at(self.tick(picture, format!("former {id}"), "former-deadline", ms), set_ms);
+        let former_ms = former_deadline_ms(set, set_ms);
+        let is_traced = self.height >= ROOMY_HEIGHT || self.is_full() && last.is_ending();
+        if let Some(ms) = former_ms.filter(|&ms| is_traced && ms <= self.axis.end_ms() && Some(ms) != deadline_ms) {
+            self.sweep.at(self.tick(picture, format!("former {id} {ms}"), "former-deadline", ms), set_ms);
         }
         let ghost = match (deadline_ms, former_ms) {
             (Some(ms), _) if ms > now_ms => Some(("to-live", self.axis.x(set_ms), ms)),

@@ -4,8 +4,9 @@ use super::rows::Rows;
 use super::track::{Moment, Track, command};
 use crate::engine::Bytes;
 use crate::engine::observe::journal::What;
-use crate::scene::Look;
+use crate::scene::units::name;
 use crate::scene::words::{Sentence, Words};
+use crate::scene::{Look, why};
 use crate::session::{Stage, Trial};
 use crate::sim::lives::{Event, Step};
 
@@ -133,7 +134,7 @@ pub fn present(look: Look, rows: &Rows) -> Sentence {
 fn fates(words: &Words, rows: &Rows, key: &Bytes) -> [Sentence; 2] {
     [0, 1].map(|side| match rows.tracks.iter().find(|track| track.side == side && track.life.key == *key) {
         Some(track) => fate(words, track, rows.now()),
-        None => sentence!(words, "lifetime.fate.unborn", key = crate::scene::units::name(key)),
+        None => sentence!(words, "lifetime.fate.unborn", key = name(key)),
     })
 }
 
@@ -145,7 +146,7 @@ fn both(words: &Words, rows: &Rows, [one, other]: [Sentence; 2]) -> Sentence {
 pub fn history(look: Look, rows: &Rows, key: &Bytes) -> Sentence {
     match rows.sides.len() {
         2 => both(look.words, rows, fates(look.words, rows, key)),
-        _ => crate::scene::why::headline(&crate::scene::why::account(look, key), key),
+        _ => why::explain(look, &why::account(look, key), key),
     }
 }
 

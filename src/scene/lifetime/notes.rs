@@ -1,6 +1,6 @@
 //! The words beside a bar. The latest step has the first claim on the room, and a note that finds none is left out.
 
-use super::bar::{Bar, CROSS_GAP, ending_class};
+use super::bar::{Bar, CROSS_GAP, ending_class, former_deadline_ms, latest_timing};
 use super::track::{State, Track, command};
 use crate::engine::observe::journal::What;
 use crate::scene::picture::{Picture, Spot};
@@ -56,6 +56,7 @@ fn wordings(words: &Words, track: &Track, step: &Step, names_client: bool) -> Ve
         Event::Ended(What::Expired { .. }) if plain.is_empty() => "lifetime.note.cycle",
         Event::Ended(What::Expired { .. }) if track.node.server().role.is_replica() => "lifetime.note.deleted",
         Event::Ended(What::Expired { .. }) => "lifetime.note.lazy",
+        Event::Ended(What::Evicted { .. }) if step.deadline_ms > Some(ms) => "lifetime.note.evicted_early",
         Event::Ended(What::Evicted { .. }) => "lifetime.note.evicted",
         Event::Ended(What::Lost) => "lifetime.note.lost",
         Event::Ended(What::Skipped { .. }) => "lifetime.note.skipped",
@@ -74,7 +75,9 @@ impl Bar<'_, '_> {
     /// There is room for so many `lines` of notes above the bar.
     pub fn annotate(self, picture: &mut Picture, words: &Words, lines: usize, is_picked: bool) {
         let (track, id, steps) = (self.track, self.track.id(), self.track.until(self.sweep.to));
-        let has_end_note = self.note_at_end(picture, words, steps);
+        // The time that a key did not get to live is drawn where the note on its ending would go.
+        let is_cut_short = steps.last().is_some_and(|last| last.is_ending() && last.deadline_ms > Some(track.ms(last)));
+        let has_end_note = (!is_cut_short || lines == 0) && self.note_at_end(picture, words, steps);
         let noted = || steps.iter().enumerate().rev().skip(usize::from(has_end_note)).take(MOST_NOTES);
         let x_of = |step: &Step| self.axis.x(track.ms(step)) + if step.is_ending() { CROSS_GAP } else { 0.0 };
         let (mut flags, mut said) = (Vec::<Flag>::new(), Vec::new());
@@ -152,27 +155,40 @@ impl Bar<'_, '_> {
         fits && last.is_ending()
     }
 
-    /// Under the bar: how long each of its stretches lasted.
+    /// Under the bar: which deadline is which, and how long each stretch lasted, as far as there is room.
     pub fn measure(self, picture: &mut Picture, words: &Words) {
-        let (y, mut free_until) = (self.y + self.height / 2.0 + 13.0, picture.width);
-        for (nth, stretch) in self.track.stretches(self.sweep.to).iter().enumerate().rev() {
+        let (track, to, id) = (self.track, self.sweep.to, self.track.id());
+        let (y, mut taken) = (self.y + self.height / 2.0 + 13.0, Vec::<(f64, f64)>::new());
+        let mut write = |id: String, class, text: String, (from_ms, to_ms), since_ms| {
+            let (width, from, to) = (Font::Plain.width_of(&text), self.axis.x(from_ms), self.axis.x(to_ms));
+            let lefts = [from.midpoint(to) - width / 2.0, from - OVERHANG, to + OVERHANG - width];
+            let is_free = |left: &f64| taken.iter().all(|&(from, to)| left + width + GAP < from || to + GAP < *left);
+            let mut lefts = lefts.into_iter().map(|left| left.min(picture.width - width).max(0.0));
+            if let Some(left) = lefts.find(is_free) {
+                self.sweep.at(picture.label(id, class, Spot::from(left, y, width + 1.0), &text), since_ms);
+                taken.push((left, left + width));
+            }
+        };
+        if let Some(set) = latest_timing(track.until(to)) {
+            let (set_ms, deadline_ms) = (track.ms(set), track.deadline_at(to));
+            let former_ms = former_deadline_ms(set, set_ms).filter(|&ms| Some(ms) != deadline_ms);
+            let former = if set.is_ending() { "lifetime.deadline" } else { "lifetime.old_deadline" };
+            for (name, key, ms) in [("due", "lifetime.deadline", deadline_ms), ("was due", former, former_ms)] {
+                if let Some(ms) = ms.filter(|ms| (to.ms..=self.axis.end_ms()).contains(ms)) {
+                    let id = format!("{name} {id} {}", if name == "due" { 0 } else { ms });
+                    write(id, "aside-note muted", text!(words, key), (ms, ms), set_ms);
+                }
+            }
+        }
+        for (nth, stretch) in track.stretches(to).iter().enumerate().rev().filter(|(_, it)| it.to_ms > it.from_ms) {
             let (key, class) = match stretch.state {
                 State::Alive => ("lifetime.was_alive", "aside-note alive"),
                 State::Permanent => ("lifetime.was_permanent", "aside-note muted"),
                 State::Dead => ("lifetime.was_dead", "aside-note dead"),
             };
             let text = text!(words, key, span = words.span(stretch.to_ms - stretch.from_ms));
-            let (width, from, to) =
-                (Font::Plain.width_of(&text), self.axis.x(stretch.from_ms), self.axis.x(stretch.to_ms));
-            let left = (from.midpoint(to) - width / 2.0).max(from).min(free_until - width);
-            if stretch.to_ms > stretch.from_ms && left >= 0.0 && left + width > from {
-                let id = format!("length {} {nth} {:?}", self.track.id(), stretch.state);
-                let mark = picture.label(id, class, Spot::from(left, y, width + 1.0), &text);
-                if stretch.to_ms > self.sweep.from_ms {
-                    self.sweep.at(mark, stretch.to_ms);
-                }
-                free_until = left - GAP;
-            }
+            let id = format!("length {id} {nth} {:?}", stretch.state);
+            write(id, class, text, (stretch.from_ms, stretch.to_ms), stretch.to_ms);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A few keys, each in a row of its own, and a beat for each thing that has happened to them.
 
 use super::axis::{AXIS_HEIGHT, Axis, Sweep};
-use super::bar::Bar;
+use super::bar::{Bar, ROOMY_HEIGHT};
 use super::captions::{self, News};
 use super::notes::LINE_HEIGHT;
 use super::track::{Moment, Track};
@@ -20,7 +20,8 @@ const MOST_BEATS: usize = 8;
 const SLIM_ROW: f64 = 19.0;
 /// From this height on, a row has a thick bar with the lengths of its stretches under it.
 const ROOMY_ROW: f64 = 92.0;
-const TALLEST_ROW: f64 = 150.0;
+const NOT_SHOWN_HEIGHT: f64 = 13.0;
+const TALLEST_ROW: f64 = 134.0;
 /// A key that is deleted within this share of the axis after its deadline needs no beat for lying dead.
 const BRIEFLY_DEAD: i64 = 40;
 
@@ -77,14 +78,19 @@ impl<'a> Rows<'a> {
     }
 
     /// Between `top` and `bottom`, axis and all.
-    pub fn draw(&self, picture: &mut Picture, look: Look, (top, bottom): (f64, f64), sweep: Sweep) {
+    pub fn draw(&self, picture: &mut Picture, look: Look, (mut top, bottom): (f64, f64), sweep: Sweep) {
         let (words, is_pair, floor) = (look.words, self.sides.len() == 2, bottom - AXIS_HEIGHT);
         let is_alone =
             self.tracks.len() == 1 || self.tracks.iter().all(|track| track.life.key == self.tracks[0].life.key);
         let widest = self.tracks.iter().map(|track| Font::Mono.width_of(&track.name())).fold(0.0, f64::max);
         let name_room = if is_alone && !look.is_wide() { 0.0 } else { widest.min(0.26 * picture.width) };
         let axis = self.axis.between(if name_room > 0.0 { name_room + 14.0 } else { 6.0 }, picture.width - 8.0);
-        axis.draw(picture, words, 0, (top + 2.0, floor), sweep);
+        if self.others > 0 && !is_pair {
+            let (spot, text) =
+                (Spot::until(picture.width, top + 7.0, picture.width), text!(words, "lifetime.not_shown"));
+            picture.label("not shown", "aside-note muted", spot, &text);
+            top += NOT_SHOWN_HEIGHT;
+        }
 
         let is_picked = |track: &Track| self.picked.as_ref() == Some(&track.life.key);
         let is_slim = |track: &Track| self.picked.is_some() && !is_picked(track);
@@ -92,8 +98,10 @@ impl<'a> Rows<'a> {
         let titles = if is_pair { 2.0 } else { f64::from(u8::from(name_room == 0.0)) } * SLIM_ROW;
         let room = floor - top - 4.0 - titles - slim as f64 * SLIM_ROW;
         let full = (self.tracks.len() - slim).max(1) as f64;
-        let height = (room / full).min(TALLEST_ROW);
-        let mut y = top + (room - height * full) / 2.0;
+        let height = (room / full).min(if slim > 0 { ROOMY_ROW + LINE_HEIGHT } else { TALLEST_ROW });
+        let slim_height = SLIM_ROW + ((room - height * full) / slim.max(1) as f64).min(8.0);
+        let mut y = top + (room - height * full - slim as f64 * (slim_height - SLIM_ROW)) / 3.0;
+        axis.draw(picture, words, 0, (y + if titles > 0.0 { SLIM_ROW } else { 2.0 }, floor), sweep);
         for (nth, track) in self.tracks.iter().enumerate() {
             if titles > 0.0 && (nth == 0 || self.tracks[nth - 1].side != track.side) {
                 let (spot, id) = (Spot::from(0.0, y + SLIM_ROW / 2.0, picture.width), format!("side {}", track.side));
@@ -104,9 +112,9 @@ impl<'a> Rows<'a> {
                 .selecting(&track.life.key);
                 y += SLIM_ROW;
             }
-            let (row, id) = (if is_slim(track) { SLIM_ROW } else { height }, track.id());
+            let (row, id) = (if is_slim(track) { slim_height } else { height }, track.id());
             let (thickness, below) = match row {
-                ROOMY_ROW.. => (20.0, 26.0),
+                ROOMY_ROW.. => (ROOMY_HEIGHT, 26.0),
                 56.0.. => (16.0, 10.0),
                 _ => (12.0, 3.5),
             };
@@ -172,19 +180,20 @@ pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, rows: Rows<'a>) {
         }
         Some(step) => step.serial >= session.page.views.changes_before,
     };
+    let shown_at = |news: News<'_>| match news.step {
+        Some(_) if is_pair => Moment::end_of(news.moment.ms),
+        Some(_) => news.moment,
+        // A dead key is seen best when it has lain there a while.
+        None => {
+            let ending = news.track.life.steps.get(news.track.until(news.moment).len());
+            Moment::end_of(news.moment.ms.midpoint(ending.map_or(now.ms, |step| news.track.ms(step) - 1)))
+        }
+    };
     let mut told = captions::gathered(events.into_iter().filter(is_news), is_pair);
+    told.sort_by_key(|&news| shown_at(news));
     told.drain(..told.len().saturating_sub(MOST_BEATS - usize::from(is_pair)));
-    for (nth, news) in told.iter().enumerate() {
-        let next = told.get(nth + 1).map(|next| next.moment);
-        let to = match next {
-            None if !is_pair => now,
-            // A dead key is seen best after it has lain there a while.
-            _ if news.step.is_none() => {
-                Moment::end_of(news.moment.ms.midpoint(next.unwrap_or(now).ms - 1).max(news.moment.ms))
-            }
-            _ if is_pair => Moment::end_of(news.moment.ms),
-            _ => news.moment,
-        };
+    for (nth, &news) in told.iter().enumerate() {
+        let to = if nth + 1 == told.len() && !is_pair { now } else { shown_at(news) };
         let label = rows.sides[news.track.side].label.filter(|_| news.keys == 1);
         add(captions::labelled(look.words, label, news.caption(look.words, to.ms)), Sweep { from_ms, to });
         from_ms = to.ms;

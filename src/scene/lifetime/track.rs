@@ -120,5 +120,10 @@ impl<'a> Track<'a> {
 
 /// Such as `GETEX`. Empty if Redis acted by itself.
 pub fn command(step: &Step) -> String {
-    if let Cause::Command(command) = step.cause { title(command) } else { String::new() }
+    match (step.cause, step.event, step.deadline_ms) {
+        // No other SET leaves a deadline as it is.
+        (Cause::Command("set"), Event::Written, Some(_)) => "SET KEEPTTL".to_owned(),
+        (Cause::Command(command), ..) => title(command),
+        _ => String::new(),
+    }
 }

@@ -60,7 +60,9 @@ fn two_presses_of_the_example_give_five_keys_five_fates() {
     assert_eq!(kinds(&reader.presses()), ["lifetime.died", "lifetime.cycle"]);
     let beats = reader.presses();
     assert_eq!(kinds(&beats), ["lifetime.lazy"]);
-    for note in ["evicted", "SET wiped its TTL", "GETEX renewed its TTL", "GET found it", "the cycle found it"] {
+    for note in
+        ["evicted with 25 s left", "SET wiped its TTL", "GETEX renewed its TTL", "GET found it", "the cycle found it"]
+    {
         assert!(notes(&beats[0]).contains(&note), "{note} is not among {:?}", notes(&beats[0]));
     }
 }
@@ -82,7 +84,8 @@ fn set_wipes_a_ttl_that_keepttl_keeps() {
     let mut reader = Reader::after(&LIFETIME, "SET a 1 EX 10; SET b 1 EX 10");
     let beats = run(&mut reader, "LAB ADVANCE 4s; SET a 2; SET b 2 KEEPTTL; LAB ADVANCE 9s");
     assert_eq!(kinds(&beats), ["lifetime.wiped", "lifetime.kept", "lifetime.cycle"]);
-    assert!(!notes(&beats[0]).contains(&"SET kept its TTL"));
+    let is_noted = |beat: &Seen| notes(beat).contains(&"SET KEEPTTL kept its TTL");
+    assert_eq!(beats.iter().map(is_noted).collect::<Vec<_>>(), [false, true, true]);
     assert_eq!((beats[2].count("stretch miss"), beats[2].count("stretch dead")), (1, 1));
 }
 
