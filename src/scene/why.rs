@@ -5,7 +5,7 @@ use super::lifetime::{Rows, Side, Sweep, next_for};
 use super::picture::{PILL_HEIGHT, Picture, Spot};
 use super::story::{Aside, Beats, Pace, Story};
 use super::typeset::Font;
-use super::units::{count, name};
+use super::units::{count, name, rough};
 use super::words::Sentence;
 use crate::engine::Bytes;
 use crate::engine::commands::title;
@@ -105,7 +105,11 @@ pub fn tell(look: Look) -> Story {
     let draw = move || {
         let mut picture = look.blank();
         let top = if look.shows("others") { OTHERS_HEIGHT } else { 0.0 };
-        let bottom = picture.height - if look.shows("counters") { COUNTERS_HEIGHT + 4.0 } else { 0.0 };
+        let counters = if look.shows("counters") { COUNTERS_HEIGHT + 4.0 } else { 0.0 };
+        if !look.shows("life") {
+            picture.height = top + counters;
+        }
+        let bottom = picture.height - counters;
         if look.shows("others") {
             draw_others(&mut picture, look, &gone, key.as_ref());
         }
@@ -123,7 +127,7 @@ pub fn tell(look: Look) -> Story {
 }
 
 fn draw_others(picture: &mut Picture, look: Look, gone: &[Bytes], shown: Option<&Bytes>) {
-    if gone.iter().all(|key| Some(key) == shown) {
+    if gone.is_empty() {
         return;
     }
     let (heading, y) = (text!(look.words, "why.others"), PILL_HEIGHT / 2.0 + 1.0);
@@ -148,17 +152,16 @@ fn draw_counters(picture: &mut Picture, look: Look, state: &str, sweep: Sweep) {
     let mut left = 10.0;
     for (counter, cause, value) in counters {
         let (class, is_moved) = (if cause == "expired" { "dead" } else { "evicted" }, state == cause);
-        let (spot, text) = (Spot::from(left, top + 35.0, width - left), format!("{counter}:{value}"));
+        let number = if look.is_wide() || value < 1000 { value.to_string() } else { rough(value) };
+        let (spot, text) = (Spot::from(left, top + 35.0, width - left), format!("{counter}:{number}"));
         let mark = picture.write(counter, if is_moved { class } else { "" }, Font::Mono, spot, &text);
-        left = sweep.at(mark, sweep.to.ms).bounds().1.0 + 8.0;
+        left = sweep.at(mark, sweep.to.ms).bounds().1.0 + 4.0;
         if is_moved {
-            let moved = text!(words, "why.moved");
-            let (beside, above) = (Spot::from(left, top + 35.0, width), Spot::until(width - 10.0, top + 14.0, width));
-            let mark = picture.write("moved", class, Font::Bold, if look.is_wide() { beside } else { above }, &moved);
-            let right = sweep.at(mark, sweep.to.ms).bounds().1.0;
-            left = if look.is_wide() { right } else { left };
+            let moved = if look.is_wide() { text!(words, "why.moved") } else { "+1".to_owned() };
+            let mark = picture.write("moved", class, Font::Bold, Spot::from(left, top + 35.0, width), &moved);
+            left = sweep.at(mark, sweep.to.ms).bounds().1.0;
         }
-        left += if look.is_wide() { 24.0 } else { 4.0 };
+        left += if look.is_wide() { 24.0 } else { 12.0 };
         picture.tell(counter, count(value));
     }
 }

@@ -37,7 +37,7 @@ test("lifetime, why and console keep to the height, the size of type and the par
     await element.locator("[part=action]").click();
     await finish();
     assert.equal((await element.boundingBox()).height, height, kind);
-    const small = await element.locator(".card *:visible").evaluateAll((all) => all.filter((part) => part.textContent && parseFloat(getComputedStyle(part).fontSize) < 12).map((part) => part.textContent));
+    const small = await element.locator(".card *:visible").evaluateAll((all) => all.filter((part) => part.firstChild instanceof Text && parseFloat(getComputedStyle(part).fontSize) < 12).map((part) => part.textContent));
     assert.deepEqual(small, [], kind);
   }
   const { type, logs, says } = figure("console700");

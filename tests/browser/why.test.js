@@ -5,18 +5,18 @@ import { site } from "./harness.js";
 const { test } = hooks;
 const open = site(hooks);
 
-test("a nil leads to its key's story, and keeps an example's run", async (t) => {
+test("a nil leads to its key's story", async (t) => {
   const { press, says, shows, type, counts, more } = await open(t, "index.html");
-  await press("GET otp:7");
+  await type("LAB ADVANCE 7s", "GET otp:7");
   await press("Why?");
   await says(/^otp:7 expired 3s after its deadline, when GET from console found it/);
   await counts("[part=stage] .stretch.dead", 1);
   await more();
   await shows(".life", /written by SET from console[^]*expired 3s after its deadline/);
   await shows(".evidence", /expired_keys rose by 1/);
-  await type("DEL theme", "MGET logo theme nothing");
-  await press("Why theme?");
-  await says(/^theme was deleted by DEL from console/);
+  await type("DEL cart:42", "MGET logo cart:42 nothing");
+  await press("Why cart:42?");
+  await says(/^cart:42 was deleted by DEL from console/);
   await type("MULTI", "GET otp:7", "GET logo", "EXEC");
   await counts(".why-link", 4);
 });

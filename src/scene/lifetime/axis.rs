@@ -9,7 +9,7 @@ use crate::scene::words::Words;
 
 /// The room under the axis's line.
 pub const AXIS_HEIGHT: f64 = 24.0;
-const LEAST_TICK_GAP: f64 = 58.0;
+const LEAST_TICK_GAP: f64 = 50.0;
 const UNITS: [(i64, &str); 5] =
     [(86_400_000, "unit.d"), (3_600_000, "unit.h"), (60_000, "unit.min"), (1000, "unit.s"), (1, "unit.ms")];
 

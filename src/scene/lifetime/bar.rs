@@ -13,6 +13,8 @@ const LEAST_WIDTH: f64 = 3.0;
 pub const LEAST_FULL_HEIGHT: f64 = 9.0;
 /// A bar this thick has a row with room to name its deadlines.
 pub const ROOMY_HEIGHT: f64 = 20.0;
+/// A bar this thin has no line for notes, so nothing is drawn where the note on its ending goes.
+pub const SLIM_HEIGHT: f64 = 11.0;
 const CROSS_REACH: f64 = 3.5;
 /// From the end of a bar to the middle of its cross.
 pub const CROSS_GAP: f64 = 9.0;
@@ -39,19 +41,21 @@ pub fn latest_timing(steps: &[Step]) -> Option<&Step> {
     steps.iter().rfind(|step| !matches!(step.event, Event::Read | Event::Written)).or(steps.last())
 }
 
-/// The deadline that a step at that time took away, or kept the key from reaching.
-pub fn former_deadline_ms(step: &Step, at_ms: i64) -> Option<i64> {
-    match step.event {
-        Event::Wiped(ms) => Some(ms),
-        Event::Persisted(ms) | Event::Timed(ms) => ms,
-        Event::Ended(_) => step.deadline_ms.filter(|&ms| ms > at_ms),
-        _ => None,
-    }
-}
-
 impl Bar<'_, '_> {
     fn is_full(self) -> bool {
         self.height >= LEAST_FULL_HEIGHT
+    }
+
+    /// The deadline that the key had before, while that is still ahead or the key has ended short of it.
+    pub fn former_deadline_ms(self) -> Option<i64> {
+        let step = latest_timing(self.track.until(self.sweep.to))?;
+        let former_ms = match step.event {
+            Event::Wiped(ms) => Some(ms),
+            Event::Persisted(ms) | Event::Timed(ms) => ms.filter(|_| ms != step.deadline_ms),
+            Event::Ended(_) => return step.deadline_ms.filter(|&ms| ms > self.track.ms(step)),
+            _ => None,
+        };
+        former_ms.filter(|&ms| ms > self.sweep.to.ms)
     }
 
     pub fn draw(self, picture: &mut Picture) {
@@ -96,16 +100,14 @@ impl Bar<'_, '_> {
         let (Some(last), now_ms) = (steps.last(), self.sweep.to.ms) else { return };
         let set = latest_timing(steps).unwrap_or(last);
         let (set_ms, deadline_ms) = (self.track.ms(set), self.track.deadline_at(self.sweep.to));
-        let former_ms = former_deadline_ms(set, set_ms);
-        let is_traced = self.height >= ROOMY_HEIGHT || self.is_full() && last.is_ending();
-        if let Some(ms) = former_ms.filter(|&ms| is_traced && ms <= self.axis.end_ms() && Some(ms) != deadline_ms) {
+        let is_traced = self.height >= ROOMY_HEIGHT || self.height > SLIM_HEIGHT && last.is_ending();
+        let former_ms = self.former_deadline_ms().filter(|_| is_traced);
+        if let Some(ms) = former_ms.filter(|&ms| ms <= self.axis.end_ms()) {
             self.sweep.at(self.tick(picture, format!("former {id} {ms}"), "former-deadline", ms), set_ms);
         }
         let ghost = match (deadline_ms, former_ms) {
             (Some(ms), _) if ms > now_ms => Some(("to-live", self.axis.x(set_ms), ms)),
-            (None, Some(ms)) if last.is_ending() && self.is_full() => {
-                Some(("unlived", self.axis.x(set_ms) + 2.0 * CROSS_GAP, ms))
-            }
+            (None, Some(ms)) if last.is_ending() => Some(("unlived", self.axis.x(set_ms) + 2.0 * CROSS_GAP, ms)),
             _ => None,
         };
         if let Some((class, left, ms)) = ghost.filter(|&(_, left, ms)| self.axis.x(ms) > left) {

@@ -140,11 +140,11 @@ pub(super) fn next_for(look: Look, tracks: &[Track]) -> (String, Action) {
     let coming = entries().filter_map(|entry| Some((entry.deadline_ms()?, entry.truth.ttl_set_at_ms)));
     let next = coming.filter(|&(deadline_ms, _)| deadline_ms >= node.now_ms()).min();
     next.and_then(|(deadline_ms, set_at_ms)| wait_past(look, deadline_ms, set_at_ms)).unwrap_or_else(|| {
-        let key = match tracks {
-            [only] if !only.life.exists() => only.life.key.clone(),
-            _ => Bytes::from(look.fresh_name("otp:").as_str()),
+        let (label, key) = match tracks {
+            [only] if !only.life.exists() => ("lifetime.write_again", only.life.key.clone()),
+            _ => ("lifetime.write", Bytes::from(look.fresh_name("otp:").as_str())),
         };
-        (text!(words, "why.write", key = name(&key)), Action::line(format!("SET {} hello EX 10", cli::word(&key))))
+        (text!(words, label), Action::line(format!("SET {} hello EX 10", cli::word(&key))))
     })
 }
 

@@ -1,6 +1,6 @@
 //! The words beside a bar. The latest step has the first claim on the room, and a note that finds none is left out.
 
-use super::bar::{Bar, CROSS_GAP, ending_class, former_deadline_ms, latest_timing};
+use super::bar::{Bar, CROSS_GAP, ROOMY_HEIGHT, ending_class, latest_timing};
 use super::track::{State, Track, command};
 use crate::engine::observe::journal::What;
 use crate::scene::picture::{Picture, Spot};
@@ -128,7 +128,9 @@ impl Bar<'_, '_> {
                 (ending_class(last), text, self.axis.x(ms) + CROSS_GAP + GAP + 2.0)
             }
             Some(deadline_ms) if deadline_ms < now_ms => {
-                ("ending dead", text!(words, "lifetime.note.dead"), self.axis.x(now_ms) + GAP)
+                let (text, left) = (text!(words, "lifetime.note.dead"), self.axis.x(now_ms) + GAP);
+                let fits = left + Font::Plain.width_of(&text) <= picture.width;
+                ("ending dead", if fits { text } else { text!(words, "lifetime.note.dead_short") }, left)
             }
             Some(deadline_ms) if deadline_ms > self.axis.end_ms() => {
                 let text = text!(words, "lifetime.note.far", span = words.span(deadline_ms - now_ms));
@@ -139,7 +141,8 @@ impl Bar<'_, '_> {
             None => ("aside-note muted", text!(words, "lifetime.note.forever"), self.axis.x(now_ms) + GAP + 2.0),
         };
         let width = Font::Plain.width_of(&text);
-        let fits = left + width <= picture.width;
+        let former_ms = self.former_deadline_ms().filter(|&ms| self.height >= ROOMY_HEIGHT && ms <= self.axis.end_ms());
+        let fits = left + width <= former_ms.map_or(picture.width, |ms| self.axis.x(ms));
         if fits {
             let id = format!("{id} {}", text.len() * usize::from(class != "aside-note alive"));
             let mark = picture.label(id, class, Spot::from(left, self.y, width + 1.0), &text);
@@ -171,7 +174,7 @@ impl Bar<'_, '_> {
         };
         if let Some(set) = latest_timing(track.until(to)) {
             let (set_ms, deadline_ms) = (track.ms(set), track.deadline_at(to));
-            let former_ms = former_deadline_ms(set, set_ms).filter(|&ms| Some(ms) != deadline_ms);
+            let former_ms = self.former_deadline_ms();
             let former = if set.is_ending() { "lifetime.deadline" } else { "lifetime.old_deadline" };
             for (name, key, ms) in [("due", "lifetime.deadline", deadline_ms), ("was due", former, former_ms)] {
                 if let Some(ms) = ms.filter(|ms| (to.ms..=self.axis.end_ms()).contains(ms)) {

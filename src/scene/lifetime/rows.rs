@@ -1,7 +1,7 @@
 //! A few keys, each in a row of its own, and a beat for each thing that has happened to them.
 
 use super::axis::{AXIS_HEIGHT, Axis, Sweep};
-use super::bar::{Bar, ROOMY_HEIGHT};
+use super::bar::{Bar, ROOMY_HEIGHT, SLIM_HEIGHT};
 use super::captions::{self, News};
 use super::notes::LINE_HEIGHT;
 use super::track::{Moment, Track};
@@ -80,8 +80,7 @@ impl<'a> Rows<'a> {
     /// Between `top` and `bottom`, axis and all.
     pub fn draw(&self, picture: &mut Picture, look: Look, (mut top, bottom): (f64, f64), sweep: Sweep) {
         let (words, is_pair, floor) = (look.words, self.sides.len() == 2, bottom - AXIS_HEIGHT);
-        let is_alone =
-            self.tracks.len() == 1 || self.tracks.iter().all(|track| track.life.key == self.tracks[0].life.key);
+        let is_alone = self.tracks.iter().all(|track| track.life.key == self.tracks[0].life.key);
         let widest = self.tracks.iter().map(|track| Font::Mono.width_of(&track.name())).fold(0.0, f64::max);
         let name_room = if is_alone && !look.is_wide() { 0.0 } else { widest.min(0.26 * picture.width) };
         let axis = self.axis.between(if name_room > 0.0 { name_room + 14.0 } else { 6.0 }, picture.width - 8.0);
@@ -98,12 +97,14 @@ impl<'a> Rows<'a> {
         let titles = if is_pair { 2.0 } else { f64::from(u8::from(name_room == 0.0)) } * SLIM_ROW;
         let room = floor - top - 4.0 - titles - slim as f64 * SLIM_ROW;
         let full = (self.tracks.len() - slim).max(1) as f64;
-        let height = (room / full).min(if slim > 0 { ROOMY_ROW + LINE_HEIGHT } else { TALLEST_ROW });
+        let height = (room / full).min(if slim > 0 || is_pair { ROOMY_ROW + LINE_HEIGHT / 2.0 } else { TALLEST_ROW });
         let slim_height = SLIM_ROW + ((room - height * full) / slim.max(1) as f64).min(8.0);
-        let mut y = top + (room - height * full - slim as f64 * (slim_height - SLIM_ROW)) / 3.0;
+        let spare = room - height * full - slim as f64 * (slim_height - SLIM_ROW);
+        let mut y = top + spare / 3.0;
         axis.draw(picture, words, 0, (y + if titles > 0.0 { SLIM_ROW } else { 2.0 }, floor), sweep);
         for (nth, track) in self.tracks.iter().enumerate() {
             if titles > 0.0 && (nth == 0 || self.tracks[nth - 1].side != track.side) {
+                y += if nth > 0 { spare / 2.0 } else { 0.0 };
                 let (spot, id) = (Spot::from(0.0, y + SLIM_ROW / 2.0, picture.width), format!("side {}", track.side));
                 match self.sides[track.side].label {
                     Some(label) => picture.write(id, "aside-note", Font::Bold, spot, label),
@@ -116,6 +117,7 @@ impl<'a> Rows<'a> {
             let (thickness, below) = match row {
                 ROOMY_ROW.. => (ROOMY_HEIGHT, 26.0),
                 56.0.. => (16.0, 10.0),
+                _ if is_slim(track) => (SLIM_HEIGHT, 3.5),
                 _ => (12.0, 3.5),
             };
             let bar = Bar { track, axis, sweep, y: y + row - below - thickness / 2.0, height: thickness };

@@ -24,7 +24,7 @@ impl Crowd<'_> {
                     let each = (width - SIDE_GAP * (sides - 1.0)) / sides;
                     (nth * (each + SIDE_GAP), nth * (each + SIDE_GAP) + each, 0.0, height)
                 }
-                false => (0.0, width, nth * height / sides, (nth + 1.0) * height / sides),
+                false => (0.0, width, nth * (height / sides + 5.0), (nth + 1.0) * height / sides),
             };
             self.draw_side(&mut picture, look, side, self.axis.between(left + 1.0, right - 4.0), (top, bottom), sweep);
         }
