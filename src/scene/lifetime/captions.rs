@@ -110,8 +110,8 @@ pub fn fate(words: &Words, track: &Track, at: Moment) -> Sentence {
     sentence!(words, key, key = track.name(), command = command(last), span = words.span(ms))
 }
 
-/// When nothing has just happened.
-pub fn present(look: Look, rows: &Rows) -> Sentence {
+/// When nothing has just happened, though so much time may have passed.
+pub fn present(look: Look, rows: &Rows, passed_ms: i64) -> Sentence {
     let (words, now) = (look.words, rows.now());
     if rows.sides.len() == 2 {
         let fates = |track: &Track| fates(words, rows, &track.life.key);
@@ -126,7 +126,10 @@ pub fn present(look: Look, rows: &Rows) -> Sentence {
         (Some((ms, track)), _) if ms < now.ms => {
             News { track, step: None, moment: Moment { ms: ms + 1, order: 0 }, keys: 1 }.caption(words, now.ms)
         }
-        (Some((_, track)), _) | (None, Some(track)) => sentence!(words, "lifetime.bars").and(fate(words, track, now)),
+        (Some((_, track)), _) | (None, Some(track)) => {
+            let opening = if passed_ms > 0 { "lifetime.passed" } else { "lifetime.bars" };
+            sentence!(words, opening, span = words.span(passed_ms)).and(fate(words, track, now))
+        }
         (None, None) => sentence!(words, "lifetime.empty"),
     }
 }

@@ -121,8 +121,7 @@ impl<'a> Rows<'a> {
                 _ => (12.0, 3.5),
             };
             let bar = Bar { track, axis, sweep, y: y + row - below - thickness / 2.0, height: thickness };
-            let class = if is_picked(track) && !is_alone { "lane picked" } else { "lane" };
-            picture.panel(format!("lane {id}"), class, (0.0, y), (picture.width, y + row)).selecting(&track.life.key);
+            picture.panel(format!("lane {id}"), "lane", (0.0, y), (picture.width, y + row)).selecting(&track.life.key);
             if name_room > 0.0 {
                 let spot = Spot::from(0.0, bar.y, name_room + 0.1);
                 picture.write(format!("name {id}"), "", Font::Mono, spot, &track.name()).selecting(&track.life.key);
@@ -171,7 +170,7 @@ pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, rows: Rows<'a>) {
         // While time runs, what has just happened stays long enough to be read.
         let is_recent = |news: &&News| session.player.is_playing() && now.ms - news.moment.ms < rows.axis.span_ms / 5;
         let latest = events.last().filter(is_recent).map(|news| news.caption(look.words, now.ms));
-        return add(latest.unwrap_or_else(|| captions::present(look, &rows)), still);
+        return add(latest.unwrap_or_else(|| captions::present(look, &rows, 0)), still);
     };
     let is_news = |news: &News| match news.step {
         _ if news.moment.ms != from_ms => news.moment.ms > from_ms,
@@ -201,6 +200,6 @@ pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, rows: Rows<'a>) {
         from_ms = to.ms;
     }
     if is_pair || told.is_empty() {
-        add(captions::present(look, &rows), Sweep { from_ms, to: now });
+        add(captions::present(look, &rows, now.ms - from_ms), Sweep { from_ms, to: now });
     }
 }

@@ -13,7 +13,7 @@ use crate::sim::NodeView;
 use crate::sim::lives::SPANS_MS;
 use std::rc::Rc;
 
-const MOST_BINS: i64 = 64;
+const MOST_BINS: i64 = 120;
 /// Keys that are born again and again get fewer bars.
 const MOST_STRETCHES: usize = 120;
 const FEWEST_BARS: usize = 6;
