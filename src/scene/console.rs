@@ -1,9 +1,9 @@
 //! The words and buttons of a console that stands alone in a card. Its stage is the console itself.
 
+use super::fate::{account, explain};
 use super::lifetime::{Rows, Side, next_for};
 use super::story::{Aside, Beats, Story};
 use super::units::name;
-use super::why::{account, explain};
 use super::{Look, read_command};
 use crate::lab::cli;
 use crate::session::Action;

@@ -15,6 +15,7 @@ pub mod console;
 pub mod curve;
 pub mod dicts;
 pub mod eviction;
+pub mod fate;
 pub mod flow;
 pub mod lifetime;
 pub mod mark;

@@ -4,9 +4,10 @@ use super::rows::Rows;
 use super::track::{Moment, Track, command};
 use crate::engine::Bytes;
 use crate::engine::observe::journal::What;
+use crate::scene::Look;
+use crate::scene::fate::{account, explain};
 use crate::scene::units::name;
 use crate::scene::words::{Sentence, Words};
-use crate::scene::{Look, why};
 use crate::session::{Stage, Trial};
 use crate::sim::lives::{Event, Step};
 
@@ -149,7 +150,7 @@ fn both(words: &Words, rows: &Rows, [one, other]: [Sentence; 2]) -> Sentence {
 pub fn history(look: Look, rows: &Rows, key: &Bytes) -> Sentence {
     match rows.sides.len() {
         2 => both(look.words, rows, fates(look.words, rows, key)),
-        _ => why::explain(look, &why::account(look, key), key),
+        _ => explain(look, &account(look, key), key),
     }
 }
 

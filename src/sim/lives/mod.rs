@@ -35,7 +35,7 @@ pub struct Lives {
 }
 
 /// A quick hash, since every change needs one.
-#[cfg_attr(feature = "web", inline(always))]
+#[inline(always)]
 fn rank(name: &[u8]) -> u64 {
     let mix = |hash: u64, word: u64| {
         let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
@@ -72,7 +72,7 @@ impl Lives {
     }
 
     /// `serial` is the world's count of changes before this one.
-    #[cfg_attr(feature = "web", inline(always))]
+    #[inline(always)]
     pub(super) fn record(&mut self, change: &Change, serial: u64) {
         self.toll.record(change);
         if change.what == What::Created && change.client == 0 {

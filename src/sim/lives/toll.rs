@@ -39,7 +39,7 @@ impl Toll {
         self.bins[first..end].iter().fold([0; 2], |sum, (_, keys)| [sum[0] + keys[0], sum[1] + keys[1]])
     }
 
-    #[cfg_attr(feature = "web", inline(always))]
+    #[inline(always)]
     pub(super) fn record(&mut self, change: &Change) {
         match change.what {
             What::Expired { deadline_ms } | What::Skipped { deadline_ms } => {
