@@ -10,7 +10,7 @@ use keyspace_lab::session::{Action, Playhead, Stage, Trial, TrialAction, Variant
 const HOT_KEY: &str = "LAB TRAFFIC web RATE 100 KEYS 1 PREFIX home: OP cache-aside TTL 1m";
 
 impl Reader {
-    fn tries(&mut self, action: TrialAction) -> Vec<Seen> {
+    fn varies(&mut self, action: TrialAction) -> Vec<Seen> {
         act(&mut self.session, Action::Trial(action));
         self.waits()
     }
@@ -35,7 +35,7 @@ impl Reader {
 
     fn edits(&mut self, side: usize, old: &str, new: &str) -> Vec<Seen> {
         let lines = self.session.page.variants.texts[2 * side + 1].replacen(old, new, 1);
-        self.tries(TrialAction::Edit(2 * side + 1, lines))
+        self.varies(TrialAction::Edit(2 * side + 1, lines))
     }
 }
 
@@ -130,7 +130,7 @@ fn any_number_of_series_can_be_asked_for_and_read_at_any_moment() {
 fn every_experiment_bears_out_its_explanation() {
     let mut reader = Reader::of_example(&COMPARE);
     for (index, pair) in pairs::ALL.iter().enumerate() {
-        let beats = reader.tries(TrialAction::Pair(index));
+        let beats = reader.varies(TrialAction::Pair(index));
         assert_eq!(kinds(&beats), pair.words[1..]);
         assert_eq!(beats.iter().map(|beat| beat.count("curve")).collect::<Vec<_>>(), [1, 2]);
         assert!(reader.session.playhead(&COMPARE.0).is_running);
@@ -159,7 +159,7 @@ fn an_experiment_runs_alone_and_says_so_or_owns_up_to_being_drowned_out() {
     reader.types("SET k v");
     assert!(reader.session.trial_stage(Trial::Comparison) == Stage::Over, "the run is nothing to it");
 
-    let beats = reader.tries(TrialAction::SetAlone(false));
+    let beats = reader.varies(TrialAction::SetAlone(false));
     assert_eq!(beats[1].text("ground"), "Each side runs on a copy of this run.");
     assert!(!beats[1].caption.contains("Jitter"), "{}", beats[1].caption);
 }
@@ -199,8 +199,8 @@ fn the_race_shows_three_policies_and_the_optimum() {
     }
     assert!(beats[2].caption.contains(advice.policy.name()) && beats[2].numbers().contains(&percent(runner)));
 
-    assert_eq!(lines(&reader.tries(TrialAction::Pick(Some(0)))[2]), 5);
-    assert_eq!(lines(&reader.tries(TrialAction::Pick(Some(99)))[2]), 4);
+    assert_eq!(lines(&reader.varies(TrialAction::Pick(Some(0)))[2]), 5);
+    assert_eq!(lines(&reader.varies(TrialAction::Pick(Some(99)))[2]), 4);
     reader.presses();
     assert!(reader.session.playhead(&RACE.0).is_running);
     assert_eq!(kinds(&Reader::after(&RACE, "GET k").waits()), ["race.no_reads"]);
