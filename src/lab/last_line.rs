@@ -1,7 +1,7 @@
 //! The line that ran last, with the servers as it found them, for the figures to tell its story.
 
 use super::notes::Note;
-use super::{Lab, Outcome, line::Line};
+use super::{Lab, Outcome, Rewind, line::Line};
 use crate::engine::{Bytes, Reply, Server};
 
 /// A LAB command can rewrite every page of a server, so keeping a bigger one as it was would double it.
@@ -22,10 +22,11 @@ pub struct LastLine {
     pub changes_before: u64,
     /// They share their pages with the present ones. Empty if they were too big to keep.
     pub servers_before: Vec<Server>,
+    pub rewind: Option<Rewind>,
 }
 
 impl LastLine {
-    pub(super) fn begin(line: &Line, lab: &Lab) -> Self {
+    pub(super) fn begin(line: &Line, lab: &Lab, may_rewind: bool) -> Self {
         let (world, is_lab) = (&lab.world, line.lab_command.is_some());
         let keeps_servers =
             !is_lab || world.servers().iter().map(Server::key_count).sum::<u64>() <= MOST_KEYS_KEPT_FOR_LAB;
@@ -40,11 +41,13 @@ impl LastLine {
             began_us: world.now_us(),
             changes_before: world.change_count(),
             servers_before: if keeps_servers { world.servers().to_vec() } else { Vec::new() },
+            rewind: may_rewind.then(|| Rewind::begin(line, world)).flatten(),
         }
     }
 
-    pub(super) fn end(self, outcome: &Outcome) -> Self {
+    pub(super) fn end(self, outcome: &Outcome, lab: &Lab) -> Self {
         let reply = outcome.replies.last().map_or(Reply::Nil, |(reply, _)| reply.clone());
-        Self { reply, notes: outcome.notes.clone(), ..self }
+        let rewind = self.rewind.map(|rewind| rewind.end(&lab.world));
+        Self { reply, notes: outcome.notes.clone(), rewind, ..self }
     }
 }

@@ -57,6 +57,8 @@ pub struct Run {
     finished: usize,
     checkpoints: Checkpoints,
     last_line: Option<LastLine>,
+    /// Whether a line keeps a copy of the world for its story. Play's lines have none.
+    pub keeps_rewind: bool,
 }
 
 impl Run {
@@ -69,6 +71,7 @@ impl Run {
             finished: 0,
             checkpoints: Checkpoints::default(),
             last_line: None,
+            keeps_rewind: true,
         }
     }
 
@@ -129,7 +132,8 @@ impl Run {
         self.lab.world.steer_traces(|server| server.trace.is_hurried = is_hurried);
         let job = self.job.get_or_insert_with(|| {
             let job = Job::new(&waiting.line, &self.lab);
-            self.last_line = job.line().filter(|_| !is_hurried).map(|line| LastLine::begin(line, &self.lab));
+            self.last_line =
+                job.line().filter(|_| !is_hurried).map(|line| LastLine::begin(line, &self.lab, self.keeps_rewind));
             job
         });
         if job.resume(&mut self.lab, work) { self.finish_line() } else { Status::Working }
@@ -175,7 +179,7 @@ impl Run {
     fn finish_line(&mut self) -> Status {
         let Some((job, waiting)) = self.job.take().zip(self.queue.front_mut()) else { return Status::Idle };
         let outcome = job.finish(&mut self.lab);
-        self.last_line = self.last_line.take().map(|line| line.end(&outcome));
+        self.last_line = self.last_line.take().map(|line| line.end(&outcome, &self.lab));
         let (line, is_replay) = (std::mem::take(&mut waiting.line), waiting.is_replay);
         if let Some(Load::Begun(import)) = &mut waiting.load {
             import.observe(&outcome, &self.lab.world);
@@ -210,6 +214,7 @@ impl Run {
 
     fn replay(&mut self, target: &Script, runs_last_line: bool) {
         (self.job, self.queue, self.last_line) = (None, VecDeque::new(), None);
+        self.keeps_rewind = true;
         self.lab =
             self.checkpoints.nearest(target, runs_last_line).cloned().unwrap_or_else(|| Lab::at_start_of(target));
         self.lab.set_tracing(true);

@@ -76,6 +76,10 @@ fn templates_of(crowder: Outside) -> (&'static str, &'static str) {
     }
 }
 
+fn is_sync(step: &Change) -> bool {
+    matches!(step.cause, Cause::FullSync { .. })
+}
+
 impl Teller<'_> {
     fn say(&self, name: &str, values: Values) -> String {
         let english = || {
@@ -112,6 +116,9 @@ impl Teller<'_> {
             }
             (_, Some(What::Evicted { .. })) => ("evicted", "story.gone", "story.saw_evicted"),
             (_, Some(What::Skipped { .. })) => ("expired", "story.expired", "story.saw_skipped"),
+            (_, Some(What::Lost)) if story.steps.last().is_some_and(is_sync) => {
+                ("lost", "story.gone", "story.saw_sync")
+            }
             (_, Some(What::Lost)) => ("lost", "story.gone", "story.saw_lost"),
             (_, Some(What::Left(_))) => ("renamed", "story.gone", "story.saw_command"),
             (_, Some(What::Flushed)) => ("flushed", "story.gone", "story.saw_command"),
@@ -166,9 +173,13 @@ impl Teller<'_> {
             },
             What::Flushed => ("story.flushed", at_ms),
             What::Lost if !command.is_empty() => ("story.lost_in_flight", at_ms),
+            What::Lost if step.cause == (Cause::FullSync { is_empty: true }) => ("story.wiped", at_ms),
+            What::Lost if is_sync(step) => ("story.lost_in_sync", at_ms),
             What::Lost => ("story.lost", at_ms),
             What::Skipped { deadline_ms } => ("story.skipped", deadline_ms),
+            What::Reverted if is_sync(step) => ("story.resynced", at_ms),
             What::Reverted => ("story.reverted", at_ms),
+            What::Restored if is_sync(step) => ("story.synced", at_ms),
             What::Restored => ("story.restored", at_ms),
             What::Left(_) => (if is_move { "story.moved" } else { "story.renamed" }, at_ms),
             What::Arrived(_) if command == "copy" => ("story.copied", at_ms),

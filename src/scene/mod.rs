@@ -9,16 +9,20 @@
 #[macro_use]
 pub mod words;
 
+pub mod area;
 pub mod chart;
 pub mod compare;
 pub mod console;
 pub mod curve;
 pub mod dicts;
+pub mod events;
 pub mod eviction;
 pub mod fate;
 pub mod flow;
 pub mod lifetime;
 pub mod mark;
+pub mod memory;
+mod moment;
 pub mod morris;
 pub mod motion;
 pub mod picture;
@@ -27,6 +31,7 @@ pub mod sampling;
 pub mod story;
 pub mod svg;
 pub mod timeline;
+pub mod topology;
 mod trial;
 pub mod typeset;
 pub mod units;

@@ -30,6 +30,10 @@ impl Session {
         self.run.last_line().filter(|_| self.page.views.tells_last_line)
     }
 
+    pub fn last_line_on_any_server(&self) -> Option<&LastLine> {
+        self.run.last_line().filter(|_| self.page.views.tells_last_line || self.page.views.has_changed_server)
+    }
+
     /// The time that the latest action let pass before its last line.
     pub fn waited_before_last_line_us(&self) -> i64 {
         self.last_line().map_or(0, |line| (line.began_us - self.page.views.began_us).max(0))
@@ -80,7 +84,7 @@ impl Session {
         if source == Source::Setup && (page.opening.is_example || page.opening.lesson.is_some()) {
             (page.views.tells_last_line, page.views.cycle, page.views.pass) = (false, None, None);
             page.views.flow.highlights.clear();
-            page.views.changes_before = world.change_count();
+            (page.views.changes_before, page.views.has_changed_server) = (world.change_count(), false);
         }
         if source == Source::Setup {
             self.take_vantage();

@@ -13,6 +13,8 @@ pub struct Views {
     pub flow: FlowView,
     /// Whether the run's last line has a story. One of Play's, or of an example's set-up, has none.
     pub(super) tells_last_line: bool,
+    /// The latest action took the console to another server, so only a figure of all the servers tells of it.
+    pub(super) has_changed_server: bool,
     /// The world's counts and clock when the latest action began.
     pub changes_before: u64,
     pub evicted_before: u64,
@@ -59,13 +61,15 @@ impl Views {
         (self.seen_cycle, self.seen_pass) = (trace.latest_cycle().cloned(), trace.latest_pass().cloned());
         self.flow.highlights.clear();
         (self.evicted_before, self.tells_last_line, self.pass) = (server.stats().evicted_keys, false, None);
+        self.has_changed_server = false;
     }
 
     /// Returns what the action has given the figures to tell.
     pub fn end_action(&mut self, world: &World) -> Vec<Subject> {
         if self.node != world.node_index() {
             *self = Self::on_arrival(world, self.began_us, self.changes_before);
-            return Vec::new();
+            self.has_changed_server = true;
+            return vec![Subject::Servers];
         }
         self.flow.end_action(world);
         let ([latest_cycle, busiest_cycle], pass) = self.take_news(world);
@@ -87,6 +91,7 @@ impl Views {
         let told = [
             (self.tells_last_line, Subject::Commands),
             (self.tells_last_line, Subject::Lives),
+            (self.tells_last_line, Subject::Servers),
             (self.cycle.is_some(), Subject::Cycles),
             (self.pass.is_some(), Subject::Passes),
             (self.tells_last_line || !self.flow.highlights.is_empty(), Subject::Traffic),

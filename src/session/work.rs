@@ -101,6 +101,7 @@ impl Session {
         if self.work.requests.is_empty() {
             self.mark_line_start();
         }
+        self.run.keeps_rewind = request.source != Source::Play;
         self.work.requests.push_back(request);
     }
 

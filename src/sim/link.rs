@@ -54,6 +54,11 @@ fn written_keys(item: &Item) -> impl Iterator<Item = &Bytes> {
 }
 
 impl Link {
+    /// Whether a write to the key's value has yet to reach the replica.
+    pub fn is_carrying(&self, db: usize, key: &[u8]) -> bool {
+        self.unseen.has(db, key)
+    }
+
     /// When something next reaches the replica.
     pub(super) fn due_us(&self) -> i64 {
         self.in_flight.front().map(|parcel| parcel.due_us).or(self.retry_us).unwrap_or(i64::MAX)

@@ -4,6 +4,7 @@ use super::controls::{group, span};
 use super::{Action, Cx};
 use crate::engine::commands::{self, flag};
 use crate::lab::{cli, node_line};
+use crate::session::Figure;
 use yew::prelude::*;
 
 fn writes(line: &str) -> bool {
@@ -43,6 +44,11 @@ impl Cx<'_> {
     pub(super) fn way_here(self) -> Option<String> {
         let shown = self.node();
         (!shown.has_the_console()).then(|| node_line(shown.world().node_name(shown.index())))
+    }
+
+    /// A figure of all the servers says itself where its lines go.
+    pub(super) fn routed(self, figure: Figure, action: Action) -> Action {
+        if figure.shows_one_server() { self.by_way_of_master(action) } else { action }
     }
 
     /// A figure's own writes cannot go to a replica, so they go by way of its master.

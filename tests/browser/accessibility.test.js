@@ -190,8 +190,8 @@ test("a screen reader is told what the pictures single out", async (t) => {
     ["Eviction", /(row "\w+:\d+ \w+, sampled".*){5}/s, () => press("Write a key").then(openTable).then(() => says(/samples just 5/))],
     ["LFU counter", /img .*The counter, after decay: \d+/],
     ["Timeline", /img .*3,000 keys will expire: in 3 s.*Queries sent to the database: peak \d+\/s/],
-    ["Memory", /RSS \(modelled\): peak [\d.]+ MB\. Used memory: peak/],
     ["Policies", /allkeys-\w+([:,] \d+% with [\d.]+ [kM]B){6}/],
+    ["Memory", /img .*start-up: [\d.]+ MB.*used memory: [\d.]+ MB/],
   ]) {
     await show(tab);
     if (await page.getByRole("button", { name: "Load the example" }).count()) await press("Load the example");

@@ -13,6 +13,7 @@ test("a link opens on a replica, the picker leaves it, and Undo brings back a re
   const picker = tab.page.getByRole("combobox", { name: "Server" });
   await tab.says(/waits for its master's DEL/);
   await replies(tab, "DBSIZE", "(integer) 1");
+  await tab.more();
   await tab.press("Add a key without");
   await tab.counts(".reply.error", 0);
   await picker.selectOption({ index: 0 });
@@ -34,7 +35,7 @@ test("elements that share a run each keep to their node, and an unknown one is r
   const [master, copy, unknown] = ["a", "b", "c"].map((id) => figure(page, id));
   await copy.ready();
   await copy.says(/waits for its master's DEL/);
-  await master.says(/active cycle came across otp/);
+  await master.says(/the active cycle, found otp dead/);
   await unknown.ready();
   await unknown.shows(".problems.own", /no node is named 'nosuch'/);
 });

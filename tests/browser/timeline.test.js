@@ -82,15 +82,17 @@ test("a card takes its series, and exports", async (t) => {
 });
 
 test("RSS stays up after keys go, and comes down some time after all have", async (t) => {
-  const { says, press, shows, type } = await open(t, "index.html#?figure=memory");
-  await says(/keys that start with page: take [\d.]+ MB/);
+  const script = "LAB FILL 1200 PREFIX user: SIZE 600\nLAB FILL 7000 PREFIX page: SIZE 1200 TTL 10s JITTER 50%\nLAB ADVANCE 9s";
+  const { more, says, press, shows, type } = await open(t, `${linkTo(script)}&figure=memory`);
+  await says(/Keys that start with page: take more/);
   await press("Wait 5 s");
   await says(/left holes/);
-  await press("Delete every key");
-  await says(/down to 0\.905 MB.*about ten seconds/);
+  await press("Delete all keys");
+  await says(/down to 0\.863 MB.*about ten seconds/);
   await type("LAB ADVANCE 1m");
-  await says(/^With no keys.*10\.9 MB/);
+  await says(/^With no keys.*10\.4 MB/);
   await type("LAB FILL 20000 PREFIX <b>:");
+  await more();
   await shows(".shares", /<b>:\s+about/);
 });
 

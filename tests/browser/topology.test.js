@@ -8,26 +8,26 @@ const { test } = hooks;
 const open = site(hooks);
 
 test("a replica hides a dead key until the DEL arrives, and a promotion loses what was in flight", async (t) => {
-  const { page, press, says, show, shows, counts } = await open(t, "index.html");
+  const { page, more, press, says, show, counts } = await open(t, "index.html");
   await show("Servers");
+  await press("Let otp:7 die");
   await says(/^master has deleted otp:7, but the DEL is still on its way/);
-  await shows(".wire", /DEL otp:7/);
-  await shows(".follower .server", /hidden but counted[^]*DBSIZE 11/);
-  await shows(".disk", /SET otp:7 4821 EX 5\s+SET otp:7 4821 PXAT 1800000005000\s+a key expired\s+DEL otp:7/);
-  await press("Let it arrive");
-  await shows(".follower .server", /not here[^]*DBSIZE 10/);
+  await says(/^The DEL has arrived, 2 s late/);
+  await more();
   await press("Cut the link");
   await says(/^replica has lost its link/);
   await press("Mend the link");
   await press("Write otp:7 with a TTL");
-  await counts(".parcel", 1);
+  await counts('.marks .command:has-text("SET otp:7")', 1);
   await press("Crash master");
   await counts(".server.down", 1);
   await press("Promote replica");
   await says(/^replica is a master now/);
-  await counts(".wire", 0);
+  await counts(".cable", 0);
   await press("Undo");
   await says(/^master has crashed/);
+  await press("Start master again");
+  await says(/^A full sync from an empty master has wiped replica/);
   await page.setViewportSize({ width: 360, height: 740 });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
 });
@@ -35,17 +35,17 @@ test("a replica hides a dead key until the DEL arrives, and a promotion loses wh
 test("a link replays a crash, and going back undoes it", async (t) => {
   const script = "LAB CONF appendonly yes\nSET kept 1 EX 100\nLAB ADVANCE 2s\nSET late 1\nLAB RESTART CRASH DOWN 30s";
   const tab = await open(t, `${linkTo(script)}&figure=topology`);
-  await tab.says(/^After 30 s down, master rebuilt 1 key from its AOF, where it had 2/);
+  await tab.says(/^master has replayed its AOF.*1 of the 2 keys/);
   await replies(tab, "TTL kept", "(integer) 68");
   await tab.type("SET risky 1");
+  await tab.more();
   await tab.counts(".logged.at-risk", 1);
-  await tab.counts(".server button", 0);
   await tab.press("Crash master");
   await tab.press("Start master again");
-  await tab.shows(".server", /risky → \(nil\)/);
+  await tab.counts('.marks .key.gone[data-key="risky"]', 1);
   await tab.press("Undo");
   await tab.press("Undo");
-  await tab.shows(".server", /risky → "1"/);
+  await tab.counts('.marks .reply:has-text("1")', 1);
 });
 
 test("an AOF is safe only once it is in the config file and its child has finished", async (t) => {
@@ -73,14 +73,15 @@ test("a crash loses only the changes made since the RDB file", async (t) => {
 });
 
 test("a hash tag leads to its key's slot and master", async (t) => {
-  const { press, says, show, shows, type } = await open(t);
+  const { more, press, says, show, counts, type } = await open(t);
   await show("Servers");
+  await more();
   await press("Try a cluster");
   await type("SET user:123 x");
   await says(/hashes to slot 12,893, which node3 serves/);
   await press("Use user:123 as a hash tag");
   await says(/^Only the tag user:123 is hashed, so \{user:123\}:cart shares slot 12,893, on node3/);
-  await shows(".route mark", /^user:123$/);
+  await counts('.marks text:has-text("CRC16(user:123)")', 1);
 });
 
 test("the memory figure shows a child's copies, and the kill that they lead to", async (t) => {
@@ -91,5 +92,5 @@ test("the memory figure shows a child's copies, and the kill that they lead to",
   await type("LAB ADVANCE 200ms");
   await says(/^While the child saves, writes have forced .* of pages to be copied/);
   await type("LAB ADVANCE 2s");
-  await says(/^master was killed when its RSS reached 16.8 MB/);
+  await says(/^master was killed when its RSS reached 16 MB/);
 });

@@ -22,14 +22,16 @@ test("a nil leads to its key's story", async (t) => {
 });
 
 test("the feed shows what a subscriber missed, and an overflow drops it", async (t) => {
-  const { press, says, show, counts } = await open(t, "index.html");
+  const { more, press, says, show, counts } = await open(t, "index.html");
   await show("Events");
-  await says(/^worker is down/);
-  await press("Bring it back");
-  await says(/^worker is back/);
-  await press("Let 3 keys expire");
-  await says(/after its deadline/);
-  await press("Overflow its buffer");
+  await press("Disconnect");
+  await says(/^worker is down. It has missed nothing yet/);
+  await press("Let keys expire");
+  await press("Reconnect");
+  await says(/^worker is back.*the 3 events/);
+  await counts(".marks .reply.bad", 3);
+  await press("Send a flood");
   await says(/reached the hard limit/);
+  await more();
   await counts(".feed .lost", 9);
 });

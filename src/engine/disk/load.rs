@@ -6,6 +6,17 @@ use crate::engine::keyspace::value::StringValue;
 use crate::engine::observe::journal::{Cause, Change, What};
 use crate::engine::{Bytes, Server};
 
+/// A replica's latest full sync. Only figures and key histories read it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FullSync {
+    pub at_us: i64,
+    /// What the replica had until then, and what was in its master's snapshot.
+    pub keys_before: u64,
+    pub keys_sent: u64,
+    /// Its place in the master's stream just afterwards.
+    pub offset: u64,
+}
+
 impl Server {
     /// Returns whether there is a file.
     pub(in crate::engine) fn load_rdb(&mut self) -> bool {
@@ -29,8 +40,10 @@ impl Server {
     pub fn report_load(&mut self, mut note: impl FnMut(Change)) {
         let Some(before) = self.disk.displaced.take_if(|_| !self.role.own.is_down) else { return };
         let (file, now_ms) = (self.disk.skipped_from.take().unwrap_or_default(), self.now_ms());
+        let sync = self.disk.last_sync.filter(|_| std::mem::take(&mut self.disk.has_synced));
+        let cause = sync.map_or(Cause::Load, |sync| Cause::FullSync { is_empty: sync.keys_sent == 0 });
         let mut tell = |db, key: &Bytes, what| {
-            note(Change { at_us: self.now_us, db, key: key.clone(), what, cause: Cause::Load, client: 0, serial: 0 });
+            note(Change { at_us: self.now_us, db, key: key.clone(), what, cause, client: 0, serial: 0 });
         };
         for db in 0..before.dbs.len().max(self.dbs.len()) {
             let unused = Db::default();

@@ -14,6 +14,7 @@ pub mod snapshot;
 pub use aof::Aof;
 pub use child::{Child, Purpose};
 pub use config_file::ConfigFile;
+pub use load::FullSync;
 pub use restart::{Exit, Source, Stop};
 
 use crate::engine::Server;
@@ -37,6 +38,9 @@ pub struct Disk {
     /// Why the process has to end now. The world does the rest.
     pub exit: Option<Exit>,
     pub last_stop: Option<Stop>,
+    pub last_sync: Option<FullSync>,
+    /// The load that has yet to be reported was that sync.
+    pub(super) has_synced: bool,
     /// The keys that were in memory before a stop or a load, until the world has compared them with those loaded.
     pub(super) displaced: Option<Snapshot>,
     /// The file that it loaded, if dead keys were left out.

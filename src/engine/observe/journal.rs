@@ -102,6 +102,10 @@ pub enum Cause {
     ExpireCycle,
     Eviction,
     Load,
+    /// A replica loaded its master's snapshot.
+    FullSync {
+        is_empty: bool,
+    },
 }
 
 impl Server {

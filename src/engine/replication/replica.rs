@@ -2,6 +2,7 @@
 
 use crate::engine::Server;
 use crate::engine::clients::ClientId;
+use crate::engine::disk::FullSync;
 use crate::engine::disk::snapshot::Snapshot;
 use crate::engine::observe::journal::Cause;
 use crate::engine::replication::propagate::Item;
@@ -28,6 +29,9 @@ impl Server {
 
     /// A full sync. Dead keys come too, for the master to delete.
     pub fn sync_from(&mut self, snapshot: &Snapshot, offset: u64) {
+        let sync =
+            FullSync { at_us: self.now_us, keys_before: self.key_count(), keys_sent: snapshot.key_count(), offset };
+        (self.disk.last_sync, self.disk.has_synced) = (Some(sync), true);
         self.read_in(snapshot, true);
         self.restart_aof();
         (self.role.own.offset, self.role.local_ttls) = (offset, Default::default());

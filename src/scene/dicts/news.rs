@@ -63,7 +63,7 @@ pub fn about_change(look: Look, change: &Change) -> Sentence {
         What::Left(_) if command == "MOVE" => ("dicts.moved_away", 0),
         What::Deleted | What::Left(_) => ("dicts.deleted", 0),
         What::Flushed => ("dicts.flushed", 0),
-        _ if change.cause == Cause::Load => ("dicts.loaded", 0),
+        _ if matches!(change.cause, Cause::Load | Cause::FullSync { .. }) => ("dicts.loaded", 0),
         What::Arrived(_) if has_deadline => ("dicts.arrived_with_ttl", 0),
         What::Arrived(_) => ("dicts.arrived", 0),
         _ if has_deadline => ("dicts.written_ttl_kept", 0),

@@ -3,7 +3,7 @@
 use super::rows::Rows;
 use super::track::{Moment, Track, command};
 use crate::engine::Bytes;
-use crate::engine::observe::journal::What;
+use crate::engine::observe::journal::{Cause, What};
 use crate::scene::Look;
 use crate::scene::fate::{account, explain};
 use crate::scene::units::name;
@@ -67,6 +67,11 @@ impl News<'_> {
             (Event::Ended(What::Expired { .. }), _) => "lifetime.lazy",
             (Event::Ended(What::Evicted { .. }), Some(ms)) if ms > self.moment.ms => "lifetime.evicted_early",
             (Event::Ended(What::Evicted { .. }), _) => "lifetime.evicted",
+            (Event::Ended(What::Lost), _)
+                if self.step.is_some_and(|step| step.cause == Cause::FullSync { is_empty: true }) =>
+            {
+                "lifetime.synced_away"
+            }
             (Event::Ended(What::Lost), _) => "lifetime.lost",
             (Event::Ended(What::Skipped { .. }), _) => "lifetime.skipped",
             (Event::Ended(What::Left(_)), _) => "lifetime.left",

@@ -1,126 +1,45 @@
-//! Keyspace notifications as one subscriber gets them: late, and sometimes never.
+//! Under the events: the settings, the limits on the subscriber's buffer, and the latest events as a table.
 
-use super::Drawing;
-use super::svg::{chart, rect};
-use crate::engine::clients::Overflow;
-use crate::engine::clients::subscribers::{KEEPS_UP, Link, Subscriber};
+use super::More;
+use crate::engine::clients::subscribers::{KEEPS_UP, Subscriber};
 use crate::lab::cli;
 use crate::scene::units::{count, name};
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::{Action, Cx};
 use yew::prelude::*;
 
-pub const EXAMPLE: &str = "\
-CONFIG SET notify-keyspace-events Ex
-LAB SUBSCRIBER worker
-LAB FILL 200 PREFIX cart: TTL 1h
-LAB FILL 8 PREFIX order: TTL 1s OVER 8s UPTO 5
-LAB SUBSCRIBER worker DOWN
-LAB FILL 4 PREFIX invoice: TTL 1s OVER 2s
-LAB ADVANCE 2s";
-
 const ROWS_SHOWN: usize = 9;
 const RATES: [(u64, &str); 4] = [(KEEPS_UP, "MAX"), (100, "100"), (1, "1"), (0, "0")];
 
-fn lines(text: String) -> Action {
-    Action::RunText(text.into())
+pub fn more(cx: Cx) -> More {
+    let (server, words) = (cx.node().server(), cx.words);
+    let mut settings = vec![cx.setting("notify-keyspace-events")];
+    let Some(subscriber) = server.subscribers().last() else {
+        return More { settings, actions: Vec::new(), detail: Html::default() };
+    };
+    settings.push(rate_choice(cx, subscriber));
+
+    let ([hard, soft, seconds], held) = (server.config().buffer_limits.pubsub(), server.subscriber_bytes(subscriber));
+    let limits = [("events.buffer", held), ("events.hard", hard), ("events.soft", soft)];
+    let limits = limits.into_iter().filter(|&(_, bytes)| bytes > 0);
+    let limits: Vec<String> =
+        limits.map(|(key, bytes)| text!(words, key, size = words.size(bytes), n = count(seconds))).collect();
+    let waiting = subscriber.backlog(server.now_us()).messages;
+    More {
+        settings,
+        actions: Vec::new(),
+        detail: div("column", [feed(cx, subscriber, waiting), span("muted", limits.join(" "))]),
+    }
 }
 
-pub fn draw(cx: Cx) -> Drawing {
-    let (server, words) = (cx.node().server(), cx.words);
-    let flags = server.config().keyspace_events;
-    let is_on = flags.has(b'K') || flags.has(b'E');
-    let switch_on = if is_on { "" } else { "CONFIG SET notify-keyspace-events Ex\n" };
-    let mut settings = vec![cx.setting("notify-keyspace-events")];
-    let step = Some(Action::line(cx.look().next_tick_line()));
-    let Some(subscriber) = server.subscribers().last() else {
-        return Drawing {
-            sentence: say!(words, "events.nobody"),
-            body: div("placeholder", [say!(words, "events.placeholder")]),
-            actions: vec![(text!(words, "events.subscribe"), lines(format!("{switch_on}LAB SUBSCRIBER worker")))],
-            settings,
-            step,
-        };
-    };
-
-    let backlog = subscriber.backlog(server.now_us());
-    let change = |rest: &str| format!("LAB SUBSCRIBER {} {rest}", cli::word(&subscriber.name));
-    let fill = |rest: &str| {
-        format!("{switch_on}LAB FILL {rest} PREFIX {}: TTL 1s\nLAB ADVANCE 3s", cx.look().fresh_name("job"))
-    };
-    let expire = (text!(words, "events.expire"), lines(fill("3")));
-    let actions = if matches!(subscriber.link, Link::Up(_)) {
-        let flood = format!(
-            "CONFIG SET client-output-buffer-limit \"pubsub 64kb 0 0\"\n{}\n{}",
-            change("RATE 100"),
-            fill("3000 JITTER 150%")
-        );
-        vec![
-            expire,
-            (text!(words, "events.take_down"), Action::line(change("DOWN"))),
-            (text!(words, "events.flood"), lines(flood)),
-        ]
-    } else {
-        vec![(text!(words, "events.bring_back"), Action::line(change("UP"))), expire]
-    };
-
-    let (mut choices, mut chosen) = (Vec::new(), RATES.len());
-    for (index, (rate, word)) in RATES.into_iter().enumerate() {
-        chosen = if rate == subscriber.rate { index } else { chosen };
-        choices.push((rate_name(cx, rate), Action::line(change(&format!("RATE {word}")))));
-    }
-    if chosen == RATES.len() {
+fn rate_choice(cx: Cx, subscriber: &Subscriber) -> Html {
+    let line = |word| format!("LAB SUBSCRIBER {} RATE {word}", cli::word(&subscriber.name));
+    let mut choices = Vec::from(RATES.map(|(rate, word)| (rate_name(cx, rate), Action::line(line(word)))));
+    let chosen = RATES.iter().position(|&(rate, _)| rate == subscriber.rate).unwrap_or_else(|| {
         choices.push((rate_name(cx, subscriber.rate), Action::Run(Vec::new())));
-    }
-    settings.push(cx.select(span("", text!(words, "events.reads")), chosen, choices));
-
-    let late = subscriber.notices.last().filter(|notice| notice.event == "expired");
-    let template = match subscriber.link {
-        Link::Dropped(Overflow::HardLimit) => "events.dropped_hard",
-        Link::Dropped(Overflow::SoftLimit) => "events.dropped_soft",
-        Link::Dropped(Overflow::AllClients) => "events.dropped_largest",
-        Link::Down => "events.down",
-        _ if backlog.messages > 0 => "events.behind",
-        _ if !is_on => "events.off",
-        _ if subscriber.notices.last().is_some_and(|notice| notice.is_lost) => "events.back",
-        _ if late.is_some() => "events.late",
-        _ => "events.listening",
-    };
-    let sentence = say!(
-        words,
-        template,
-        name = name(&subscriber.name),
-        lost = count(subscriber.lost),
-        n = count(backlog.messages),
-        key = late.map_or(String::new(), |notice| name(&notice.subject)),
-        span = words
-            .span(late.map_or(0, |notice| cx.node().server().wall_ms(notice.at_us) - notice.deadline_ms.unwrap_or(0))),
-    );
-
-    let [hard, soft, seconds] = server.config().buffer_limits.pubsub();
-    let held_bytes = server.subscriber_bytes(subscriber);
-    let full = if hard > 0 { hard } else { soft.max(held_bytes).max(1) };
-    let buffer = text!(words, "events.buffer", size = words.size(held_bytes));
-    let bar =
-        vec![rect("track", (0.0, 1.0), 0.0, 12.0), rect("amber", (0.0, held_bytes as f64 / full as f64), 0.0, 12.0)];
-    let mut tally = vec![element("b", "", say!(words, "events.subscriber", name = name(&subscriber.name)))];
-    for (label, number) in [
-        ("events.got", subscriber.published - subscriber.lost - backlog.messages),
-        ("events.waiting", backlog.messages),
-        ("events.lost", subscriber.lost),
-    ] {
-        tally.push(div("row", [say!(words, label), element("b", "", count(number).into())]));
-    }
-    tally.push(chart("", 12.0, buffer.clone(), bar));
-    tally.push(span("muted", buffer));
-    if hard > 0 {
-        tally.push(span("muted", text!(words, "events.hard", size = words.size(hard))));
-    }
-    if soft > 0 {
-        tally.push(span("muted", text!(words, "events.soft", size = words.size(soft), n = count(seconds))));
-    }
-    let body = div("events", [feed(cx, subscriber, backlog.messages), group("div", "column evidence", tally)]);
-    Drawing { sentence, body, actions, settings, step }
+        RATES.len()
+    });
+    cx.select(span("", text!(cx.words, "events.reads")), chosen, choices)
 }
 
 fn rate_name(cx: Cx, rate: u64) -> String {

@@ -21,8 +21,6 @@ mod why;
 
 use super::controls::{div, group};
 use super::{Action, Cx};
-use crate::engine::Server;
-use crate::engine::disk::Exit;
 use crate::scene::story::{Listing, Story};
 use crate::scene::words::Sentence;
 use crate::scene::{self, Look};
@@ -139,13 +137,23 @@ static TABLE: &[Row] = &[
         terms: "hit_ratio origin p99 thread modelled",
     },
     Row {
-        about: About { name: "memory", example: memory::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Drawing(memory::draw),
+        about: About { name: "memory", example: scene::memory::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Scene(Teller {
+            tell: scene::memory::tell,
+            layers: scene::memory::LAYERS,
+            listing: None,
+            more: memory::more,
+        }),
         terms: "maxmemory rss fragmentation modelled",
     },
     Row {
-        about: About { name: "events", example: events::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Drawing(events::draw),
+        about: About { name: "events", example: scene::events::EXAMPLE, subject: Subject::Commands },
+        kind: Kind::Scene(Teller {
+            tell: scene::events::tell,
+            layers: scene::events::LAYERS,
+            listing: None,
+            more: events::more,
+        }),
         terms: "notify buffer",
     },
     Row {
@@ -179,8 +187,13 @@ static TABLE: &[Row] = &[
         terms: "hit_ratio maxmemory lru lfu volatile",
     },
     Row {
-        about: About { name: "topology", example: topology::EXAMPLE, subject: Subject::Servers },
-        kind: Kind::Drawing(topology::draw),
+        about: About { name: "topology", example: scene::topology::EXAMPLE, subject: Subject::Servers },
+        kind: Kind::Scene(Teller {
+            tell: scene::topology::tell,
+            layers: scene::topology::LAYERS,
+            listing: None,
+            more: topology::more,
+        }),
         terms: "replica rdb aof slot",
     },
 ];
@@ -228,7 +241,8 @@ impl<'a> Cx<'a> {
             return Some((sentence!(self.words, "figure.setting_up"), None));
         }
         let start = (text!(self.words, "down.start"), Action::line("LAB RESTART"));
-        (server.role.own.is_down && figure.shows_one_server()).then(|| (self.why_down(server), Some(start)))
+        (server.role.own.is_down && figure.shows_one_server())
+            .then(|| (scene::topology::why_down(self.words, server), Some(start)))
     }
 
     pub(super) fn story(self, figure: Figure, teller: &Teller, width: f64, layers: &'a [String]) -> Story<'a> {
@@ -271,16 +285,6 @@ impl<'a> Cx<'a> {
                 {div("figure-foot", [buttons, group("div", "controls settings", drawing.settings)])}
             </div>
         }
-    }
-
-    fn why_down(self, server: &Server) -> Sentence {
-        let (key, rss) = match server.disk.last_stop.map(|stop| stop.exit) {
-            Some(Exit::Killed(rss)) => ("down.killed", rss),
-            Some(Exit::Crash) => ("down.crashed", 0),
-            _ => ("down.stopped", 0),
-        };
-        let words = self.words;
-        sentence!(words, key, name = server.role.own.name, size = words.size(rss))
     }
 
     fn active_expiry_switch(self) -> Html {

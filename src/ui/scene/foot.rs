@@ -40,17 +40,17 @@ impl Cx<'_> {
             _ if self.session.player.is_playing() && !has_transport => {
                 (text!(words, "transport.pause"), Action::Play(false))
             }
-            _ => (story.action.0.clone(), self.by_way_of_master(story.action.1.clone())),
+            _ => (story.action.0.clone(), self.routed(telling.figure, story.action.1.clone())),
         };
         let onclick = self.store.sender(action.after(self.way_here()));
         html!(<button type="button" class="primary" part="action" {onclick}>{label}</button>)
     }
 
-    pub(super) fn aside(self, aside: &Aside) -> Html {
+    pub(super) fn aside(self, figure: Figure, aside: &Aside) -> Html {
         let controls = match aside {
             Aside::Buttons(buttons) => {
                 let button = |(label, action): &(String, Action)| {
-                    self.button("", label.clone(), Some(self.by_way_of_master(action.clone())))
+                    self.button("", label.clone(), Some(self.routed(figure, action.clone())))
                 };
                 buttons.iter().map(button).collect()
             }

@@ -107,9 +107,10 @@ pub fn Scene(props: &SceneProps) -> Html {
         </button>
     };
     let foot = match (has_steps, authored.is_bare) {
-        (false, false) => {
-            div("scene-foot", [cx.primary_button(telling, !is_alone), cx.aside(&story.aside), place, more_button])
-        }
+        (false, false) => div(
+            "scene-foot",
+            [cx.primary_button(telling, !is_alone), cx.aside(figure, &story.aside), place, more_button],
+        ),
         (true, false) => div("own-foot", [cx.step_buttons(&authored.steps), div("place", [place]), more_button]),
         (_, true) => {
             let steps = has_steps.then(|| cx.step_buttons(&authored.steps));
@@ -122,7 +123,7 @@ pub fn Scene(props: &SceneProps) -> Html {
     html! {
         <div class="figure scene" role="group" aria-label={cx.name_of(figure)} aria-busy={session.is_setting_up().then_some("true")}
             data-figure={figure.name} data-playing={playhead.is_running.then_some("")} data-behind={is_behind.then_some("")}>
-            {cx.node_picker()}
+            {figure.shows_one_server().then(|| cx.node_picker())}
             {caption}
             <div class="theatre">
                 <div ref={ruler} class="ruler" />
@@ -134,7 +135,7 @@ pub fn Scene(props: &SceneProps) -> Html {
             {has_steps.then(|| cx.step_list(&authored.steps))}
             {foot}
             <div class="more" hidden={!*is_open}>
-                {is_open.then(|| more(cx, (props.teller.more)(cx), &picture))}
+                {is_open.then(|| more(cx, figure, (props.teller.more)(cx), &picture))}
                 {props.card_controls.clone().filter(|_| !authored.is_bare)}
             </div>
         </div>
@@ -171,8 +172,8 @@ fn use_beat_timer<'a>(cx: Cx<'a>, telling: Telling<'a>, is_running: bool, has_on
     });
 }
 
-fn more(cx: Cx, more: More, picture: &Picture) -> Html {
-    let button = |(label, action)| cx.button("", label, Some(cx.by_way_of_master(action)));
+fn more(cx: Cx, figure: Figure, more: More, picture: &Picture) -> Html {
+    let button = |(label, action)| cx.button("", label, Some(cx.routed(figure, action)));
     let row = |(name, fact): &(String, String)| html!(<tr><th scope="row">{name}</th><td>{fact}</td></tr>);
     let table = group("table", "facts", vec![group("tbody", "", picture.facts.iter().map(row).collect())]);
     html! {

@@ -43,7 +43,7 @@ pub fn faults(picture: &Picture) -> Vec<String> {
             faults.push(format!("{} is there twice", kind(mark)));
         }
         let may_hold_a_name = mark.key.is_some()
-            || ["gone ", "command", "reply", "victim", "stairs title"].iter().any(|id| mark.id.starts_with(id));
+            || ["gone ", "command", "reply", "victim", "stairs title", "name"].iter().any(|id| mark.id.starts_with(id));
         if mark.text().contains('…')
             && (!may_hold_a_name || mark.class.starts_with("tile") || mark.class.starts_with("pooled"))
         {
@@ -56,11 +56,11 @@ pub fn faults(picture: &Picture) -> Vec<String> {
     faults
 }
 
-fn pick<'a>(random: &mut Random, choices: &[&'a str]) -> &'a str {
+pub fn pick<'a>(random: &mut Random, choices: &[&'a str]) -> &'a str {
     choices[random.below(choices.len() as u32) as usize]
 }
 
-fn some_line(random: &mut Random) -> String {
+pub fn some_line(random: &mut Random) -> String {
     let names =
         ["key:0", "key:1", "key:2", "key:3", "otp:7", "k", "세션:1", "a-name-that-is-far-too-long-for-any-chip:12345"];
     let (key, other) = (pick(random, &names), pick(random, &names));
@@ -209,6 +209,9 @@ fn any_choice_of_layers_is_laid_out_and_keeps_one_height() {
         (&RACE, scene::race::LAYERS),
         (&LIFETIME, scene::lifetime::LAYERS),
         (&WHY, scene::why::LAYERS),
+        (&super::MEMORY, scene::memory::LAYERS),
+        (&super::EVENTS, scene::events::LAYERS),
+        (&super::TOPOLOGY, scene::topology::LAYERS),
     ];
     for (figure, all) in figures {
         let mut reader = Reader::of_example(figure);

@@ -3,18 +3,22 @@
 mod authored;
 mod charts;
 mod dicts;
+mod events;
 mod eviction;
 mod flow;
 mod layout;
 mod lifetime;
+mod memory;
 mod morris;
 mod playing;
 mod sampling;
+mod servers;
+mod topology;
 
 use crate::session::act;
 use keyspace_lab::scene::mark::{Face, Mark, Shape};
 use keyspace_lab::scene::picture::Picture;
-use keyspace_lab::scene::story::Story;
+use keyspace_lab::scene::story::{Aside, Story};
 use keyspace_lab::scene::words::Words;
 use keyspace_lab::scene::{self, Look};
 use keyspace_lab::session::{About, Action, Opening, Session, Subject, Trial};
@@ -56,6 +60,14 @@ pub static LIFETIME: Figure = Figure(
 );
 pub static WHY: Figure =
     Figure(About { name: "why", example: scene::why::EXAMPLE, subject: Subject::Commands }, scene::why::tell);
+pub static MEMORY: Figure =
+    Figure(About { name: "memory", example: scene::memory::EXAMPLE, subject: Subject::Commands }, scene::memory::tell);
+pub static EVENTS: Figure =
+    Figure(About { name: "events", example: scene::events::EXAMPLE, subject: Subject::Commands }, scene::events::tell);
+pub static TOPOLOGY: Figure = Figure(
+    About { name: "topology", example: scene::topology::EXAMPLE, subject: Subject::Servers },
+    scene::topology::tell,
+);
 
 pub static ENGLISH: LazyLock<Words> = LazyLock::new(|| words("en"));
 pub static KOREAN: LazyLock<Words> = LazyLock::new(|| words("ko"));
@@ -107,6 +119,17 @@ impl Reader {
 
     pub fn types(&mut self, lines: &str) -> Vec<Seen> {
         lines.split("; ").for_each(|line| act(&mut self.session, Action::Type(line.to_owned())));
+        self.sees()
+    }
+
+    /// The `nth` small button, if there is one.
+    pub fn presses_aside(&mut self, nth: usize) -> Vec<Seen> {
+        let aside = self.story(&ENGLISH, 660.0).aside;
+        if let Aside::Buttons(buttons) = aside
+            && let Some((_, action)) = buttons.into_iter().nth(nth)
+        {
+            act(&mut self.session, action);
+        }
         self.sees()
     }
 
