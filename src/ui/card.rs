@@ -2,7 +2,6 @@
 
 use super::console::Console;
 use super::controls::{div, element, group};
-use super::figures::Kind;
 use super::scene::Scene;
 use super::store::use_redraws;
 use super::words::Words;
@@ -51,21 +50,15 @@ pub fn Card(props: &CardProps) -> Html {
             vec![element("p", "", (&error.to_string()["ERR ".len()..]).into())],
         ));
     }
-    let is_lone_scene = props.parts == [Part::Console]
-        || matches!(props.parts[..], [Part::Figure(figure)] if matches!(figures::row(figure).kind, Kind::Scene(_)));
+    let is_lone_scene = props.parts.len() == 1;
     let authored = &props.authored;
     let leader = props.parts.iter().position(|part| matches!(part, Part::Figure(_)));
     let part = |(nth, part): (usize, &Part)| match *part {
         Part::Figure(figure) => {
             let cx = Cx { held_to: node.clone().and_then(Result::ok), ..cx };
-            match &figures::row(figure).kind {
-                Kind::Drawing(draw) => cx.figure(figure, cx.drawing(figure, *draw)),
-                Kind::Scene(teller) => {
-                    let card_controls = is_lone_scene.then(|| foot(cx, false));
-                    html!(<Scene store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={cx.held_to} {card_controls}
-                        authored={authored.clone()} leads={Some(nth) == leader} />)
-                }
-            }
+            let (teller, card_controls) = (&figures::row(figure).teller, is_lone_scene.then(|| foot(cx, false)));
+            html!(<Scene store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={cx.held_to} {card_controls}
+                authored={authored.clone()} leads={Some(nth) == leader} />)
         }
         Part::Console if is_lone_scene => {
             let (store, words, (figure, teller)) = (props.store.clone(), props.words.clone(), &figures::CONSOLE);

@@ -8,7 +8,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 impl Cx<'_> {
-    pub fn transport(self, step: Option<Action>) -> Html {
+    pub fn transport(self) -> Html {
         let (session, words) = (self.session, self.words);
         let speeds = (0..).zip(SPEEDS).map(|(index, speed)| (format!("{}×", brief(speed)), Action::SetSpeed(index)));
         let skip = |key, duration| self.command_button("", text!(words, key), format!("LAB ADVANCE {duration}"));
@@ -17,7 +17,6 @@ impl Cx<'_> {
                 "controls",
                 [
                     self.play_button(),
-                    step.map(|step| self.button("", text!(words, "transport.step"), Some(step))).unwrap_or_default(),
                     self.select(
                         span("unseen", text!(words, "transport.speed")),
                         session.player.speed,

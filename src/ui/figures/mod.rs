@@ -1,4 +1,4 @@
-//! The table of figures. Those that are scenes have their detail and settings here, and the others their whole drawing.
+//! The table of figures, and the detail and settings that each keeps under More.
 
 mod bits;
 mod compare;
@@ -19,23 +19,12 @@ mod timeline;
 mod topology;
 mod why;
 
-use super::controls::{div, group};
 use super::{Action, Cx};
 use crate::scene::story::{Listing, Story};
 use crate::scene::words::Sentence;
 use crate::scene::{self, Look};
 use crate::session::{About, Figure, Subject, Trial};
 use yew::prelude::*;
-
-pub(super) struct Drawing {
-    pub sentence: Html,
-    pub body: Html,
-    /// The first is the one obvious thing to press.
-    pub actions: Vec<(String, Action)>,
-    pub settings: Vec<Html>,
-    /// What the transport's Step does.
-    pub step: Option<Action>,
-}
 
 /// What a scene keeps under More.
 pub(super) struct More {
@@ -52,14 +41,9 @@ pub struct Teller {
     pub(super) more: fn(Cx) -> More,
 }
 
-pub(super) enum Kind {
-    Scene(Teller),
-    Drawing(fn(Cx) -> Drawing),
-}
-
 pub(super) struct Row {
     about: About,
-    pub kind: Kind,
+    pub teller: Teller,
     /// The jargon that the playground explains under it. Each has a text, `term.NAME`.
     pub terms: &'static str,
 }
@@ -68,132 +52,107 @@ pub(super) struct Row {
 static TABLE: &[Row] = &[
     Row {
         about: About { name: "dicts", example: scene::dicts::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Scene(Teller {
+        teller: Teller {
             tell: scene::dicts::tell,
             layers: scene::dicts::LAYERS,
             listing: Some(scene::dicts::LISTING),
             more: dicts::more,
-        }),
+        },
         terms: "dict ttl dead cycle encoding",
     },
     Row {
         about: About { name: "sampling", example: scene::sampling::EXAMPLE, subject: Subject::Cycles },
-        kind: Kind::Scene(Teller {
+        teller: Teller {
             tell: scene::sampling::tell,
             layers: scene::sampling::LAYERS,
             listing: Some(scene::sampling::LISTING),
             more: sampling::more,
-        }),
+        },
         terms: "dict dead cycle cursor hz effort",
     },
     Row {
         about: About { name: "eviction", example: scene::eviction::EXAMPLE, subject: Subject::Passes },
-        kind: Kind::Scene(Teller {
+        teller: Teller {
             tell: scene::eviction::tell,
             layers: scene::eviction::LAYERS,
             listing: Some(scene::eviction::LISTING),
             more: eviction::more,
-        }),
+        },
         terms: "maxmemory lru lfu volatile pool",
     },
     Row {
         about: About { name: "morris", example: scene::morris::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Scene(Teller {
+        teller: Teller {
             tell: scene::morris::tell,
             layers: scene::morris::LAYERS,
             listing: Some(scene::morris::LISTING),
             more: morris::more,
-        }),
+        },
         terms: "lfu log_factor decay",
     },
     Row {
         about: About { name: "lifetime", example: scene::lifetime::EXAMPLE, subject: Subject::Lives },
-        kind: Kind::Scene(Teller {
+        teller: Teller {
             tell: scene::lifetime::tell,
             layers: scene::lifetime::LAYERS,
             listing: None,
             more: lifetime::more,
-        }),
+        },
         terms: "ttl dead cycle jitter",
     },
     Row {
         about: About { name: "flow", example: scene::flow::EXAMPLE, subject: Subject::Traffic },
-        kind: Kind::Scene(Teller {
-            tell: scene::flow::tell,
-            layers: scene::flow::LAYERS,
-            listing: None,
-            more: flow::more,
-        }),
+        teller: Teller { tell: scene::flow::tell, layers: scene::flow::LAYERS, listing: None, more: flow::more },
         terms: "thread origin jitter mutex modelled",
     },
     Row {
         about: About { name: "timeline", example: scene::timeline::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Scene(Teller {
+        teller: Teller {
             tell: scene::timeline::tell,
             layers: scene::timeline::LAYERS,
             listing: None,
             more: timeline::more,
-        }),
+        },
         terms: "hit_ratio origin p99 thread modelled",
     },
     Row {
         about: About { name: "memory", example: scene::memory::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Scene(Teller {
-            tell: scene::memory::tell,
-            layers: scene::memory::LAYERS,
-            listing: None,
-            more: memory::more,
-        }),
+        teller: Teller { tell: scene::memory::tell, layers: scene::memory::LAYERS, listing: None, more: memory::more },
         terms: "maxmemory rss fragmentation modelled",
     },
     Row {
         about: About { name: "events", example: scene::events::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Scene(Teller {
-            tell: scene::events::tell,
-            layers: scene::events::LAYERS,
-            listing: None,
-            more: events::more,
-        }),
+        teller: Teller { tell: scene::events::tell, layers: scene::events::LAYERS, listing: None, more: events::more },
         terms: "notify buffer",
     },
     Row {
         about: About { name: "why", example: scene::why::EXAMPLE, subject: Subject::Commands },
-        kind: Kind::Scene(Teller {
-            tell: scene::why::tell,
-            layers: scene::why::LAYERS,
-            listing: None,
-            more: why::more,
-        }),
+        teller: Teller { tell: scene::why::tell, layers: scene::why::LAYERS, listing: None, more: why::more },
         terms: "ttl dead cycle maxmemory",
     },
     Row {
         about: About { name: "compare", example: scene::compare::EXAMPLE, subject: Subject::Trial(Trial::Comparison) },
-        kind: Kind::Scene(Teller {
+        teller: Teller {
             tell: scene::compare::tell,
             layers: scene::compare::LAYERS,
             listing: None,
             more: compare::more,
-        }),
+        },
         terms: "origin p99 jitter mutex seed",
     },
     Row {
         about: About { name: "race", example: scene::race::EXAMPLE, subject: Subject::Trial(Trial::Race) },
-        kind: Kind::Scene(Teller {
-            tell: scene::race::tell,
-            layers: scene::race::LAYERS,
-            listing: None,
-            more: race::more,
-        }),
+        teller: Teller { tell: scene::race::tell, layers: scene::race::LAYERS, listing: None, more: race::more },
         terms: "hit_ratio maxmemory lru lfu volatile",
     },
     Row {
         about: About { name: "topology", example: scene::topology::EXAMPLE, subject: Subject::Servers },
-        kind: Kind::Scene(Teller {
+        teller: Teller {
             tell: scene::topology::tell,
             layers: scene::topology::LAYERS,
             listing: None,
             more: topology::more,
-        }),
+        },
         terms: "replica rdb aof slot",
     },
 ];
@@ -222,7 +181,7 @@ pub fn named(name: &str) -> Option<Figure> {
 }
 
 pub fn layers_of(figure: Figure) -> &'static [&'static str] {
-    if let Kind::Scene(teller) = &row(figure).kind { teller.layers } else { &[] }
+    row(figure).teller.layers
 }
 
 pub(super) fn row(figure: Figure) -> &'static Row {
@@ -252,39 +211,6 @@ impl<'a> Cx<'a> {
             story.action = action.unwrap_or(story.action);
         }
         story
-    }
-
-    pub(super) fn drawing(self, figure: Figure, draw: fn(Cx) -> Drawing) -> Drawing {
-        let mut drawing = draw(self);
-        if figure.shows_one_server() {
-            drawing.actions.iter_mut().for_each(|(_, action)| *action = self.by_way_of_master(action.clone()));
-            drawing.step = drawing.step.map(|action| self.by_way_of_master(action));
-        }
-        if let Some((sentence, action)) = self.overruling(figure) {
-            drawing.sentence = sentence.into();
-            drawing.actions = action.map_or(drawing.actions, |action| vec![action]);
-        }
-        drawing
-    }
-
-    pub(super) fn figure(self, figure: Figure, drawing: Drawing) -> Html {
-        let button =
-            |(index, (label, action))| self.button(if index == 0 { "primary" } else { "" }, label, Some(action));
-        let mut buttons = drawing.actions.into_iter().enumerate().map(button);
-        // Yew matches a list's items from its end. Apart, the first button keeps its element, and so the focus.
-        let buttons = div("controls", [buttons.next().unwrap_or_default(), buttons.collect()]);
-        let busy = self.session.is_setting_up().then_some("true");
-        // While time or long work runs, the sentence changes too often to be read aloud.
-        let live = if self.session.player.is_playing() || self.session.is_busy() { "off" } else { "polite" };
-        html! {
-            <div class="figure" role="group" aria-busy={busy} data-figure={figure.name} aria-label={self.name_of(figure)}>
-                {if figure.shows_one_server() { self.node_picker() } else { Html::default() }}
-                <p class="sentence" aria-live={live}>{drawing.sentence}</p>
-                // A tall drawing scrolls, and the keyboard must be able to scroll it.
-                <div class="body" tabindex="0">{drawing.body}</div>
-                {div("figure-foot", [buttons, group("div", "controls settings", drawing.settings)])}
-            </div>
-        }
     }
 
     fn active_expiry_switch(self) -> Html {

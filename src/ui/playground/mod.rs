@@ -5,7 +5,6 @@ mod tabs;
 
 use super::console::Console;
 use super::controls::{div, element, fold, group, span};
-use super::figures::Kind;
 use super::scene::{Scene, Telling};
 use super::store::use_redraws;
 use super::words::Words;
@@ -29,31 +28,19 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
     let (figure, lesson) = (session.page.figure, session.lesson());
     if lesson.is_some_and(|lesson| lesson.figures.is_empty()) {
         let console = html!(<Console store={props.store.clone()} words={props.words.clone()} />);
-        return div("lab bench bare", [div("stage", [cx.transport(None)]), console]);
+        return div("lab bench bare", [div("stage", [cx.transport()]), console]);
     }
     let class = match lesson {
         Some(_) => "lab bench",
         None if session.is_presenting => "lab playground presenting",
         None => "lab playground",
     };
-    let (shown, sentence, step, inside) = match &figures::row(figure).kind {
-        Kind::Drawing(draw) => {
-            let drawing = cx.drawing(figure, *draw);
-            let (sentence, step) = (drawing.sentence.clone(), drawing.step.clone());
-            (cx.figure(figure, drawing), sentence, step, None)
-        }
-        Kind::Scene(teller) => {
-            let story = cx.story(figure, teller, WIDE, &[]);
-            let beat = &story.beats[story.index_at(session.playhead(figure).cue)];
-            let scene = html!(<Scene key={figure.name} store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={None} card_controls={None} />);
-            (
-                scene,
-                beat.caption.clone().into(),
-                None,
-                teller.listing.as_ref().filter(|_| lesson.is_none()).map(|listing| inside::panel(cx, listing, beat)),
-            )
-        }
-    };
+    let teller = &figures::row(figure).teller;
+    let story = cx.story(figure, teller, WIDE, &[]);
+    let beat = &story.beats[story.index_at(session.playhead(figure).cue)];
+    let shown = html!(<Scene key={figure.name} store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={None} card_controls={None} />);
+    let sentence = Html::from(beat.caption.clone());
+    let inside = teller.listing.as_ref().filter(|_| lesson.is_none()).map(|listing| inside::panel(cx, listing, beat));
     html! {
         <div {class}>
             <div class="stage">
@@ -65,7 +52,7 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
                     {shown}
                     {lesson.is_none().then(|| terms(cx, figure))}
                 </div>
-                {cx.transport(step)}
+                {cx.transport()}
                 {session.is_presenting.then(|| cx.deck())}
             </div>
             {inside}
@@ -78,7 +65,7 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
 pub fn next_beat(store: &Rc<Store>, words: &Words, is_forward: bool) -> Option<Action> {
     let session = store.session();
     let (cx, figure) = (Cx { session: &session, store, words, held_to: None }, session.page.figure);
-    let Kind::Scene(teller) = &figures::row(figure).kind else { return None };
+    let teller = &figures::row(figure).teller;
     let (story, playhead) = (cx.story(figure, teller, WIDE, &[]), session.playhead(figure));
     let index = story.index_at(playhead.cue);
     let next = index.checked_add_signed(if is_forward { 1 } else { -1 }).filter(|&next| next < story.beats.len())?;
