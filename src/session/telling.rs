@@ -44,6 +44,11 @@ impl Session {
         self.page.views.tells_last_line.then_some(self.page.views.began_us)
     }
 
+    /// When the reader's action began, while its lines are still running.
+    pub fn working_since_us(&self) -> Option<i64> {
+        (self.owes_replies() && !self.is_setting_up() && !self.player.is_playing()).then_some(self.page.views.began_us)
+    }
+
     pub fn watch(&mut self, figure: Figure, is_on_page: bool) {
         if is_on_page {
             self.watched.push(figure);

@@ -36,7 +36,11 @@ pub fn tell(look: Look) -> Story {
     let range = Range::of(look);
     let headline = Headline::of(look, &range);
     let tracks = choose(look, &range, &headline).into_iter().map(|series| range.track(series)).collect();
-    let (caption, last) = (headline.sentence(look, &range), range.window.buckets - 1);
+    let (caption, last) = match look.session.working_since_us().filter(|&us| us < range.window.to_us) {
+        // The beats to come will draw the rest, which must not be seen first and then taken back.
+        Some(us) => (sentence!(look.words, "timeline.working"), range.window.bucket_at(us)),
+        None => (headline.sentence(look, &range), range.window.buckets - 1),
+    };
     let (action, aside) = offer(look, &range, &headline);
     let moments = moments(look, &range);
     let chart = Rc::new(Chart { range, headline, tracks });

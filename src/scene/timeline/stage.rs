@@ -147,22 +147,26 @@ impl Drawing<'_> {
         }
     }
 
-    /// The line of the `nth` mass expiry, with its label at the top.
-    fn flag(&mut self, nth: usize, x: f64, face: Face, text: &str) {
+    /// The line of the `nth` mass expiry, with its label at the top, or where that has no room, just its number of keys.
+    fn flag(&mut self, nth: usize, x: f64, face: Face, (keys, text): (u64, &str)) {
         self.upright(format!("deadline {nth}"), "event dead", x);
         let at = (x.clamp(FLAG_RADIUS, self.picture.width - FLAG_RADIUS), EVENTS_Y);
         if self.picture.has_room(at, FLAG_RADIUS) {
             self.picture.glyph(format!("flag {nth}"), "", at, FLAG_RADIUS, face);
-            let reach = Font::Bold.width_of(text) / 2.0 + 2.0 * FLAG_RADIUS;
-            let places = [(at.0 - reach, EVENTS_Y), (at.0 + reach, EVENTS_Y)];
-            self.picture.write_clear(format!("keys {nth}"), "dead", Font::Bold, text, &places);
+            for text in [text, &count(keys)] {
+                let reach = Font::Bold.width_of(text) / 2.0 + 2.0 * FLAG_RADIUS;
+                let places = [(at.0 - reach, EVENTS_Y), (at.0 + reach, EVENTS_Y)];
+                if self.picture.write_clear(format!("keys {nth}"), "dead", Font::Bold, text, &places).is_some() {
+                    break;
+                }
+            }
         }
     }
 
     fn spike(&mut self, drawn_at_us: i64, wait_us: i64, keys: u64) {
         let (words, x) = (self.look.words, self.lanes.x(drawn_at_us));
         let text = text!(words, "timeline.will_expire", n = count(keys));
-        self.flag(self.chart.range.bursts.len(), x, Face::Alive(0.2), &text);
+        self.flag(self.chart.range.bursts.len(), x, Face::Alive(0.2), (keys, &text));
         let when = text!(words, "timeline.ahead", span = words.span(wait_us / 1000));
         self.picture.tick("ahead", "dead", (x, self.lanes.bottom), &when);
         self.picture.tell(text, when);
@@ -174,7 +178,7 @@ impl Drawing<'_> {
             if burst.last <= self.until {
                 let (at_us, text) =
                     (window.edge_us(burst.first), text!(words, "timeline.expired", n = count(burst.keys)));
-                self.flag(nth, self.lanes.x(at_us), Face::Dead, &text);
+                self.flag(nth, self.lanes.x(at_us), Face::Dead, (burst.keys, &text));
                 self.picture
                     .tell(text, text!(words, "timeline.ago", span = words.span((self.until_us - at_us) / 1000)));
             }

@@ -83,6 +83,17 @@ fn the_timelines_first_press_goes_from_an_expiry_to_a_queue_that_drains() {
 }
 
 #[test]
+fn the_timeline_does_not_run_ahead_while_a_line_is_at_work() {
+    let mut reader = Reader::of_example(&TIMELINE);
+    reader.session.apply(Action::line("LAB ADVANCE 1m"), 0.0);
+    while reader.session.world().origin_queue() < 100 {
+        reader.session.resume(10_000);
+    }
+    let beats = reader.sees();
+    assert_eq!((kinds(&beats), beats[0].text("value queue 0")), (vec!["timeline.working"], "0"));
+}
+
+#[test]
 fn a_headline_is_about_the_range_on_show_and_moves_on_after_a_fix() {
     let lines = format!("LAB ORIGIN LATENCY 500ms; SET home:0 page EX 5; {HOT_KEY}; LAB ADVANCE 1m");
     let mut reader = Reader::after(&TIMELINE, &lines);
