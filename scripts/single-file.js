@@ -13,6 +13,12 @@
     packed.remove();
   }
 
+  // The small build is not packed, so the essay's figures run on a second copy of the playground's.
+  for (const name of ["keyspace-lab.js", "keyspace-lab_bg.wasm"]) {
+    const file = files.get(ROOT + name);
+    if (file) files.set(`${ROOT}figure/${name}`, file);
+  }
+
   const realFetch = fetch;
   globalThis.fetch = async (resource, options) => {
     if (!String(resource).startsWith(ROOT)) return realFetch(resource, options);

@@ -24,6 +24,8 @@ const SCENE_LAYOUTS = [0, 380, 446, 571, 579, 667];
 const SCENE_HEIGHTS = [487.5, 500, 482.3, 447, 393, 377.4];
 /** What that card has around its scene, and what a row of an author's buttons adds to it. */
 const [EDGE, BUTTONS] = [29, 33];
+/** Above this width a scene is laid out for a wide column. */
+const WIDE_COLUMN = SCENE_LAYOUTS[4];
 const WIDTHS = [...new Set([...LAYOUTS, ...SCENE_LAYOUTS])].sort((a, b) => a - b);
 
 /**
@@ -159,7 +161,7 @@ export class KeyspaceLab extends HTMLElement {
     // A copy of a drawn element comes with its `ready`.
     this.#show("waiting");
     this.#update();
-    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay view show controls name value data-run data-variant data-steps".split(" ");
+    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay view show controls height name value data-run data-variant data-steps".split(" ");
     this.#changes.observe(this, { attributeFilter, childList: true, characterData: true, subtree: true });
     this.#nearness.observe(this.#frame);
   }
@@ -189,9 +191,12 @@ export class KeyspaceLab extends HTMLElement {
     }
     const parts = isLesson ? ["lesson"] : ["card", ...(this.getAttribute("figure")?.toLowerCase().match(/\w+/g) ?? ["dicts"])];
     if (parts.join() === "card,console") parts.push("lone");
+    // An author who has changed what is drawn can say how tall it is: on a phone, and in a wide column.
+    const [narrow, wide = narrow] = this.getAttribute("height")?.match(/[\d.]+/g)?.map(Number) ?? [];
     for (const width of WIDTHS) {
+      const stated = width < WIDE_COLUMN ? narrow : wide;
       const height = heightOf(parts, this.querySelector("button[data-run]") !== null, width);
-      this.#fallback.style.setProperty(`--over-${width}`, `calc(${height / 13} * var(--lab-font-size, 13px))`);
+      this.#fallback.style.setProperty(`--over-${width}`, stated ? `${stated}px` : `calc(${height / 13} * var(--lab-font-size, 13px))`);
     }
     this.#view?.update();
   }

@@ -1,6 +1,8 @@
 //! Compiles `static/lessons/` into one JSON file for each lesson and language, and an index for each language.
 //! docs/lessons.md describes the input, and static/js/course/lesson.js the output.
+//! With `--essay`, it compiles `static/essay/` into a site's pages instead.
 
+mod essay;
 mod markdown;
 mod plan;
 mod prose;
@@ -34,11 +36,15 @@ struct Lesson<'a> {
 
 fn main() -> ExitCode {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    let [source, output] = &arguments[..] else {
-        eprintln!("usage: lessonc SOURCE_FOLDER OUTPUT_FOLDER");
-        return ExitCode::FAILURE;
+    let (source, outcome) = match &arguments[..] {
+        [flag, source, site] if flag.as_os_str() == "--essay" => (source, essay::compile(source, site)),
+        [source, output] => (source, compile(source, output)),
+        _ => {
+            eprintln!("usage: lessonc SOURCE_FOLDER OUTPUT_FOLDER, or lessonc --essay SOURCE_FOLDER SITE");
+            return ExitCode::FAILURE;
+        }
     };
-    let mistakes = compile(source, output).unwrap_or_else(|error| vec![format!("{}: {error}", source.display())]);
+    let mistakes = outcome.unwrap_or_else(|error| vec![format!("{}: {error}", source.display())]);
     mistakes.iter().for_each(|mistake| eprintln!("{mistake}"));
     if mistakes.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

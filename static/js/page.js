@@ -5,14 +5,16 @@ import { load } from "./load.js";
 import { crashReport } from "./outgoing.js";
 import { Course } from "./page/course.js";
 import { button, byId } from "./page/dom.js";
+import { isEssayAddress, showEssay } from "./page/essay.js";
 import { fail, isTrap } from "./page/failure.js";
 import { Keeper } from "./page/keeper.js";
+import { languageWishes } from "./page/language.js";
 import { Notices } from "./page/notices.js";
 import { acceptDrops, showOpenDialog } from "./page/open.js";
 import { present } from "./page/present.js";
 import { Router } from "./page/routes.js";
 import { showShareDialog } from "./page/share.js";
-import { languageWishes, Speaker } from "./page/speaker.js";
+import { Speaker } from "./page/speaker.js";
 import { readSettings } from "./page/storage.js";
 
 /**
@@ -89,7 +91,7 @@ async function start() {
     speaker.onChange = () => {
       playground.close();
       playground = mount();
-      return course.redraw();
+      return isEssayAddress() ? showEssay() : course.redraw();
     };
   } catch (error) {
     if (isTrap(error)) return failIfTrap(error);

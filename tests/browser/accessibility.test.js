@@ -50,7 +50,7 @@ for (const look of LOOKS) {
   const options = { ...look, reducedMotion: "reduce", prepare: watchWork };
 
   test(`the playground's figures and dialogs have no violation (${name})`, async (t) => {
-    const { page } = await post.open(t, "index.html", options);
+    const { page } = await post.open(t, "index.html#/", options);
     await page.locator(".figure").waitFor();
     const faults = await faultsOf(page, "page");
     if (!look.hasTouch) {
@@ -164,7 +164,7 @@ test("a contrast theme leaves the keys and the switches visible", async (t) => {
 });
 
 test("nothing moves for a reader who prefers reduced motion", async (t) => {
-  const { page } = await post.open(t, "index.html", { reducedMotion: "reduce" });
+  const { page } = await post.open(t, "index.html#/", { reducedMotion: "reduce" });
   for (const index of [0, 1, 2, 3]) {
     await page.getByRole("tab").nth(index).click();
     await page.locator(".figure .primary").click();

@@ -1,121 +1,158 @@
-// The example article: each thing that its prose says of a figure is checked against that figure, in two browsers.
+// The essay, on the front page and as a post on another site. tests/node/essay.test.js checks its numbers.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
+import { drawnHeights, heights } from "./essay.js";
 import { firefox, noFirefox } from "./firefox.js";
 import { dist, eventually } from "./harness.js";
 import { blog, figure, policy } from "./host.js";
+import { replies, seeded } from "./playground.js";
 
 const { open, shared } = blog({ before, after });
-const IDS = ["console", "tables", "many", "few", "eviction", "counter"];
+const PHONE = { width: 360, height: 740 };
+const follow = (page, name) => page.getByRole("link", { name, exact: true }).click();
+const hasTitle = (page, name) => page.getByRole("heading", { level: 1, name }).waitFor();
 
-/** `reader` can `reach` a figure, `press` its buttons, `type` in it, read its `text`, and `run` a function in the page. */
-async function readAlong({ reach, press, type, text, run }) {
-  const sees = (id, selector, pattern) => eventually(async () => (await text(id, selector)).match(pattern) ?? assert.fail(`${id}: ${await text(id, selector)} is not ${pattern}`));
+/** Checks what only the captions can tell. `run` runs a function in the page, in either browser. */
+async function readAlong(run) {
+  function isSetUp(id) {
+    const element = document.getElementById(id);
+    element.scrollIntoView();
+    return element.hasAttribute("ready") && !element.shadowRoot.querySelector("[aria-busy], progress");
+  }
+  const reach = (id) => eventually(async () => assert.ok(await run(isSetUp, id), `${id} is not ready`));
+  const click = (id, selector) => run(([id, selector]) => document.getElementById(id).shadowRoot.querySelector(selector)?.click(), [id, selector]);
+  const press = (id) => reach(id).then(() => click(id, ".authors button, [part=action]"));
   /** Goes from beat to beat, and from the last back to the first. */
   const hears = (id, pattern) => eventually(async () => {
-    const caption = await text(id, ".sentence");
-    if (!pattern.test(caption)) await run((id) => document.getElementById(id).shadowRoot.querySelector(".stepper > button:last-child")?.click(), id);
-    return caption.match(pattern) ?? assert.fail(`${id}: ${caption} is not ${pattern}`);
+    const caption = await run((id) => document.getElementById(id).shadowRoot.querySelector(".sentence").innerText, id);
+    if (!pattern.test(caption)) await click(id, ".stepper > button:last-child");
+    assert.match(caption, pattern);
   });
-  const within = (found, low, high) => assert.ok(Number(found[1]) >= low && Number(found[1]) <= high, `${found[0]} is not within ${low} to ${high}`);
-  const drawn = (id, pattern) => eventually(async () => assert.match(await run((id) => [...document.getElementById(id).shadowRoot.querySelectorAll("[part=stage] text")].map((label) => label.textContent).join(" | "), id), pattern));
 
-  await reach("console");
-  await press("console", "Wait 11 s");
-  await press("console", "DBSIZE");
-  await sees("console", ".log", /DBSIZE\s*\(integer\) 2/);
-  await reach("tables");
-  await sees("tables", ".sentence", /otp:7 is dead/);
-  await press("tables", "GET otp:7");
-  await hears("tables", /deletes both entries/);
-  await sees("console", ".log", /GET otp:7\s*\(nil\)/);
-  await type("console", "DBSIZE");
-  await sees("console", ".log", /\(integer\) 1/);
-
-  await reach("many");
-  await hears("many", /^This cycle deleted 45 keys.*no dead key is left/);
-  await drawn("many", /70 keys/);
-  await press("many", "↻");
-  await hears("many", /of 2\d are dead\. That is over 10%.*go again/);
-  await drawn("many", /115 keys.*of 25 ms/);
-
-  await reach("few");
-  within(await hears("few", /missed (\d+)/), 395, 400);
-  await hears("few", /^(None of the|\d of) 2\d .* stops\b/);
-  // 200 keys a second is a tenth of the table in ten seconds.
-  await press("few", "Wait 10 s");
-  within(await hears("few", /Now (\d+) keys are dead/), 340, 380);
-  await press("few", "Wait 2 min");
-  await hears("few", /Now no key is dead/);
-
-  await reach("eviction");
-  await press("eviction", "More");
-  within(await sees("eviction", ".victims", /true rank (\d+)/), 2, 15);
-  within(await sees("eviction", ".victims", /(\d+) min of TTL unused/), 50, 60);
-  await press("eviction", "↻");
-  await hears("eviction", /samples just 5/);
-  await hears("eviction", /^cart:\d+ is evicted.*was idler/);
-
-  await reach("counter");
-  await drawn("counter", /1 in 51.*\| 10 \| counter \| 100 \| real uses/);
-  await press("counter", "Read 100,000 times");
-  const climbed = await hears("counter", /^Those 100,000 uses took the counter from 10 to (\d+)/);
-  within(climbed, 140, 160);
-  await press("counter", "Idle for 1 min");
-  await hears("counter", new RegExp(`decayed to ${climbed[1] - 1}\\. The key still stores ${climbed[1]}`));
+  await press("deadline");
+  await hears("deadline", /otp:7 is dead/);
+  await press("leak");
+  await hears("leak", /still in memory/);
+  await run(() => document.querySelector("[data-lab=leak]").click());
+  await hears("leak", /the active cycle, found otp/);
+  await press("cycle");
+  await hears("cycle", /^4 of 20 are dead.*10%.*go again/);
+  await hears("cycle", /round 2, 2 of 20 are dead.*stops/);
+  await reach("rounds");
+  await run(() => Object.assign(document.querySelector("[name=dead]"), { value: 0 }).dispatchEvent(new Event("input", { bubbles: true })));
+  await press("rounds");
+  await hears("rounds", /^None of the 2\d is dead.*stops/);
+  await press("lru");
+  await hears("lru", /samples just 5/);
+  await hears("lru", /is evicted.*idler/);
+  await press("wheel");
+  await hears("wheel", /1 in 11/);
+  await press("stairs");
+  await hears("stairs", /from 5 to 17/);
+  await press("stall");
+  await hears("stall", /thread for 25 ms/);
 }
 
-/** The article as another site would publish it: on its own origin, with the figures from ours. */
+/** The essay as another site would publish it: on its own origin, with the figures from ours. */
 async function republish() {
   const html = (await readFile(`${dist}/article.html`, "utf8")).replace(/<meta http-equiv.*/, "").replace('src="embed.js"', `src="${shared.server.url}embed.js"`);
   shared.host.pages["/lab/article.html"] = { body: html, headers: { "content-security-policy": policy(shared.server.origin) } };
   return `${shared.host.url}article.html`;
 }
 
-test("the article's figures do what its prose says", async (t) => {
+test("the essay's figures do what its prose says", async (t) => {
   const { page } = await open(t, await republish(), { reducedMotion: "reduce" });
-  await readAlong({
-    reach: (id) => figure(page, id).ready(),
-    press: (id, name) => figure(page, id).element.locator(".card").getByText(name, { exact: true }).and(page.locator("button")).click(),
-    run: (act, id) => page.evaluate(act, id),
-    type: (id, line) => figure(page, id).type(line),
-    text: (id, selector) => figure(page, id).element.locator(selector).innerText(),
-  });
+  await readAlong((act, given) => page.evaluate(act, given));
 });
 
-test("the article fits a phone in both themes, within its own policy", async (t) => {
-  const prepare = (page) => page.addInitScript("violations = []; addEventListener('securitypolicyviolation', (event) => violations.push(event.effectiveDirective))");
-  const { page } = await open(t, "article.html", { viewport: { width: 360, height: 740 }, prepare });
-  for (const id of IDS) await figure(page, id).ready();
-  const grounds = new Set();
-  for (const colorScheme of ["light", "dark"]) {
-    await page.emulateMedia({ colorScheme });
-    const colours = await page.locator("body, .card").evaluateAll((parts) => parts.map((part) => getComputedStyle(part).backgroundColor));
-    assert.deepEqual(colours, Array(IDS.length + 1).fill(colours[0]));
-    grounds.add(colours[0]);
-  }
-  assert.equal(grounds.size, 2);
-  assert.deepEqual(await page.locator("html, .card").evaluateAll((parts) => parts.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.innerText)), []);
-  assert.deepEqual(await page.evaluate("violations"), []);
-});
-
-test("without JavaScript the article still shows its scripts", async (t) => {
-  const { page } = await open(t, "article.html", { javaScriptEnabled: false });
-  assert.ok(await page.getByText("SET otp:7 481516 EX 10").isVisible());
-  assert.equal(await page.getByRole("button").count(), 0);
-});
-
-test("the article works in Firefox", { skip: noFirefox }, async (t) => {
+test("the essay works in Firefox", { skip: noFirefox }, async (t) => {
   const browser = await firefox(t, shared.host.origin);
   await browser.go(await republish());
-  const isReady = (id) => (document.getElementById(id).scrollIntoView(), document.getElementById(id).hasAttribute("ready"));
-  const button = (id, name) => [...document.getElementById(id).shadowRoot.querySelectorAll("button")].find((button) => button.textContent === name);
-  await readAlong({
-    reach: (id) => eventually(async () => assert.ok(await browser.run(isReady, id), `${id} is not ready`)),
-    run: browser.run,
-    press: (id, name) => browser.click(button, id, name),
-    type: (id, line) => browser.type(`${line}\uE007`, (id) => document.getElementById(id).shadowRoot.querySelector(".console input"), id),
-    text: (id, selector) => browser.run((id, selector) => document.getElementById(id).shadowRoot.querySelector(selector).innerText, id, selector),
+  await readAlong((act, given = null) => browser.run(act, given));
+});
+
+for (const [address, viewport] of [["article.html", PHONE], ["article.ko.html", PHONE], ["index.html", { width: 1200, height: 800 }]]) {
+  test(`${address} fits ${viewport.width} px within its policy, and does not jump as its figures draw`, async (t) => {
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    async function prepare(page) {
+      await page.addInitScript("violations = []; addEventListener('securitypolicyviolation', (event) => violations.push(event.effectiveDirective))");
+      await page.route("**/*.wasm", (route) => held.then(() => route.continue()));
+    }
+    const { page } = await open(t, address, { viewport, prepare, colorScheme: "dark" });
+    assert.ok(await page.locator(".essay > p").nth(1).isVisible(), "the text does not wait for the wasm");
+    const reserved = await heights(page);
+    release();
+    const jumps = Object.entries(await drawnHeights(page)).filter(([id, height]) => Math.abs(height - reserved[id]) > 10);
+    assert.deepEqual(jumps, [], "run scripts/essay.js");
+    assert.deepEqual(await page.locator("html, .card").evaluateAll((parts) => parts.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.innerText)), []);
+    assert.deepEqual(await page.locator(".problems p").allInnerTexts(), []);
+    assert.equal(new Set(await page.locator("body, .card").evaluateAll((parts) => parts.map((part) => getComputedStyle(part).backgroundColor))).size, 1);
+    assert.deepEqual(await page.evaluate("violations"), []);
   });
+}
+
+test("without JavaScript the front page reads in both languages, and has what a link's preview needs", async (t) => {
+  const { page } = await open(t, "index.html", { javaScriptEnabled: false });
+  for (const [title, outcome] of [["How Redis forgets", "Redis still holds all four keys"], ["Redis는 어떻게 잊을까", "키 4개가 그대로"]]) {
+    await hasTitle(page, title);
+    assert.ok((await page.getByText(outcome).isVisible()) && (await page.locator("#deadline pre").isVisible()));
+    assert.equal(await page.locator("keyspace-lab").getByRole("button").count(), 0);
+    const tag = (name) => page.locator(`meta[property="og:${name}"]`).getAttribute("content");
+    assert.equal(await tag("title"), title);
+    assert.ok(await readFile(`${dist}/${(await tag("image")).match(/essay\/.*/)}`));
+    await page.locator("a[hreflang]").click();
+  }
+});
+
+test("the playground and the course are fetched only when the reader goes there, and Back returns to the place", async (t) => {
+  const requests = [];
+  const tab = await open(t, "index.html", { prepare: (page) => page.on("request", (request) => requests.push(request.url())) });
+  const { page } = tab;
+  const lazy = await figure(page, "lazy").ready();
+  await lazy.press("GET otp:7");
+  assert.deepEqual(requests.filter((url) => /lab\/(keyspace-lab|lessons\/|js\/page\.js)/.test(url)), []);
+  assert.equal(await page.locator("#welcome a").count(), 0);
+
+  const door = page.getByRole("link", { name: "How does a key lose its TTL?" });
+  await door.click();
+  await page.locator("#course h2").first().waitFor();
+  assert.ok(await page.locator("#essay").isHidden());
+  await page.goBack();
+  await eventually(async () => assert.ok(await door.evaluate((link) => link.getBoundingClientRect().bottom <= innerHeight && scrollY > 0)));
+  assert.equal(await page.title(), "How Redis forgets");
+  await lazy.says(/lazy expiry/);
+
+  await follow(page, "Playground");
+  await replies(tab, "SET mine 1", "OK");
+  await follow(page, "Read");
+  assert.ok(await page.locator("#playground").isHidden());
+  await follow(page, "Playground");
+  await replies(tab, "GET mine", '"1"');
+});
+
+test("a returning visitor is offered their run and their lesson", async (t) => {
+  const tab = await open(t, "index.html#/playground", seeded({ "keyspace-lab.progress": JSON.stringify({ v: 1, done: ["deadline"], answers: {} }) }));
+  const { page } = tab;
+  await replies(tab, "SET mine 1", "OK");
+  await page.goto(`${shared.server.url}index.html`);
+  await page.getByRole("link", { name: /^Your next lesson: \w+/ }).waitFor();
+  await follow(page, "Back to your run");
+  await replies(tab, "GET mine", '"1"');
+});
+
+test("the essay speaks the reader's language, and a choice made there holds in the playground", async (t) => {
+  const { page } = await open(t, "index.html", { locale: "ko-KR" });
+  await hasTitle(page, "Redis는 어떻게 잊을까");
+  await (await figure(page, "deadline").ready()).says(/[가-힣]/);
+  await page.getByRole("link", { name: "플레이그라운드", exact: true }).first().waitFor();
+  await follow(page, "Read in English");
+  await hasTitle(page, "How Redis forgets");
+  await follow(page, "Playground");
+  await page.getByRole("textbox", { name: "Redis command" }).waitFor();
+  await follow(page, "Read");
+  await follow(page, "한국어로 읽기");
+  await page.locator("#places").getByRole("link", { name: "배우기" }).click();
+  await page.locator("#course").getByText("레슨").first().waitFor();
 });

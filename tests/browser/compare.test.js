@@ -8,7 +8,7 @@ import { linkTo, replies } from "./playground.js";
 const post = blog({ before, after });
 
 test("an experiment plays one side and then the other, and leaves the run alone", async (t) => {
-  const tab = await post.open(t, "index.html");
+  const tab = await post.open(t, "index.html#/");
   await tab.show("Compare");
   await tab.says(/^Jitter gives each key/);
   await tab.press("Next: Mutex on a hot key");
@@ -39,7 +39,7 @@ test("an author's variants follow the set-up, and a bad line is named on its sid
 });
 
 test("the race draws four lines, lists all eleven under More, and its advice can be applied", async (t) => {
-  const { page, show, says, logs, counts, more, press } = await post.open(t, "index.html");
+  const { page, show, says, logs, counts, more, press } = await post.open(t, "index.html#/");
   await show("Policies");
   await says(/^For this traffic, try allkeys-/);
   await counts(".marks .area", 4);

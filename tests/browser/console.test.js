@@ -101,7 +101,7 @@ test("on a phone, completions and history can be tapped, and the sentence stays 
 });
 
 test("on a phone, a press is not lost to the console shrinking", async (t) => {
-  for (const address of ["index.html", "index.html#/learn/deadline"]) {
+  for (const address of ["index.html#/", "index.html#/learn/deadline"]) {
     const { page, input, logs } = await open(t, address, { viewport: { width: 360, height: 740 } });
     await input.click();
     await page.evaluate("scrollTo(0, 1e6)");

@@ -13,7 +13,7 @@ const labels = async (page) => (await page.locator("[part=stage] text").allTextC
 const stageHas = (page, pattern) => eventually(async () => assert.match(await labels(page), pattern));
 
 test("the first visit has one sentence and one thing to press, which finds a dead key", async (t) => {
-  const { page, says, counts, press, more } = await open(t, "index.html");
+  const { page, says, counts, press, more } = await open(t, "index.html#/");
   await says(/^A key with .* is in two tables/);
   await counts("main button.primary", 1);
   await press("Wait 7 s, then GET otp:7");
@@ -45,7 +45,7 @@ test("a key dies, stays in both tables, and goes when a GET finds it", async (t)
 });
 
 test("the switch lets the cycle delete a dead key", async (t) => {
-  const { page, says, counts, press, logs, type, more } = await open(t, "index.html");
+  const { page, says, counts, press, logs, type, more } = await open(t, "index.html#/");
   await type("LAB ADVANCE 7s");
   await more();
   await page.getByRole("switch").click();
@@ -123,7 +123,7 @@ test("a round that finds many dead keys repeats, and stepping through it changes
 });
 
 test("sampling opens just before a cycle that repeats, and the classic rule draws at random", async (t) => {
-  const { page, show, says, counts, press, logs, more } = await open(t, "index.html");
+  const { page, show, says, counts, press, logs, more } = await open(t, "index.html#/");
   await show("Sampling");
   await counts("[part=stage] .cursor", 1);
   await press("Run one cycle");
@@ -200,7 +200,7 @@ test("an eviction shows its sample, the pool, the victim and the exact choice", 
 });
 
 test("every policy evicts or refuses, and says which", async (t) => {
-  const { page, show, says, press, counts, more } = await open(t, "index.html");
+  const { page, show, says, press, counts, more } = await open(t, "index.html#/");
   await show("Eviction");
   await press("Write a key");
   await says(/^\w+:\d+ is evicted/);
@@ -282,7 +282,7 @@ test("keys and values are text, never markup", async (t) => {
 });
 
 test("every figure fits a phone, in words rather than text keys", async (t) => {
-  const { page, show, says, more } = await open(t, "index.html", { viewport: { width: 360, height: 740 } });
+  const { page, show, says, more } = await open(t, "index.html#/", { viewport: { width: 360, height: 740 } });
   for (const figure of ["Dicts", "Sampling", "Eviction", "LFU counter"]) {
     await show(figure);
     await says(/\w+ \w+ \w+/);

@@ -42,7 +42,7 @@ test("a picked capture opens as a new run, without the network, and Undo brings 
 });
 
 test("a dropped redis.conf is applied, and survives a reload", async (t) => {
-  const tab = await open(t, "index.html");
+  const tab = await open(t, "index.html#/");
   await drop(tab, String(sample("redis.conf")));
   await tab.logs(/maxmemory-policy/);
   await tab.page.reload();
@@ -63,7 +63,7 @@ test("a redis.conf and a capture are dropped together, in either order", async (
 });
 
 test("a capture pasted while traffic runs is what Policies races, and a short one gets no advice", async (t) => {
-  const tab = await open(t, "index.html");
+  const tab = await open(t, "index.html#/");
   await tab.show("Policies");
   await tab.says(/^For this traffic/);
   await tab.input.evaluate((input, text) => {

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { dist, site } from "./harness.js";
+import { figure } from "./host.js";
 
 const open = site({ before, after });
 
@@ -28,6 +29,12 @@ test("the single file works alone, from disk, with no network", async (t) => {
   await page.getByRole("link", { name: /^Start/ }).click();
   await page.getByRole("button", { name: "Show me" }).click();
   await page.locator(".task.done").waitFor();
+  await page.getByRole("link", { name: "Read", exact: true }).click();
+  const lazy = await figure(page, "lazy").ready();
+  await lazy.press("GET otp:7");
+  await lazy.says(/lazy expiry/);
+  await figure(page, "lru").ready();
+  assert.ok((await page.locator("#lru [data-playground]").getAttribute("href")).startsWith(`${address}#/playground?`));
   assert.deepEqual([...requests], [address]);
 });
 

@@ -86,7 +86,7 @@ test("Escape closes the menu of figures or the Rust before it leaves", async (t)
 });
 
 test("the type is large, and every example fits the screen", async (t) => {
-  const { page, press, show, counts } = await open(t, "index.html");
+  const { page, press, show, counts } = await open(t, "index.html#/");
   await press("Present");
   for (const [width, height] of [[1920, 1080], [1280, 720], [1024, 768]]) {
     await page.setViewportSize({ width, height });

@@ -177,7 +177,7 @@ test("Pause holds a beat, Continue goes on from it, and a new line cuts the stor
 });
 
 test("the console gives the reply at once, but its notes wait for the picture", async (t) => {
-  const { page, show, press, says, shows, counts } = await post.open(t, "index.html", { reducedMotion: "reduce" });
+  const { page, show, press, says, shows, counts } = await post.open(t, "index.html#/", { reducedMotion: "reduce" });
   for (const [tab, action, reply, note] of [
     ["Dicts", "Wait 7 s, then GET otp:7", "(nil)", /this GET deleted it/],
     ["Sampling", "Run one cycle", "OK", /deleted \d+ dead keys/],
@@ -201,7 +201,7 @@ test("the console gives the reply at once, but its notes wait for the picture", 
 });
 
 test("an example's set-up is folded in the console, and opens", async (t) => {
-  const { page, type, shows, counts } = await post.open(t, "index.html");
+  const { page, type, shows, counts } = await post.open(t, "index.html#/");
   await type("PING");
   await shows(".set-up summary", /6 set-up lines/);
   await counts(".exchange:visible", 1);
@@ -211,7 +211,7 @@ test("an example's set-up is folded in the console, and opens", async (t) => {
 });
 
 test("Inside Redis lights the line at work, and opens the Rust that ran", async (t) => {
-  const { page, show, press, says, shows, counts } = await post.open(t, "index.html", { reducedMotion: "reduce" });
+  const { page, show, press, says, shows, counts } = await post.open(t, "index.html#/", { reducedMotion: "reduce" });
   await press("Wait 7 s, then GET otp:7");
   for (const [caption, line] of [[/hashes the name/, /find it in the main dict\s+bucket \d/], [/checks the deadline/, /deadline|passed/], [/deletes both entries/, /delete both entries/]]) {
     await says(caption);

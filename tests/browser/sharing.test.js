@@ -18,7 +18,7 @@ async function snippet(page, kind) {
 for (const name of ["link-v1-plain.txt", "link-v1-z.txt"]) test(`${name} still opens`, async (t) => isSampleRun(await open(t, format(name))));
 
 test("each route opens what it names, also when only the hash changes", async (t) => {
-  const tab = await open(t, "index.html");
+  const tab = await open(t, "index.html#/");
   await tab.says(/is in two tables/);
   await goTo(tab.page, "#/playground?figure=eviction&theme=dark&lang=ko");
   await tab.counts('.figure[data-figure="eviction"]', 1);
@@ -132,7 +132,7 @@ test("the base address can be set, is remembered, and warns when others cannot r
 
 for (const [colorScheme, ground, dead] of [["light", "255,255,255", "187,68,0"], ["dark", "18,22,29", "255,149,87"]]) {
   test(`the ${colorScheme} picture has the theme's colours, the sentence and the drawing, even from a phone`, async (t) => {
-    const tab = await open(t, "index.html", { colorScheme, reducedMotion: "reduce", viewport: { width: 360, height: 740 } });
+    const tab = await open(t, "index.html#/", { colorScheme, reducedMotion: "reduce", viewport: { width: 360, height: 740 } });
     await tab.type("LAB ADVANCE 7s");
     await tab.says(/is dead/);
     await tab.press("Share / embed");

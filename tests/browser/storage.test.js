@@ -72,7 +72,7 @@ test("a run from version 1 loses its passwords, and stays if it cannot be moved"
 });
 
 test("pressing buttons is work, which another tab, Undo and a reload all keep", async (t) => {
-  const tab = await open(t, "index.html", WIDE);
+  const tab = await open(t, "index.html#/", WIDE);
   await tab.shows(".stage-bar", /Example run/);
   await tab.press("+1 s");
   await tab.page.locator("[part=action]").click();
@@ -117,7 +117,7 @@ test("leaving asks first if a big run has not been saved", async (t) => {
 });
 
 test("a reload restores the run, however it began", async (t) => {
-  for (const [address, keys] of [["index.html#/playground", 2], [linkTo("SET linked 1"), 3], ["index.html", 6]]) {
+  for (const [address, keys] of [["index.html#/playground", 2], [linkTo("SET linked 1"), 3], ["index.html#/", 6]]) {
     const tab = await open(t, address);
     await tab.type("SET a 1 EX 100", "LAB ADVANCE 1s", "SET b 2");
     await tab.show("Eviction");
@@ -134,7 +134,7 @@ test("Reset goes to the same place after a reload, and after a second one", asyn
   const goOn = (tab) => tab.type("LAB ADVANCE 1s", "SET mine 1");
   const branchEarly = async (tab) => (await tab.page.getByRole("slider").press("Home"), tab.type("SET mine 1"));
   const link = linkTo("SET a 1\nLAB ADVANCE 5s");
-  for (const [address, lines, work] of [["index.html", 6, goOn], ["index.html#/playground", 0, goOn], [link, 2, goOn], [link, 2, branchEarly]]) {
+  for (const [address, lines, work] of [["index.html#/", 6, goOn], ["index.html#/playground", 0, goOn], [link, 2, goOn], [link, 2, branchEarly]]) {
     const tab = await open(t, address, WIDE);
     await tab.says(/^(?!Setting)/);
     await tab.counts(".exchange", lines);
@@ -160,7 +160,7 @@ test("mistakes that look like a redis.conf are still mistakes after a reload", a
 });
 
 test("an example is still an example after a reload, and is not offered as the reader's", async (t) => {
-  const tab = await open(t, "index.html", WIDE);
+  const tab = await open(t, "index.html#/", WIDE);
   await tab.show("Sampling");
   await tab.says(/^Some of these keys are past their deadline/);
   await tab.page.reload();

@@ -8,7 +8,7 @@ const { test } = hooks;
 const open = site(hooks);
 
 test("a replica hides a dead key until the DEL arrives, and a promotion loses what was in flight", async (t) => {
-  const { page, more, press, says, show, counts } = await open(t, "index.html");
+  const { page, more, press, says, show, counts } = await open(t, "index.html#/");
   await show("Servers");
   await press("Let otp:7 die");
   await says(/^master has deleted otp:7, but the DEL is still on its way/);

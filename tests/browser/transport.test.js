@@ -21,7 +21,7 @@ test("play runs the clock at the chosen speed, and is one line", async (t) => {
 });
 
 test("the skip buttons, Undo and Reset", async (t) => {
-  const { press, shows, says, type, counts } = await open(t, "index.html");
+  const { press, shows, says, type, counts } = await open(t, "index.html#/");
   for (const button of ["+1 s", "+1 min", "+1 day"]) await press(button);
   await shows(".clock .time", /^\+1 d 00:01:12\.000$/);
   await type("HELP");
@@ -35,7 +35,7 @@ test("the skip buttons, Undo and Reset", async (t) => {
 });
 
 test("changing figure keeps a run that the learner has typed in", async (t) => {
-  const { type, show, counts, press, says } = await open(t, "index.html");
+  const { type, show, counts, press, says } = await open(t, "index.html#/");
   await type("SET mine v EX 100");
   await show("Sampling");
   await counts(onStage("mine"), 1);
@@ -108,7 +108,7 @@ test("the scrubber goes back, acting there branches, and Undo restores the old f
 });
 
 test("the opening lesson can be followed by keyboard alone", async (t) => {
-  const { page, says } = await open(t, "index.html");
+  const { page, says } = await open(t, "index.html#/");
   await says(/is in two tables/);
   const tabTo = async (text) => {
     for (let presses = 0; (await page.evaluate(() => document.activeElement.textContent)) !== text; presses++) {
@@ -129,7 +129,7 @@ test("the opening lesson can be followed by keyboard alone", async (t) => {
 
 test("a wasm that fails to load is reported", async (t) => {
   const prepare = (page) => page.route("**/*.wasm", (route) => route.fulfill({ status: 404 }));
-  const { shows } = await open(t, "index.html", { prepare });
+  const { shows } = await open(t, "index.html#/", { prepare });
   await shows("#failure", /could not load[^]*404/);
 });
 

@@ -6,7 +6,7 @@ const { test } = hooks;
 const open = site(hooks);
 
 test("a nil leads to its key's story", async (t) => {
-  const { press, says, shows, type, counts, more } = await open(t, "index.html");
+  const { press, says, shows, type, counts, more } = await open(t, "index.html#/");
   await type("LAB ADVANCE 7s", "GET otp:7");
   await press("Why?");
   await says(/^otp:7 expired 3s after its deadline, when GET from console found it/);
@@ -22,7 +22,7 @@ test("a nil leads to its key's story", async (t) => {
 });
 
 test("the feed shows what a subscriber missed, and an overflow drops it", async (t) => {
-  const { more, press, says, show, counts } = await open(t, "index.html");
+  const { more, press, says, show, counts } = await open(t, "index.html#/");
   await show("Events");
   await press("Disconnect");
   await says(/^worker is down. It has missed nothing yet/);

@@ -1,4 +1,5 @@
 // Fetches compiled lessons, each when it is first wanted.
+import { isPage } from "./lesson.js";
 
 /** @typedef {import("./lesson.js").Lesson} Lesson */
 /** @typedef {import("./lesson.js").Summary} Summary */
@@ -47,4 +48,14 @@ export const loadLesson = async ({ lang, index }, id) => (index.some((lesson) =>
  */
 export function numberOf(index, { id, section }) {
   return 1 + index.filter((other) => (other.section === "incidents") === (section === "incidents")).findIndex((other) => other.id === id);
+}
+
+/**
+ * The one after the furthest that is finished, since a reader may have skipped what they knew.
+ * @param {Summary[]} index
+ * @param {Set<string>} done
+ */
+export function nextLesson(index, done) {
+  const lessons = index.filter((lesson) => !isPage(lesson));
+  return lessons[lessons.findLastIndex(({ id }) => done.has(id)) + 1] ?? lessons.find(({ id }) => !done.has(id));
 }

@@ -1,7 +1,7 @@
 // The course map: every lesson in order, what is done, and where to go next.
 import { element } from "../page/dom.js";
 import { isPage } from "./lesson.js";
-import { numberOf } from "./library.js";
+import { nextLesson, numberOf } from "./library.js";
 import { box, link, mark } from "./prose.js";
 
 /**
@@ -13,9 +13,7 @@ export function drawMap(voice, index, done) {
   const { text } = voice;
   const lessons = index.filter((lesson) => !isPage(lesson));
   const finished = lessons.filter(({ id }) => done.has(id));
-  // After the furthest one finished, since a reader may have skipped what they knew.
-  const furthest = lessons.findLastIndex(({ id }) => done.has(id));
-  const next = lessons[furthest + 1] ?? lessons.find(({ id }) => !done.has(id));
+  const next = nextLesson(index, done);
 
   /** @param {import("./lesson.js").Summary} lesson */
   function row(lesson) {

@@ -2,7 +2,9 @@
 // until the run is at rest or the reader reaches for it.
 import { LinkError, writeQuery } from "../link.js";
 
-const PLAYGROUND = new URL("../../index.html#/playground?", import.meta.url).href;
+// The single file is its own playground.
+const PAGE = import.meta.url.startsWith("lab:") ? location.href : new URL("../../index.html", import.meta.url);
+const PLAYGROUND = new URL("#/playground?", PAGE).href;
 const REST_MS = 200;
 
 export class PlaygroundLink {

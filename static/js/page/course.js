@@ -7,6 +7,7 @@ import { drawMap } from "../course/map.js";
 import { Progress } from "../course/progress.js";
 import { ReferenceView } from "../course/reference.js";
 import { byId } from "./dom.js";
+import { SITE_TITLE } from "./essay.js";
 
 /** @typedef {{ id: string, seed?: number }} Route An empty id is the map. */
 
@@ -19,7 +20,6 @@ export class Course {
   /** The latest first. @type {Attempt[]} */
   #attempts = [];
   #root = byId("course");
-  #siteTitle = document.title;
   /** @type {{ root: HTMLElement, close(): void } | undefined} */
   #view;
   /** For each reference page, its open parts. @type {Map<string, Set<string>>} */
@@ -84,7 +84,7 @@ export class Course {
     }
     this.route = { id: lesson?.id ?? "", seed: route.seed };
     this.#root.hidden = false;
-    document.title = `${lesson?.title ?? voice.text("header.learn")} · ${this.#siteTitle}`;
+    document.title = `${lesson?.title ?? voice.text("header.learn")} · ${SITE_TITLE}`;
     if (isMove) requestAnimationFrame(() => visit === this.#visits && this.#goToTop());
     return lesson !== undefined || route.id === "";
   }
@@ -140,6 +140,6 @@ export class Course {
   hide() {
     this.#visits++;
     this.#view?.close();
-    [this.#view, this.route, this.#root.hidden, document.title] = [undefined, undefined, true, this.#siteTitle];
+    [this.#view, this.route, this.#root.hidden, document.title] = [undefined, undefined, true, SITE_TITLE];
   }
 }

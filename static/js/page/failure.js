@@ -10,7 +10,7 @@ import { byId } from "./dom.js";
 export function fail(kind, error, script = "") {
   const failure = byId("failure");
   if (!failure.hidden) return;
-  for (const part of document.querySelectorAll("main, dialog, #actions, #notices, #presenter")) part.remove();
+  for (const part of document.querySelectorAll("main:not(#essay), dialog, #actions, #notices, #presenter")) part.remove();
   document.body.classList.remove("is-presenting");
   for (const part of failure.querySelectorAll(`[data-when]:not([data-when=${kind}])`)) part.remove();
   byId("failure-reason").textContent = String(error);

@@ -1,8 +1,9 @@
-// Decides what the page shows: the course, what the address asks for, or the run that this history entry had before.
+// Decides what the page shows: the essay, the course, what the address asks for, or the run that this history entry had before.
 import { valuesOf } from "../embed/inputs.js";
 import { readQuery, writeQuery } from "../link.js";
 import { withoutPasswords, withStandIns } from "../outgoing.js";
 import { button, byId, downloadScript, element } from "./dom.js";
+import { hideEssay, isEssayAddress, showEssay } from "./essay.js";
 import { explain } from "./failure.js";
 import { asFile } from "./run-format.js";
 import { wasLeftBusy } from "./storage.js";
@@ -40,7 +41,7 @@ export class Router {
     this.#wasm = wasm;
     this.#course = course;
     // Following it from the playground would open the address afresh, in place of the reader's run.
-    this.#toPlayground.onclick = (event) => void (course.route || event.preventDefault());
+    this.#toPlayground.onclick = (event) => void (byId("playground").hidden || event.preventDefault());
     this.#keeper = keeper;
     this.#notices = notices;
     this.#speaker = speaker;
@@ -57,6 +58,7 @@ export class Router {
     this.#notices.clear(...ABOUT_THE_RUN);
     const [, path, query = ""] = /** @type {string[]} */ (location.hash.match(/^#?\/?([^?]*?)\/?(?:\?(.*))?$/s));
     try {
+      if (isEssayAddress()) return await this.#read();
       await this.#speaker.followAddress();
       const [isCourse, lesson] = path.match(/^learn(?:\/(.*))?$/s) ?? [];
       const link = isCourse || path === "playground" || path === "" ? await readQuery(query) : undefined;
@@ -65,8 +67,8 @@ export class Router {
       if (visit !== this.#visits) return;
       if (cleanQuery !== undefined) history.replaceState(history.state, "", `#/${path}?${cleanQuery}`);
       if (link && (isCourse || link.lesson)) return await this.#learn(lesson ?? link.lesson ?? "", link);
-      // The run has waited behind the course, so coming back to it needs no storage.
-      const isReturn = this.#course.route && this.#hasRun && (id ? id === this.#keeper.id : (location.hash || "#/") === this.#runAddress);
+      // The run has waited behind the course or the essay, so coming back to it needs no storage.
+      const isReturn = byId("playground").hidden && this.#hasRun && (id ? id === this.#keeper.id : location.hash === this.#runAddress);
       this.#showPlayground();
       if (isReturn) return this.#dress(this.link), this.#keeper.save();
       this.#dress(link ?? {});
@@ -78,7 +80,7 @@ export class Router {
         this.#keeper.openAddress({ seed, startMs, figure, key, node, series, view, autoplay, variants, script }, link.script ? "link" : "own");
       }
       this.#hasRun = true;
-      this.#toPlayground.href = this.#runAddress = location.hash || "#/";
+      this.#toPlayground.href = this.#runAddress = location.hash;
       if (!run?.isWork || run.origin === "link") await this.#offerSavedRun();
     } catch (error) {
       if (visit !== this.#visits) return;
@@ -113,16 +115,25 @@ export class Router {
     this.#markPlace();
   }
 
+  async #read() {
+    this.#course.hide();
+    this.#markPlace();
+    showEssay();
+    await this.#speaker.followAddress();
+  }
+
   #showPlayground() {
     this.#course.hide();
     this.#markPlace();
   }
 
   #markPlace() {
-    const isCourse = Boolean(this.#course.route);
-    [this.#toCourse.ariaCurrent, this.#toPlayground.ariaCurrent] = isCourse ? ["page", null] : [null, "page"];
-    if (byId("playground").hidden !== isCourse) this.#keeper.stage.setVisible(!isCourse);
-    byId("playground").hidden = isCourse;
+    const [isCourse, isEssay] = [Boolean(this.#course.route), isEssayAddress()];
+    const isAway = isCourse || isEssay;
+    if (!isEssay) hideEssay();
+    [this.#toCourse.ariaCurrent, this.#toPlayground.ariaCurrent] = [isCourse ? "page" : null, isAway ? null : "page"];
+    if (byId("playground").hidden !== isAway) this.#keeper.stage.setVisible(!isAway);
+    byId("playground").hidden = isAway;
   }
 
   /**

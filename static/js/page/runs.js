@@ -24,6 +24,19 @@ function upgrade(database) {
  */
 const scriptAfter = ({ kept, added }, stored = "") => (added === undefined ? undefined : stored.slice(0, kept) + added);
 
+/** @returns {Promise<{ id: string } | undefined>} The run that was last worked on. This only looks, and so needs no wasm. */
+export async function latestWork() {
+  const noted = storage.idsUnder(NOTE).map((id) => ({ id, ...storage.read(NOTE + id, isValid, VERSION).data }));
+  const readAll = async () => {
+    if (!(await indexedDB.databases()).some(({ name }) => name === "keyspace-lab")) return [];
+    const database = await openDB("keyspace-lab", 1, /** @type {any} */ ({ upgrade }));
+    return database.getAll("summaries").finally(() => database.close());
+  };
+  const stored = (await readAll().catch(() => [])).filter((/** @type {unknown} */ summary) => storage.check(summary, isValid, VERSION).data);
+  const work = [...noted, ...stored].filter(({ isWork }) => isWork).sort((a, b) => b.savedAt - a.savedAt);
+  return work.find(({ origin }) => origin === "own") ?? work[0];
+}
+
 export class Runs {
   /** Called with the id of a run that another tab has saved. @type {(id: string) => void} */
   onSavedElsewhere = () => {};

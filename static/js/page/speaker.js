@@ -1,12 +1,7 @@
-// Which language the page speaks: the address's, else the reader's last choice, else the browser's.
-import { LANG_PART } from "../link.js";
+// The language that the playground and the course speak, and the menu that changes it.
 import { element } from "./dom.js";
 import { explain } from "./failure.js";
-import { readSettings, writeSettings } from "./storage.js";
-
-const inAddress = () => location.hash.match(LANG_PART)?.[0];
-
-export const languageWishes = () => [inAddress(), readSettings().data?.lang];
+import { inAddress, rememberChoice } from "./language.js";
 
 export class Speaker {
   /** Whatever the language is at the time. @type {import("./dom.js").Text} */
@@ -39,9 +34,7 @@ export class Speaker {
   /** @param {string} lang */
   async #choose(lang) {
     await this.#switchTo(lang);
-    if (this.speech.lang !== lang) return;
-    writeSettings({ lang });
-    if (inAddress()) history.replaceState(history.state, "", location.hash.replace(LANG_PART, lang));
+    if (this.speech.lang === lang) rememberChoice(lang);
   }
 
   /** @param {string} lang */
