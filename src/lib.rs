@@ -7,7 +7,7 @@
 //! lab.exec("GET k");           // "(nil)"
 //! ```
 //!
-//! Imports point one way: `api` → `ui` → [`scene`] → [`session`] → [`lab`] → [`sim`] → [`engine`].
+//! Imports point one way: `api` → `ui` → `share` → [`scene`] → [`session`] → [`lab`] → [`sim`] → [`engine`].
 
 #[cfg(all(target_arch = "wasm32", feature = "cards"))]
 mod api;
@@ -16,6 +16,8 @@ pub mod lab;
 #[macro_use]
 pub mod scene;
 pub mod session;
+#[cfg(feature = "web")]
+pub mod share;
 pub mod sim;
 #[cfg(all(target_arch = "wasm32", feature = "cards"))]
 // Without `web` nothing mounts the playground, and the linker drops it.

@@ -1,10 +1,15 @@
 //! What only the playground's JavaScript needs, and so an embedded figure does not download.
 
-use super::stage::{Language, Stage};
+use super::privacy::StandIns;
+use super::stage::{Language, Stage, checked};
+use super::{read, shapes};
 use crate::engine::basics::limits::Limit;
-use crate::session::Action;
-use crate::ui::{Playground, PlaygroundProps, next_beat};
+use crate::session::{Action, Opening};
+use crate::ui::share::{Host, ShareDialog, ShareProps, Shared};
+use crate::ui::{Playground, PlaygroundProps, figures, next_beat};
 use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
+use std::rc::Rc;
+use tsify::Ts;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::{AppHandle, Renderer};
@@ -25,8 +30,40 @@ impl MountedPlayground {
     }
 }
 
+/// The Share dialog. Freeing it takes it down.
+#[wasm_bindgen]
+pub struct MountedShare(Option<AppHandle<ShareDialog>>);
+
+impl Drop for MountedShare {
+    fn drop(&mut self) {
+        if let Some(app) = self.0.take() {
+            app.destroy();
+        }
+    }
+}
+
 #[wasm_bindgen]
 impl Stage {
+    /// `moments` is empty for a lesson. Otherwise it has the real one, and then any copy of it that has had `stand_ins`.
+    #[wasm_bindgen(js_name = mountShare)]
+    pub fn mount_share(
+        &self,
+        root: Element,
+        host: Host,
+        language: &Language,
+        moments: Vec<Ts<shapes::Opening>>,
+        stand_ins: StandIns,
+    ) -> Result<MountedShare, JsValue> {
+        let is_lesson = moments.is_empty();
+        let opening = |moment| Ok(checked(read(moment)?, &Default::default())?);
+        let mut openings = moments.into_iter().map(opening).collect::<Result<Vec<_>, JsValue>>()?.into_iter();
+        let real = openings.next().unwrap_or_else(|| Opening::empty(figures::first()));
+        let (store, words) = (self.0.clone(), language.0.clone());
+        let shared =
+            Rc::new(Shared { host, store, words, is_lesson, real, disguised: openings.next(), stand_ins: stand_ins.0 });
+        Ok(MountedShare(Some(Renderer::<ShareDialog>::with_root_and_props(root, ShareProps { shared }).render())))
+    }
+
     #[wasm_bindgen(js_name = setPresenting)]
     pub fn set_presenting(&self, on: bool) {
         self.0.dispatch(Action::SetPresenting(on));

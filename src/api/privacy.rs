@@ -17,7 +17,7 @@ pub fn hide_recorded_passwords(script: &str) -> String {
 
 /// Made-up names, values and addresses for the captures in some texts.
 #[wasm_bindgen]
-pub struct StandIns(privacy::StandIns);
+pub struct StandIns(pub(super) privacy::StandIns);
 
 #[wasm_bindgen]
 impl StandIns {

@@ -62,7 +62,7 @@ pub fn fill_in(text: &str, values: Ts<InputValues>) -> Result<String, JsValue> {
     Ok(import::fill_in(text, &read(values)?.0))
 }
 
-fn checked(opening: shapes::Opening, values: &BTreeMap<String, String>) -> Result<Opening, JsError> {
+pub(super) fn checked(opening: shapes::Opening, values: &BTreeMap<String, String>) -> Result<Opening, JsError> {
     let figure = |part| if let Part::Figure(figure) = part { Some(figure) } else { None };
     let figures: Vec<_> = parts(opening.figure.as_deref())?.into_iter().filter_map(figure).collect();
     let first = figures.first().copied();

@@ -47,20 +47,23 @@ fn rect(class: &str, x: f64, (width, height): Point, corner: f64) -> Element {
     element("rect", class, place.map(|(name, length)| (name, px(length))))
 }
 
-fn words(text: &str, font: Font, anchor: Anchor, x: f64) -> Element {
-    let class = match font {
+pub fn class_of(font: Font) -> &'static str {
+    match font {
         Font::Plain => "plain",
         Font::Bold => "bold",
         Font::Mono => "mono",
         Font::Large => "large",
-    };
+    }
+}
+
+fn words(text: &str, font: Font, anchor: Anchor, x: f64) -> Element {
     let anchor = match anchor {
         Anchor::Start => "start",
         Anchor::Middle => "middle",
         Anchor::End => "end",
     };
     let place = [("x", px(x)), ("y", px(0.35 * font.size())), ("text-anchor", anchor.to_owned())];
-    Element { text: text.to_owned(), ..element("text", class, place) }
+    Element { text: text.to_owned(), ..element("text", class_of(font), place) }
 }
 
 /// The point at a share of a full turn, clockwise from the top.

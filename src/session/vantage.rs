@@ -23,6 +23,37 @@ impl Vantage {
         self.0.get(name).copied()
     }
 
+    /// The reader's own choices, without the words that point into the story of one line.
+    fn choices(&self) -> Self {
+        let mut choices = self.clone();
+        choices.0.retain(|name, _| !["ago", "changes", "line", "cycle", "pass", "round", "beat"].contains(&&**name));
+        choices
+    }
+
+    /// With no story on show.
+    pub fn at_rest(&self) -> Self {
+        let mut resting = self.choices();
+        resting.0.extend([("ago".to_owned(), 0), ("changes".to_owned(), 0)]);
+        resting
+    }
+
+    /// For the same script with other numbers, whose story has other times and counts.
+    pub fn for_other_numbers(&self) -> Self {
+        if ["line", "cycle", "pass"].into_iter().any(|name| self.get(name).is_some()) {
+            self.choices()
+        } else {
+            self.at_rest()
+        }
+    }
+
+    /// The script as it was before the line whose story is on show.
+    pub fn without_last_line(&self, text: &str) -> String {
+        match self.split(text) {
+            (earlier, Some(_)) => earlier,
+            _ => text.trim_ascii_end().rsplit_once('\n').map_or("", |(earlier, _)| earlier).to_owned(),
+        }
+    }
+
     /// The script, and the wait at its end that was the author's last action. A script joins waits that follow each other.
     pub(super) fn split(&self, text: &str) -> (String, Option<String>) {
         let (earlier, last) = text.trim_ascii_end().rsplit_once('\n').unwrap_or(("", text.trim_ascii_end()));

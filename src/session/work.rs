@@ -50,7 +50,12 @@ impl Session {
 
     /// From 0 to 1, once work has gone on long enough to notice.
     pub fn progress(&self) -> Option<f64> {
-        (self.is_busy() && self.work.real_ms - self.work.busy_since_ms > PROGRESS_AFTER_MS).then(|| self.run.progress())
+        (self.is_busy() && self.work.real_ms - self.work.busy_since_ms > PROGRESS_AFTER_MS).then(|| self.share_done())
+    }
+
+    /// Of the queued lines.
+    pub fn share_done(&self) -> f64 {
+        self.run.progress()
     }
 
     pub(super) fn note_real_time(&mut self, real_ms: f64) {

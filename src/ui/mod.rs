@@ -11,6 +11,8 @@ pub mod figures;
 mod nodes;
 mod playground;
 mod scene;
+#[cfg(feature = "web")]
+pub mod share;
 mod store;
 mod traffic_form;
 mod transport;

@@ -79,5 +79,5 @@ export async function load(glue, wasmPath, parts, wishes) {
   // Adopted rather than linked or inline, so that it suits a shadow root and any host's content security policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
-  return { wasm, css, sheet, ...words };
+  return { wasm, sheet, ...words };
 }

@@ -37,12 +37,20 @@ export const withoutPasswords = (wasm, spec) => ({
 /**
  * @param {Wasm} wasm
  * @param {Spec} spec
+ * @param {string} laterLines
+ */
+export const standInsFor = (wasm, { script, steps, buttons, variants }, laterLines) =>
+  new wasm.StandIns([`${script ?? ""}\n${laterLines}`, steps ?? "", ...[...(buttons ?? []), ...(variants ?? [])].map(({ lines }) => lines)]);
+
+/**
+ * @param {Wasm} wasm
+ * @param {Spec} spec
  * @param {string} [laterLines] What the run holds beyond the moment that `spec` describes. Its key may be from there.
  * @returns {Spec} The very same object, if it holds no capture.
  */
 export function withStandIns(wasm, spec, laterLines = "") {
   const { script, key, steps, buttons, variants } = spec;
-  const standIns = new wasm.StandIns([`${script ?? ""}\n${laterLines}`, steps ?? "", ...[...(buttons ?? []), ...(variants ?? [])].map(({ lines }) => lines)]);
+  const standIns = standInsFor(wasm, spec, laterLines);
   /** @param {string} text */
   const rewrite = (text) => standIns.text(text);
   const result = standIns.isEmpty

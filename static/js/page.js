@@ -20,7 +20,6 @@ import { readSettings } from "./page/storage.js";
 /**
  * @typedef {object} App
  * @property {typeof import("../keyspace-lab.js")} wasm
- * @property {string} css
  * @property {import("./page/dom.js").Text} text
  * @property {Speaker} speaker
  * @property {Notices} notices
@@ -59,7 +58,7 @@ function holdConsoleDuringPresses() {
 
 async function start() {
   const loaded = await load(import("../keyspace-lab.js"), "keyspace-lab_bg.wasm", ["page", "link", "course"], languageWishes());
-  const { wasm, sheet, css } = loaded;
+  const { wasm, sheet } = loaded;
   document.adoptedStyleSheets = [sheet];
   const speaker = new Speaker(loaded);
   const { text } = speaker;
@@ -82,7 +81,7 @@ async function start() {
   const failIfTrap = (error) => isTrap(error) && fail("trap", error, course.route ? crashReport(wasm, course.script ?? "") : keeper.rescue());
   onUncaught(failIfTrap);
 
-  const app = { wasm, css, text, speaker, notices, keeper, course, router: new Router(wasm, keeper, course, notices, speaker) };
+  const app = { wasm, text, speaker, notices, keeper, course, router: new Router(wasm, keeper, course, notices, speaker) };
   try {
     await app.router.follow();
     byId("loading").remove();

@@ -8,6 +8,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { dist, site } from "./harness.js";
 import { figure } from "./host.js";
+import { downloaded } from "./playground.js";
 
 const open = site({ before, after });
 
@@ -18,13 +19,18 @@ test("the single file works alone, from disk, with no network", async (t) => {
   const address = pathToFileURL(join(folder, "lab.html")).href;
   const requests = new Set();
   const prepare = (page) => page.on("request", (request) => /^(data|blob):/.test(request.url()) || requests.add(request.url().split("#")[0]));
-  const { page, type, logs } = await open(t, `${address}#/playground`, { offline: true, prepare });
+  const { page, type, logs, press } = await open(t, `${address}#/playground`, { offline: true, prepare });
   await type("SET 열쇠 v EX 10", "LAB ADVANCE 3s", "TTL 열쇠");
   await logs(/\(integer\) 7/);
   assert.ok(await page.evaluate(() => document.querySelector("link[rel=stylesheet]").sheet.cssRules.length > 0));
   await page.reload();
   await type("PTTL 열쇠");
   await logs(/\(integer\) 7000/);
+  await press("Share / embed");
+  await press("Edit the figure");
+  await page.locator("dialog keyspace-lab[ready] svg.marks").waitFor();
+  assert.equal((await downloaded({ page, press }, "GIF")).toString("latin1", 0, 6), "GIF89a");
+  await press("Close");
   await page.getByRole("link", { name: "Learn" }).click();
   await page.getByRole("link", { name: /^Start/ }).click();
   await page.getByRole("button", { name: "Show me" }).click();

@@ -97,22 +97,19 @@ test("a capture leaves as stand-ins, also after a reload, unless the real data i
   assert.doesNotMatch(report, REAL);
 });
 
-test("a picture is drawn from the stand-ins", async (t) => {
+test("pictures, steps, sliders and captions are made from the stand-ins", async (t) => {
   const tab = await open(t);
   await openFile(tab, capture(5));
   await tab.counts(onStage("session:ann1@example.com"), 1);
-  await tab.page.evaluate(() => {
-    const { decode } = HTMLImageElement.prototype;
-    HTMLImageElement.prototype.decode = function () {
-      window.drawn = decodeURIComponent(this.src);
-      return decode.call(this);
-    };
-  });
   await tab.press("Share / embed");
-  await downloaded(tab, "Save the figure as PNG");
-  assert.match(await tab.page.evaluate("drawn"), /session:aaa/);
-  assert.doesNotMatch(await tab.page.evaluate("drawn"), /ann\d|SECRET/);
-  await tab.page.getByLabel("Include the real data").check();
-  await downloaded(tab, "Save the figure as PNG");
-  assert.match(await tab.page.evaluate("drawn"), /ann1/);
+  await tab.press("Edit the figure");
+  const dialog = tab.page.getByRole("dialog");
+  await dialog.getByLabel("Include the real data").check();
+  for (const name of ["Sliders", "Steps"]) await dialog.getByRole("group", { name }).getByRole("checkbox", { name: /ann4|^EX 600/ }).last().check();
+  for (const name of ["Caption", "Caption for step 1", "Label"]) await dialog.getByRole("textbox", { name, exact: true }).fill("See session:ann1@example.com, SECRET2. AUTH hunter2");
+  assert.match(String(await downloaded(tab, "SVG")), /ann1/);
+  await dialog.getByLabel("Include the real data").uncheck();
+  const svg = String(await downloaded(tab, "SVG"));
+  assert.match(svg, /See session:aaa/);
+  for (const text of [svg, ...(await shared(tab)).all]) assert.doesNotMatch(text, /ann\d|SECRET|hunter2/);
 });

@@ -130,24 +130,58 @@ test("the base address can be set, is remembered, and warns when others cannot r
   assert.doesNotMatch(await page.locator("dialog").innerText(), /reach/);
 });
 
-for (const [colorScheme, ground, dead] of [["light", "255,255,255", "187,68,0"], ["dark", "18,22,29", "255,149,87"]]) {
-  test(`the ${colorScheme} picture has the theme's colours, the sentence and the drawing, even from a phone`, async (t) => {
-    const tab = await open(t, "index.html#/", { colorScheme, reducedMotion: "reduce", viewport: { width: 360, height: 740 } });
-    await tab.type("LAB ADVANCE 7s");
-    await tab.says(/is dead/);
-    await tab.press("Share / embed");
-    assert.ok(await tab.page.evaluate(() => [document.documentElement, document.querySelector("dialog")].every((box) => box.scrollWidth <= box.clientWidth)));
-    const png = await downloaded(tab, "Save the figure as PNG");
-    const seen = await tab.page.evaluate(async ([base64, dead]) => {
-      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]));
-      const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
-      pen.drawImage(image, 0, 0);
-      const colours = (top, bottom) => {
-        const { data } = pen.getImageData(0, top, image.width, bottom - top);
-        return new Set(Array.from({ length: data.length / 4 }, (_, pixel) => data.subarray(pixel * 4, pixel * 4 + 3).join()));
-      };
-      return { width: image.width, foot: [...colours(image.height - 30, image.height)], sentence: colours(40, 100).has(dead), drawing: colours(250, image.height - 30).has(dead) };
-    }, [png.toString("base64"), dead]);
-    assert.deepEqual(seen, { width: 1760, foot: [ground], sentence: true, drawing: true });
+test("an author picks layers, a caption, a slider and steps, and the snippets show what the preview does", async (t) => {
+  const tab = await open(t, linkTo("SET a 1 EX 10\nINCRBY a x\nTTL a"));
+  await tab.logs(/TTL a/);
+  await tab.press("Share / embed");
+  const dialog = tab.page.getByRole("dialog");
+  await dialog.getByRole("radio", { name: "Element" }).check();
+  for (const name of ["With the console", "buckets"]) await dialog.getByRole("checkbox", { name }).uncheck();
+  await dialog.getByRole("textbox", { name: "Caption", exact: true }).fill("<b>One</b> key");
+  await dialog.getByRole("group", { name: "Sliders" }).getByRole("checkbox").check();
+  await dialog.getByRole("textbox", { name: "Label" }).fill("Seconds");
+  await dialog.getByRole("checkbox", { name: "INCRBY a x" }).check();
+  await dialog.getByRole("textbox", { name: "Caption for step 2" }).fill("It has $ex seconds.");
+  await tab.shows("dialog", /Step 1 gets an error: .*not an integer/);
+  await dialog.locator("[data-room='It has $ex seconds.']").waitFor({ state: "attached" });
+  assert.match(String(await downloaded(tab, "SVG")), /&lt;b&gt;One/);
+
+  async function playsAsWritten(scope) {
+    const figure = scope.locator("keyspace-lab[ready][show='keys deadlines']");
+    await figure.getByText("<b>One</b> key").waitFor();
+    await figure.getByRole("slider", { name: "Seconds" }).fill("25");
+    for (const step of [/1 of 2/, /2 of 2/]) await figure.getByRole("button", { name: step }).click();
+    await figure.getByText("It has 25 seconds.").waitFor();
+    await figure.getByText("(integer) 25").first().waitFor();
+  }
+  const pages = { "/Element.html": { body: `<!doctype html>${await snippet(tab.page, "Element")}` } };
+  await dialog.getByRole("radio", { name: "Phone" }).check();
+  await eventually(async () => {
+    const [{ width, height }, iframe] = [await dialog.locator("keyspace-lab").boundingBox(), await snippet(tab.page, "Iframe")];
+    assert.equal(width, 360);
+    assert.match(iframe, new RegExp(`allow-downloads.* height="${Math.ceil(height)}"`));
+    pages["/Iframe.html"] = { body: `<!doctype html>${iframe}` };
   });
-}
+  await playsAsWritten(dialog);
+  const link = await snippet(tab.page, "Link");
+  await tab.press("Close");
+  await replies(tab, "TTL a", "(integer) 10");
+
+  const blog = await serve(undefined, pages);
+  t.after(blog.close);
+  for (const address of [link, `${blog.origin}/Element.html`, `${blog.origin}/Iframe.html`]) {
+    await tab.page.goto(address);
+    await playsAsWritten(address.endsWith("Iframe.html") ? tab.page.frameLocator("iframe") : tab.page);
+  }
+});
+
+test("on a phone the link is one press away, and the editor fits", async (t) => {
+  const { page, press, counts } = await open(t, linkTo("LAB FILL 30 TTL 10s"), { viewport: { width: 360, height: 640 } });
+  await press("Share / embed");
+  const { y, height } = await page.getByRole("button", { name: "Copy the link" }).boundingBox();
+  assert.ok(y + height < 640);
+  await counts("dialog :is(fieldset, keyspace-lab)", 0);
+  await press("Edit the figure");
+  await counts("dialog keyspace-lab[ready]", 1);
+  assert.ok(await page.evaluate(() => [...document.querySelectorAll("html, dialog, .paper")].every((box) => box.scrollWidth <= box.clientWidth)));
+});

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const FLOORS: &[&str] = &["api", "ui", "course", "scene", "session", "lab", "sim", "engine"];
+const FLOORS: &[&str] = &["api", "ui", "course", "share", "scene", "session", "lab", "sim", "engine"];
 
 /// From the bottom up. Each may use only those before it, and so none knows of `Server`.
 const LOW_ROOMS: &[&str] = &[
@@ -145,7 +145,7 @@ fn the_low_rooms_use_only_lower_ones() {
 fn the_modules_of_a_floor_form_no_cycle() {
     let sibling = |path: &str| {
         let (floor, rest) = path.split_once("::")?;
-        matches!(floor, "sim" | "lab" | "session" | "scene")
+        matches!(floor, "sim" | "lab" | "session" | "scene" | "share")
             .then(|| format!("{floor}::{}", rest.split("::").next().unwrap()))
     };
     let mut uses: BTreeSet<_> = imports()

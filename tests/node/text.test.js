@@ -30,7 +30,6 @@ const lastColumn = (pattern) => find(/"([^"]*)"\),/g, find(pattern)[0]);
 const figures = () => find(/About \{\s*name: "(\w+)"/g);
 const tables = () => find(/\.table\(\s*"(\w+)"/g);
 const trafficOptions = () => find(/^ +\((".*)\),$/gm, find(/const OPTIONS: \[\(&str, &str, &\[&str\]\)([^]*?)\n\];/g)[0]).map((row) => captures(row, /"([^"]*)"/g));
-const shareKinds = () => find(/(\w+):/g, find(/const WRITERS = \{(.*)\}/g)[0]);
 const readProblems = () => strings(/\{(.*)\} ReadProblem/g);
 const courseSections = () => find(/"(\w+)"/g, find(/const SECTIONS: .* = (.*)/g, read("lessonc/src/plan.rs"))[0]);
 // A `text` step is done from the start, so it never gets a heading.
@@ -53,10 +52,6 @@ const FILLINGS = {
   "traffic.{}": () => trafficOptions().map(([name]) => name.toLowerCase()),
   "{key}.{choice}": () => trafficOptions().flatMap(([name, , ...choices]) => choices.map((choice) => `traffic.${name.toLowerCase()}.${choice}`)),
   "${name}.title": () => find(/showDialog\(\s*text,\s*"(\w+)"/g),
-  "share.${name}": shareKinds,
-  "share.${kind}": shareKinds,
-  "share.${kind}.copy": shareKinds,
-  'share.${route && kind === "link" ? "lesson" : kind}.about': () => [...shareKinds(), "lesson"],
   "address.${kind}": () => [...strings(/@returns \{(.*)\}\s*\*\/\s*export function reach/g).filter((kind) => kind !== "public"), ...strings(/reach\(address\) : (.*)/g)],
   "storage.${problem}": () => [...readProblems(), ...strings(/\{(.*)\} WriteProblem/g)],
   "progress.${problem}": () => strings(/\(problem: (".*")\) => void\} \[report\]/g),

@@ -42,6 +42,19 @@ pub fn hide_in_text(text: &str) -> String {
     })
 }
 
+/// For a caption. There, `>10` is no rule of an ACL, and `auth` is an ordinary word unless it is in capitals.
+pub fn hide_in_prose(text: &str) -> String {
+    let kept_bytes = |word: &str| match word.trim_start_matches(['<', '>', '"', '\'', '`', '(']) {
+        "auth" | "Auth" => word.len(),
+        rest => word.len() - rest.len(),
+    };
+    let (kept, rests): (Vec<_>, Vec<_>) = text.split(' ').map(|word| word.split_at(kept_bytes(word))).unzip();
+    // As in a comment, the first word is no command.
+    let mut words: Vec<Bytes> = ["#"].into_iter().chain(rests).map(Bytes::from).collect();
+    hide_in_stray_words(&mut words);
+    kept.iter().zip(&words[1..]).map(|(kept, rest)| format!("{kept}{}", rest.text())).collect::<Vec<_>>().join(" ")
+}
+
 fn hide(words: &mut [Bytes]) {
     for word in words {
         *word = vec![b'*'; word.len()].into();

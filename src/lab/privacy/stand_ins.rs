@@ -87,6 +87,35 @@ impl StandIns {
         })
     }
 
+    /// For a caption, in which a captured word may stand among any others, with punctuation around it.
+    pub fn prose(&self, text: &str) -> String {
+        let names = self.names.iter().map(|name| (name, None));
+        let parts = self.invented.iter().map(|(real, invented)| (real, Some(invented)));
+        let mut found: Vec<_> = (names.chain(parts))
+            .filter_map(|(real, invented)| Some((str::from_utf8(real).ok()?, invented)))
+            .filter(|(real, _)| !real.is_empty() && text.contains(real))
+            .collect();
+        found.sort_by_key(|(real, _)| std::cmp::Reverse(real.len()));
+        let is_in_word = |beside: Option<char>| beside.is_some_and(|beside| beside.is_ascii_alphanumeric());
+        let (mut replaced, mut at) = (String::new(), 0);
+        while let Some(next) = text[at..].chars().next() {
+            let is_here =
+                |real: &str| text[at..].strip_prefix(real).is_some_and(|rest| !is_in_word(rest.chars().next()));
+            match found.iter().find(|(real, _)| is_here(real) && !is_in_word(text[..at].chars().next_back())) {
+                Some((real, invented)) => {
+                    replaced +=
+                        &String::from_utf8_lossy(&invented.cloned().unwrap_or_else(|| self.key(real.as_bytes())));
+                    at += real.len();
+                }
+                None => {
+                    replaced.push(next);
+                    at += next.len_utf8();
+                }
+            }
+        }
+        replaced
+    }
+
     pub fn key(&self, name: &[u8]) -> Vec<u8> {
         self.name(name, NAME_SEPARATORS)
     }

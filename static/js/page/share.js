@@ -1,21 +1,21 @@
-// The "Share / embed" dialog. It shares the moment at which it opened, even if the run plays on behind it.
-import { withoutPasswords } from "../outgoing.js";
-import { addressField } from "./address-field.js";
-import { button, controls, download, downloadScript, element, showDialog } from "./dom.js";
+// What the "Share / embed" dialog needs from the browser. The dialog itself is in src/ui/share.
+import { describeIn } from "../embed/element.js";
+import { standInsFor, withoutPasswords, withStandIns } from "../outgoing.js";
+import { baseAddress } from "./address-field.js";
+import { download, downloadScript, element } from "./dom.js";
 import { explain } from "./failure.js";
-import { figureOf } from "./offstage.js";
-import { picture } from "./picture.js";
-import { realDataChoice } from "./real-data.js";
 import { asFile } from "./run-format.js";
-import { elementFor, iframeFor, linkTo } from "./snippets.js";
+import { elementFor, iframeFor, linkToEdited } from "./snippets.js";
 
 /** @typedef {import("../page.js").App} App */
+/** @typedef {import("../link.js").Spec} Spec */
 
-const WRITERS = { link: linkTo, element: elementFor, iframe: iframeFor };
+const WRITERS = { link: linkToEdited, element: elementFor, iframe: iframeFor };
 /** Past this, some chat and mail programs cut a link. */
 const SAFE_LINK_CHARS = 2000;
 /** A text area with more than this makes the page crawl. */
 const MAX_SNIPPET_CHARS = 500_000;
+const PNG_SCALE = 2;
 
 /**
  * English is named only if the address names it, so that most links open in their reader's language.
@@ -26,7 +26,7 @@ const langOf = ({ speaker: { speech }, router }) => (speech.lang !== "en" || rou
 /**
  * The present moment, with whatever the link that opened it said about how to show it.
  * @param {App} app
- * @returns {import("../link.js").Spec}
+ * @returns {Spec}
  */
 export function presentSpec(app) {
   const { seed, startMs, script, figure, key, series, variants, view } = app.keeper.stage.moment();
@@ -52,78 +52,53 @@ async function copy(field) {
 
 /** @param {App} app */
 export function showShareDialog(app) {
-  const { text, keeper, css } = app;
+  const { text, keeper, wasm, speaker } = app;
   const { route } = app.course;
-  /** @type {import("../link.js").Spec} */
+  /** @type {Spec} */
   const real = route ? { lesson: route.id, seed: route.seed, lang: langOf(app) } : presentSpec(app);
-  const realData = realDataChoice(app, real, refresh);
-  const file = keeper.stage.savedScript();
-  const figure = /** @type {Element} */ (document.querySelector("main .figure")?.cloneNode(true));
-  /** @type {keyof typeof WRITERS} */
-  let kind = "link";
-  let edition = 0;
+  const laterLines = route ? "" : keeper.linesAfter(real.script ?? "");
+  const safe = withStandIns(wasm, real, laterLines);
+  const [file, address, root] = [keeper.stage.savedScript(), baseAddress(text), element("div")];
 
-  const about = element("p", { className: "muted" });
-  const output = element("textarea", { rows: 5, readOnly: true, spellcheck: false });
-  const problem = element("p", { className: "warning", role: "alert" });
-  const status = element("span", { role: "status" });
-  const copyButton = button("", async () => (status.textContent = text((await copy(output)) ? "share.copied" : "share.selected")), "primary");
-  const withConsole = element("input", { type: "checkbox", checked: true, onchange: refresh });
-  const consoleChoice = element("label", { className: "option" }, withConsole, text("share.with_console"));
-  const address = addressField(text, refresh);
-
-  async function refresh() {
-    const [mine, page, spec] = [++edition, address.page(), realData.spec()];
-    about.textContent = text(`share.${route && kind === "link" ? "lesson" : kind}.about`);
-    copyButton.textContent = text(`share.${kind}.copy`);
-    output.ariaLabel = text(`share.${kind}`);
-    consoleChoice.hidden = kind === "link" || Boolean(route);
-    let [snippet, message] = ["", ""];
-    try {
-      const figures = !consoleChoice.hidden && withConsole.checked && spec.figure !== "console" ? `${spec.figure} console` : spec.figure;
-      if (page) snippet = await WRITERS[kind](page, { ...spec, figure: figures });
-      if (kind === "element" && snippet.length > MAX_SNIPPET_CHARS) [snippet, message] = ["", text("share.too_long")];
-      if (kind === "link" && snippet.length > SAFE_LINK_CHARS) message = text("share.long", { n: snippet.length.toLocaleString("en") });
-    } catch (error) {
-      message = explain(text, error);
-    }
-    if (mine !== edition) return;
-    [output.value, problem.textContent, status.textContent, copyButton.disabled] = [snippet, message, "", snippet === ""];
+  /**
+   * @param {import("../../keyspace-lab.js").ShareOrder} order
+   * @returns {Spec}
+   */
+  function specOf({ isReal, withConsole, edits }) {
+    const given = Object.entries(edits).filter(([, part]) => part !== undefined);
+    return { ...(isReal ? real : safe), ...Object.fromEntries(given), figure: withConsole ? `${real.figure} console` : real.figure };
   }
 
-  async function exportPicture() {
-    const spec = realData.spec();
-    try {
-      download(`keyspace-lab-${spec.figure}.png`, await picture(spec === real ? figure : await figureOf(app, spec), css, text("share.credit")));
-    } catch (error) {
-      problem.textContent = text("share.no_picture", { reason: explain(text, error) });
-    }
-  }
-
-  function exportScript() {
-    const spec = realData.spec();
-    const { seed = 0, startMs = 0, script } = spec;
-    downloadScript(spec === real ? file : asFile({ seed, startMs }, `${script}\n`));
-  }
-
-  const kinds = /** @type {(keyof typeof WRITERS)[]} */ (Object.keys(WRITERS)).map((name) => {
-    const onchange = () => ((kind = name), refresh());
-    return element("label", { className: "option" }, element("input", { type: "radio", name: "kind", checked: name === kind, onchange }), text(`share.${name}`));
-  });
-  const files = [element("h3", {}, text("share.as_file")), controls(button(text("share.save"), exportScript), button(text("share.picture"), exportPicture))];
-  const dialog = showDialog(
-    text,
-    "share",
-    element("div", { className: "kinds", role: "radiogroup", ariaLabel: text("share.as") }, ...kinds),
-    about,
-    realData.root,
-    output,
-    problem,
-    controls(copyButton, consoleChoice, status),
-    address.root,
-    ...(route ? [] : files),
-  );
-  if (route) dialog.querySelector("h2")?.replaceChildren((dialog.ariaLabel = text("share.lesson.title")));
-  copyButton.focus();
-  refresh();
+  /** @type {import("../../keyspace-lab.js").ShareHost} */
+  const host = {
+    copy,
+    address: address.read,
+    async write(kind, order, height) {
+      const page = address.page();
+      try {
+        const snippet = page ? await WRITERS[kind](page, specOf(order), height) : "";
+        if (kind === "element" && snippet.length > MAX_SNIPPET_CHARS) return { text: "", warning: text("share.too_long") };
+        const isLong = kind === "link" && snippet.length > SAFE_LINK_CHARS;
+        return { text: snippet, warning: isLong ? text("share.long", { n: snippet.length.toLocaleString("en") }) : "" };
+      } catch (error) {
+        return { text: "", warning: explain(text, error) };
+      }
+    },
+    async preview(holder, order) {
+      await import("../../embed.js");
+      describeIn(holder.firstElementChild ?? holder.appendChild(document.createElement("keyspace-lab")), specOf(order));
+    },
+    saveScript(isReal) {
+      const { seed = 0, startMs = 0, script } = safe;
+      downloadScript(isReal || safe === real ? file : asFile({ seed, startMs }, `${script}\n`));
+    },
+    saveSvg: (name, svg) => download(`${name}.svg`, new Blob([svg], { type: "image/svg+xml" })),
+    savePng: async (name, svg) => download(`${name}.png`, await (await import("./canvas.js")).paint(svg, PNG_SCALE).canvas.convertToBlob()),
+    beginGif: async () => new (await import("./gif.js")).GifWriter(),
+    // Not from inside the dialog's own handler.
+    closed: () => queueMicrotask(() => (mounted.free(), root.remove())),
+  };
+  const standIns = safe === real ? new wasm.StandIns([]) : standInsFor(wasm, real, laterLines);
+  const mounted = keeper.stage.mountShare(root, host, speaker.speech.language, route ? [] : [...new Set([real, safe])], standIns);
+  document.body.append(root);
 }

@@ -3,8 +3,8 @@ import { writeQuery } from "../link.js";
 
 /** @typedef {import("../link.js").Spec} Spec */
 
-/** The console is a form, and "Open in playground" opens a tab. */
-const SANDBOX = "allow-scripts allow-forms allow-popups allow-popups-to-escape-sandbox";
+/** The console is a form, the timeline saves a CSV, and "Open in playground" opens a tab. */
+const SANDBOX = "allow-scripts allow-forms allow-downloads allow-popups allow-popups-to-escape-sandbox";
 
 /**
  * Braces and backticks too, since site generators give them meanings.
@@ -40,6 +40,22 @@ export async function linkTo(page, { lesson, ...spec }, isCompact = false) {
  * @param {URL} page
  * @param {Spec} spec
  */
+const figureAt = async (page, spec) => `${new URL("embed.html", page)}#?${await writeQuery(spec)}`;
+
+/**
+ * The playground would not show an author's edits, so a link that has any opens the figure alone. The single file has no page for that.
+ * @param {URL} page
+ * @param {Spec} spec
+ */
+export function linkToEdited(page, spec) {
+  const isEdited = [spec.show, spec.controls, spec.caption, spec.steps, spec.inputs].some((part) => part !== undefined);
+  return isEdited && page.pathname.endsWith("/index.html") ? figureAt(page, spec) : linkTo(page, spec);
+}
+
+/**
+ * @param {URL} page
+ * @param {Spec} spec
+ */
 export function elementFor(page, { lesson, figure, seed, startMs, key, node, series, lang, theme, view, show, controls, caption, steps, inputs = [], script = "", buttons = [], variants = [] }) {
   const loader = `<script type="module"${attributes({ src: new URL("embed.js", page).href })}></script>`;
   if (lesson) return `${loader}\n<keyspace-lab${attributes({ lesson, seed, lang })}></keyspace-lab>`;
@@ -59,9 +75,9 @@ export function elementFor(page, { lesson, figure, seed, startMs, key, node, ser
 /**
  * @param {URL} page
  * @param {Spec} spec
+ * @param {number} height In pixels. Until the figure has been measured, and for a lesson, it is a roomy guess.
  */
-export async function iframeFor(page, spec) {
-  const src = `${new URL("embed.html", page)}#?${await writeQuery(spec)}`;
-  const height = spec.lesson || spec.figure?.includes("console") ? 920 : 680;
+export async function iframeFor(page, spec, height = spec.lesson || spec.figure?.includes("console") ? 920 : 680) {
+  const src = await figureAt(page, spec);
   return `<iframe${attributes({ src, title: "Keyspace Lab", sandbox: SANDBOX, width: "100%", height, loading: "lazy", frameborder: 0 })}></iframe>`;
 }

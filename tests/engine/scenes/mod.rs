@@ -3,8 +3,10 @@
 mod authored;
 mod charts;
 mod dicts;
+mod drafted;
 mod events;
 mod eviction;
+mod exported;
 mod flow;
 mod layout;
 mod lifetime;
