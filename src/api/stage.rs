@@ -150,7 +150,7 @@ impl Stage {
         let (InputValues(values), autoplay) = (opening.values.take().unwrap_or_default(), opening.autoplay);
         let opening = checked(opening, &values)?;
         self.0.dispatch(Action::SetValues(values));
-        self.0.dispatch(Action::Open(opening));
+        self.0.dispatch(Action::open(opening));
         if autoplay == Some(true) {
             self.0.dispatch(Action::Autoplay);
         }

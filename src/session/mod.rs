@@ -54,7 +54,7 @@ pub enum Action {
     SetValues(BTreeMap<String, String>),
     /// Runs the next of an author's steps, or with false, takes the last one back.
     Step(Steps, bool),
-    Open(Opening),
+    Open(Box<Opening>),
     Show(Figure),
     Select(Option<Bytes>),
     /// Shows a key in a figure. Unlike `Show`, it keeps even an example's run, which becomes the learner's own.
@@ -94,6 +94,10 @@ pub enum Action {
 }
 
 impl Action {
+    pub fn open(opening: Opening) -> Self {
+        Self::Open(Box::new(opening))
+    }
+
     pub fn line(line: impl Into<String>) -> Self {
         Self::Run(vec![line.into()])
     }
@@ -248,7 +252,7 @@ impl Session {
             Action::Step(steps, true) => self.take_step(steps),
             Action::Step(steps, false) => self.take_step_back(&steps),
             Action::Open(opening) => {
-                self.open(opening);
+                self.open(*opening);
                 // A replay's pass marks would not describe the run before it.
                 if self.lesson().is_some() {
                     self.undo.clear();

@@ -74,7 +74,7 @@ impl Film {
             // The first beat moves too, from how things stood before its line.
             let Opening { text, vantage, .. } = &run.plan.opening;
             let (text, vantage) = (vantage.without_last_line(text).into(), vantage.at_rest());
-            run.act(Action::Open(Opening { text, vantage, ..run.plan.opening.clone() })).await?;
+            run.act(Action::open(Opening { text, vantage, ..run.plan.opening.clone() })).await?;
             let picture = Self::still(&run, camera).shots.remove(0).picture;
             film.shots.insert(0, Shot { picture, motion_ms: 0.0, rest_ms: FIRST_REST_MS, ..film.shots[0].clone() });
         } else {

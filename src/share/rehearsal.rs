@@ -45,7 +45,7 @@ impl<P: Pause> Rehearsal<P> {
         let mut session = Session::new(plan.opening.figure);
         session.watch(plan.opening.figure, true);
         session.apply(Action::SetValues(plan.values.clone()), 0.0);
-        let opening = Action::Open(plan.opening.clone());
+        let opening = Action::open(plan.opening.clone());
         let mut rehearsal = Self { plan, session, pause };
         rehearsal.act(opening).await?;
         rehearsal.session.apply(Action::ForgoUndo, 0.0);

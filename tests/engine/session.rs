@@ -38,7 +38,7 @@ fn a_typed_line_is_run_logged_and_followed() {
 #[test]
 fn changing_figure_replaces_an_example_but_not_work() {
     let mut session = Session::new(&KEYS);
-    act(&mut session, Action::Open(Opening::example(&KEYS)));
+    act(&mut session, Action::open(Opening::example(&KEYS)));
     act(&mut session, Action::Show(&OTHER));
     assert_eq!(script(&session), "SET b 2");
     act(&mut session, Action::line("DEL b"));
@@ -51,7 +51,7 @@ fn undo_passes_over_lines_that_changed_nothing_and_brings_back_a_replaced_run() 
     let mut session = typed(&["SET k v", "SET j w", "HELP"]);
     act(&mut session, Action::Undo);
     assert_eq!((script(&session), session.page.log.lines().count()), ("SET k v".to_owned(), 1));
-    act(&mut session, Action::Open(Opening::example(&OTHER)));
+    act(&mut session, Action::open(Opening::example(&OTHER)));
     act(&mut session, Action::Undo);
     assert_eq!((script(&session), session.page.figure.name), ("SET k v".to_owned(), "keys"));
 }

@@ -16,7 +16,7 @@ pub fn more(cx: Cx) -> More {
     // It opens another run, which only Undo can take back.
     if cx.session.keeps_undo() && cx.session.lesson().is_none() {
         let opening = Opening { variants: JITTER_VARIANTS.map(str::to_owned).into(), ..Opening::empty(page.figure) };
-        more.actions.push((text!(cx.words, "lifetime.compare_jitter"), Action::Open(opening)));
+        more.actions.push((text!(cx.words, "lifetime.compare_jitter"), Action::open(opening)));
     }
     more
 }

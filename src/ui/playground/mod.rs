@@ -83,8 +83,8 @@ fn terms(cx: Cx, figure: Figure) -> Html {
 fn run_choice(cx: Cx) -> Html {
     let (page, words) = (&cx.session.page, cx.words);
     let example =
-        cx.button("quiet", text!(words, "page.load_example"), Some(Action::Open(Opening::example(page.figure))));
-    let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::Open(Opening::empty(page.figure))));
+        cx.button("quiet", text!(words, "page.load_example"), Some(Action::open(Opening::example(page.figure))));
+    let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::open(Opening::empty(page.figure))));
     match page.is_own {
         true => div("controls", [span("muted", text!(words, "page.own_run")), example, empty]),
         false => div("controls", [span("muted", text!(words, "page.example")), empty]),

@@ -70,7 +70,7 @@ fn a_link_opens_on_the_beat_that_its_author_saw() {
                 let key = author.session.page.selected.clone();
                 let opening =
                     Opening { text: text.into(), key, vantage: Vantage::parse(&view), ..Opening::empty(&figure.0) };
-                act(&mut reader.session, Action::Open(opening));
+                act(&mut reader.session, Action::open(opening));
                 let opened_at = reader.story(&ENGLISH, 660.0).index_at(reader.session.playhead(&figure.0).cue);
                 let (seen, shared) = (&author.sees()[index], &reader.sees()[opened_at]);
                 assert_eq!(seen.caption, shared.caption, "{} after {presses}, {view}", figure.0.name);

@@ -1,6 +1,6 @@
 //! What holds for every beat of every story, whatever the reader has done.
 
-use super::{COMPARE, RACE, TIMELINE, charts};
+use super::{COMPARE, Figure, RACE, TIMELINE, charts};
 use super::{DICTS, ENGLISH, EVICTION, KOREAN, MORRIS, Reader, SAMPLING, Seen, dicts, eviction, morris, sampling};
 use super::{LIFETIME, WHY, lifetime};
 use crate::session::act;
@@ -23,8 +23,9 @@ pub fn fits(caption: &str) -> bool {
     Font::Plain.width_of(caption) <= CAPTION_ROOM || caption.contains('…')
 }
 
-fn overlap(one: &Mark, other: &Mark) -> bool {
-    let ((a, b), (c, d)) = (one.bounds(), other.bounds());
+type Bounds = ((f64, f64), (f64, f64));
+
+fn overlap((a, b): Bounds, (c, d): Bounds) -> bool {
     a.0.max(c.0) + 0.6 < b.0.min(d.0) && a.1.max(c.1) + 0.6 < b.1.min(d.1)
 }
 
@@ -33,8 +34,8 @@ pub fn faults(picture: &Picture) -> Vec<String> {
     let kind = |mark: &Mark| {
         mark.id.split(|letter: char| !letter.is_ascii_lowercase() && letter != ' ').next().unwrap().to_owned()
     };
-    let (mut ids, mut faults) = (HashSet::new(), Vec::new());
-    for (index, mark) in picture.marks.iter().enumerate() {
+    let (mut ids, mut solids, mut faults) = (HashSet::new(), Vec::new(), Vec::new());
+    for mark in &picture.marks {
         let (from, to) = mark.bounds();
         if !(from.0 >= -0.6 && from.1 >= -0.6 && to.0 <= picture.width + 0.6 && to.1 <= picture.height + 0.6) {
             faults.push(format!("{} leaves the stage", kind(mark)));
@@ -49,9 +50,11 @@ pub fn faults(picture: &Picture) -> Vec<String> {
         {
             faults.push(format!("{} is cut short", kind(mark)));
         }
-        let others =
-            picture.marks[..index].iter().filter(|other| mark.is_solid() && other.is_solid() && overlap(mark, other));
-        faults.extend(others.map(|other| format!("{} overlaps {}", kind(mark), kind(other))));
+        if mark.is_solid() {
+            let others = solids.iter().filter(|&&(_, bounds)| overlap((from, to), bounds));
+            faults.extend(others.map(|&(other, _)| format!("{} overlaps {}", kind(mark), kind(other))));
+            solids.push((mark, (from, to)));
+        }
     }
     faults
 }
@@ -146,55 +149,91 @@ pub fn some_line(random: &mut Random) -> String {
     }
 }
 
-#[test]
-fn no_beat_has_a_mark_out_of_place_or_a_caption_that_is_false() {
-    let checks: &[(_, fn(&Reader, &[Seen]))] = &[
-        (&DICTS, dicts::check),
-        (&SAMPLING, sampling::check),
-        (&EVICTION, eviction::check),
-        (&MORRIS, morris::check),
-        (&TIMELINE, charts::check),
-        (&LIFETIME, lifetime::check),
-        (&WHY, lifetime::check),
-    ];
+type Check = fn(&Reader, &[Seen]);
+
+static CHECKS: [(&Figure, Check); 7] = [
+    (&DICTS, dicts::check),
+    (&SAMPLING, sampling::check),
+    (&EVICTION, eviction::check),
+    (&MORRIS, morris::check),
+    (&TIMELINE, charts::check),
+    (&LIFETIME, lifetime::check),
+    (&WHY, lifetime::check),
+];
+
+/// Walks at random from one figure's example. Running the lines is what takes long, so every figure looks at each turn.
+fn sweep(start: &'static Figure) {
+    let nth = CHECKS.iter().position(|(figure, _)| std::ptr::eq(*figure, start)).unwrap();
     let (mut found, mut report) = (BTreeSet::new(), Vec::new());
-    for seed in 0..12 * checks.len() as u64 {
-        let (mut random, mut reader) =
-            (Seed(seed).generator("reader"), Reader::of_example(checks[seed as usize % checks.len()].0));
+    for walk in 0..12 {
+        let seed = (walk * CHECKS.len() + nth) as u64;
+        let (mut random, mut reader) = (Seed(seed).generator("reader"), Reader::of_example(start));
         for turn in 0..20 {
-            reader.figure = checks[seed as usize % checks.len()].0;
-            match random.below(5) {
-                0 => _ = reader.presses(),
-                _ => act(&mut reader.session, Action::Type(some_line(&mut random))),
-            }
-            let (words, width) = (
-                if (seed / checks.len() as u64 + turn) % 3 == 0 { &*KOREAN } else { &*ENGLISH },
-                WIDTHS[turn as usize % WIDTHS.len()],
-            );
-            for &(figure, check) in checks {
+            reader.figure = start;
+            let action = match random.below(5) {
+                0 => reader.story(&ENGLISH, 660.0).action.1,
+                _ => Action::Type(some_line(&mut random)),
+            };
+            act(&mut reader.session, action);
+            let words = if (walk + turn).is_multiple_of(3) { &*KOREAN } else { &*ENGLISH };
+            let width = WIDTHS[turn % WIDTHS.len()];
+            for (figure, check) in CHECKS {
                 reader.figure = figure;
                 check(&reader, &reader.sees());
-                let story = reader.story(words, width);
+                let (story, name) = (reader.story(words, width), figure.0.name);
                 assert!(story.beats.is_sorted_by(|one, next| one.cue < next.cue));
                 for beat in &story.beats {
                     let (caption, mut faults) = (beat.caption.text(), faults(&beat.picture()));
-                    assert!(
-                        !caption.contains(['{', '}', '|']) && !caption.contains(&format!("{}.", figure.0.name)),
-                        "{caption}"
-                    );
-                    let is_too_long = !fits(&caption);
-                    faults.extend(is_too_long.then(|| format!("{} is too long", beat.caption.kind)));
-                    for fault in faults.into_iter().filter(|fault| found.insert((figure.0.name, fault.clone()))) {
-                        report.push(format!(
-                            "{}, seed {seed}, turn {turn}, {width} px: {fault}, under “{caption}”",
-                            figure.0.name
-                        ));
+                    assert!(!caption.contains(['{', '}', '|']) && !caption.contains(&format!("{name}.")), "{caption}");
+                    faults.extend((!fits(&caption)).then(|| format!("{} is too long", beat.caption.kind)));
+                    for fault in faults.into_iter().filter(|fault| found.insert((name, fault.clone()))) {
+                        report
+                            .push(format!("{name}, seed {seed}, turn {turn}, {width} px: {fault}, under “{caption}”"));
                     }
                 }
             }
         }
     }
     assert!(report.is_empty(), "{}", report.join("\n"));
+}
+
+mod no_beat_has_a_mark_out_of_place_or_a_caption_that_is_false {
+    use super::*;
+
+    #[test]
+    fn from_dicts() {
+        sweep(&DICTS);
+    }
+
+    #[test]
+    fn from_sampling() {
+        sweep(&SAMPLING);
+    }
+
+    #[test]
+    fn from_eviction() {
+        sweep(&EVICTION);
+    }
+
+    #[test]
+    fn from_morris() {
+        sweep(&MORRIS);
+    }
+
+    #[test]
+    fn from_timeline() {
+        sweep(&TIMELINE);
+    }
+
+    #[test]
+    fn from_lifetime() {
+        sweep(&LIFETIME);
+    }
+
+    #[test]
+    fn from_why() {
+        sweep(&WHY);
+    }
 }
 
 #[test]

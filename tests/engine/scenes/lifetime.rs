@@ -40,7 +40,7 @@ fn run(reader: &mut Reader, lines: &str) -> Vec<Seen> {
 fn pair(set_up: &str, variants: [&str; 4]) -> Reader {
     let mut reader = Reader::of_example(&LIFETIME);
     let variants = variants.map(|text| text.replace("; ", "\n")).into();
-    act(&mut reader.session, Action::Open(Opening { text: set_up.into(), variants, ..Opening::empty(&LIFETIME.0) }));
+    act(&mut reader.session, Action::open(Opening { text: set_up.into(), variants, ..Opening::empty(&LIFETIME.0) }));
     while reader.session.resume_trials(100_000) {}
     reader
 }

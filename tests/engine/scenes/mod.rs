@@ -95,7 +95,7 @@ pub struct Seen {
 impl Reader {
     pub fn of_example(figure: &'static Figure) -> Self {
         let mut session = Session::new(&figure.0);
-        act(&mut session, Action::Open(Opening::example(&figure.0)));
+        act(&mut session, Action::open(Opening::example(&figure.0)));
         Self { session, figure }
     }
 
