@@ -8,9 +8,6 @@ const LAYOUTS = [0, 380, 537, 600, 754];
  */
 const HEIGHTS = {
   card: [110, 90, 75, 75, 75],
-  lifetime: [390, 390, 370, 320, 305],
-  flow: [390, 390, 370, 320, 305],
-  why: [390, 390, 370, 320, 305],
   lesson: [1400, 1300, 1100, 1000, 886],
   console: [235, 235, 235, 235, 235],
   // What a console has besides, when it is alone.
@@ -18,7 +15,7 @@ const HEIGHTS = {
 };
 
 /** These figures are all as tall as each other, whatever they show. */
-const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "compare", "race", "memory", "events", "topology"];
+const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "compare", "race", "memory", "events", "topology", "lifetime", "flow", "why"];
 /** The widths above which a card with only a scene has each of its heights. */
 const SCENE_LAYOUTS = [0, 380, 446, 571, 579, 667];
 const SCENE_HEIGHTS = [487.5, 500, 482.3, 447, 393, 377.4];
@@ -161,7 +158,7 @@ export class KeyspaceLab extends HTMLElement {
     // A copy of a drawn element comes with its `ready`.
     this.#show("waiting");
     this.#update();
-    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay view show controls height name value data-run data-variant data-steps".split(" ");
+    const attributeFilter = "figure seed start run key node series lesson lang theme autoplay view show rows controls height name value data-run data-variant data-steps".split(" ");
     this.#changes.observe(this, { attributeFilter, childList: true, characterData: true, subtree: true });
     this.#nearness.observe(this.#frame);
   }

@@ -99,6 +99,8 @@ pub struct Card {
     #[tsify(optional)]
     pub show: Option<String>,
     #[tsify(optional)]
+    pub rows: Option<u8>,
+    #[tsify(optional)]
     pub caption: Option<String>,
     #[tsify(optional)]
     pub steps: Option<String>,

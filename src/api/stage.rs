@@ -226,6 +226,7 @@ impl Stage {
         let button = |Button { label, lines }| (label, Action::RunText(lines.into()));
         let authored = Rc::new(Authored {
             layers: layers(card.show.as_deref(), &parts)?,
+            rows: card.rows,
             is_bare: card.is_bare,
             caption: card.caption,
             steps: import::steps(&card.steps.unwrap_or_default()).into(),

@@ -61,6 +61,8 @@ pub struct Look<'a> {
     pub width: f64,
     /// The layers that an author has chosen, of those in the figure's `LAYERS`. With none, all are drawn.
     pub layers: &'a [String],
+    /// How many keys an author wants room for, in a figure that gives each a row.
+    pub rows: Option<u8>,
 }
 
 impl<'a> Look<'a> {
@@ -74,6 +76,11 @@ impl<'a> Look<'a> {
 
     pub fn height(self) -> f64 {
         if self.is_wide() { WIDE_HEIGHT } else { NARROW_HEIGHT }
+    }
+
+    /// The usual height, or less if an author has asked for so few rows that they need less.
+    fn height_for(self, needed: impl Fn(f64) -> f64) -> f64 {
+        self.rows.map_or(self.height(), |rows| needed(f64::from(rows)).min(self.height()))
     }
 
     fn blank(self) -> Picture {

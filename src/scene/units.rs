@@ -41,6 +41,23 @@ pub fn name(bytes: &[u8]) -> String {
     }
 }
 
+/// A text in parts, each with whether it is a number and its unit, such as `6 s`.
+pub fn quantities(text: &str) -> Vec<(&str, bool)> {
+    const UNITS: [&str; 10] = ["ns", "ms", "s", "min", "h", "d", "bytes", "kB", "MB", "GB"];
+    let (mut parts, mut done) = (Vec::new(), 0);
+    for (space, _) in text.match_indices(' ') {
+        let before = text[..space].trim_end_matches(|it: char| it.is_ascii_digit() || it == '.' || it == ',');
+        let unit = text[space + 1..].split(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or("");
+        if text[..space].ends_with(|it: char| it.is_ascii_digit()) && UNITS.contains(&unit) {
+            let end = space + 1 + unit.len();
+            parts.extend([(&text[done..before.len()], false), (&text[before.len()..end], true)]);
+            done = end;
+        }
+    }
+    parts.push((&text[done..], false));
+    parts
+}
+
 /// `hh:mm:ss.mmm`, wrapping at 24 hours.
 pub fn time_of_day(ms: i64) -> String {
     format!("{:02}:{:02}:{:02}.{:03}", ms / 3_600_000 % 24, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000)

@@ -2,22 +2,22 @@
 
 use super::Look;
 use super::fate::{account, explain};
-use super::lifetime::{Rows, Side, Sweep, next_for};
+use super::lifetime::{Moment, Rows, Side, Sweep, next_for};
 use super::picture::{PILL_HEIGHT, Picture, Spot};
 use super::story::{Aside, Beats, Pace, Story};
 use super::typeset::Font;
 use super::units::{count, name, rough};
-use crate::engine::Bytes;
 use crate::engine::observe::journal::What;
+use crate::engine::{Bytes, Server};
 use crate::lab::cli;
 use crate::session::Action;
+use crate::sim::lives::Event;
+use std::rc::Rc;
 
 pub const EXAMPLE: &str = "\
 SET cart:17 teapot EX 3600
-LAB ADVANCE 5s
+LAB ADVANCE 4.02s
 LAB CLIENT checkout
-SET cart:17 kettle
-LAB ADVANCE 3.02s
 EXPIRE cart:17 10
 LAB CLIENT console
 LAB ADVANCE 6s";
@@ -71,36 +71,55 @@ pub fn tell(look: Look) -> Story {
             }
             None => (next_for(look, &[]), Vec::new()),
         };
-    let to = rows.now();
     let waited_ms =
         look.line().filter(|_| !look.session.page.has_picked).map(|line| node.server().wall_ms(line.began_us));
-    let sweep = Sweep { from_ms: waited_ms.unwrap_or(to.ms), to };
-    let draw = move || {
-        let mut picture = look.blank();
-        let top = if look.shows("others") { OTHERS_HEIGHT } else { 0.0 };
-        let counters = if look.shows("counters") { COUNTERS_HEIGHT + 4.0 } else { 0.0 };
-        if !look.shows("life") {
-            picture.height = top + counters;
-        }
-        let bottom = picture.height - counters;
-        if look.shows("others") {
-            draw_others(&mut picture, look, &gone, key.as_ref());
-        }
-        if look.shows("life") {
-            rows.draw(&mut picture, look, (top, bottom), sweep);
-        }
-        if look.shows("counters") {
-            draw_counters(&mut picture, look, account.as_ref().map_or("", |account| account.state), sweep);
-        }
-        picture
-    };
-    let mut beats = Beats::default();
-    beats.add(caption, draw).paced(if sweep.is_still() { Pace::Full } else { Pace::Sweep });
+    let mut sweep = Sweep { from_ms: waited_ms.unwrap_or(rows.now().ms), to: rows.now() };
+    let (rows, mut beats) = (Rc::new(rows), Beats::default());
+    if let Some((key, (before, deadline_ms))) = key.clone().zip(lone_expiry(look, &rows, sweep)) {
+        let (rows, until) = (rows.clone(), Sweep { to: Moment::end_of(deadline_ms), ..sweep });
+        let (caption, gone) = (sentence!(words, "why.due", key = name(&key)), gone.clone());
+        let others: Vec<_> = gone.into_iter().filter(|other| *other != key).collect();
+        beats.add(caption, move || draw(look, &rows, &others, (before, ""), until)).paced(Pace::Sweep);
+        sweep.from_ms = deadline_ms;
+    }
+    let state = account.map_or("", |account| account.state);
+    let pace = if sweep.is_still() { Pace::Full } else { Pace::Sweep };
+    beats.add(caption, move || draw(look, &rows, &gone, (node.server(), state), sweep)).paced(pace);
     beats.offering(action, Aside::Buttons(buttons))
 }
 
+/// If the key's deadline passed in this line and no other key went, the counters at that deadline are those before the line.
+fn lone_expiry<'a>(look: Look<'a>, rows: &Rows, sweep: Sweep) -> Option<(&'a Server, i64)> {
+    let (before, last) = (look.server_before()?, rows.tracks.first()?.life.steps.last()?);
+    let Event::Ended(What::Expired { deadline_ms }) = last.event else { return None };
+    let (then, now) = (before.stats(), look.node.server().stats());
+    let is_lone = (then.expired_keys + 1, then.evicted_keys) == (now.expired_keys, now.evicted_keys);
+    (is_lone && (sweep.from_ms + 1..sweep.to.ms).contains(&deadline_ms)).then_some((before, deadline_ms))
+}
+
+fn draw(look: Look, rows: &Rows, gone: &[Bytes], (server, state): (&Server, &str), sweep: Sweep) -> Picture {
+    let mut picture = look.blank();
+    let top = if look.shows("others") { OTHERS_HEIGHT } else { 0.0 };
+    let counters = if look.shows("counters") { COUNTERS_HEIGHT + 4.0 } else { 0.0 };
+    if !look.shows("life") {
+        picture.height = top + counters;
+    }
+    let bottom = picture.height - counters;
+    // Above its own bar, a list of just that key offers no choice.
+    if look.shows("others") && (!look.shows("life") || gone != rows.picked.as_slice()) {
+        draw_others(&mut picture, look, gone, rows.picked.as_ref());
+    }
+    if look.shows("life") {
+        rows.draw(&mut picture, look, (top, bottom), sweep, None);
+    }
+    if look.shows("counters") {
+        draw_counters(&mut picture, look, server, state, sweep);
+    }
+    picture
+}
+
 fn draw_others(picture: &mut Picture, look: Look, gone: &[Bytes], shown: Option<&Bytes>) {
-    if gone.is_empty() {
+    if gone.is_empty() && look.shows("life") {
         return;
     }
     let (heading, y) = (text!(look.words, "why.others"), PILL_HEIGHT / 2.0 + 1.0);
@@ -115,11 +134,11 @@ fn draw_others(picture: &mut Picture, look: Look, gone: &[Bytes], shown: Option<
 }
 
 /// The two counters of INFO, and which of them this key has moved.
-fn draw_counters(picture: &mut Picture, look: Look, state: &str, sweep: Sweep) {
-    let (words, stats, width) = (look.words, look.node.server().stats(), picture.width);
+fn draw_counters(picture: &mut Picture, look: Look, server: &Server, state: &str, sweep: Sweep) {
+    let (words, stats, width) = (look.words, server.stats(), picture.width);
     let top = picture.height - COUNTERS_HEIGHT;
     picture.panel("counters", "", (0.0, top), (width, picture.height));
-    let heading = text!(words, "why.evidence");
+    let heading = text!(words, if ["expired", "evicted"].contains(&state) { "why.counted" } else { "why.counters" });
     picture.label("counters title", "muted", Spot::from(10.0, top + 14.0, width - 20.0), &heading);
     let counters = [("expired_keys", "expired", stats.expired_keys), ("evicted_keys", "evicted", stats.evicted_keys)];
     let mut left = 10.0;
@@ -129,8 +148,8 @@ fn draw_counters(picture: &mut Picture, look: Look, state: &str, sweep: Sweep) {
         let (spot, text) = (Spot::from(left, top + 35.0, width - left), format!("{counter}:{number}"));
         let mark = picture.write(counter, if is_moved { class } else { "" }, Font::Mono, spot, &text);
         left = sweep.at(mark, sweep.to.ms).bounds().1.0 + 4.0;
-        if is_moved {
-            let moved = if look.is_wide() { text!(words, "why.moved") } else { "+1".to_owned() };
+        if is_moved && look.is_wide() {
+            let moved = text!(words, "why.moved");
             let mark = picture.write("moved", class, Font::Bold, Spot::from(left, top + 35.0, width), &moved);
             left = sweep.at(mark, sweep.to.ms).bounds().1.0;
         }

@@ -95,6 +95,7 @@ impl Session {
             ("round", is_midway.then_some(playhead.cue.step as u64)),
             ("beat", is_midway.then_some(playhead.cue.part.min(u32::MAX as usize) as u64)),
             ("truth", page.shows_truth.then_some(1)),
+            ("all", (subject == Subject::Lives && page.shows_all_keys).then_some(1)),
             ("range", (self.span > 0).then_some(self.span as u64)),
             ("reads", reads),
             ("policy", self.trials.picked.filter(|_| reads.is_some()).map(|runner| runner as u64)),
@@ -119,6 +120,7 @@ impl Session {
         let vantage = self.page.opening.vantage.clone();
         let index = |name| vantage.get(name).and_then(|value| usize::try_from(value).ok());
         self.page.shows_truth = vantage.get("truth").is_some();
+        self.page.shows_all_keys = vantage.get("all").is_some();
         self.span = index("range").unwrap_or(0);
         if let Some(reads) = index("reads") {
             let source = if reads == 0 { Raced::Script } else { Raced::Streams(reads.min(MOST_READS)) };

@@ -11,6 +11,7 @@ use yew::prelude::*;
 #[derive(Default)]
 pub struct Authored {
     pub layers: Vec<String>,
+    pub rows: Option<u8>,
     /// The figure's own buttons and sliders are left out.
     pub is_bare: bool,
     /// The element has a caption of its own, which may be empty.

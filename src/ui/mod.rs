@@ -47,6 +47,13 @@ impl<'a> Cx<'a> {
 
     /// For a scene's words and actions, which do not depend on its width.
     fn look(self) -> Look<'a> {
-        Look { session: self.session, node: self.node(), words: self.words, width: crate::scene::WIDE, layers: &[] }
+        Look {
+            session: self.session,
+            node: self.node(),
+            words: self.words,
+            width: crate::scene::WIDE,
+            layers: &[],
+            rows: None,
+        }
     }
 }

@@ -20,3 +20,16 @@ impl From<Sentence> for Html {
         sentence.phrases.into_iter().map(draw).collect()
     }
 }
+
+/// The same for a caption, in which no line may end between a number and its unit.
+pub(super) fn caption(sentence: Sentence) -> Html {
+    let part = |(text, is_quantity): (&str, bool)| match is_quantity {
+        true => html!(<span class="quantity">{text}</span>),
+        false => text.into(),
+    };
+    let draw = |(class, phrase): (Option<String>, String)| {
+        let parts: Html = crate::scene::units::quantities(&phrase).into_iter().map(part).collect();
+        if class.is_some() { html!(<b {class}>{parts}</b>) } else { parts }
+    };
+    sentence.phrases.into_iter().map(draw).collect()
+}

@@ -15,6 +15,7 @@
  * @property {string} [lesson]
  * @property {string} [view]
  * @property {string} [show]
+ * @property {string} [rows]
  * @property {string} [controls]
  * @property {string} [caption]
  * @property {string} [steps]
@@ -51,7 +52,7 @@ export const MAX_SCRIPT_BYTES = 4 << 20;
 const COMPRESS_FROM_CHARS = 600;
 /** Deflate expands about a thousandfold at most, so one slice cannot overshoot the cap by much. */
 const SLICE_BYTES = 1024;
-const TEXT_PARTS = /** @type {const} */ (["figure", "key", "node", "series", "lesson", "lang", "theme", "view", "show", "controls", "caption", "steps"]);
+const TEXT_PARTS = /** @type {const} */ (["figure", "key", "node", "series", "lesson", "lang", "theme", "view", "show", "rows", "controls", "caption", "steps"]);
 const LABELLED_PARTS = /** @type {const} */ (["button", "variant"]);
 const FLAGS = ["autoplay", "sealed", "end"];
 

@@ -1,4 +1,4 @@
-// The lifetime figure in a post, and the height, type and parts that it shares with the why and console figures.
+// The lifetime figure in a post, and the lone console, which has no beats and so is not among the scenes of scenes.test.js.
 import assert from "node:assert/strict";
 import * as hooks from "node:test";
 import { blog } from "./host.js";
@@ -20,13 +20,20 @@ test("an author's two variants run by themselves, and Play tells them from the s
   const variant = (label, jitter) => `<pre data-variant="${label}">LAB FILL 200 TTL 30s JITTER ${jitter}\nLAB ADVANCE 45s</pre>`;
   const { figure } = await post(t, `<keyspace-lab figure="lifetime">${variant("plain", "0%")}${variant("spread", "30%")}</keyspace-lab>`);
   const { says, press } = await figure().ready();
-  await says(/^plain: 200 keys died together, because they had the same TTL\. spread: at most \d\d keys died/);
+  await says(/^plain: 200 keys died together, all within one second\. spread: at most \d\d keys died/);
   await press("Play");
-  await says(/^The same run goes on in two ways/);
+  await says(/^These are two runs from the same start/);
 });
 
-test("lifetime, why and console keep to the height, the size of type and the parts of every figure", async (t) => {
-  const cases = ["lifetime", "why", "console"].flatMap((kind) => [{ kind, width: 700, most: 420 }, { kind, width: 360, most: 520 }]);
+test("rows makes a card shorter, and a wrong value gets a message", async (t) => {
+  const { figure } = await post(t, ["", 'rows="1"', 'rows="0"'].map((rows, id) => `<keyspace-lab id="f${id}" figure="lifetime" ${rows}></keyspace-lab>`).join(""));
+  const height = async (id) => (await (await figure(id).ready()).element.boundingBox()).height;
+  assert.ok((await height("f1")) < (await height("f0")) - 100);
+  await figure("f2").shows(".notice", /rows="0" must be a whole number/);
+});
+
+test("a lone console keeps to the height, the size of type and the parts of every figure", async (t) => {
+  const cases = [{ kind: "console", width: 700, most: 420 }, { kind: "console", width: 360, most: 520 }];
   const body = cases.map(({ kind, width }) => `<keyspace-lab id="${kind}${width}" class="w${width}" figure="${kind}"></keyspace-lab>`).join("");
   const { figure } = await post(t, body, { css: ".w700 { width: 700px } .w360 { width: 360px }" });
   for (const { kind, width, most } of cases) {
@@ -41,7 +48,8 @@ test("lifetime, why and console keep to the height, the size of type and the par
     assert.deepEqual(small, [], kind);
   }
   const { type, logs, says } = figure("console700");
+  await logs(/GET session:1\s+\(nil\)/);
   await type("SET k v EX 5");
   await logs(/SET k v EX 5\s+OK/);
-  await says(/^k exists, with 5s to live/);
+  await says(/^k exists, with 5 s to live/);
 });

@@ -9,7 +9,7 @@ test("a nil leads to its key's story", async (t) => {
   const { press, says, shows, type, counts, more } = await open(t, "index.html#/");
   await type("LAB ADVANCE 7s", "GET otp:7");
   await press("Why?");
-  await says(/^otp:7 expired 3s after its deadline, when GET from console found it/);
+  await says(/^otp:7 expired, because SET gave it 15 s to live.*GET found it dead 3 s later/);
   await counts("[part=stage] .stretch.dead", 1);
   await more();
   await shows(".life", /written by SET from console[^]*expired 3s after its deadline/);

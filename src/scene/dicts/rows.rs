@@ -50,6 +50,12 @@ impl Content {
 }
 
 impl Rows {
+    /// Enough for so many keys, and for the empty buckets that a small table has between them.
+    pub fn room_for(keys: f64, shows_buckets: bool) -> f64 {
+        let empty_buckets = if shows_buckets { keys.max(3.0) } else { 1.0 };
+        keys * (KEY_HEIGHT + 6.0) + empty_buckets * EMPTY_HEIGHT
+    }
+
     /// Rows for the keys of all `states` of one database: around the `focus` hashes, and with the `named` keys among them.
     pub fn new(
         states: &[&Db],
@@ -65,7 +71,7 @@ impl Rows {
             if chosen.contains_key(&slot) {
                 return true;
             }
-            let mut contents = contents(states, slot, slots, named);
+            let mut contents = contents(states, slot, slots, named, bottom - top);
             contents.retain(|content| shows_buckets || !matches!(content, Content::Empty));
             chosen.insert(slot, contents);
             let fits = height(&chosen) <= bottom - top;
@@ -110,7 +116,7 @@ fn height(chosen: &BTreeMap<u32, Vec<Content>>) -> f64 {
     chosen.values().flatten().map(Content::height).sum::<f64>() + gaps as f64 * GAP_HEIGHT
 }
 
-fn contents(states: &[&Db], slot: u32, slots: u32, named: &[&Bytes]) -> Vec<Content> {
+fn contents(states: &[&Db], slot: u32, slots: u32, named: &[&Bytes], room: f64) -> Vec<Content> {
     let mut keys: Vec<(u32, &Bytes)> = Vec::new();
     for db in states {
         keys.extend(
@@ -120,9 +126,9 @@ fn contents(states: &[&Db], slot: u32, slots: u32, named: &[&Bytes]) -> Vec<Cont
     keys.sort_by_key(|&(order, name)| (order, &name[..]));
     keys.dedup();
     let mut hidden = 0;
-    if keys.len() > KEYS_PER_SLOT + 1 {
+    if keys.len() > (KEYS_PER_SLOT + 1).min((room / KEY_HEIGHT) as usize) {
         keys.sort_by_key(|(_, name)| !named.contains(name));
-        hidden = keys.drain(KEYS_PER_SLOT..).count();
+        hidden = keys.drain(KEYS_PER_SLOT.min(((room - EMPTY_HEIGHT) / KEY_HEIGHT) as usize)..).count();
     }
     let mut contents: Vec<_> = keys.into_iter().map(|(_, name)| Content::Key(name.clone())).collect();
     contents.extend((hidden > 0).then_some(Content::More(hidden)));

@@ -14,6 +14,8 @@ use crate::scene::units::{count, name};
 
 const BAR_HEIGHT: f64 = 9.0;
 const LINE: f64 = 16.0;
+/// The room under the rows.
+const FOOT: f64 = 2.0 * LINE + 2.0;
 /// If TTLs differ more than this, their bars go to a logarithmic scale, so that seconds and days can share it.
 const WIDEST_LINEAR_RATIO: i64 = 15;
 /// Up to about this long, that scale is nearly linear.
@@ -65,6 +67,14 @@ pub enum Stage {
     Rehashing,
 }
 
+fn title_y(look: Look) -> f64 {
+    if look.is_wide() { 7.0 } else { PILL_HEIGHT + 14.0 }
+}
+
+fn height(look: Look) -> f64 {
+    look.height_for(|keys| title_y(look) + 11.0 + Rows::room_for(keys, look.shows("buckets")) + FOOT)
+}
+
 impl<'a> Frame<'a> {
     pub fn of(server: &'a Server) -> Self {
         Self {
@@ -94,9 +104,9 @@ impl<'a> Tables<'a> {
         let (main_arrays, expires_arrays) = (arrays(Db::main), arrays(Db::expires));
         let is_rehashing = main_arrays + expires_arrays > 2.0;
 
-        let title_y = if look.is_wide() { 7.0 } else { PILL_HEIGHT + 14.0 };
+        let title_y = title_y(look);
         let top = title_y + 11.0 + if is_rehashing { LINE - 2.0 } else { 0.0 };
-        let bottom = look.height() - 2.0 * LINE - 2.0;
+        let bottom = height(look) - FOOT;
         let rows = Rows::new(&dbs, focus, named, (top, bottom), shows_buckets);
 
         let number_width = Font::Plain.width_of(&rows.slots.to_string()) + 6.0;
@@ -133,7 +143,7 @@ impl<'a> Tables<'a> {
     }
 
     pub fn draw(&self, frame: &Frame) -> Picture {
-        let (look, mut picture) = (self.look, self.look.blank());
+        let (look, mut picture) = (self.look, Picture::new(self.look.width, height(self.look)));
         let (words, db) = (look.words, &frame.server.dbs()[look.node.db_index()]);
         let title = |long, short, room| match look.is_wide() && look.shows("buckets") {
             true => Font::Bold.longer_of(text!(words, long), text!(words, short), room),
@@ -385,7 +395,7 @@ impl<'a> Tables<'a> {
 
         let Rows { slots, shown_slots, .. } = self.rows;
         if shown_slots < slots {
-            let (y, text) = (look.height() - 7.0, text!(words, "dicts.part", n = shown_slots, all = count(slots)));
+            let (y, text) = (picture.height - 7.0, text!(words, "dicts.part", n = shown_slots, all = count(slots)));
             let map_x = picture.label("part", "muted", Spot::from(left, y, 200.0), &text).bounds().1.0 + 8.0;
             picture.panel("map", "track", (map_x, y - 3.0), (look.width, y + 3.0));
             let x = |slot: u32| map_x + (look.width - map_x - 3.0) * f64::from(slot) / f64::from(slots);

@@ -1,7 +1,7 @@
-//! The time axis: how far it reaches, its ticks, the line of the present, and when in a sweep each mark moves.
+//! The time axis: how far it reaches, its ticks, the present, and when in a sweep each mark moves.
 
 use super::track::{Moment, Track};
-use crate::scene::mark::Mark;
+use crate::scene::mark::{Mark, Shape};
 use crate::scene::picture::{Picture, Spot};
 use crate::scene::typeset::Font;
 use crate::scene::units::brief;
@@ -83,7 +83,7 @@ impl Axis {
         self.left + (self.right - self.left) * share.clamp(0.0, 1.0)
     }
 
-    /// With its line at `y`, and the line of the present from `top` down to it.
+    /// With its line at `y`, and the time to come shaded from `top` down. A line at the present would cut through notes.
     pub fn draw(self, picture: &mut Picture, words: &Words, id: usize, (top, y): (f64, f64), sweep: Sweep) {
         picture.line(format!("axis {id}"), "time-axis", (self.left, y), (self.right, y));
         let (now_x, label_y) = (self.x(sweep.to.ms), y + 14.0);
@@ -95,7 +95,14 @@ impl Axis {
         let centred = |x: f64, width: f64| x.min(most - width / 2.0).max(least + width / 2.0);
         let now_width = Font::Bold.width_of(&now);
         let now_middle = centred(now_x, now_width);
-        sweep.all_along(picture.line(format!("present {id}"), "present", (now_x, top), (now_x, y + 4.0)));
+        sweep.all_along(picture.line(format!("present {id}"), "present", (now_x, y), (now_x, y + 6.0)));
+        let future =
+            picture.panel(format!("future {id}"), "future", (now_x, top), (picture.width.min(self.right + 8.0), y));
+        if let Shape::Tile { corner, .. } = &mut sweep.all_along(future).shape {
+            *corner = 0.0;
+        }
+        // It lies under the bars, whichever were drawn first.
+        picture.marks.rotate_right(1);
         sweep.all_along(picture.title(format!("now {id}"), Spot::around(now_middle, label_y, now_width), &now));
 
         let least_ms = self.span_ms as f64 * LEAST_TICK_GAP / (self.right - self.left);
@@ -131,7 +138,7 @@ impl Sweep {
         self.growing(mark, self.from_ms, self.to.ms)
     }
 
-    /// Makes a mark keep pace with the line of the present, from one time to another.
+    /// Makes a mark keep pace with the present, from one time to another.
     pub fn growing(self, mark: &mut Mark, from_ms: i64, to_ms: i64) -> &mut Mark {
         if self.is_still() || to_ms <= self.from_ms {
             return mark;
@@ -140,7 +147,7 @@ impl Sweep {
         mark.steadily().during(start, self.share(to_ms).max(start + 0.01))
     }
 
-    /// Makes a mark appear as the line of the present comes to it.
+    /// Makes a mark appear as the present comes to it.
     pub fn at(self, mark: &mut Mark, ms: i64) -> &mut Mark {
         if self.is_still() || ms <= self.from_ms {
             return mark;

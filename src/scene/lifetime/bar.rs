@@ -17,7 +17,7 @@ pub const ROOMY_HEIGHT: f64 = 20.0;
 pub const SLIM_HEIGHT: f64 = 11.0;
 const CROSS_REACH: f64 = 3.5;
 /// From the end of a bar to the middle of its cross.
-pub const CROSS_GAP: f64 = 9.0;
+pub const CROSS_GAP: f64 = 7.0;
 
 #[derive(Clone, Copy)]
 pub struct Bar<'a, 'b> {
@@ -138,8 +138,7 @@ impl Bar<'_, '_> {
             return;
         }
         if let Some(deadline_ms) = step.deadline_ms.filter(|_| has_expired && is_last) {
-            let steps = self.track.until(self.sweep.to);
-            let born = steps[..steps.len() - 1].iter().rposition(Step::is_ending).map_or(0, |index| index + 1);
+            let born = self.track.latest_birth(self.sweep.to);
             self.tick(picture, format!("deadline {} {born}", self.track.id()), "due", deadline_ms);
         }
         let next =

@@ -31,6 +31,10 @@ pub fn gathered<'a>(events: impl Iterator<Item = News<'a>>, is_pair: bool) -> Ve
             if is_alike || is_pair {
                 gathered.pop();
             }
+            // Of keys that die together, the first is the one whose death was foretold.
+            if is_alike && news.step.is_none() {
+                news.track = last.track;
+            }
             // Of two things that the variants do at once, the first side's sets the question.
             if is_pair && !is_alike && last.track.side < news.track.side {
                 news = last;
@@ -64,6 +68,7 @@ impl News<'_> {
             (Event::Wiped(_), _) => "lifetime.wiped",
             (Event::Persisted(_), _) => "lifetime.persisted",
             (Event::Ended(What::Expired { .. }), _) if is_redis => "lifetime.cycle",
+            (Event::Ended(What::Expired { .. }), _) if step.cause == Cause::Command("get") => "lifetime.lazy_get",
             (Event::Ended(What::Expired { .. }), _) => "lifetime.lazy",
             (Event::Ended(What::Evicted { .. }), Some(ms)) if ms > self.moment.ms => "lifetime.evicted_early",
             (Event::Ended(What::Evicted { .. }), _) => "lifetime.evicted",
@@ -109,6 +114,7 @@ pub fn fate(words: &Words, track: &Track, at: Moment) -> Sentence {
         }
         (Event::Ended(What::Evicted { .. }), _) => ("lifetime.fate.evicted", 0),
         (Event::Ended(_), _) => ("lifetime.fate.gone", 0),
+        _ if track.is_down_at(at.ms) => ("lifetime.fate.down", 0),
         (_, Some(deadline_ms)) if deadline_ms < at.ms => ("lifetime.fate.dead", at.ms.saturating_sub(deadline_ms)),
         (_, Some(deadline_ms)) => ("lifetime.fate.alive", deadline_ms - at.ms),
         (_, None) => ("lifetime.fate.permanent", 0),
@@ -116,27 +122,29 @@ pub fn fate(words: &Words, track: &Track, at: Moment) -> Sentence {
     sentence!(words, key, key = track.name(), command = command(last), span = words.span(ms))
 }
 
-/// When nothing has just happened, though so much time may have passed.
-pub fn present(look: Look, rows: &Rows, passed_ms: i64) -> Sentence {
+/// When nothing has just happened, though so much time may have passed. With the key that it is about.
+pub fn present(look: Look, rows: &Rows, passed_ms: i64) -> (Sentence, Option<Bytes>) {
     let (words, now) = (look.words, rows.now());
     if rows.sides.len() == 2 {
         let fates = |track: &Track| fates(words, rows, &track.life.key);
         let differing = rows.tracks.iter().map(fates).find(|[one, other]| one != other);
-        return differing.map_or_else(|| sentence!(words, "lifetime.alike"), |fates| both(words, rows, fates));
+        return (differing.map_or_else(|| sentence!(words, "lifetime.alike"), |fates| both(words, rows, fates)), None);
     }
     let with_deadline = rows.tracks.iter().filter_map(|track| Some((track.deadline_at(now)?, track)));
     match (
         with_deadline.min_by_key(|&(ms, _)| ms),
         rows.tracks.iter().max_by_key(|track| track.life.steps.last().map(|step| track.moment(step))),
     ) {
-        (Some((ms, track)), _) if ms < now.ms => {
-            News { track, step: None, moment: Moment { ms: ms + 1, order: 0 }, keys: 1 }.caption(words, now.ms)
+        (Some((ms, track)), _) if ms < now.ms && !track.is_down_at(now.ms) => {
+            let news = News { track, step: None, moment: Moment { ms: ms + 1, order: 0 }, keys: 1 };
+            (news.caption(words, now.ms), Some(track.life.key.clone()))
         }
         (Some((_, track)), _) | (None, Some(track)) => {
             let opening = if passed_ms > 0 { "lifetime.passed" } else { "lifetime.bars" };
-            sentence!(words, opening, span = words.span(passed_ms)).and(fate(words, track, now))
+            let caption = sentence!(words, opening, span = words.span(passed_ms)).and(fate(words, track, now));
+            (caption, Some(track.life.key.clone()))
         }
-        (None, None) => sentence!(words, "lifetime.empty"),
+        (None, None) => (sentence!(words, "lifetime.empty"), None),
     }
 }
 

@@ -14,6 +14,7 @@ mod track;
 pub(super) use axis::Sweep;
 pub(super) use rows::Rows;
 
+use super::picture::Picture;
 use super::story::{Aside, Beats, Story};
 use super::units::name;
 use super::{Look, read_command, read_line};
@@ -22,7 +23,7 @@ use crate::lab::{advance_line, cli};
 use crate::session::{Action, Stage, Subject, Trial};
 use crate::sim::NodeView;
 use crate::sim::lives::KEYS_NAMED;
-use track::Track;
+pub(super) use track::{Moment, Track, command};
 
 /// Among so many other keys, the cycle takes a while to come to any one of them.
 pub const EXAMPLE: &str = "\
@@ -74,7 +75,10 @@ pub fn tell(look: Look) -> Story {
     let action = match &keys {
         Some(keys) => {
             let rows = Rows::of(look, &sides, keys);
-            buttons.extend((rows.others > 0).then(|| (text!(words, "lifetime.show_all"), Action::Select(None))));
+            buttons.extend(
+                (rows.others > KEYS_NAMED as u64 || rows.others > 0 && look.rows.is_none())
+                    .then(|| (text!(words, "lifetime.show_all"), Action::Select(None))),
+            );
             let action = next_for(look, &rows.tracks);
             rows::tell(&mut beats, look, rows);
             action
@@ -93,6 +97,11 @@ pub fn tell(look: Look) -> Story {
         story.overrule(trouble);
     }
     story
+}
+
+fn blank(look: Look) -> Picture {
+    let sides = if look.session.has_own_pair() { 2.0 } else { 1.0 };
+    Picture::new(look.width, look.height_for(|keys| rows::room_for(keys, sides)))
 }
 
 fn sides(look: Look<'_>) -> Vec<Side<'_>> {
@@ -123,9 +132,13 @@ fn keys_with_rows(look: Look, sides: &[Side]) -> Option<Vec<Bytes>> {
         is_by_name |= (1..=MOST_WRITTEN_BY_NAME).contains(&lives.created_by_name);
     }
     named.iter().for_each(|key| add(&mut all, key));
-    named.truncate(most);
+    let room = look.rows.map_or(most, usize::from).min(most);
+    if (room + 1..=most).contains(&all.len()) {
+        all.iter().for_each(|key| add(&mut named, key));
+    }
+    named.truncate(room);
     match all.len() <= most {
-        true => Some(all),
+        true => Some(if all.len() <= room { all } else { named }),
         false => (is_selected || is_by_name && !named.is_empty() && !page.shows_all_keys).then_some(named),
     }
 }

@@ -6,7 +6,6 @@ use crate::engine::observe::journal::What;
 use crate::scene::picture::{Picture, Spot};
 use crate::scene::typeset::Font;
 use crate::scene::words::Words;
-use crate::sim::CONSOLE;
 use crate::sim::lives::{Event, Step};
 
 pub const LINE_HEIGHT: f64 = 16.0;
@@ -64,8 +63,7 @@ fn wordings(words: &Words, track: &Track, step: &Step, names_client: bool) -> Ve
         Event::Ended(_) => "lifetime.note.deleted",
     };
     let span = words.span(step.deadline_ms.map_or(0, |deadline_ms| deadline_ms.saturating_sub(ms)));
-    let client = track.node.world().name_of(step.client).or(track.node.history().closed_client(step.client));
-    let by = client.filter(|&client| names_client && client != CONSOLE && !plain.is_empty());
+    let by = track.client_of(step).filter(|_| names_client);
     let by = by.map(|client| text!(words, "lifetime.note.by", command = plain, client = client));
     let notes = by.iter().chain([&plain]).map(|command| text!(words, key, command = command, span = span));
     notes.chain((!plain.is_empty() && !step.is_ending()).then(|| plain.clone())).collect()
@@ -77,10 +75,21 @@ impl Bar<'_, '_> {
         let (track, id, steps) = (self.track, self.track.id(), self.track.until(self.sweep.to));
         // The time that a key did not get to live is drawn where the note on its ending would go.
         let is_cut_short = steps.last().is_some_and(|last| last.is_ending() && last.deadline_ms > Some(track.ms(last)));
-        let has_end_note = (!is_cut_short || lines == 0) && self.note_at_end(picture, words, steps);
-        let noted = || steps.iter().enumerate().rev().skip(usize::from(has_end_note)).take(MOST_NOTES);
+        let has_end_note = (!is_cut_short || lines == 0) && self.note_at_end(picture, words, steps, lines);
+        // The notes of a key's earlier lives would pile up over those of this one.
+        let born = track.latest_birth(self.sweep.to);
+        let noted = || steps.iter().enumerate().skip(born).rev().skip(usize::from(has_end_note)).take(MOST_NOTES);
         let x_of = |step: &Step| self.axis.x(track.ms(step)) + if step.is_ending() { CROSS_GAP } else { 0.0 };
         let (mut flags, mut said) = (Vec::<Flag>::new(), Vec::new());
+        let foot = self.y - self.height / 2.0 - if lines > 1 { 7.0 } else { 1.5 };
+        let dead = text!(words, "lifetime.note.dead");
+        if lines > 0 && self.lies_dead() && !self.fits_at_end(picture, &dead, self.axis.x(self.sweep.to.ms) + GAP) {
+            let (x, width) = (self.axis.x(self.sweep.to.ms), Font::Plain.width_of(&dead));
+            let left = (x - OVERHANG).min(picture.width - width);
+            let spot = Spot::from(left, foot - LINE_HEIGHT / 2.0, width + 1.0);
+            self.sweep.at(picture.label(format!("note {id} dead"), "ending dead", spot, &dead), self.sweep.to.ms);
+            flags.push(Flag { x, left, right: left + width, line: 0 });
+        }
         for (nth, step) in noted().filter(|_| lines > 0) {
             let (x, mut wordings) = (x_of(step).min(picture.width), wordings(words, track, step, is_picked));
             // A row among many names only what sets it apart, and a repeated note is cut down to its command.
@@ -100,7 +109,6 @@ impl Bar<'_, '_> {
                 choices.find(|flag| width <= picture.width && !flags.iter().any(|other| flag.clashes(other)))
             };
             let Some((text, flag)) = wordings.iter().find_map(|text| Some((text, place(text)?))) else { continue };
-            let foot = self.y - self.height / 2.0 - if lines > 1 { 7.0 } else { 1.5 };
             let (y, ms) = (foot - (flag.line as f64 + 0.5) * LINE_HEIGHT, track.ms(step));
             let class = match step.event {
                 Event::Ended(_) => ending_class(step),
@@ -118,19 +126,40 @@ impl Bar<'_, '_> {
         }
     }
 
+    fn lies_dead(self) -> bool {
+        let now = self.sweep.to;
+        self.track.deadline_at(now).is_some_and(|ms| ms < now.ms) && !self.track.is_down_at(now.ms)
+    }
+
+    fn fits_at_end(self, picture: &Picture, text: &str, left: f64) -> bool {
+        let former_ms = self.former_deadline_ms().filter(|&ms| self.height >= ROOMY_HEIGHT && ms <= self.axis.end_ms());
+        left + Font::Plain.width_of(text) <= former_ms.map_or(picture.width, |ms| self.axis.x(ms))
+    }
+
     /// To the right of the bar: how it ended, or how far off a deadline is. Returns whether that told of the last step.
-    fn note_at_end(self, picture: &mut Picture, words: &Words, steps: &[Step]) -> bool {
+    fn note_at_end(self, picture: &mut Picture, words: &Words, steps: &[Step], lines: usize) -> bool {
         let (Some(last), now_ms) = (steps.last(), self.sweep.to.ms) else { return false };
         let (id, ms) = (format!("verdict {} {}", self.track.id(), steps.len()), self.track.ms(last));
+        // With a line above the bar, the full words go there instead.
+        let or_short = |text: String, short: &str, left| match lines > 0 || self.fits_at_end(picture, &text, left) {
+            true => text,
+            false => text!(words, short),
+        };
         let (class, text, left) = match self.track.deadline_at(self.sweep.to) {
             _ if last.is_ending() => {
-                let text = wordings(words, self.track, last, false).swap_remove(0);
-                (ending_class(last), text, self.axis.x(ms) + CROSS_GAP + GAP + 2.0)
+                let (mut text, left) =
+                    (wordings(words, self.track, last, false).swap_remove(0), self.axis.x(ms) + CROSS_GAP + GAP);
+                if matches!(last.event, Event::Ended(What::Expired { .. })) {
+                    text = or_short(text, "lifetime.note.expired", left);
+                }
+                (ending_class(last), text, left)
+            }
+            _ if self.track.is_down_at(now_ms) => {
+                ("aside-note muted", text!(words, "lifetime.note.down"), self.axis.x(now_ms) + GAP)
             }
             Some(deadline_ms) if deadline_ms < now_ms => {
-                let (text, left) = (text!(words, "lifetime.note.dead"), self.axis.x(now_ms) + GAP);
-                let fits = left + Font::Plain.width_of(&text) <= picture.width;
-                ("ending dead", if fits { text } else { text!(words, "lifetime.note.dead_short") }, left)
+                let left = self.axis.x(now_ms) + GAP;
+                ("ending dead", or_short(text!(words, "lifetime.note.dead"), "lifetime.note.dead_short", left), left)
             }
             Some(deadline_ms) if deadline_ms > self.axis.end_ms() => {
                 let text = text!(words, "lifetime.note.far", span = words.span(deadline_ms - now_ms));
@@ -140,9 +169,7 @@ impl Bar<'_, '_> {
             Some(_) => return false,
             None => ("aside-note muted", text!(words, "lifetime.note.forever"), self.axis.x(now_ms) + GAP + 2.0),
         };
-        let width = Font::Plain.width_of(&text);
-        let former_ms = self.former_deadline_ms().filter(|&ms| self.height >= ROOMY_HEIGHT && ms <= self.axis.end_ms());
-        let fits = left + width <= former_ms.map_or(picture.width, |ms| self.axis.x(ms));
+        let (width, fits) = (Font::Plain.width_of(&text), self.fits_at_end(picture, &text, left));
         if fits {
             let id = format!("{id} {}", text.len() * usize::from(class != "aside-note alive"));
             let mark = picture.label(id, class, Spot::from(left, self.y, width + 1.0), &text);
@@ -183,6 +210,7 @@ impl Bar<'_, '_> {
                 }
             }
         }
+        let born_ms = track.ms(&track.life.steps[track.latest_birth(to)]);
         for (nth, stretch) in track.stretches(to).iter().enumerate().rev().filter(|(_, it)| it.to_ms > it.from_ms) {
             let (key, class) = match stretch.state {
                 State::Alive => ("lifetime.was_alive", "aside-note alive"),
@@ -190,6 +218,11 @@ impl Bar<'_, '_> {
                 State::Dead => ("lifetime.was_dead", "aside-note dead"),
             };
             let text = text!(words, key, span = words.span(stretch.to_ms - stretch.from_ms));
+            // Words that are much wider than their stretch would seem to be about its neighbours too.
+            let room = self.axis.x(stretch.to_ms) - self.axis.x(stretch.from_ms) + 2.0 * GAP;
+            if stretch.from_ms < born_ms || stretch.state != State::Dead && Font::Plain.width_of(&text) > room {
+                continue;
+            }
             let id = format!("length {id} {nth} {:?}", stretch.state);
             write(id, class, text, (stretch.from_ms, stretch.to_ms), stretch.to_ms);
         }

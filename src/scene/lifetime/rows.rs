@@ -5,13 +5,15 @@ use super::bar::{Bar, ROOMY_HEIGHT, SLIM_HEIGHT};
 use super::captions::{self, News};
 use super::notes::LINE_HEIGHT;
 use super::track::{Moment, Track};
-use super::{Side, began_ms};
+use super::{Side, began_ms, blank};
 use crate::engine::Bytes;
 use crate::scene::Look;
+use crate::scene::mark::{Mark, Shape};
 use crate::scene::picture::{Picture, Spot};
 use crate::scene::story::{Beats, Pace};
 use crate::scene::typeset::Font;
 use crate::scene::units::count;
+use crate::scene::words::Sentence;
 use crate::sim::lives::Event;
 use std::rc::Rc;
 
@@ -22,6 +24,10 @@ const SLIM_ROW: f64 = 19.0;
 const ROOMY_ROW: f64 = 92.0;
 const NOT_SHOWN_HEIGHT: f64 = 13.0;
 const TALLEST_ROW: f64 = 134.0;
+/// The least row with two lines of notes.
+const SNUG_ROW: f64 = 66.0;
+/// How much is left of a bar that the caption is not about.
+const ASIDE_OPACITY: f64 = 0.35;
 /// A key that is deleted within this share of the axis after its deadline needs no beat for lying dead.
 const BRIEFLY_DEAD: i64 = 40;
 
@@ -32,6 +38,20 @@ pub struct Rows<'a> {
     /// The keys in memory that have no row.
     pub others: u64,
     pub picked: Option<Bytes>,
+}
+
+/// The height that so many keys need, on each of one or two sides.
+pub fn room_for(keys: f64, sides: f64) -> f64 {
+    let titles = if sides > 1.0 { sides * SLIM_ROW } else { NOT_SHOWN_HEIGHT };
+    titles + (keys * sides * SNUG_ROW).max(ROOMY_ROW) + 4.0 + AXIS_HEIGHT
+}
+
+/// Its words stay as easy to read as any muted text.
+fn set_aside(mark: &mut Mark) {
+    match mark.shape {
+        Shape::Text { .. } => mark.class = "muted",
+        _ => mark.opacity = ASIDE_OPACITY,
+    }
 }
 
 impl<'a> Rows<'a> {
@@ -68,7 +88,11 @@ impl<'a> Rows<'a> {
                     Some(next_ms) => next_ms.saturating_sub(*deadline_ms) > self.axis.span_ms / BRIEFLY_DEAD,
                     None => *deadline_ms < now_ms,
                 };
-                if let Some(ms) = track.deadline_after(index).filter(is_noticed).filter(|&ms| ms >= moment.ms) {
+                if let Some(ms) = track
+                    .deadline_after(index)
+                    .filter(is_noticed)
+                    .filter(|&ms| ms >= moment.ms && !track.is_down_at(ms))
+                {
                     events.push(News { track, step: None, moment: Moment { ms: ms + 1, order: 0 }, keys: 1 });
                 }
             }
@@ -77,12 +101,19 @@ impl<'a> Rows<'a> {
         events
     }
 
-    /// Between `top` and `bottom`, axis and all.
-    pub fn draw(&self, picture: &mut Picture, look: Look, (mut top, bottom): (f64, f64), sweep: Sweep) {
+    /// Between `top` and `bottom`, axis and all. If the caption is about one key, the others are set aside.
+    pub fn draw(
+        &self,
+        picture: &mut Picture,
+        look: Look,
+        (mut top, bottom): (f64, f64),
+        sweep: Sweep,
+        about: Option<&Bytes>,
+    ) {
         let (words, is_pair, floor) = (look.words, self.sides.len() == 2, bottom - AXIS_HEIGHT);
         let is_alone = self.tracks.iter().all(|track| track.life.key == self.tracks[0].life.key);
         let widest = self.tracks.iter().map(|track| Font::Mono.width_of(&track.name())).fold(0.0, f64::max);
-        let name_room = if is_alone && !look.is_wide() { 0.0 } else { widest.min(0.26 * picture.width) };
+        let name_room = widest.min(0.26 * picture.width);
         let axis = self.axis.between(if name_room > 0.0 { name_room + 14.0 } else { 6.0 }, picture.width - 8.0);
         if self.others > 0 && !is_pair {
             let (spot, text) =
@@ -94,7 +125,7 @@ impl<'a> Rows<'a> {
         let is_picked = |track: &Track| self.picked.as_ref() == Some(&track.life.key);
         let is_slim = |track: &Track| self.picked.is_some() && !is_picked(track);
         let slim = self.tracks.iter().filter(|track| is_slim(track)).count();
-        let titles = if is_pair { 2.0 } else { f64::from(u8::from(name_room == 0.0)) } * SLIM_ROW;
+        let titles = if is_pair { 2.0 * SLIM_ROW } else { 0.0 };
         let room = floor - top - 4.0 - titles - slim as f64 * SLIM_ROW;
         let full = (self.tracks.len() - slim).max(1) as f64;
         let height = (room / full).min(if slim > 0 || is_pair { ROOMY_ROW + LINE_HEIGHT / 2.0 } else { TALLEST_ROW });
@@ -103,14 +134,11 @@ impl<'a> Rows<'a> {
         let mut y = top + spare / 3.0;
         axis.draw(picture, words, 0, (y + if titles > 0.0 { SLIM_ROW } else { 2.0 }, floor), sweep);
         for (nth, track) in self.tracks.iter().enumerate() {
-            if titles > 0.0 && (nth == 0 || self.tracks[nth - 1].side != track.side) {
+            let starts_side = nth == 0 || self.tracks[nth - 1].side != track.side;
+            if let Some(label) = self.sides[track.side].label.filter(|_| starts_side) {
                 y += if nth > 0 { spare / 2.0 } else { 0.0 };
                 let (spot, id) = (Spot::from(0.0, y + SLIM_ROW / 2.0, picture.width), format!("side {}", track.side));
-                match self.sides[track.side].label {
-                    Some(label) => picture.write(id, "aside-note", Font::Bold, spot, label),
-                    None => picture.write(id, "aside-note", Font::Mono, spot, &track.name()),
-                }
-                .selecting(&track.life.key);
+                picture.write(id, "aside-note", Font::Bold, spot, label).selecting(&track.life.key);
                 y += SLIM_ROW;
             }
             let (row, id) = (if is_slim(track) { slim_height } else { height }, track.id());
@@ -122,10 +150,8 @@ impl<'a> Rows<'a> {
             };
             let bar = Bar { track, axis, sweep, y: y + row - below - thickness / 2.0, height: thickness };
             picture.panel(format!("lane {id}"), "lane", (0.0, y), (picture.width, y + row)).selecting(&track.life.key);
-            if name_room > 0.0 {
-                let spot = Spot::from(0.0, bar.y, name_room + 0.1);
-                picture.write(format!("name {id}"), "", Font::Mono, spot, &track.name()).selecting(&track.life.key);
-            }
+            let (first_mark, spot) = (picture.marks.len(), Spot::from(0.0, bar.y, name_room + 0.1));
+            picture.write(format!("name {id}"), "", Font::Mono, spot, &track.name()).selecting(&track.life.key);
             bar.draw(picture);
             if look.shows("notes") || look.shows("life") {
                 let above = row - below - thickness;
@@ -138,6 +164,9 @@ impl<'a> Rows<'a> {
                 if row >= ROOMY_ROW {
                     bar.measure(picture, words);
                 }
+            }
+            if about.is_some_and(|key| *key != track.life.key) {
+                picture.marks[first_mark..].iter_mut().for_each(set_aside);
             }
             let name = self.sides[track.side].label.map_or(track.name(), |label| format!("{label}, {}", track.name()));
             picture.tell(name, captions::fate(words, track, sweep.to).text());
@@ -153,24 +182,27 @@ pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, rows: Rows<'a>) {
     let (rows, session) = (Rc::new(rows), look.session);
     let (now, is_pair, events) = (rows.now(), rows.sides.len() == 2, rows.events());
     let began_ms = began_ms(look, rows.sides[0]);
-    let mut add = |caption, sweep: Sweep| {
-        let rows = rows.clone();
+    // Two rows can be taken in at once. Among more, the eye is led to one.
+    let mut add = |(caption, about): (Sentence, Option<Bytes>), sweep: Sweep| {
+        let (rows, about) = (rows.clone(), about.filter(|_| rows.tracks.len() > 2 && !is_pair));
         let draw = move || {
-            let mut picture = look.blank();
-            rows.draw(&mut picture, look, (0.0, look.height()), sweep);
+            let mut picture = blank(look);
+            let bottom = picture.height;
+            rows.draw(&mut picture, look, (0.0, bottom), sweep, about.as_ref());
             picture
         };
         beats.add(caption, draw).paced(if sweep.is_still() { Pace::Full } else { Pace::Sweep });
     };
     let still = Sweep { from_ms: now.ms, to: now };
     if let Some(key) = &rows.picked {
-        return add(captions::history(look, &rows, key), still);
+        return add((captions::history(look, &rows, key), Some(key.clone())), still);
     }
     let Some(mut from_ms) = began_ms else {
         // While time runs, what has just happened stays long enough to be read.
         let is_recent = |news: &&News| session.player.is_playing() && now.ms - news.moment.ms < rows.axis.span_ms / 5;
-        let latest = events.last().filter(is_recent).map(|news| news.caption(look.words, now.ms));
-        return add(latest.unwrap_or_else(|| captions::present(look, &rows, 0)), still);
+        let latest = events.last().filter(is_recent).map(|news| (news.caption(look.words, now.ms), None));
+        let (caption, about) = latest.unwrap_or_else(|| captions::present(look, &rows, 0));
+        return add((caption, about.filter(|_| !session.player.is_playing())), still);
     };
     let is_news = |news: &News| match news.step {
         _ if news.moment.ms != from_ms => news.moment.ms > from_ms,
@@ -196,7 +228,8 @@ pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, rows: Rows<'a>) {
     for (nth, &news) in told.iter().enumerate() {
         let to = if nth + 1 == told.len() && !is_pair { now } else { shown_at(news) };
         let label = rows.sides[news.track.side].label.filter(|_| news.keys == 1);
-        add(captions::labelled(look.words, label, news.caption(look.words, to.ms)), Sweep { from_ms, to });
+        let caption = captions::labelled(look.words, label, news.caption(look.words, to.ms));
+        add((caption, Some(news.track.life.key.clone())), Sweep { from_ms, to });
         from_ms = to.ms;
     }
     if is_pair || told.is_empty() {

@@ -4,8 +4,9 @@ use crate::engine::Bytes;
 use crate::engine::commands::title;
 use crate::engine::observe::journal::Cause;
 use crate::scene::units::name;
-use crate::sim::NodeView;
 use crate::sim::lives::{Event, Life, Step};
+use crate::sim::{CONSOLE, NodeView};
+use std::ops::Range;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -30,6 +31,7 @@ pub enum State {
     Dead,
 }
 
+#[derive(Clone, Copy)]
 pub struct Stretch {
     pub state: State,
     pub from_ms: i64,
@@ -114,7 +116,38 @@ impl<'a> Track<'a> {
             }
             stretches.extend(died_ms.map(|from_ms| Stretch { state: State::Dead, from_ms, to_ms }));
         }
-        stretches
+        let Some(outage) = self.outage().filter(|outage| !outage.is_empty()) else { return stretches };
+        let exists = steps.last().is_some_and(|step| !step.is_ending());
+        let parts = |whole: Stretch| {
+            let before = Stretch { to_ms: whole.to_ms.min(outage.start), ..whole };
+            let after = Stretch { from_ms: whole.from_ms.max(outage.end), ..whole };
+            let goes_on = whole.to_ms > outage.end || exists && whole.to_ms == outage.end;
+            [(whole.from_ms <= outage.start).then_some(before), goes_on.then_some(after)]
+        };
+        stretches.into_iter().flat_map(parts).flatten().collect()
+    }
+
+    /// When its server was last down, and so had nothing in memory.
+    fn outage(&self) -> Option<Range<i64>> {
+        let server = self.node.server();
+        let stop = server.disk.last_stop?;
+        Some(server.wall_ms(stop.at_us)..stop.start.map_or(i64::MAX, |(at_us, ..)| server.wall_ms(at_us)))
+    }
+
+    pub fn is_down_at(&self, ms: i64) -> bool {
+        self.outage().is_some_and(|outage| outage.contains(&ms))
+    }
+
+    /// Where its latest life begins among the steps up to a moment.
+    pub fn latest_birth(&self, moment: Moment) -> usize {
+        let earlier = self.until(moment).split_last().map_or(&[][..], |(_, earlier)| earlier);
+        earlier.iter().rposition(Step::is_ending).map_or(0, |index| index + 1)
+    }
+
+    /// The client that took a step, unless it is the reader's own console.
+    pub fn client_of(&self, step: &Step) -> Option<&str> {
+        let client = self.node.world().name_of(step.client).or(self.node.history().closed_client(step.client));
+        client.filter(|&client| client != CONSOLE && !command(step).is_empty())
     }
 }
 

@@ -204,8 +204,8 @@ impl<'a> Cx<'a> {
             .then(|| (scene::topology::why_down(self.words, server), Some(start)))
     }
 
-    pub(super) fn story(self, figure: Figure, teller: &Teller, width: f64, layers: &'a [String]) -> Story<'a> {
-        let mut story = (teller.tell)(Look { width, layers, ..self.look() });
+    pub(super) fn story(self, figure: Figure, teller: &Teller, look: Look<'a>) -> Story<'a> {
+        let mut story = (teller.tell)(look);
         if let Some((caption, action)) = self.overruling(figure) {
             story.overrule(caption);
             story.action = action.unwrap_or(story.action);

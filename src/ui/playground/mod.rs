@@ -9,7 +9,6 @@ use super::scene::{Scene, Telling};
 use super::store::use_redraws;
 use super::words::Words;
 use super::{Action, Cx, Figure, Opening, Store, figures};
-use crate::scene::WIDE;
 use std::rc::Rc;
 use tabs::Tabs;
 use yew::prelude::*;
@@ -36,7 +35,7 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
         None => "lab playground",
     };
     let teller = &figures::row(figure).teller;
-    let story = cx.story(figure, teller, WIDE, &[]);
+    let story = cx.story(figure, teller, cx.look());
     let beat = &story.beats[story.index_at(session.playhead(figure).cue)];
     let shown = html!(<Scene key={figure.name} store={props.store.clone()} words={props.words.clone()} {figure} {teller} held_to={None} card_controls={None} />);
     let sentence = Html::from(beat.caption.clone());
@@ -66,7 +65,7 @@ pub fn next_beat(store: &Rc<Store>, words: &Words, is_forward: bool) -> Option<A
     let session = store.session();
     let (cx, figure) = (Cx { session: &session, store, words, held_to: None }, session.page.figure);
     let teller = &figures::row(figure).teller;
-    let (story, playhead) = (cx.story(figure, teller, WIDE, &[]), session.playhead(figure));
+    let (story, playhead) = (cx.story(figure, teller, cx.look()), session.playhead(figure));
     let index = story.index_at(playhead.cue);
     let next = index.checked_add_signed(if is_forward { 1 } else { -1 }).filter(|&next| next < story.beats.len())?;
     Some(Telling { figure, story: &story, playhead, index }.go_to(next, false))

@@ -9,6 +9,7 @@ use super::controls::{div, element, fold, group};
 use super::figures::{More, Teller};
 use super::store::use_redraws;
 use super::{Authored, Cx, Store};
+use crate::scene::Look;
 use crate::scene::picture::Picture;
 use crate::scene::story::Story;
 use crate::scene::words::Words;
@@ -59,7 +60,8 @@ pub fn Scene(props: &SceneProps) -> Html {
     let cx = Cx { session: &session, store: &props.store, words, held_to: props.held_to };
     let authored = &*props.authored;
     let layers = authored.layers_among(props.teller.layers);
-    let story = cx.story(figure, props.teller, room.width, &layers);
+    let story =
+        cx.story(figure, props.teller, Look { width: room.width, layers: &layers, rows: authored.rows, ..cx.look() });
     let own_caption = cx.authored_caption(authored).filter(|_| props.leads);
     let playhead = session.playhead(figure);
     let telling = Telling { figure, story: &story, playhead, index: story.index_at(playhead.cue) };
@@ -85,7 +87,7 @@ pub fn Scene(props: &SceneProps) -> Html {
     let caption = html! {
         // While time or long work runs, the caption changes too often to be read aloud.
         <p class="sentence" part="caption" aria-live={if is_changing { "off" } else { "polite" }}>
-            {own_caption.unwrap_or_else(|| beat.caption.clone().into())}
+            {own_caption.unwrap_or_else(|| super::words::caption(beat.caption.clone()))}
         </p>
     };
     let caption = match &authored.caption {

@@ -4,6 +4,7 @@ use super::host::{GifWriter, Order, describe};
 use super::swatch::{Swatch, empty_stage};
 use super::task::{Leash, Task};
 use super::{Shared, button};
+use crate::scene::Look;
 use crate::scene::story::Story;
 use crate::session::{Figure, Session};
 use crate::share::film::{Camera, Film};
@@ -49,7 +50,8 @@ struct Lens<'a> {
 impl Camera for Lens<'_> {
     fn story<'a>(&'a self, session: &'a Session) -> Story<'a> {
         let cx = Cx { session, store: &self.shared.store, words: &self.shared.words, held_to: None };
-        let mut story = cx.story(self.figure, &figures::row(self.figure).teller, STAGE_WIDTH, &self.layers);
+        let look = Look { width: STAGE_WIDTH, layers: &self.layers, ..cx.look() };
+        let mut story = cx.story(self.figure, &figures::row(self.figure).teller, look);
         story.action.1 = cx.routed(self.figure, story.action.1);
         story
     }

@@ -85,6 +85,7 @@ export function readElement(element) {
     lang: element.closest("[lang]")?.getAttribute("lang")?.trim() || undefined,
     view: text("view"),
     show: text("show"),
+    rows: checked("rows", (value) => /^[1-9]\d?$/.test(value), "embed.bad_rows"),
     controls: checked("controls", (value) => value === "none", "embed.bad_controls"),
     caption: caption?.textContent?.trim().replace(/\s+/g, " "),
     steps: limited(stepLines, MAX_STEPS, "embed.many_steps").join("\n") || undefined,

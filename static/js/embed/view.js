@@ -120,7 +120,7 @@ export class View {
       if (run.needsOpening(sharers(key))) run.open(sharers(key));
       showFields(this.#element);
       const [isShared, { figure, series, buttons, show, caption, steps }] = [key !== this.#element, spec];
-      const authored = { buttons, show, caption, steps, isBare: spec.controls === "none", hasInputs: Boolean(spec.inputs), isShared };
+      const authored = { buttons, show, rows: spec.rows ? Number(spec.rows) : undefined, caption, steps, isBare: spec.controls === "none", hasInputs: Boolean(spec.inputs), isShared };
       this.#mount(run, { figure, key: spec.key, node: isShared ? spec.node : undefined, series, ...authored });
       endUnusedRuns();
     } catch (error) {

@@ -199,7 +199,7 @@ export class Router {
       }
     };
     const buttons = (this.link.buttons ?? []).map(({ label, lines }) => button(label, () => run(lines)));
-    if (link.inputs || link.steps || link.show || link.caption !== undefined) {
+    if (link.inputs || link.steps || link.show || link.rows || link.caption !== undefined) {
       const asWritten = element("a", { href: `embed.html#?${location.hash.replace(/^[^?]*\?/, "")}` }, this.#text("route.as_written"));
       this.#notices.show("authored", "status", this.#text("route.authored"), asWritten);
     }

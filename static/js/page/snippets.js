@@ -48,7 +48,7 @@ const figureAt = async (page, spec) => `${new URL("embed.html", page)}#?${await 
  * @param {Spec} spec
  */
 export function linkToEdited(page, spec) {
-  const isEdited = [spec.show, spec.controls, spec.caption, spec.steps, spec.inputs].some((part) => part !== undefined);
+  const isEdited = [spec.show, spec.rows, spec.controls, spec.caption, spec.steps, spec.inputs].some((part) => part !== undefined);
   return isEdited && page.pathname.endsWith("/index.html") ? figureAt(page, spec) : linkTo(page, spec);
 }
 
@@ -56,12 +56,12 @@ export function linkToEdited(page, spec) {
  * @param {URL} page
  * @param {Spec} spec
  */
-export function elementFor(page, { lesson, figure, seed, startMs, key, node, series, lang, theme, view, show, controls, caption, steps, inputs = [], script = "", buttons = [], variants = [] }) {
+export function elementFor(page, { lesson, figure, seed, startMs, key, node, series, lang, theme, view, show, rows, controls, caption, steps, inputs = [], script = "", buttons = [], variants = [] }) {
   const loader = `<script type="module"${attributes({ src: new URL("embed.js", page).href })}></script>`;
   if (lesson) return `${loader}\n<keyspace-lab${attributes({ lesson, seed, lang })}></keyspace-lab>`;
   return [
     loader,
-    `<keyspace-lab${attributes({ figure, seed, start: startMs, key, node, series, lang, theme, view, show, controls })}>`,
+    `<keyspace-lab${attributes({ figure, seed, start: startMs, key, node, series, lang, theme, view, show, rows, controls })}>`,
     ...(caption === undefined ? [] : [`<p slot="caption">${escapeText(caption)}</p>`]),
     ...inputs.map(labelled),
     `<pre>\n${escapeText(script)}${script && "\n"}</pre>`,

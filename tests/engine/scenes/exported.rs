@@ -39,7 +39,14 @@ struct Lens(fn(Look) -> Story, &'static Words, Vec<String>);
 
 impl Camera for Lens {
     fn story<'a>(&'a self, session: &'a Session) -> Story<'a> {
-        self.0(Look { session, node: session.world().here(), words: self.1, width: STAGE_WIDTH, layers: &self.2 })
+        self.0(Look {
+            session,
+            node: session.world().here(),
+            words: self.1,
+            width: STAGE_WIDTH,
+            layers: &self.2,
+            rows: None,
+        })
     }
 }
 

@@ -16,7 +16,14 @@ const ROUNDED: usize = usize::MAX;
 
 impl Reader {
     fn look(&self) -> Look<'_> {
-        Look { session: &self.session, node: self.session.world().here(), words: &ENGLISH, width: 660.0, layers: &[] }
+        Look {
+            session: &self.session,
+            node: self.session.world().here(),
+            words: &ENGLISH,
+            width: 660.0,
+            layers: &[],
+            rows: None,
+        }
     }
 
     fn tries(&mut self, trial: impl Fn(Look) -> (String, Action)) -> Vec<Seen> {

@@ -260,7 +260,8 @@ fn any_choice_of_layers_is_laid_out_and_keeps_one_height() {
             let chosen = all.iter().enumerate().filter(|(nth, _)| choice >> nth & 1 == 1);
             let layers: Vec<String> = chosen.map(|(_, &layer)| layer.to_owned()).collect();
             let (session, name) = (&reader.session, figure.0.name);
-            let look = Look { session, node: session.world().here(), words: &ENGLISH, width, layers: &layers };
+            let look =
+                Look { session, node: session.world().here(), words: &ENGLISH, width, layers: &layers, rows: None };
             let pictures: Vec<Picture> = figure.1(look).beats.iter().map(|beat| beat.picture()).collect();
             for picture in &pictures {
                 assert_eq!(faults(picture), [""; 0], "{name} with {layers:?} at {width}");

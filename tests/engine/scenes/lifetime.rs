@@ -1,11 +1,14 @@
 //! The lifetime and why figures, and the lives that they are drawn from.
 
-use super::{LIFETIME, Reader, Seen, WHY, kinds};
+use super::layout::{WIDTHS, faults};
+use super::{DICTS, ENGLISH, KOREAN, LIFETIME, Reader, Seen, WHY, kinds};
 use crate::session::act;
 use keyspace_lab::scene::lifetime::JITTER_VARIANTS;
 use keyspace_lab::scene::mark::Mark;
 use keyspace_lab::scene::motion::between;
-use keyspace_lab::session::{Action, Opening};
+use keyspace_lab::scene::units::quantities;
+use keyspace_lab::scene::{Look, console};
+use keyspace_lab::session::{About, Action, Opening, Subject, Vantage};
 use keyspace_lab::sim::lives::{KEYS_SAMPLED, SPANS_MS};
 
 /// Every life that is kept ends as the server has it, and the last beat has a bar for each row's key that exists.
@@ -59,7 +62,7 @@ fn two_presses_of_the_example_give_five_keys_five_fates() {
     let mut reader = Reader::of_example(&LIFETIME);
     assert_eq!(kinds(&reader.presses()), ["lifetime.died", "lifetime.cycle"]);
     let beats = reader.presses();
-    assert_eq!(kinds(&beats), ["lifetime.lazy"]);
+    assert_eq!(kinds(&beats), ["lifetime.lazy_get"]);
     for note in
         ["evicted with 25 s left", "SET wiped its TTL", "GETEX renewed its TTL", "GET found it", "the cycle found it"]
     {
@@ -180,9 +183,100 @@ fn pressing_a_bar_of_a_crowd_gives_its_history_and_a_way_back() {
 }
 
 #[test]
-fn why_shows_the_ending_and_the_counter_that_it_moved() {
-    let seen = Reader::of_example(&WHY).presses().pop().unwrap();
-    assert_eq!(seen.caption, "cart:17 expired 80ms after its deadline, when the active cycle found it.");
-    assert!(notes(&seen).contains(&"SET from checkout wiped its TTL"), "{:?}", notes(&seen));
-    assert_eq!((seen.text("expired_keys"), seen.text("moved")), ("expired_keys:1", "+1 for this key"));
+fn why_leads_with_the_cause_and_shows_the_counter_that_it_moved() {
+    let [due, seen] = &Reader::of_example(&WHY).presses()[..] else { panic!("two beats") };
+    assert_eq!((&*due.kind, due.text("expired_keys")), ("why.due", "expired_keys:0"));
+    assert_eq!(
+        seen.caption,
+        "cart:17 expired early, because EXPIRE from the client “checkout” cut its TTL from 60 min to 10 s. \
+         Redis deleted it 80 ms after the deadline."
+    );
+    assert!(notes(seen).contains(&"EXPIRE from checkout, TTL 10 s"), "{:?}", notes(seen));
+    assert_eq!((seen.text("expired_keys"), seen.text("moved")), ("expired_keys:1", "← includes this key"));
+}
+
+#[test]
+fn a_renewed_key_did_not_expire_early() {
+    let seen = Reader::after(&WHY, "SET k v EX 5; LAB ADVANCE 3s; EXPIRE k 4; LAB ADVANCE 9s").sees().pop().unwrap();
+    assert_eq!((&*seen.kind, seen.numbers()[0]), ("why.ran_out why.cycle", 4));
+}
+
+#[test]
+fn each_caption_of_the_example_leads_to_one_row() {
+    let mut reader = Reader::of_example(&LIFETIME);
+    let beats: Vec<Seen> = [reader.sees(), reader.presses(), reader.presses()].into_iter().flatten().collect();
+    for (beat, key) in beats.iter().zip(["otp:7", "otp:7", "otp:8", "otp:7"]) {
+        let names = beat.picture.marks.iter().filter(|mark| mark.id.starts_with("name ") && mark.class != "muted");
+        assert_eq!(names.map(Mark::text).collect::<Vec<_>>(), [key]);
+        assert!(beat.caption.contains(key), "{}", beat.caption);
+    }
+}
+
+#[test]
+fn a_phone_still_says_that_a_dead_key_is_in_memory() {
+    let mut reader = Reader::of_example(&LIFETIME);
+    reader.presses();
+    let picture = reader.story(&ENGLISH, WIDTHS[0]).beats[0].picture();
+    assert_eq!(picture.marks.iter().filter(|mark| mark.text() == "dead, still in memory").count(), 2);
+}
+
+#[test]
+fn a_bar_stops_while_its_server_is_down() {
+    let mut reader = Reader::after(&LIFETIME, "SET k v; SAVE; LAB ADVANCE 4s; SHUTDOWN NOSAVE; LAB ADVANCE 4s");
+    let down = reader.sees().pop().unwrap();
+    let elapsed = down.mark("present 0").unwrap().at.0 - down.mark("axis 0").unwrap().at.0;
+    assert!((elapsed / width(down.all("stretch")[0]) - 2.0).abs() < 0.01);
+    let up = reader.types("LAB RESTART; LAB ADVANCE 2s").pop().unwrap();
+    let [before, after] = up.all("stretch")[..] else { panic!("a gap between two stretches") };
+    assert!((width(before) / width(after) - 2.0).abs() < 0.01);
+}
+
+#[test]
+fn a_link_carries_show_all_keys() {
+    let mut reader = Reader::of_example(&LIFETIME);
+    act(&mut reader.session, Action::Select(None));
+    let (seen, vantage) = (reader.sees().pop().unwrap(), Vantage::parse(&reader.session.vantage().to_string()));
+    act(&mut reader.session, Action::open(Opening { vantage, ..Opening::example(&LIFETIME.0) }));
+    assert_eq!(reader.sees().pop().unwrap().caption, seen.caption);
+    assert!(seen.count("lane") > 7);
+}
+
+#[test]
+fn the_consoles_first_press_ends_on_a_nil() {
+    static CONSOLE: super::Figure = super::Figure(
+        About { name: console::NAME, example: console::EXAMPLE, subject: Subject::Commands },
+        console::tell,
+    );
+    let mut reader = Reader::of_example(&CONSOLE);
+    assert_eq!(kinds(&reader.presses()), ["why.ran_out console.gone"]);
+    assert_eq!(reader.session.world().server().stats().misses, 1);
+}
+
+#[test]
+fn few_rows_make_a_short_stage_that_keeps_its_height_whatever_comes() {
+    let lines = "SET a 1 EX 5; SET b 1 EX 9; SET a 2; LAB ADVANCE 12s; MSET c 1 d 1 e 1 f 1 g 1; GET c; SCAN 0; \
+                 LAB FILL 300 TTL 5s; LAB ADVANCE 9s";
+    for (figure, layers) in [(&LIFETIME, vec![]), (&DICTS, vec![]), (&DICTS, vec!["deadlines".to_owned()])] {
+        let (mut reader, mut heights) = (Reader::after(figure, "PING"), std::collections::HashMap::new());
+        for line in lines.split("; ") {
+            reader.types(line);
+            for (rows, width, words) in
+                [(1, 302.0, &*ENGLISH), (2, 302.0, &*KOREAN), (1, 660.0, &*KOREAN), (2, 660.0, &*ENGLISH)]
+            {
+                let (session, node) = (&reader.session, reader.session.world().here());
+                let look = Look { session, node, words, width, layers: &layers, rows: Some(rows) };
+                for picture in figure.1(look).beats.iter().map(|beat| beat.picture()) {
+                    assert_eq!(faults(&picture), [""; 0], "{} after {line}, {rows} rows at {width}", figure.0.name);
+                    assert_eq!(*heights.entry((rows, width as u32)).or_insert(picture.height), picture.height);
+                    assert!(picture.height < 0.75 * look.height());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_number_stays_with_its_unit() {
+    let parts = quantities("키 2.5 s, 3 sets and 1,200 MB");
+    assert_eq!(parts[..4], [("키 ", false), ("2.5 s", true), (", 3 sets and ", false), ("1,200 MB", true)]);
 }

@@ -107,7 +107,14 @@ impl Reader {
     }
 
     pub fn story(&self, words: &'static Words, width: f64) -> Story<'_> {
-        (self.figure.1)(Look { session: &self.session, node: self.session.world().here(), words, width, layers: &[] })
+        (self.figure.1)(Look {
+            session: &self.session,
+            node: self.session.world().here(),
+            words,
+            width,
+            layers: &[],
+            rows: None,
+        })
     }
 
     pub fn sees(&self) -> Vec<Seen> {

@@ -5,6 +5,7 @@ use crate::scene::Look;
 use crate::scene::lifetime::Side;
 use crate::scene::lifetime::axis::{AXIS_HEIGHT, Axis, Sweep};
 use crate::scene::lifetime::bar::Bar;
+use crate::scene::lifetime::blank;
 use crate::scene::mark::Shape;
 use crate::scene::picture::{Picture, Spot};
 use crate::scene::typeset::Font;
@@ -15,7 +16,7 @@ const SIDE_GAP: f64 = 28.0;
 
 impl Crowd<'_> {
     pub fn draw(&self, look: Look, sweep: Sweep) -> Picture {
-        let (mut picture, sides) = (look.blank(), self.sides.len() as f64);
+        let (mut picture, sides) = (blank(look), self.sides.len() as f64);
         let (width, height) = (picture.width, picture.height);
         for side in 0..self.sides.len() {
             let nth = side as f64;
@@ -47,7 +48,12 @@ impl Crowd<'_> {
         let title = text!(words, if is_all { "lifetime.all_keys" } else { "lifetime.sample" }, n = shown);
         let spot = Spot::from(axis.left, top + 8.0, axis.right - axis.left);
         match label {
-            Some(label) => _ = picture.title(format!("side {side}"), spot, label),
+            Some(label) => {
+                let room = axis.right - picture.title(format!("side {side}"), spot, label).bounds().1.0 - 12.0;
+                if shown > 0 && Font::Plain.width_of(&title) <= room {
+                    picture.label(format!("sample {side}"), "muted", Spot::until(axis.right, top + 8.0, room), &title);
+                }
+            }
             None if shown > 0 => _ = picture.label(format!("sample {side}"), "muted", spot, &title),
             None => {}
         }
