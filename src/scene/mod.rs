@@ -27,6 +27,7 @@ pub mod morris;
 pub mod motion;
 pub mod picture;
 pub mod race;
+mod said;
 pub mod sampling;
 pub mod story;
 pub mod svg;

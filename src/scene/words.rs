@@ -1,5 +1,6 @@
 //! Interface text, from a file of `key = template` lines. `docs/architecture.md` explains the templates.
 
+use super::said::PhraseBook;
 use crate::lab::template::{Values, fill};
 use std::collections::HashMap;
 
@@ -20,6 +21,7 @@ macro_rules! sentence {
 #[derive(Default)]
 pub struct Words {
     templates: HashMap<String, String>,
+    phrases: PhraseBook,
 }
 
 /// A page has each language once.
@@ -40,7 +42,14 @@ pub struct Sentence {
 impl Words {
     pub fn parse(file: &str) -> Self {
         let entries = file.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('='));
-        Self { templates: entries.map(|(key, text)| (key.trim().to_owned(), text.trim_ascii().to_owned())).collect() }
+        let entries = entries.map(|(key, text)| (key.trim(), text.trim_ascii()));
+        let phrases = PhraseBook::of(entries.clone());
+        Self { templates: entries.map(|(key, text)| (key.to_owned(), text.to_owned())).collect(), phrases }
+    }
+
+    /// One of the lab's own errors or reports, in this language.
+    pub fn retell(&self, english: &str) -> String {
+        self.phrases.retell(english)
     }
 
     pub fn find(&self, key: &str) -> Option<&str> {

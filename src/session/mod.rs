@@ -21,7 +21,7 @@ mod work;
 pub use figure::{About, Figure, Subject, Trial};
 pub use flow::{FlowView, Score};
 pub use lesson::Lesson;
-pub use log::{Entry, Log, Reload, Source};
+pub use log::{Entry, Log, Printed, Reload, Source};
 pub use player::{Player, SPEEDS};
 pub use playheads::{Cue, Playhead, Playheads};
 pub use steps::Steps;

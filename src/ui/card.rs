@@ -39,7 +39,7 @@ pub fn Card(props: &CardProps) -> Html {
     let node = props.node.as_ref().map(|name| session.world().node_named(name));
     let cx = Cx { session: &session, store: &props.store, words, held_to: None };
     let problem = |(number, line, why): &(usize, String, String)| {
-        element("p", "", say!(words, "card.problem", number = number, line = line, why = why))
+        element("p", "", say!(words, "card.problem", number = number, line = line, why = words.retell(why)))
     };
     let problems: Html = session.page.problems.iter().map(problem).collect();
     let mut children = Vec::new();
@@ -47,7 +47,7 @@ pub fn Card(props: &CardProps) -> Html {
         children.push(group(
             "div",
             "problems own",
-            vec![element("p", "", (&error.to_string()["ERR ".len()..]).into())],
+            vec![element("p", "", words.retell(&error.to_string()["ERR ".len()..]).into())],
         ));
     }
     let is_lone_scene = props.parts.len() == 1;

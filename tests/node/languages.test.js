@@ -14,7 +14,7 @@ for (const lang of unique(files.map((name) => name.split(".")[0])).filter((lang)
   test(`${lang} has the same strings as English`, () => {
     for (const name of files.filter((name) => name.startsWith("en."))) {
       const english = new Map([...entries(`dist/text/${name}`), ...(name === "en.txt" ? entries("src/lab/why.txt") : [])]);
-      const own = entries(`dist/text/${lang}${name.slice(2)}`);
+      const own = entries(`dist/text/${lang}${name.slice(2)}`).filter(([key]) => !key.startsWith("said."));
       const keys = own.map(([key]) => key);
       assert.deepEqual({ missing: [...english.keys()].filter((key) => !keys.includes(key)), extra: keys.filter((key, at) => !english.has(key) || keys.indexOf(key) !== at) }, { missing: [], extra: [] }, name);
       assert.deepEqual(own.filter(([key, template]) => shape(template) !== shape(english.get(key))), [], name);

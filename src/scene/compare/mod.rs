@@ -120,7 +120,7 @@ pub fn problems<'a>(look: Look<'a>, comparison: &'a Comparison, side: usize) -> 
     comparison.problems[side].iter().map(move |(number, line, why)| {
         let key = if *number == 0 { "compare.refused" } else { "compare.problem" };
         // The usage that follows the reason is for the console.
-        let why = why.split(". Usage").next().unwrap_or(why);
+        let why = look.words.retell(why.split(". Usage").next().unwrap_or(why));
         sentence!(look.words, key, side = label(look, side), number = number, line = line, why = why)
     })
 }

@@ -178,6 +178,6 @@ pub fn trouble(look: Look) -> Option<Sentence> {
     }
     let problems = &session.trials.comparison.as_ref()?.problems;
     let (side, (_, line, why)) = (0..2).find_map(|side| Some((side, problems[side].first()?)))?;
-    let problem = sentence!(words, "lifetime.pair_problem", line = line, why = why);
+    let problem = sentence!(words, "lifetime.pair_problem", line = line, why = words.retell(why));
     Some(labelled(words, Some(&session.page.variants.texts[2 * side]), problem))
 }

@@ -160,7 +160,7 @@ pub fn Console(props: &ConsoleProps) -> Html {
         <div class="console" part={props.is_stage.then_some("stage")} role={(!props.is_stage).then_some("group")}
             aria-label={(!props.is_stage).then(|| text!(words, "console.tab"))}>
             <Output store={props.store.clone()} words={props.words.clone()} {log} why={props.why} {folds_set_up} holds_notes={session.is_telling()} />
-            <div class="unseen" aria-live={live}>{announcement(&session.page.log)}</div>
+            <div class="unseen" aria-live={live}>{announcement(&session.page.log, words)}</div>
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
             <form class="entry" onsubmit={submit}>
                 {span("prompt", session.world().prompt())}

@@ -6,7 +6,7 @@ use crate::engine::keyspace::memory::Outside;
 use crate::lab::notes::Note;
 use crate::lab::stray::Stray;
 use crate::scene::units::{count, name};
-use crate::session::{Entry, Log, Source};
+use crate::session::{Entry, Log, Printed, Source};
 use crate::ui::controls::{div, element, fold, group, span};
 use crate::ui::words::Words;
 use crate::ui::{Action, Figure, Store};
@@ -52,12 +52,17 @@ pub fn Output(props: &OutputProps) -> Html {
 }
 
 /// A live log would read out whole set-ups and subscriptions, so only the start of the latest answer is spoken.
-pub fn announcement(log: &Log) -> Html {
+pub fn announcement(log: &Log, words: &Words) -> Html {
     let was_asked = |entry: &Entry| matches!(entry.source, Source::Typed | Source::Control | Source::Report);
     let Some((key, entry)) = log.entries().filter(|(_, entry)| was_asked(entry)).last() else { return Html::default() };
-    let reply = entry.replies.last().map_or("", |reply| &reply.text);
+    let reply = entry.replies.last().map(|reply| worded(entry, reply, words)).unwrap_or_default();
     // The key makes a second "OK" a new element, which is spoken again.
     html!(<p {key}>{reply.chars().take(CHARACTERS_SPOKEN).collect::<String>()}</p>)
+}
+
+/// Values are never retold, even one that reads like an error.
+fn worded(entry: &Entry, reply: &Printed, words: &Words) -> String {
+    if reply.is_error || entry.source == Source::Report { words.retell(&reply.text) } else { reply.text.clone() }
 }
 
 fn exchange(entry: &Entry, props: &OutputProps, is_held: bool) -> Html {
@@ -71,7 +76,8 @@ fn exchange(entry: &Entry, props: &OutputProps, is_held: bool) -> Html {
     };
     let mut parts = vec![line];
     for reply in &entry.replies {
-        parts.push(element("samp", if reply.is_error { "reply error" } else { "reply" }, (&reply.text).into()));
+        let class = if reply.is_error { "reply error" } else { "reply" };
+        parts.push(element("samp", class, worded(entry, reply, words).into()));
         parts.extend((reply.times > 1).then(|| span("note", text!(words, "console.times", n = count(reply.times)))));
     }
     parts.extend(entry.is_cut.then(|| span("note", text!(words, "console.cut"))));

@@ -13,6 +13,7 @@ mod lifetime;
 mod memory;
 mod morris;
 mod playing;
+mod said;
 mod sampling;
 mod servers;
 mod topology;
