@@ -22,9 +22,9 @@ test("the browser's language is chosen, and a switch keeps the run and is rememb
 });
 
 test("a link's language comes before the browser's, and one that is not on offer does not", async (t) => {
-  await (await post.open(t, "index.html#/playground?lang=ko")).says(/^서버가 비어/);
+  await (await post.open(t, "index.html#/playground?lang=ko")).says(/^서버에 키가 없습니다/);
   await (await post.open(t, "index.html#/playground?lang=xx", { locale: "fr" })).says(/^The server is empty/);
-  await (await post.open(t, "embed.html#?script=", { locale: "ko" })).says(/^서버가 비어/);
+  await (await post.open(t, "embed.html#?script=", { locale: "ko" })).says(/^서버에 키가 없습니다/);
 });
 
 test("a language that cannot be fetched is reported, and the page carries on", async (t) => {
@@ -40,7 +40,7 @@ test("an element speaks its post's language or its own, and keeps its run when t
   const { figure, requests } = await post(t, `<div lang="ko-KR">${element('id="a"')}<p class="gap"></p>${element('id="b" lang="en"')}</div>`);
   const first = await figure("a").ready();
   await first.type("SET k v");
-  await first.says(/^SET 명령이 k 키를 썼습니다/);
+  await first.says(/^SET 명령이 k 키를 저장했습니다/);
   assert.deepEqual(requests.filter((url) => url.includes("/text/en")), []);
   await first.element.evaluate((element) => element.setAttribute("lang", "en"));
   await first.says(/^SET wrote k/);

@@ -12,7 +12,7 @@ test("no Korean text has a spelling that the glossary rejects", () => {
   const rows = read("docs/lessons.md").split("### The Korean glossary")[1].split("\n#")[0].split("\n").filter((line) => line.startsWith("|")).slice(2);
   const rejected = rows.flatMap((row) => row.split("|")[3].split(",")).map((word) => word.trim()).filter(Boolean);
   assert.ok(rejected.includes("스냅숏"));
-  const paths = [...filesIn("static/lessons/ko", /\.md$/), ...filesIn("static/text/ko", /\.txt$/)];
+  const paths = [...filesIn("static/lessons/ko", /\.md$/), ...filesIn("static/text/ko", /\.txt$/), "static/essay/ko.md"];
   const found = paths.flatMap((path) => read(path).split("\n").flatMap((line, index) => rejected.filter((word) => line.includes(word)).map((word) => `${path}:${index + 1}: ${word}`)));
   assert.deepEqual(found, []);
 });
