@@ -8,7 +8,8 @@ import { dist, site } from "./harness.js";
 import { downloaded, linkTo } from "./playground.js";
 
 const open = site({ before, after });
-const FIGURES = [...readFileSync(join(dist, "text/en.txt"), "utf8").matchAll(/^(\w+)\.tab =/gm)].map((match) => match[1]);
+// The console has a name but no stage.
+const FIGURES = [...readFileSync(join(dist, "text/en.txt"), "utf8").matchAll(/^(\w+)\.tab =/gm)].map((match) => match[1]).filter((name) => name !== "console");
 
 /** The colours between two shares of a picture's height. */
 async function colours(image, top, bottom) {
