@@ -50,6 +50,8 @@ for (const [colorScheme, ground, dead] of [["light", 0xffffff, 0xbb4400], ["dark
 for (const figure of FIGURES) {
   test(`the GIF of ${figure}'s example moves and is under 2 MB, and its PNG is its SVG`, async (t) => {
     const tab = await open(t, `index.html#?figure=${figure}`);
+    // Each picture of the race runs the whole race again.
+    tab.page.setDefaultTimeout(120_000);
     await tab.counts(`.figure[data-figure=${figure}]:not([aria-busy])`, 1);
     await tab.press("Share / embed");
     const [svg, png, gif] = [await downloaded(tab, "SVG"), await downloaded(tab, "PNG"), await downloaded(tab, "GIF")];
