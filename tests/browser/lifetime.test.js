@@ -9,6 +9,9 @@ const post = blog(hooks);
 test("a press on a bar gives its key's history", async (t) => {
   const { page, figure } = await post(t, `<keyspace-lab figure="lifetime"></keyspace-lab>`);
   const { element, says, more, shows } = await figure().ready();
+  // Rows move until the set-up has run and the stage is laid out for its width.
+  await says(/otp:7 has 1 s left/);
+  await element.locator('.lane[data-key="profile:3"]').click({ trial: true });
   const bar = await element.locator(".stretch.miss").boundingBox();
   await page.mouse.click(bar.x + bar.width / 2, bar.y + bar.height / 2);
   await says(/^profile:3 exists, and has no TTL/);
