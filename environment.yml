@@ -5,7 +5,8 @@ dependencies:
   - rust>=1.88
   - rust-std-wasm32-unknown-unknown
   - trunk>=0.21
-  - binaryen>=121
+  # scripts/bootstrap says why this one.
+  - binaryen=121
   - esbuild>=0.25
   # The version that the engine is held to.
   - redis-server=7.2

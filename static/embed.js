@@ -73,7 +73,7 @@ let rest;
 /** @param {Element} first Its language is fetched along with the wasm. */
 async function loadRest(first) {
   const [{ viewMaker }, loaded] = await explained(() =>
-    Promise.all([import("./js/embed/view.js"), import("./js/embed/load.js").then(({ loadForFigures }) => loadForFigures("embed", [first.closest("[lang]")?.getAttribute("lang")]))]),
+    Promise.all([import("./js/embed/view.js"), import("./js/embed/load.js").then(({ loadForFigures }) => loadForFigures("embed", [first.closest("[lang]")?.getAttribute("lang")], first.getAttribute("figure") ?? ""))]),
   );
   return viewMaker(loaded, placed);
 }
@@ -205,7 +205,7 @@ export class KeyspaceLab extends HTMLElement {
       const [{ makeView }] = await Promise.all([isLesson ? explained(() => import("./js/embed/lesson.js")) : (rest = await (loading ??= loadRest(this))), parsed]);
       if (!placed.has(this) || isLesson !== this.#isLesson) return;
       this.#view ??= makeView(this, this.#frame, this.#show);
-      this.#view.update();
+      await this.#view.update();
     } catch (error) {
       this.#show("failed", `This figure could not load: ${error instanceof Error ? error.message : error}`);
     }

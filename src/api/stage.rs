@@ -103,6 +103,12 @@ fn key_text(key: Option<&Bytes>) -> Option<String> {
     str::from_utf8(key?).ok().map(str::to_owned)
 }
 
+/// Whether an embed must fetch its part `collections` before it opens on this text.
+#[wasm_bindgen(js_name = mayUseCollections)]
+pub fn may_use_collections(text: &str) -> bool {
+    crate::lab::collections::may_use_collections(text)
+}
+
 /// The interface text of one language.
 #[wasm_bindgen]
 pub struct Language(pub(super) Rc<Words>);

@@ -5,6 +5,7 @@
 pub mod assist;
 mod checkpoints;
 pub mod cli;
+pub mod collections;
 pub mod command;
 pub mod compare;
 mod compose;

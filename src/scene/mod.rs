@@ -15,6 +15,7 @@ pub mod compare;
 pub mod console;
 pub mod curve;
 pub mod dicts;
+pub mod down;
 pub mod events;
 pub mod eviction;
 pub mod fate;

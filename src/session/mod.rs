@@ -228,6 +228,18 @@ impl Session {
         self.lab().now_ms() - self.lab().script().options().start_ms
     }
 
+    /// The lines that an action brings to a run that is open, if it brings any.
+    pub fn lines_of(&self, action: &Action) -> Option<String> {
+        match action {
+            Action::Type(text) | Action::Trial(TrialAction::Edit(_, text)) => Some(text.clone()),
+            Action::Load(text) => Some(text.to_string()),
+            Action::Run(lines) => Some(lines.join("\n")),
+            Action::RunText(text) => Some(self.filled_in(text)),
+            Action::Step(steps, _) => Some(steps.iter().map(|step| self.filled_in(&step.line) + "\n").collect()),
+            _ => None,
+        }
+    }
+
     pub fn apply(&mut self, action: Action, real_ms: f64) {
         self.note_real_time(real_ms);
         match action {

@@ -1,6 +1,7 @@
 //! Holds a session for the components that show it, and gives it time slices while it has work.
 
 use crate::lab::Script;
+use crate::lab::collections::may_use_collections;
 use crate::lab::privacy::passwords;
 use crate::session::{Action, Figure, Session};
 use gloo_render::{AnimationFrame, request_animation_frame};
@@ -26,6 +27,8 @@ export interface Recorder {
   update(kept: number, added: string[], running?: string): void;
   /** Something has changed, and no work is left. Unlike `update`, this may call the stage. */
   settled(): void;
+  /** Only an embed has this, since its wasm comes in parts. It calls `then` once that part is there, in the order of asking. */
+  withPart?(part: string | undefined, then: () => void): void;
 }
 "#;
 
@@ -39,6 +42,12 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn settled(this: &Recorder);
+
+    #[wasm_bindgen(method, getter, js_name = withPart)]
+    fn has_parts(this: &Recorder) -> JsValue;
+
+    #[wasm_bindgen(method, js_name = withPart)]
+    fn with_part(this: &Recorder, part: Option<&str>, then: JsValue);
 
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     pub(super) fn real_ms() -> f64;
@@ -87,7 +96,26 @@ impl Store {
         self.session.borrow()
     }
 
+    /// Runs `then` once a part of an embed's wasm has arrived, which is at once if it has already.
+    pub(super) fn with_part(&self, part: Option<&str>, then: impl FnOnce() + 'static) {
+        match self.recorder.has_parts().is_undefined() {
+            true => then(),
+            false => self.recorder.with_part(part, Closure::once_into_js(then)),
+        }
+    }
+
     pub fn dispatch(self: &Rc<Self>, action: Action) {
+        let lines = self.session().lines_of(&action);
+        let Some(lines) = lines.filter(|_| !self.recorder.has_parts().is_undefined()) else {
+            return self.apply(action);
+        };
+        // A line that needs no part still waits for those before it.
+        let store = Rc::downgrade(self);
+        let apply = move || store.upgrade().into_iter().for_each(|store| store.apply(action.clone()));
+        self.with_part(may_use_collections(&lines).then_some("collections"), apply);
+    }
+
+    fn apply(self: &Rc<Self>, action: Action) {
         self.session.borrow_mut().reduces_motion = self.motion_query.as_ref().is_some_and(MediaQueryList::matches);
         self.session.borrow_mut().apply(action, real_ms());
         self.work();

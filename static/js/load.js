@@ -5,14 +5,16 @@
  * @property {string} lang
  * @property {import("../keyspace-lab.js").Language} language
  * @property {import("./page/dom.js").Text} text
+ * @property {string} source The files that it was read from.
  */
+/** @typedef {(lang: string) => Promise<string>} FiguresText */
 /** @typedef {(string | null | undefined)[]} Wishes Language tags, such as ko-KR, the most wanted first. */
 
 /**
  * @param {string} path From the top of the site.
  * @returns {Promise<Response>}
  */
-async function fetchFile(path) {
+export async function fetchFile(path) {
   const response = await fetch(new URL(`../${path}`, import.meta.url));
   if (!response.ok) throw new Error(`${path}: HTTP ${response.status}`);
   return response;
@@ -35,8 +37,9 @@ async function loadWasm(glue, path) {
  * @param {string[]} parts The text files to have besides the figures': "page" is text/en.page.txt.
  * @param {ReturnType<typeof loadWasm>} loadingWasm
  * @param {Wishes} wishes
+ * @param {FiguresText} figuresText
  */
-async function loadText(parts, loadingWasm, wishes) {
+async function loadText(parts, loadingWasm, wishes, figuresText) {
   /** Each one's name for itself. @type {Record<string, string>} */
   const languages = await (await fetchFile("text/languages.json")).json();
   /** @type {Map<string, Promise<Speech>>} */
@@ -50,10 +53,10 @@ async function loadText(parts, loadingWasm, wishes) {
    * @returns {Promise<Speech>}
    */
   async function read(lang) {
-    const names = [lang, ...parts.map((part) => `${lang}.${part}`)];
-    const [wasm, ...texts] = await Promise.all([loadingWasm, ...names.map((name) => fetchText(`text/${name}.txt`))]);
-    const language = new wasm.Language(texts.join("\n"));
-    return { lang, language, text: (key, values) => language.text(key, values) };
+    const [wasm, ...texts] = await Promise.all([loadingWasm, figuresText(lang), ...parts.map((part) => fetchText(`text/${lang}.${part}.txt`))]);
+    const source = texts.join("\n");
+    const language = new wasm.Language(source);
+    return { lang, language, source, text: (key, values) => language.text(key, values) };
   }
 
   /** @param {string} lang A failure is not remembered, so asking again tries again. */
@@ -72,10 +75,11 @@ async function loadText(parts, loadingWasm, wishes) {
  * @param {string} wasmPath Of the same build.
  * @param {string[]} parts
  * @param {Wishes} wishes
+ * @param {FiguresText} figuresText
  */
-export async function load(glue, wasmPath, parts, wishes) {
+export async function load(glue, wasmPath, parts, wishes, figuresText = (lang) => fetchText(`text/${lang}.txt`)) {
   const loadingWasm = loadWasm(glue, wasmPath);
-  const [wasm, css, words] = await Promise.all([loadingWasm, fetchText("lab.css"), loadText(parts, loadingWasm, wishes)]);
+  const [wasm, css, words] = await Promise.all([loadingWasm, fetchText("lab.css"), loadText(parts, loadingWasm, wishes, figuresText)]);
   // Adopted rather than linked or inline, so that it suits a shadow root and any host's content security policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);

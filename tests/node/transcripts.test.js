@@ -32,7 +32,7 @@ test("the golden run gives the native build's replies", () => {
 });
 
 const replays = new URL("../replays/", import.meta.url);
-const builds = readdirSync(new URL("../../dist/", import.meta.url), { recursive: true }).filter((name) => name.endsWith(".wasm"));
+const builds = readdirSync(new URL("../../dist/", import.meta.url), { recursive: true }).filter((name) => name.endsWith("_bg.wasm"));
 assert.ok(builds.length >= 2);
 for (const build of builds) {
   test(`${build} gives the frozen replies`, async () => {

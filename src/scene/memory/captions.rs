@@ -5,7 +5,7 @@ use super::{Gauge, Loss, OUTSIDE};
 use crate::engine::keyspace::memory::Outside;
 use crate::engine::observe::inspect::Usage;
 use crate::scene::Look;
-use crate::scene::topology::why_down;
+use crate::scene::down::why_down;
 use crate::scene::units::{count, name};
 use crate::scene::words::Sentence;
 

@@ -6,18 +6,10 @@ use crate::engine::keyspace::value::StringValue;
 use crate::engine::observe::journal::What;
 use crate::engine::replication::replica::FROM_MASTER;
 use crate::engine::replication::slots::{hashed_part, slot_of};
-use crate::engine::{Error, Server};
+use crate::engine::Error;
+use crate::scene::down::why_down;
 use crate::scene::units::{count, name};
-use crate::scene::words::{Sentence, Words};
-
-pub fn why_down(words: &Words, server: &Server) -> Sentence {
-    let (key, rss) = match server.disk.last_stop.map(|stop| stop.exit) {
-        Some(Exit::Killed(rss)) => ("down.killed", rss),
-        Some(Exit::Crash) => ("down.crashed", 0),
-        _ => ("down.stopped", 0),
-    };
-    sentence!(words, key, name = server.role.own.name, size = words.size(rss))
-}
+use crate::scene::words::Sentence;
 
 impl Shot<'_> {
     pub(super) fn caption(&self) -> Sentence {

@@ -9,7 +9,6 @@ mod server;
 mod stage;
 mod wire;
 
-pub use captions::why_down;
 pub use disk::spelled;
 
 use super::Look;

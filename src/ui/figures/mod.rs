@@ -201,7 +201,7 @@ impl<'a> Cx<'a> {
         }
         let start = (text!(self.words, "down.start"), Action::line("LAB RESTART"));
         (server.role.own.is_down && figure.shows_one_server())
-            .then(|| (scene::topology::why_down(self.words, server), Some(start)))
+            .then(|| (scene::down::why_down(self.words, server), Some(start)))
     }
 
     pub(super) fn story(self, figure: Figure, teller: &Teller, look: Look<'a>) -> Story<'a> {

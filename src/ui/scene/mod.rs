@@ -78,8 +78,11 @@ pub fn Scene(props: &SceneProps) -> Html {
         false => Motion::Glide { ms: beat.motion_ms() },
     };
     let toggle = {
-        let is_open = is_open.clone();
-        move |_| is_open.set(!*is_open)
+        let (is_open, store) = (is_open.clone(), props.store.clone());
+        move |_| {
+            let is_open = is_open.clone();
+            store.with_part(Some("more"), move || is_open.set(!*is_open));
+        }
     };
     let is_slowed = session.player.is_playing() && playhead != Playhead::OVER;
     let is_alone = props.card_controls.is_some();

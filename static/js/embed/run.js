@@ -3,7 +3,7 @@ import { crashReport } from "../outgoing.js";
 import { valuesOf } from "./inputs.js";
 import { readElement } from "./spec.js";
 
-/** @typedef {{ isOnScreen: boolean, changed(): void }} Watcher */
+/** @typedef {{ isOnScreen: boolean, changed(): void, complain(error?: unknown): void }} Watcher */
 
 /**
  * Alone, an element opens on its `node`. In a shared run it is held to it instead, so that two can stand side by side.
@@ -42,9 +42,28 @@ export class Run {
   /** @type {string | undefined} */
   #running;
 
-  /** @param {typeof import("../../keyspace-lab.js").Stage} Stage */
-  constructor(Stage) {
+  /**
+   * The end of the queue of actions that wait for a part of the wasm.
+   * @type {Promise<unknown> | undefined}
+   */
+  #waiting;
+
+  /**
+   * @param {typeof import("../../keyspace-lab.js").Stage} Stage
+   * @param {import("./parts.js").Parts} parts
+   * @param {(error: unknown) => void} onTrap
+   */
+  constructor(Stage, parts, onTrap) {
+    /** @param {unknown} [error] */
+    const complain = (error) => this.watchers.forEach((watcher) => watcher.complain(error));
     this.stage = new Stage({
+      withPart: (part, then) => {
+        const wanted = part ? [part] : [];
+        if (!this.#waiting && parts.has(wanted)) return then();
+        const waiting = Promise.all([parts.fetch(wanted), this.#waiting]).then(() => (complain(), then()), complain).catch(onTrap);
+        this.#waiting = waiting;
+        waiting.then(() => this.#waiting === waiting && (this.#waiting = undefined));
+      },
       update: (kept, added, running) => {
         this.#lines.length = kept;
         for (const line of added) this.#lines.push(line);

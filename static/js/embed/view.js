@@ -1,7 +1,8 @@
 // An element once the wasm has arrived: its card, and its share in a run.
 import { withoutPasswords, withStandIns } from "../outgoing.js";
 import { keepFocus } from "./focus.js";
-import { showFields } from "./inputs.js";
+import { showFields, valuesOf } from "./inputs.js";
+import { Parts } from "./parts.js";
 import { PlaygroundLink } from "./playground-link.js";
 import { Run } from "./run.js";
 import { readElement } from "./spec.js";
@@ -10,7 +11,7 @@ import { keepTyping } from "./typing.js";
 
 /** @typedef {(state: "waiting" | "ready" | "failed", ...notice: (string | Node)[]) => void} Show */
 
-/** @type {Awaited<ReturnType<typeof import("../load.js").load>>} */
+/** @type {Awaited<ReturnType<typeof import("./load.js").loadForFigures>>} */
 let loaded;
 /** @type {Set<Element>} */
 let placed;
@@ -25,6 +26,16 @@ let trap;
 const runKey = (element) => element.getAttribute("run") || element;
 /** @param {string | Element} key */
 const sharers = (key) => [...placed].filter((element) => runKey(element) === key);
+
+/**
+ * All the lines that a run may open on.
+ * @param {Element[]} elements
+ */
+function setUpOf(elements) {
+  const specs = elements.map((element) => readElement(element).spec);
+  const texts = specs.flatMap(({ script = "", variants = [] }) => [script, ...variants.map(({ lines }) => lines)]);
+  return loaded.wasm.fillIn(texts.join("\n"), valuesOf(specs.flatMap(({ inputs = [] }) => inputs)));
+}
 
 function endUnusedRuns() {
   for (const [key, run] of runs) {
@@ -49,7 +60,7 @@ function runLines(name, lines) {
 
 /** @param {unknown} error */
 function crashIfTrap(error) {
-  if (trap || !isOurTrap(error, "figure/keyspace-lab")) return;
+  if (trap || !isOurTrap(error, "figure/")) return;
   trap = error;
   views.forEach((view) => view.update());
   for (const run of runs.values()) {
@@ -111,11 +122,15 @@ export class View {
     if (trap) return this.#fail(...crashNotice(trap, runs.get(runKey(this.#element))?.scriptSoFar(loaded.wasm)));
     const { spec, problems } = readElement(this.#element);
     const lang = loaded.pick([spec.lang]);
-    if (lang !== this.#speech.lang) return void this.#learn(lang);
+    if (lang !== this.#speech.lang) return this.#after(async () => (this.#speech = await loaded.speak(lang)));
     if (problems.length > 0) return this.#fail(problems.map(({ key, values }) => this.#speech.text(key, values)).join(" "));
     try {
       const key = runKey(this.#element);
-      const run = runs.get(key) ?? new Run(loaded.wasm.Stage);
+      // The run opens in the figure of one of them, which may start work of its own.
+      const figures = sharers(key).flatMap((element) => Parts.of(readElement(element).spec.figure));
+      const parts = [...figures, ...(loaded.wasm.mayUseCollections(setUpOf(sharers(key))) ? ["collections"] : [])];
+      if (!loaded.parts.has(parts, lang)) return this.#after(() => loaded.parts.fetch(parts, lang));
+      const run = runs.get(key) ?? new Run(loaded.wasm.Stage, loaded.parts, crashIfTrap);
       runs.set(key, run);
       if (run.needsOpening(sharers(key))) run.open(sharers(key));
       showFields(this.#element);
@@ -129,14 +144,18 @@ export class View {
     }
   }
 
-  /** @param {string} lang */
-  async #learn(lang) {
+  /**
+   * Tries again once something has been fetched.
+   * @param {() => Promise<unknown>} fetch
+   * @returns {Promise<unknown>}
+   */
+  async #after(fetch) {
     try {
-      this.#speech = await loaded.speak(lang);
+      await fetch();
     } catch (error) {
       return views.has(this) && this.#fail(this.#speech.text("embed.refused", { why: String(error) }));
     }
-    if (views.has(this)) this.update();
+    return views.has(this) && this.update();
   }
 
   /**
@@ -151,7 +170,13 @@ export class View {
     const root = Object.assign(document.createElement("div"), { className: "mount", lang: this.#speech.lang });
     // A bad set-up line is reported only in the element that has it.
     root.classList.toggle("guest", run.source !== this.#element);
-    this.#card = { run, asked, root, mounted: run.stage.mountCard(root, wanted, this.#speech.language) };
+    const { source, lang } = this.#speech;
+    const language = new loaded.wasm.Language(`${source}\n${loaded.parts.textOf(Parts.of(wanted.figure ?? ""), lang)}`);
+    try {
+      this.#card = { run, asked, root, mounted: run.stage.mountCard(root, wanted, language) };
+    } finally {
+      language.free();
+    }
     run.watchers.add(this);
     run.updateVisibility();
     const drawing = new MutationObserver(() => {
@@ -175,6 +200,11 @@ export class View {
     if (this.#card !== card) return;
     this.#frame.append(card.root);
     this.#show("ready");
+  }
+
+  /** @param {unknown} [error] Why a part could not be fetched. The run is kept, and the reader can try again. */
+  complain(error) {
+    if (this.#element.hasAttribute("ready")) this.#show("ready", ...(error ? [this.#speech.text("embed.no_part", { why: String(error) })] : []));
   }
 
   changed() {

@@ -1,0 +1,89 @@
+// Splits the embeds' wasm and texts, so that a page downloads only those figures that it shows. scripts/build-figure runs it:
+//   node scripts/split/main.js dist/figure
+// It works out which figures can reach each function, and binaryen's wasm-split does the rest. parts.json lists the result.
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { COLLECTIONS, LAB, MAIN, moduleOf, MORE, reach, surveySource } from "./source.js";
+
+/** Sizes are in lines of disassembly, which are about two bytes each. A smaller part is not worth a request. */
+const SMALLEST_PART = 800;
+/** The compiler merges equal functions under one of their names, so the name of a small one proves nothing. */
+const SMALLEST_DISTINCTIVE = 300;
+const COLLECTION_COMMAND = /::engine::commands::(hashes|lists|sets|sorted_sets|ranges|algebra|collection)::/;
+const RACE = /^<?keyspace_lab[^:]*::lab::race::(?!.*\b(drop|clone)\b)/;
+
+const [folder] = process.argv.slice(2);
+const wasm = join(folder, "keyspace-lab_bg.wasm");
+
+function readFunctions() {
+  const text = execFileSync("wasm-dis", [wasm], { encoding: "utf8", maxBuffer: 1 << 30 });
+  /** @param {string} code @param {string} before */
+  const names = (code, before) => Array.from(code.matchAll(new RegExp(String.raw`${before}\$(?:"([^"]*)"|([^\s()]+))`, "g")), (match) => match[1] ?? match[2]);
+  const bodies = text.split("\n (func ").slice(1);
+  return {
+    functions: new Map(bodies.map((body) => [names(body, "^")[0], { size: body.split("\n").length, calls: new Set(names(body, "call ")) }])),
+    calledByPointer: names(text.match(/^ \(elem.*/m)?.[0] ?? "", " "),
+    exported: Array.from(text.matchAll(/^ \(export "(\w+)" (\(func .*)/gm), ([, as, rest]) => ({ as, name: names(rest, " ")[0] })),
+  };
+}
+
+const { functions, calledByPointer, exported } = readFunctions();
+/** The session calls these only while the figure `race` is on show. */
+const racing = new Set([...functions].filter(([name, { size }]) => RACE.test(name) && size >= SMALLEST_DISTINCTIVE).map(([name]) => name));
+const { users, topics } = surveySource();
+/** @param {string} name */
+const calls = (name) => [...(functions.get(name)?.calls ?? [])].filter((callee) => RACE.test(name) || !racing.has(callee));
+/** @param {Iterable<string>} names */
+const sizeOf = (names) => [...names].reduce((sum, name) => sum + (functions.get(name)?.size ?? 0), 0);
+/** @param {string} name */
+const modulesIn = (name) => name.split("keyspace_lab").flatMap((path) => (path.includes("::ui::scene") ? [] : moduleOf(path) ?? [])).filter((module) => users.get(module)?.includes(MAIN) === false);
+
+/**
+ * A call by pointer cannot be followed, so such a function goes by the module in its name.
+ * @param {string} name
+ */
+function usersByName(name) {
+  const reached = [...reach([name], calls)].filter((other) => !other.includes("drop_in_place"));
+  if (COLLECTION_COMMAND.test(name)) return sizeOf(reached.filter((other) => COLLECTION_COMMAND.test(other))) < SMALLEST_DISTINCTIVE ? [MAIN] : [COLLECTIONS];
+  const modules = modulesIn(name);
+  const own = reached.filter((other) => modulesIn(other).some((module) => modules.includes(module)));
+  return sizeOf(own) < SMALLEST_DISTINCTIVE ? [MAIN] : modules.flatMap((module) => users.get(module) ?? []);
+}
+
+const entries = [
+  ...Array.from(racing, (name) => ({ name, user: "race" })),
+  ...calledByPointer.flatMap((name) => usersByName(name).map((user) => ({ name, user }))),
+  ...exported.map(({ as, name }) => ({ name, user: /^(__wbg_)?lab_/.test(as) ? LAB : MAIN })),
+];
+const reached = [...new Set(entries.map(({ user }) => user))].sort().map((user) => {
+  return { user, names: reach(entries.filter((entry) => entry.user === user).map(({ name }) => name), calls) };
+});
+
+/** The functions that the same users need make one part. @type {Map<string, string[]>} */
+const groups = new Map();
+for (const name of functions.keys()) {
+  const needers = reached.filter(({ names }) => names.has(name)).map(({ user }) => user);
+  const part = needers.filter((user) => user !== MORE).join("_") || MORE;
+  if (needers.length > 0 && !needers.includes(MAIN)) groups.set(part, [...(groups.get(part) ?? []), name]);
+}
+const parts = [...groups].filter(([, names]) => sizeOf(names) >= SMALLEST_PART);
+
+/** @param {string} part */
+const fileOf = (part) => (part.includes("_") ? `shared-${parts.findIndex(([other]) => other === part)}` : part);
+const manifest = join(folder, "manifest");
+writeFileSync(manifest, parts.map(([part, names]) => `${fileOf(part)}\n${names.join("\n")}\n`).join("\n"));
+execFileSync("wasm-split", [wasm, "--multi-split", "--manifest", manifest, "--out-prefix", `${folder}/`, "-o", wasm], { stdio: "inherit" });
+rmSync(manifest);
+/** @param {string} user */
+const filesOf = (user) => parts.filter(([, names]) => names.some((name) => reached.find((other) => other.user === user)?.names.has(name))).map(([part]) => `${fileOf(part)}.wasm`);
+const code = Object.fromEntries(reached.map(({ user }) => [user, filesOf(user)]));
+
+const ownTopics = [...new Set(Object.values(topics).flat())];
+for (const lang of Object.keys(JSON.parse(readFileSync(join(folder, "../text/languages.json"), "utf8")))) {
+  const lines = readFileSync(join(folder, `../text/${lang}.txt`), "utf8").split("\n").filter((line) => /^\w/.test(line));
+  // Any figure may name another.
+  const topicOf = (/** @type {string} */ line) => ownTopics.find((topic) => line.startsWith(`${topic}.`) && !line.startsWith(`${topic}.tab `)) ?? MAIN;
+  for (const topic of [MAIN, ...ownTopics]) writeFileSync(join(folder, `${lang}.${topic}.txt`), lines.filter((line) => topicOf(line) === topic).join("\n"));
+}
+writeFileSync(join(folder, "parts.json"), JSON.stringify({ code, topics }));
