@@ -6,6 +6,7 @@ mod bytes;
 mod clients;
 mod cluster;
 mod collections;
+mod collections_on_demand;
 mod config_file;
 mod console;
 mod cycle;

@@ -37,7 +37,10 @@ assert.ok(builds.length >= 2);
 for (const build of builds) {
   test(`${build} gives the frozen replies`, async () => {
     const glue = await import(`../../dist/${build.replace("_bg.wasm", ".js")}`);
-    glue.initSync({ module: readFileSync(new URL(`../../dist/${build}`, import.meta.url)) });
+    const file = (path) => readFileSync(new URL(path, new URL(`../../dist/${build}`, import.meta.url)));
+    const exports = glue.initSync({ module: file("keyspace-lab_bg.wasm") });
+    const { lab = [], collections = [] } = build.startsWith("figure") ? JSON.parse(file("parts.json")).code : {};
+    for (const part of new Set([...lab, ...collections])) await WebAssembly.instantiate(file(part), { "": exports });
     const scripts = readdirSync(replays).filter((name) => name.endsWith(".txt"));
     assert.ok(scripts.length >= 39);
     for (const name of scripts) replay(new URL(name, replays), new glue.Lab());
