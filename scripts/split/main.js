@@ -4,13 +4,15 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { COLLECTIONS, LAB, MAIN, moduleOf, MORE, reach, surveySource } from "./source.js";
+import { RARE, LAB, MAIN, moduleOf, MORE, reach, STAND_INS, surveySource } from "./source.js";
 
 /** Sizes are in lines of disassembly, which are about two bytes each. A smaller part is not worth a request. */
 const SMALLEST_PART = 800;
 /** The compiler merges equal functions under one of their names, so the name of a small one proves nothing. */
 const SMALLEST_DISTINCTIVE = 300;
-const COLLECTION_COMMAND = /::engine::commands::(hashes|lists|sets|sorted_sets|ranges|algebra|collection)::/;
+const rareFamilies = readFileSync(join(import.meta.dirname, "../../src/engine/commands/mod.rs"), "utf8").match(/static RARE[^;]*/)?.[0].match(/\w+(?=::COMMANDS)/g) ?? [];
+/** `collection` has handlers that those families share. */
+const RARE_COMMAND = new RegExp(`::engine::commands::(${[...rareFamilies, "collection"].join("|")})::`);
 const RACE = /^<?keyspace_lab[^:]*::lab::race::(?!.*\b(drop|clone)\b)/;
 
 const [folder] = process.argv.slice(2);
@@ -45,7 +47,7 @@ const modulesIn = (name) => name.split("keyspace_lab").flatMap((path) => (path.i
  */
 function usersByName(name) {
   const reached = [...reach([name], calls)].filter((other) => !other.includes("drop_in_place"));
-  if (COLLECTION_COMMAND.test(name)) return sizeOf(reached.filter((other) => COLLECTION_COMMAND.test(other))) < SMALLEST_DISTINCTIVE ? [MAIN] : [COLLECTIONS];
+  if (RARE_COMMAND.test(name)) return sizeOf(reached.filter((other) => RARE_COMMAND.test(other))) < SMALLEST_DISTINCTIVE ? [MAIN] : [RARE];
   const modules = modulesIn(name);
   const own = reached.filter((other) => modulesIn(other).some((module) => modules.includes(module)));
   return sizeOf(own) < SMALLEST_DISTINCTIVE ? [MAIN] : modules.flatMap((module) => users.get(module) ?? []);
@@ -54,7 +56,7 @@ function usersByName(name) {
 const entries = [
   ...Array.from(racing, (name) => ({ name, user: "race" })),
   ...calledByPointer.flatMap((name) => usersByName(name).map((user) => ({ name, user }))),
-  ...exported.map(({ as, name }) => ({ name, user: /^(__wbg_)?lab_/.test(as) ? LAB : MAIN })),
+  ...exported.map(({ as, name }) => ({ name, user: /^(__wbg_)?lab_/.test(as) ? LAB : as.includes("standins") ? STAND_INS : MAIN })),
 ];
 const reached = [...new Set(entries.map(({ user }) => user))].sort().map((user) => {
   return { user, names: reach(entries.filter((entry) => entry.user === user).map(({ name }) => name), calls) };

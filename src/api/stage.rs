@@ -103,10 +103,10 @@ fn key_text(key: Option<&Bytes>) -> Option<String> {
     str::from_utf8(key?).ok().map(str::to_owned)
 }
 
-/// Whether an embed must fetch its part `collections` before it opens on this text.
-#[wasm_bindgen(js_name = mayUseCollections)]
-pub fn may_use_collections(text: &str) -> bool {
-    crate::lab::collections::may_use_collections(text)
+/// Whether an embed must fetch its part `rare` before it opens on this text.
+#[wasm_bindgen(js_name = mayUseRareCommands)]
+pub fn may_use_rare_commands(text: &str) -> bool {
+    crate::lab::rare_commands::may_use_rare_commands(text)
 }
 
 /// The interface text of one language.

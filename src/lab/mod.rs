@@ -5,7 +5,6 @@
 pub mod assist;
 mod checkpoints;
 pub mod cli;
-pub mod collections;
 pub mod command;
 pub mod compare;
 mod compose;
@@ -18,6 +17,7 @@ mod line;
 pub mod notes;
 pub mod privacy;
 pub mod race;
+pub mod rare_commands;
 pub mod resp;
 mod rewind;
 pub mod rounding;

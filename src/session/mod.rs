@@ -232,6 +232,7 @@ impl Session {
     pub fn lines_of(&self, action: &Action) -> Option<String> {
         match action {
             Action::Type(text) | Action::Trial(TrialAction::Edit(_, text)) => Some(text.clone()),
+            Action::Trial(TrialAction::Pair(pair)) if *pair < pairs::ALL.len() => Some(pairs::texts(*pair).join("\n")),
             Action::Load(text) => Some(text.to_string()),
             Action::Run(lines) => Some(lines.join("\n")),
             Action::RunText(text) => Some(self.filled_in(text)),

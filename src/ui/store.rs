@@ -1,8 +1,8 @@
 //! Holds a session for the components that show it, and gives it time slices while it has work.
 
 use crate::lab::Script;
-use crate::lab::collections::may_use_collections;
 use crate::lab::privacy::passwords;
+use crate::lab::rare_commands::may_use_rare_commands;
 use crate::session::{Action, Figure, Session};
 use gloo_render::{AnimationFrame, request_animation_frame};
 use gloo_timers::callback::Timeout;
@@ -112,7 +112,7 @@ impl Store {
         // A line that needs no part still waits for those before it.
         let store = Rc::downgrade(self);
         let apply = move || store.upgrade().into_iter().for_each(|store| store.apply(action.clone()));
-        self.with_part(may_use_collections(&lines).then_some("collections"), apply);
+        self.with_part(may_use_rare_commands(&lines).then_some("rare"), apply);
     }
 
     fn apply(self: &Rc<Self>, action: Action) {

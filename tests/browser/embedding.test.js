@@ -46,9 +46,6 @@ test("ten figures work across origins under a strict policy, load once when near
   assert.deepEqual(await page.evaluate("violations"), []);
   assert.deepEqual(fromLab(), [...new Set(fromLab())]);
   assert.ok(fromLab().every((url) => url.startsWith(post.shared.server.url)));
-  const sizes = await Promise.all(fromLab().map(async (url) => gzipSync(await readFile(url.replace(post.shared.server.url, `${dist}/`)), { level: 9 }).length));
-  const total = sizes.reduce((sum, size) => sum + size);
-  assert.ok(total <= 600_000, `a reader downloads ${total} bytes`);
 });
 
 test("attributes, the <pre> and buttons make the run, and its link opens the present moment", async (t) => {

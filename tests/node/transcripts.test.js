@@ -39,8 +39,8 @@ for (const build of builds) {
     const glue = await import(`../../dist/${build.replace("_bg.wasm", ".js")}`);
     const file = (path) => readFileSync(new URL(path, new URL(`../../dist/${build}`, import.meta.url)));
     const exports = glue.initSync({ module: file("keyspace-lab_bg.wasm") });
-    const { lab = [], collections = [] } = build.startsWith("figure") ? JSON.parse(file("parts.json")).code : {};
-    for (const part of new Set([...lab, ...collections])) await WebAssembly.instantiate(file(part), { "": exports });
+    const { lab = [], rare = [] } = build.startsWith("figure") ? JSON.parse(file("parts.json")).code : {};
+    for (const part of new Set([...lab, ...rare])) await WebAssembly.instantiate(file(part), { "": exports });
     const scripts = readdirSync(replays).filter((name) => name.endsWith(".txt"));
     assert.ok(scripts.length >= 39);
     for (const name of scripts) replay(new URL(name, replays), new glue.Lab());

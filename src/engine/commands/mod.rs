@@ -73,6 +73,18 @@ pub static GROUPS: &[(&str, &[&[Command]])] = &[
     ("cluster", &[cluster::COMMANDS]),
 ];
 
+/// The families that an embedded figure downloads on demand. `scripts/split` reads this list.
+pub static RARE: &[&[Command]] = &[
+    hashes::COMMANDS,
+    lists::COMMANDS,
+    sets::COMMANDS,
+    sorted_sets::COMMANDS,
+    ranges::COMMANDS,
+    algebra::COMMANDS,
+    info::COMMANDS,
+    introspection::COMMANDS,
+];
+
 /// Nearly all traffic is these two, which head their tables.
 pub const GET: &Command = &strings::COMMANDS[0];
 pub const SET: &Command = &set::COMMANDS[0];

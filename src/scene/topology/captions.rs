@@ -1,12 +1,12 @@
 //! What the figure says of one instant: of all that is true then, the most pressing.
 
 use super::{Phase, Shot};
+use crate::engine::Error;
 use crate::engine::disk::{Exit, Source};
 use crate::engine::keyspace::value::StringValue;
 use crate::engine::observe::journal::What;
 use crate::engine::replication::replica::FROM_MASTER;
 use crate::engine::replication::slots::{hashed_part, slot_of};
-use crate::engine::Error;
 use crate::scene::down::why_down;
 use crate::scene::units::{count, name};
 use crate::scene::words::Sentence;

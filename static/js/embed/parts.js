@@ -21,12 +21,12 @@ export class Parts {
   }
 
   /**
-   * The parts that a list of figures needs. Beside a figure the console is only a prompt, with no picture of its own.
+   * The parts that a list of figures needs. Beside a figure the console is only a prompt, and the card has a link to write.
    * @param {string} figures
    */
   static of(figures) {
     const names = [...new Set(figures.toLowerCase().match(/\w+/g) ?? ["dicts"])];
-    return names.map((name) => (name === "console" && names.length > 1 ? "prompt" : name));
+    return names.length === 1 ? names : [...names.map((name) => (name === "console" ? "prompt" : name)), "stand-ins"];
   }
 
   /**

@@ -19,7 +19,7 @@ export class PlaygroundLink {
 
   /**
    * @param {HTMLAnchorElement} anchor
-   * @param {() => import("../link.js").Spec} describe
+   * @param {() => Promise<import("../link.js").Spec>} describe
    * @param {() => void} refuse Called in place of following a link that cannot hold the run.
    */
   constructor(anchor, describe, refuse) {
@@ -43,7 +43,7 @@ export class PlaygroundLink {
   async write() {
     const changes = this.#changes;
     if (changes === this.#written) return;
-    const query = await writeQuery(this.#describe()).catch((error) => {
+    const query = await this.#describe().then(writeQuery).catch((error) => {
       if (!(error instanceof LinkError)) throw error;
     });
     if (changes < this.#written) return;

@@ -128,7 +128,7 @@ export class View {
       const key = runKey(this.#element);
       // The run opens in the figure of one of them, which may start work of its own.
       const figures = sharers(key).flatMap((element) => Parts.of(readElement(element).spec.figure));
-      const parts = [...figures, ...(loaded.wasm.mayUseCollections(setUpOf(sharers(key))) ? ["collections"] : [])];
+      const parts = [...figures, ...(loaded.wasm.mayUseRareCommands(setUpOf(sharers(key))) ? ["rare"] : [])];
       if (!loaded.parts.has(parts, lang)) return this.#after(() => loaded.parts.fetch(parts, lang));
       const run = runs.get(key) ?? new Run(loaded.wasm.Stage, loaded.parts, crashIfTrap);
       runs.set(key, run);
@@ -188,15 +188,19 @@ export class View {
 
   /** @param {{ run: Run, root: HTMLElement, link?: PlaygroundLink }} card */
   async #reveal(card) {
-    const describe = () => {
+    const describe = async () => {
+      await loaded.parts.fetch(["stand-ins"]);
       const { figure, lang, theme, node } = readElement(this.#element).spec;
       const moment = withStandIns(loaded.wasm, withoutPasswords(loaded.wasm, card.run.stage.moment()));
       return { ...moment, figure: figure === "console" ? moment.figure : figure, lang, theme, node: this.#element.getAttribute("run") ? node : undefined };
     };
     const refuse = () => this.#show("ready", this.#speech.text("embed.too_long"), scriptBox(withStandIns(loaded.wasm, { script: card.run.stage.savedScript() }).script ?? ""));
-    const anchor = card.root.querySelector("[data-playground]");
-    if (anchor instanceof HTMLAnchorElement) card.link = new PlaygroundLink(anchor, describe, refuse);
-    await card.link?.write();
+    const anchor = /** @type {HTMLAnchorElement | null} */ (card.root.querySelector("[data-playground]"));
+    /** @param {HTMLAnchorElement} anchor */
+    const link = (anchor) => (card.link ??= new PlaygroundLink(anchor, describe, refuse)).write().catch(crashIfTrap);
+    // Under More the link can wait, and so can the part that writes it.
+    if (anchor?.closest(".more")) card.root.addEventListener("click", ({ target }) => target instanceof Element && target.matches("[part=more]") && link(anchor));
+    else if (anchor) await link(anchor);
     if (this.#card !== card) return;
     this.#frame.append(card.root);
     this.#show("ready");

@@ -1,0 +1,20 @@
+//! An embed fetches some commands only when a text may need them, so that guess must never be a wrong no.
+
+use keyspace_lab::lab::rare_commands::may_use_rare_commands;
+
+#[test]
+fn a_rare_command_is_noticed_however_it_is_written() {
+    let texts = [
+        "hset h a 1",
+        "INFO memory",
+        "3 RPUSH l a",
+        "H\"SET\" h a 1",
+        "\"\\x48SET\" h a 1",
+        "$ redis-cli Z''ADD z 1 a",
+        "1700000000.1 [0 127.0.0.1:5000] \"SADD\" \"s\" \"a\"",
+        "S\u{200b}ADD s a",
+        "LAB FILL 5 INTO big",
+    ];
+    assert_eq!(texts.iter().find(|text| !may_use_rare_commands(text)), None);
+    assert!(!may_use_rare_commands("SET k v EX 5\nLAB FILL 40 TTL 1s\nCONFIG SET maxmemory-policy allkeys-lru"));
+}
