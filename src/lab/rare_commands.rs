@@ -1,5 +1,6 @@
 //! Whether a text can reach the commands that few figures use, which an embed downloads only then.
 
+use super::import::code_lines;
 use crate::engine::commands::RARE;
 
 /// It may say yes in vain, as for a key named `hset`. It never says no wrongly, however the command is quoted.
@@ -11,6 +12,6 @@ pub fn may_use_rare_commands(text: &str) -> bool {
         text.split(|letter: char| !letter.is_ascii_alphabetic())
             .any(|word| names.iter().any(|name| name.eq_ignore_ascii_case(word)))
     };
-    let unquoted = text.replace(['"', '\'', '\\', '\u{feff}', '\u{200b}'], "");
-    text.contains("\\x") || text.contains('\x1b') || has_name(text) || has_name(&unquoted)
+    code_lines(text)
+        .any(|code| code.contains("\\x") || has_name(&code) || has_name(&code.replace(['"', '\'', '\\'], "")))
 }

@@ -16,5 +16,7 @@ fn a_rare_command_is_noticed_however_it_is_written() {
         "LAB FILL 5 INTO big",
     ];
     assert_eq!(texts.iter().find(|text| !may_use_rare_commands(text)), None);
-    assert!(!may_use_rare_commands("SET k v EX 5\nLAB FILL 40 TTL 1s\nCONFIG SET maxmemory-policy allkeys-lru"));
+    assert!(!may_use_rare_commands(
+        "SET k v EX 5  # Let time pass.\nLAB FILL 40 TTL 1s\nCONFIG SET maxmemory-policy allkeys-lru"
+    ));
 }

@@ -18,6 +18,7 @@ pub use authored::{AuthoredStep, fill_in, fill_in_prose, steps};
 pub(super) use capture::INFERRED_CLIENT;
 pub use format::check;
 pub use report::Report;
+pub use text::code_lines;
 pub use waits::with_waits;
 
 use super::notes::Note;

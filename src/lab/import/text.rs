@@ -38,6 +38,12 @@ impl Cursor {
     }
 }
 
+/// Each line as it would be read, without its comment.
+pub fn code_lines(text: &str) -> impl Iterator<Item = String> {
+    let mut cursor = Cursor::default();
+    std::iter::from_fn(move || cursor.next(text)).map(|line| line.code)
+}
+
 fn is_line_end(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
 }
