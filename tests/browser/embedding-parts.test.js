@@ -29,7 +29,7 @@ for (const name of [...FIGURES, "dicts console"]) {
 
     for (const button of await one.element.locator(".aside button").all()) await button.dispatchEvent("click", {}, { timeout: 1000 }).catch(() => {});
     await one.more();
-    await one.element.locator(".more .facts").waitFor({ state: "attached" });
+    await one.element.locator(".more:not([hidden])").waitFor({ state: "attached" });
     await hasAllItsWords();
     assert.equal(await one.element.getAttribute("failed"), null);
   });
@@ -53,6 +53,6 @@ test("a set-up can use collections, and a part that fails to come can be asked f
   await one.element.locator("[part=more]").click();
   await eventually(async () => assert.match(await one.notice.innerText(), /could not be fetched/));
   await one.more();
-  await one.element.locator(".more .facts").waitFor({ state: "attached" });
+  await one.element.locator(".more:not([hidden])").waitFor({ state: "attached" });
   assert.ok(await one.notice.isHidden());
 });
