@@ -25,6 +25,7 @@ impl Cx<'_> {
             let key = match own.master {
                 _ if own.is_down => "nodes.down",
                 Some(_) => "nodes.replica",
+                None if own.slots.is_empty() && &*own.name == "master" => "nodes.name",
                 None if own.slots.is_empty() => "nodes.master",
                 None => "nodes.slots",
             };

@@ -36,12 +36,10 @@ async function tabThroughFigure(page) {
   await page.locator(".stage-bar button:visible").last().focus();
   const rings = await page.locator(".figure").evaluateHandle((figure) => {
     const rings = [];
-    figure.onkeyup = ({ target }) => void (target.matches(".body") || rings.push(getComputedStyle(target).outlineStyle));
+    figure.onkeyup = ({ target }) => void rings.push(getComputedStyle(target).outlineStyle);
     return rings;
   });
-  // A drawing that scrolls is a stop too.
-  const stops = count + (await page.locator(".figure .body").count());
-  for (let stop = 0; stop < stops; stop++) await page.keyboard.press("Tab");
+  for (let stop = 0; stop < count; stop++) await page.keyboard.press("Tab");
   assert.deepEqual(await rings.jsonValue(), Array(count).fill("solid"));
 }
 
@@ -191,7 +189,9 @@ test("a screen reader is told what the pictures single out", async (t) => {
     ["LFU counter", /img .*The counter, after decay: \d+/],
     ["Timeline", /img .*3,000 keys will expire: in 3 s.*Queries sent to the database: peak \d+\/s/],
     ["Policies", /allkeys-\w+([:,] \d+% with [\d.]+ [kM]B){6}/],
-    ["Memory", /img .*start-up: [\d.]+ MB.*used memory: [\d.]+ MB/],
+    ["Memory", /img .*empty Redis: [\d.]+ MB.*used memory: [\d.]+ MB/],
+    ["Events", /img .*order:1: 1 s.*received: 0/],
+    ["Servers", /img .*master: role: master.*deadline 08:00:05.0.*replica: role: replica/],
   ]) {
     await show(tab);
     if (await page.getByRole("button", { name: "Load the example" }).count()) await press("Load the example");

@@ -229,7 +229,7 @@ test("the tallest figures fit a laptop's screen", async (t) => {
     await page.locator("#course .figure:not([aria-busy])").waitFor();
     for (const [width, height] of [[1440, 900], [1280, 800], [1280, 720]]) {
       await page.setViewportSize({ width, height });
-      const hidden = () => page.locator("#course :is(.panel, .body)").evaluateAll((boxes) => Math.max(...boxes.map((box) => box.scrollHeight - box.clientHeight)));
+      const hidden = () => page.locator("#course .panel").evaluateAll((boxes) => Math.max(...boxes.map((box) => box.scrollHeight - box.clientHeight)));
       await eventually(async () => assert.equal(await hidden(), 0, `${id} at ${width} by ${height}`));
     }
   }

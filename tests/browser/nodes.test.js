@@ -22,7 +22,7 @@ test("a link opens on a replica, the picker leaves it, and Undo brings back a re
   await tab.type("LAB CLUSTER 1");
   await tab.counts(".node-picker", 0);
   await tab.press("Undo");
-  await eventually(async () => assert.deepEqual(await picker.locator("option").allInnerTexts(), ["master · a master", "copy · replica of master"]));
+  await eventually(async () => assert.deepEqual(await picker.locator("option").allInnerTexts(), ["master", "copy · replica of master"]));
 });
 
 test("elements that share a run each keep to their node, and an unknown one is reported", async (t) => {

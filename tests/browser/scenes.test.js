@@ -6,7 +6,7 @@ import { eventually, learner, withClock } from "./harness.js";
 import { blog, COUNT_WAKES, sleeps } from "./host.js";
 
 /** On each one's example, the primary button starts a story of several beats. */
-const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "lifetime", "flow", "why"];
+const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "lifetime", "flow", "why", "memory", "events", "topology"];
 const TALLEST = { 700: 420, 360: 520 };
 const SMALLEST_TYPE = 12;
 const BUTTONS = '<button data-run="PING">Ask the server</button><button data-run="DBSIZE">Count the keys</button>';
@@ -159,6 +159,22 @@ for (const name of SCENES) {
     await eventually(async () => assert.deepEqual((await heights()).flatMap((drawn, at) => (Math.abs(drawn - kept[at]) > 2 ? [`${cases[at]}: ${kept[at]} kept, ${drawn} drawn`] : [])), []));
   });
 }
+
+test("the choice of server covers no caption, and makes no card taller", async (t) => {
+  const cases = ["dicts", "memory", "events"].flatMap((name) => Object.keys(TALLEST).map((width) => ({ name, width })));
+  const cards = ({ name, width }, id) => ["PING", "LAB REPLICA copy"].map((line, nth) => lab(name, `id="f${id}-${nth}" class="w${width}"`, `<pre>${line}</pre>`));
+  const css = Object.keys(TALLEST).map((width) => `.w${width} { width: ${width}px }`).join("");
+  const { figure } = await post(t, cases.flatMap(cards).join(""), { css });
+  for (const [id, { name, width }] of cases.entries()) {
+    const [alone, several] = [await opened(figure(`f${id}-0`)), await opened(figure(`f${id}-1`))];
+    const parts = [several.element.locator(".node-picker select"), several.part("caption"), several.part("stage"), several.part("action")];
+    await eventually(async () => {
+      const [plain, card, ...boxes] = await Promise.all([alone.element, several.element, ...parts].map((part) => part.boundingBox()));
+      const gaps = boxes.map((box, nth) => box.y - (nth ? boxes[nth - 1].y + boxes[nth - 1].height : card.y));
+      assert.ok(Math.min(...gaps) > -0.1 && Math.abs(card.height - plain.height) < 1, `${name} at ${width}: gaps ${gaps}, ${card.height} against ${plain.height}`);
+    });
+  }
+});
 
 test("Pause holds a beat, Continue goes on from it, and a new line cuts the story short", async (t) => {
   const { page, figure } = await post(t, lab("dicts console"), { prepare: withClock });

@@ -1,6 +1,7 @@
 //! Keyspace notifications as one subscriber gets them. An event flies to it, waits in a buffer, or falls on the floor.
 
 mod beats;
+mod plan;
 mod stage;
 
 use super::Look;
@@ -82,11 +83,23 @@ impl<'a> Shot<'a> {
     }
 
     /// Of the keys that were lately given a TTL, since searching all of them would cost too much.
+    /// The ones that expired last stay until another is about to die, or is given a TTL.
     fn next_to_die(&self) -> Vec<Bytes> {
+        let expired = self.notices().map(|(_, notice)| notice).filter(|notice| notice.event == "expired");
+        let expired: Vec<&Notice> = expired.take(KEYS_SHOWN).collect();
+        let soon_ms = self.server().wall_ms(self.world.now_us()) + SOON_MS;
         let changes = self.world.at(self.look.node.index()).changes_since(0);
         let timed = changes.filter(|change| matches!(change.what, What::TtlSet { .. }));
-        let mut keys: Vec<(i64, &Bytes)> =
-            timed.filter_map(|change| Some((self.key_view(&change.key)?.deadline_ms?, &change.key))).collect();
+        let mut keys: Vec<(i64, &Bytes)> = timed
+            .filter_map(|change| {
+                let is_new = expired.first().is_none_or(|latest| change.at_us >= latest.at_us);
+                Some((self.key_view(&change.key)?.deadline_ms.filter(|&ms| is_new || ms < soon_ms)?, &change.key))
+            })
+            .collect();
+        if keys.is_empty() {
+            let gone = expired.iter().filter(|notice| self.key_view(&notice.subject).is_none());
+            keys.extend(gone.map(|notice| (0, &notice.subject)));
+        }
         keys.sort_by(|one, other| (one.0, &one.1[..]).cmp(&(other.0, &other.1[..])));
         keys.dedup();
         keys.into_iter().take(KEYS_SHOWN).map(|(_, key)| key.clone()).collect()

@@ -1,6 +1,7 @@
 //! Redis with its keys and its output buffer, the subscriber with what it got, the connection, and the floor.
 
-use super::{KEYS_SHOWN, Shot};
+use super::Shot;
+use super::plan::{EVENT_ROOM, Plan, ROW};
 use crate::engine::clients::subscribers::{KEEPS_UP, Link, Notice, Subscriber};
 use crate::scene::area::Area;
 use crate::scene::mark::{Face, Mark, Point};
@@ -8,74 +9,15 @@ use crate::scene::picture::{Picture, Spot};
 use crate::scene::typeset::Font;
 use crate::scene::units::{count, name};
 
-const ROW: f64 = 27.0;
-const BUFFER_HEIGHT: f64 = 68.0;
-const FLOOR_HEIGHT: f64 = 56.0;
 /// An event without its name: a small square.
 const GRAIN: f64 = 9.0;
 const NAMED_ON_FLOOR: usize = 3;
-const EVENT_ROOM: f64 = 144.0;
-
-struct Plan {
-    redis: Area,
-    keys: Option<Area>,
-    buffer: Option<Area>,
-    subscriber: Area,
-    floor: Option<Area>,
-    /// The connection's two ends.
-    wire: (Point, Point),
-}
-
-impl Plan {
-    fn of(shot: &Shot, picture: &mut Picture) -> Self {
-        let (look, width) = (shot.look, picture.width);
-        let [has_keys, has_buffer, has_floor] = ["keys", "buffer", "lost"].map(|layer| look.shows(layer));
-        let keys_height = ROW * KEYS_SHOWN as f64 + 18.0;
-        if look.is_wide() {
-            let height =
-                (28.0 + f64::from(has_keys) * (keys_height + 2.0) + f64::from(has_buffer) * BUFFER_HEIGHT).max(112.0);
-            picture.height = height + 2.0 + f64::from(has_floor) * FLOOR_HEIGHT;
-            let side = (0.345 * width).min(260.0);
-            let (redis, subscriber) =
-                (Area::new(1.0, 1.0, side - 12.0, height), Area::new(width - side - 1.0, 1.0, side, height));
-            let inside = redis.inset(9.0, 7.0);
-            return Self {
-                keys: has_keys.then_some(Area::new(inside.left, 28.0, inside.width(), keys_height)),
-                buffer: has_buffer.then_some(Area { top: inside.bottom - BUFFER_HEIGHT + 7.0, ..inside }),
-                floor: has_floor.then_some(Area::new(0.0, redis.bottom + 4.0, width, FLOOR_HEIGHT - 4.0)),
-                wire: ((redis.right, 70.0), (subscriber.left - 1.0, 70.0)),
-                redis,
-                subscriber,
-            };
-        }
-        let redis = Area::new(1.0, 1.0, width - 2.0, if has_keys || has_buffer { 28.0 + keys_height } else { 30.0 });
-        let inside = Area { top: 27.0, ..redis.inset(9.0, 0.0) };
-        let half = |nth| if has_keys && has_buffer { inside.column(nth, 2, 4.0) } else { inside };
-        let left = if has_floor { width - EVENT_ROOM - 11.0 } else { 1.0 };
-        let subscriber = Area::new(left, redis.bottom + 46.0, width - left - 1.0, 134.0);
-        picture.height = subscriber.bottom + 2.0;
-        let x = subscriber.middle().0;
-        Self {
-            keys: has_keys.then(|| half(0)),
-            buffer: has_buffer.then(|| half(1).inset(0.0, 4.0)).map(|area| Area { bottom: area.bottom - 5.0, ..area }),
-            floor: has_floor.then_some(Area { left: 0.0, right: left - 5.0, ..subscriber }),
-            wire: ((x, redis.bottom), (x, subscriber.top - 1.0)),
-            redis,
-            subscriber,
-        }
-    }
-
-    fn along(&self, share: f64) -> Point {
-        let (from, to) = self.wire;
-        (from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share)
-    }
-}
 
 pub fn draw(shot: &Shot) -> Picture {
     let (words, mut picture) = (shot.look.words, shot.look.blank());
     let plan = Plan::of(shot, &mut picture);
     picture.card("redis", "server", plan.redis);
-    picture.title("redis title", Spot::from(plan.redis.left + 9.0, 15.0, 100.0), "Redis");
+    picture.title("redis title", Spot::from(plan.redis.left + 9.0, plan.redis.top + 14.0, 100.0), "Redis");
     if let Some(area) = plan.keys {
         draw_keys(&mut picture, shot, area);
     }
@@ -112,7 +54,7 @@ pub fn draw(shot: &Shot) -> Picture {
     draw_subscriber(&mut picture, shot, subscriber, plan.subscriber, got);
     let inbox = Area {
         top: plan.subscriber.top + 44.0,
-        ..plan.subscriber.inset(if shot.look.is_wide() { 9.0 } else { 5.0 }, 4.0)
+        ..plan.subscriber.inset(if plan.subscriber.width() > 170.0 { 9.0 } else { 6.0 }, 4.0)
     };
     let mut received: Vec<_> =
         ended().filter(|(_, notice)| !notice.is_lost).take((inbox.height() / ROW) as usize).collect();
@@ -129,13 +71,16 @@ pub fn draw(shot: &Shot) -> Picture {
     received.reverse();
     for (nth, event) in received.into_iter().enumerate() {
         let y = inbox.top + (nth as f64 + 0.5) * ROW;
-        let end =
-            draw_event(&mut picture, shot, &plan, event, "reply", Spot::from(inbox.left, y, EVENT_ROOM)).bounds().1.0;
-        let late = shot.lateness_ms(event.1).map(|ms| text!(words, "events.lateness", span = words.span(ms)));
-        if let Some(late) = late.filter(|late| end + 3.0 + Font::Plain.width_of(late) <= inbox.right) {
-            picture
-                .label(format!("late {}", event.0), "dead", Spot::until(inbox.right, y, inbox.width()), &late)
-                .during(0.7, 1.0);
+        let span = shot.lateness_ms(event.1).map(|ms| words.span(ms));
+        // In a narrow box the lateness stays, and the word "expired" goes.
+        let least = span.as_ref().map_or(0.0, |span| Font::Plain.width_of(&format!("+{span}")) + 3.0);
+        let spot = Spot::from(inbox.left, y, EVENT_ROOM.min(inbox.width() - least));
+        let end = draw_event(&mut picture, shot, &plan, event, "reply", spot).bounds().1.0;
+        if let Some(span) = span {
+            let late = text!(words, "events.lateness", span = span);
+            let late = if end + 3.0 + Font::Plain.width_of(&late) <= inbox.right { late } else { format!("+{span}") };
+            let spot = Spot::until(inbox.right, y, inbox.width());
+            picture.label(format!("late {}", event.0), "dead", spot, &late).during(0.7, 1.0);
         }
     }
     if let Some(floor) = plan.floor {
@@ -202,7 +147,7 @@ fn draw_event<'p>(
     spot: Spot,
 ) -> &'p mut Mark {
     let whole = format!("{} {}", notice.event, name(&notice.subject));
-    let text = if Font::Mono.width_of(&whole) <= EVENT_ROOM - 18.0 { whole } else { name(&notice.subject) };
+    let text = if Font::Mono.width_of(&whole) <= spot.room() - 18.0 { whole } else { name(&notice.subject) };
     let pill = picture.pill(format!("command {serial}"), class, spot, &text);
     let key =
         shot.keys.iter().position(|key| *key == notice.subject).zip(plan.keys).map(|(nth, area)| key_place(area, nth));
@@ -278,7 +223,7 @@ fn draw_floor(picture: &mut Picture, shot: &Shot, plan: &Plan, area: Area, lost:
     let mut landing = (middle, level - 30.0);
     for (nth, &event) in named.iter().enumerate() {
         let (x, y) = match is_wide {
-            true => (middle + [0.0, -1.0, 1.0][nth] * (EVENT_ROOM - 2.0), level - 14.0),
+            true => (middle + ((named.len() - 1) as f64 / 2.0 - nth as f64) * (EVENT_ROOM - 2.0), level - 14.0),
             false => (middle, level - 14.0 - 26.0 * (named.len() - 1 - nth) as f64),
         };
         let pill = draw_event(picture, shot, plan, event, "reply bad", Spot::around(x, y, EVENT_ROOM - 4.0));

@@ -82,6 +82,8 @@ fn grow_backlog(look: Look, gauge: Gauge) -> Offer {
     let mut lines = Vec::from_iter(has_stalled(look).then(|| format!("LAB SUBSCRIBER {STALLED} STOP")));
     let freed = if has_stalled(look) { gauge.outside[2] } else { 0 };
     lines.extend(fill_line(look, (gauge.limit + freed).saturating_sub(gauge.used)));
+    // The key is there beforehand, and is the last that LRU would evict, so that only evictions change the count of keys.
+    lines.extend([advance_line(2_000_000), "LAB FILL 1 PREFIX hot: SIZE 1000".to_owned()]);
     lines.extend((look.node.world().servers().len() == 1).then(|| "LAB REPLICA replica".to_owned()));
     lines.push("LAB TRAFFIC writer RATE 1000 UPTO 1000 KEYS 1 PREFIX hot: OP set SIZE 1000".to_owned());
     lines.push(advance_line(2_000_000));

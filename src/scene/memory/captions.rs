@@ -25,7 +25,7 @@ pub fn about_room(look: Look, gauge: Gauge) -> Sentence {
 }
 
 pub fn about_growth(look: Look, frame: Frame) -> Sentence {
-    let part = frame.loss.and_then(|loss| loss.to).map_or(Outside::Replies, |(part, _)| part);
+    let part = frame.loss.and_then(|loss| loss.also.or(loss.to)).map_or(Outside::Replies, |(part, _)| part);
     let bytes = frame.gauge.held_by(part).unwrap_or(0);
     let key = match part {
         Outside::Backlog => "memory.say_backlog_grows",
@@ -33,6 +33,11 @@ pub fn about_growth(look: Look, frame: Frame) -> Sentence {
         _ => "memory.say_replies_grow",
     };
     sentence!(look.words, key, size = look.words.size(bytes))
+}
+
+pub fn is_about_rss(caption: &Sentence) -> bool {
+    let kinds = ["say_empty", "say_used", "say_holes", "say_returning", "say_child", "say_copied", "down."];
+    kinds.iter().any(|kind| caption.kind.contains(kind))
 }
 
 pub fn about_present(look: Look, frame: Frame, usage: &Usage) -> Sentence {
@@ -44,14 +49,21 @@ pub fn about_present(look: Look, frame: Frame, usage: &Usage) -> Sentence {
     let plain = |key, bytes| say(key, String::new(), bytes);
     let (outside, part) =
         gauge.outside.into_iter().zip(OUTSIDE).max_by_key(|&(bytes, _)| bytes).unwrap_or((0, OUTSIDE[0]));
-    let largest = usage.prefixes.iter().zip(&usage.prefix_bytes).max_by_key(|&(_, bytes)| bytes);
+    let largest = usage
+        .prefixes
+        .iter()
+        .zip(&usage.prefix_bytes)
+        .max_by_key(|&(_, bytes)| bytes)
+        .filter(|_| usage.prefixes.len() > 1);
     match frame.loss {
         _ if look.node.server().role.own.is_down => why_down(words, look.node.server()),
         _ if gauge.copied > 0 => plain("memory.say_copied", gauge.copied),
         _ if has_child => plain("memory.say_child", 0),
-        Some(Loss { to: Some((part, bytes)), .. }) => {
+        Some(Loss { to: Some((part, bytes)), also, .. }) => {
             let is_free = gauge.held_by(part) == Some(0);
-            say("memory.say_squeezed", name_of(look, part), bytes).and(is_free.then(|| plain("memory.say_too_late", 0)))
+            let also = also.map(|(part, bytes)| say("memory.say_also", name_of(look, part), bytes));
+            say("memory.say_squeezed", name_of(look, part), bytes)
+                .and(also.or(is_free.then(|| plain("memory.say_too_late", 0))))
         }
         _ if gauge.uncounted * 4 > gauge.used => plain("memory.say_behind", gauge.uncounted),
         _ if outside * 4 > gauge.used => say("memory.say_outside", name_of(look, part), outside),

@@ -53,6 +53,8 @@ struct Loss {
     keys: u64,
     bytes: u64,
     to: Option<(Outside, u64)>,
+    /// A smaller part, if that was the one that grew.
+    also: Option<(Outside, u64)>,
 }
 
 impl Gauge {
@@ -97,21 +99,22 @@ pub fn tell(look: Look) -> Story {
     let (now, usage) = (Gauge::of(server), server.usage());
     let before = look.rewind(look.line()).map(|rewind| &rewind.before.servers()[look.node.index()]);
     let fresh = before.and_then(|before| Loss::between(before, server));
-    let frame =
-        Frame { gauge: now, by_ttl: usage.by_ttl, loss: fresh.or_else(|| Loss::lately(server)), is_leaving: false };
+    let loss = fresh.or_else(|| Loss::lately(server));
+    let mut frame = Frame { gauge: now, by_ttl: usage.by_ttl, loss, is_leaving: false, is_about_rss: false };
+    let caption = captions::about_present(look, frame, &usage);
+    frame.is_about_rss = now.limit == 0 || now.container > 0 || captions::is_about_rss(&caption);
 
     if let Some((before, Loss { to: Some(_), .. })) = before.zip(fresh) {
         // Earlier lines of the same press have set the stage, so the reader has yet to see where this one began.
         if look.line().is_some_and(|line| line.changes_before > look.session.page.views.changes_before) {
-            let start =
-                Frame { gauge: Gauge::of(before), by_ttl: before.usage().by_ttl, loss: None, is_leaving: false };
+            let start = Frame { gauge: Gauge::of(before), by_ttl: before.usage().by_ttl, loss: None, ..frame };
             beats.add(captions::about_room(look, start.gauge), move || stage::draw(look, start));
         }
         let pushed = Frame { is_leaving: true, ..frame };
         beats.add(captions::about_growth(look, pushed), move || stage::draw(look, pushed)).paced(Pace::Sweep);
     }
     let pace = if fresh.is_some() { Pace::Sweep } else { Pace::Full };
-    beats.add(captions::about_present(look, frame, &usage), move || stage::draw(look, frame)).paced(pace);
+    beats.add(caption, move || stage::draw(look, frame)).paced(pace);
     let (action, aside) = actions::offer(look, now);
     beats.offering(action, aside)
 }
@@ -124,27 +127,29 @@ impl Loss {
         let bytes = keys * if was.key_count > 0 { was.bytes_per_key() } else { is.bytes_per_key() };
         let growth = |&nth: &usize| is.outside[nth].saturating_sub(was.outside[nth]);
         let grown = (0..OUTSIDE.len()).max_by_key(growth).filter(|nth| growth(nth) > 0 && 2 * growth(nth) >= bytes);
-        match grown {
-            // It went on growing after the last key had gone.
-            Some(nth) if is.key_count == 0 => {
-                let at_last_victim =
-                    now.squeeze().map(|squeeze| squeeze.at_last_victim).filter(|cause| cause.by == OUTSIDE[nth]);
-                Some(Self {
-                    keys,
-                    bytes,
-                    to: Some((OUTSIDE[nth], at_last_victim.map_or(is.outside[nth], |cause| cause.bytes()))),
-                })
-            }
-            Some(nth) => Some(Self { keys, bytes, to: Some((OUTSIDE[nth], is.outside[nth])) }),
-            None if now.squeeze().is_some() => None,
-            None => Some(Self { keys, bytes, to: None }),
-        }
+        // What LAB WHY blames, which is the largest part.
+        let squeeze = now.squeeze().filter(|squeeze| squeeze.evicted > 0 && squeeze.at_us >= before.now_us());
+        let (to, also) =
+            match (grown.map(|nth| (OUTSIDE[nth], is.outside[nth])), squeeze.map(|squeeze| squeeze.at_last_victim)) {
+                (Some(grown), Some(cause)) if cause.by != grown.0 => (Some((cause.by, cause.bytes())), Some(grown)),
+                // It went on growing after the last key had gone.
+                (Some(_), Some(cause)) if is.key_count == 0 => (Some((cause.by, cause.bytes())), None),
+                (None, _) if now.squeeze().is_some() => return None,
+                (grown, _) => (grown, None),
+            };
+        let to = to.map(|(part, bytes)| (part, is.held_by(part).filter(|_| is.key_count > 0).unwrap_or(bytes)));
+        Some(Self { keys, bytes, to, also })
     }
 
     fn lately(server: &Server) -> Option<Self> {
         let squeeze = server.squeeze().filter(|squeeze| server.now_us() - squeeze.at_us <= SQUEEZE_TOLD_US)?;
         let (cause, gauge) = (squeeze.at_last_victim, Gauge::of(server));
         let bytes = if gauge.key_count > 0 { squeeze.evicted * gauge.bytes_per_key() } else { cause.bytes() };
-        (squeeze.evicted > 0).then_some(Self { keys: squeeze.evicted, bytes, to: Some((cause.by, cause.bytes())) })
+        (squeeze.evicted > 0).then_some(Self {
+            keys: squeeze.evicted,
+            bytes,
+            to: Some((cause.by, cause.bytes())),
+            also: None,
+        })
     }
 }

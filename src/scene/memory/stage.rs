@@ -10,13 +10,12 @@ use crate::scene::units::count;
 
 const PITCH: f64 = 14.0;
 const CELL: Point = (12.0, 12.0);
-/// The rows above the rim, for what does not fit.
-const HEADROOM: usize = 3;
-/// What an empty Redis uses is not to scale, or it would leave a small server's keys no room.
-const BASE_HEIGHT: f64 = 16.0;
+/// One row in so many is above the rim, for what does not fit.
+const HEADROOM_ONE_IN: usize = 4;
+/// What an empty Redis uses is to scale only within these bounds, or it would leave a small server's keys no room.
+const LEAST_BASE: f64 = 16.0;
+const MOST_BASE_SHARE: f64 = 0.25;
 const LINE: f64 = 15.0;
-/// With several servers, the choice of server stands above the caption.
-const PICKER_HEIGHT: f64 = 36.0;
 
 #[derive(Clone, Copy)]
 pub struct Frame {
@@ -26,6 +25,8 @@ pub struct Frame {
     pub(super) loss: Option<Loss>,
     /// The evicted keys are drawn where they would be if they had stayed.
     pub is_leaving: bool,
+    /// Whether RSS has a part in the story. If not, the vessel takes its room.
+    pub is_about_rss: bool,
 }
 
 struct Vessel {
@@ -33,6 +34,7 @@ struct Vessel {
     inside: Area,
     columns: usize,
     rows: usize,
+    headroom: usize,
     bytes_per_cell: f64,
 }
 
@@ -47,7 +49,7 @@ impl Vessel {
     }
 
     fn most_cells(&self) -> usize {
-        self.columns * (self.rows + HEADROOM)
+        self.columns * (self.rows + self.headroom)
     }
 
     fn level(&self, cells: f64) -> f64 {
@@ -58,30 +60,42 @@ impl Vessel {
 pub fn draw(look: Look, frame: Frame) -> Picture {
     let mut picture = look.blank();
     let rss_height = if look.is_wide() { 69.0 } else { 82.0 };
-    let picker = if look.node.world().servers().len() > 1 { PICKER_HEIGHT } else { 0.0 };
-    let vessel_height = f64::from(look.shows("used")) * (look.height() - rss_height - picker);
-    picture.height = vessel_height + f64::from(look.shows("rss")) * rss_height;
+    let has_rss = look.shows("rss") && (frame.is_about_rss || !look.layers.is_empty());
+    picture.height =
+        f64::from(look.shows("used")) * (look.height() - rss_height) + f64::from(look.shows("rss")) * rss_height;
+    let vessel_height = picture.height - f64::from(has_rss) * rss_height;
     if look.shows("used") {
         draw_vessel(&mut picture, look, frame, Area::new(0.0, 0.0, look.width, vessel_height));
     }
-    if look.shows("rss") {
+    if has_rss {
         draw_rss(&mut picture, look, frame.gauge, Area::new(0.0, vessel_height + 8.0, look.width, rss_height - 8.0));
+    }
+    if look.shows("rss") {
+        let whole = [("", "memory.whole_process", frame.gauge.rss), ("", "memory.container", frame.gauge.container)];
+        for (_, key, bytes) in rss_parts(frame.gauge).into_iter().chain(whole).filter(|&(.., bytes)| bytes > 0) {
+            picture.tell(text!(look.words, key), look.words.size(bytes));
+        }
     }
     picture
 }
 
 fn draw_vessel(picture: &mut Picture, look: Look, frame: Frame, area: Area) {
     let (words, gauge) = (look.words, frame.gauge);
-    let rows = ((area.height() - BASE_HEIGHT - 3.0) / PITCH) as usize - HEADROOM;
+    let headroom = (area.height() / PITCH) as usize / HEADROOM_ONE_IN;
+    let depth = area.height() - 3.0 - headroom as f64 * PITCH;
+    let base_share =
+        if gauge.limit > 0 { (gauge.start_up as f64 / gauge.limit as f64).min(MOST_BASE_SHARE) } else { 0.0 };
+    let rows = ((depth - (base_share * depth).max(LEAST_BASE)) / PITCH) as usize;
+    let base = (rows as f64 * PITCH * base_share / (1.0 - base_share)).max(LEAST_BASE);
     let columns = (if look.is_wide() { 0.38 * area.width() } else { area.width() - 164.0 } / PITCH).min(18.0) as usize;
-    let bottom = area.bottom - BASE_HEIGHT - 3.0;
+    let bottom = area.bottom - base - 3.0;
     let inside = Area::new(3.0, bottom - rows as f64 * PITCH, columns as f64 * PITCH, rows as f64 * PITCH);
     // The rim is `maxmemory`, unless the contents would not fit under the top of the stage.
     let (held, room) = (gauge.used - gauge.start_up, gauge.limit.saturating_sub(gauge.start_up));
-    let least = held as f64 * rows as f64 / (rows + HEADROOM) as f64;
+    let least = held as f64 * rows as f64 / (rows + headroom) as f64;
     let unlimited = (held + gauge.holes + gauge.returning).next_power_of_two().max(16 << 10);
     let whole = if gauge.limit > 0 { least.max(room as f64).max(1000.0) } else { unlimited as f64 };
-    let vessel = Vessel { inside, columns, rows, bytes_per_cell: whole / (rows * columns) as f64 };
+    let vessel = Vessel { inside, columns, rows, headroom, bytes_per_cell: whole / (rows * columns) as f64 };
 
     let (left, right, foot) = (inside.left - 2.0, inside.right + 2.0, area.bottom - 1.0);
     picture.line("left wall", "now", (left, inside.top), (left, foot));
@@ -92,7 +106,7 @@ fn draw_vessel(picture: &mut Picture, look: Look, frame: Frame, area: Area) {
     let sized = |key, bytes| text!(words, key, size = words.size(bytes), n = count(gauge.key_count));
     let mut labels = Vec::new();
     if gauge.used > 0 {
-        labels.push((bottom + 8.0, "muted", "memory.label_start_up", gauge.start_up));
+        labels.push((bottom + base / 2.0, "muted", "memory.label_start_up", gauge.start_up));
     }
     let layers = [
         ("outside backlog", "looked", "memory.label_backlog", gauge.outside[0]),
@@ -141,7 +155,7 @@ fn draw_vessel(picture: &mut Picture, look: Look, frame: Frame, area: Area) {
     }
     let heap = match look.is_wide() {
         true => Area { left: (column + 176.0).max(area.right - 190.0), top: inside.top, ..area },
-        false => Area { left: column, bottom: inside.top - 9.0, ..area },
+        false => Area { left: column, bottom: inside.top - 15.0, ..area },
     };
     if look.is_wide() || frame.loss.is_none() {
         let unit = text!(words, "memory.unit", size = words.size(vessel.bytes_per_cell.round() as u64));
@@ -172,7 +186,7 @@ fn draw_loss(
 ) {
     let pitch = if look.is_wide() { PITCH } else { 9.0 };
     let (columns, rows) = ((heap.width() / pitch) as usize, ((heap.height() - LINE) / pitch) as usize);
-    let cells = vessel.cells(loss.bytes).max(1).min(HEADROOM * vessel.columns);
+    let cells = vessel.cells(loss.bytes).max(1).min(vessel.headroom * vessel.columns);
     let cells = cells.min(if is_leaving { vessel.most_cells() - filled } else { columns * rows });
     for nth in 0..cells {
         let (id, over) = (format!("evicted {nth}"), vessel.cell((filled + nth).min(vessel.most_cells() - 1)));
@@ -201,6 +215,16 @@ fn draw_loss(
     picture.tell(text!(look.words, "memory.evicted"), count(loss.keys));
 }
 
+fn rss_parts(gauge: Gauge) -> [(&'static str, &'static str, u64); 5] {
+    [
+        ("left", "memory.in_use", gauge.used),
+        ("holes", "memory.holes", gauge.holes),
+        ("lived", "memory.returning", gauge.returning),
+        ("fog", "memory.process", gauge.process),
+        ("over", "memory.copied", gauge.copied),
+    ]
+}
+
 fn draw_rss(picture: &mut Picture, look: Look, gauge: Gauge, area: Area) {
     let (words, whole) = (look.words, gauge.rss.max(gauge.container).max(1) as f64);
     let across = |bytes: u64| area.left + 1.0 + (area.width() - 2.0) * bytes as f64 / whole;
@@ -209,13 +233,7 @@ fn draw_rss(picture: &mut Picture, look: Look, gauge: Gauge, area: Area) {
     picture.title("rss", Spot::from(area.left, area.top + 7.0, area.width()), &title);
     let (top, bottom) = (area.top + 17.0, area.top + 29.0);
     picture.panel("rss track", "bucket", (across(0), top), (area.right - 1.0, bottom));
-    let mut parts = vec![
-        ("left", "memory.in_use", gauge.used),
-        ("holes", "memory.holes", gauge.holes),
-        ("lived", "memory.returning", gauge.returning),
-        ("fog", "memory.process", gauge.process),
-        ("over", "memory.copied", gauge.copied),
-    ];
+    let mut parts = Vec::from(rss_parts(gauge));
     let mut so_far = 0;
     for &(class, key, bytes) in &parts {
         picture.panel(format!("part {key}"), class, (across(so_far), top), (across(so_far + bytes), bottom));
@@ -226,18 +244,21 @@ fn draw_rss(picture: &mut Picture, look: Look, gauge: Gauge, area: Area) {
         picture.line("container", "now", (x, top - 3.0), (x, bottom + 3.0));
         parts.insert(1, ("deadline", "memory.container", gauge.container));
     }
-    // The key to the colours, in lines. What is under a hundredth of the bar is only in the table.
+    // The key to the colours, in lines. What is too small to change the sum is only in the table.
     let mut at = (area.left, bottom + 11.0);
     for (class, key, bytes) in parts.into_iter().filter(|&(.., bytes)| bytes > 0) {
         let text = format!("{} {}", text!(words, key), words.size(bytes));
         let width = 13.0 + Font::Plain.width_of(&text);
-        picture.tell(text!(words, key), words.size(bytes));
         let place = if at.0 + width > area.right { (area.left, at.1 + 13.0) } else { at };
-        if bytes as f64 >= whole / 100.0 && place.1 + 6.0 <= area.bottom {
+        if bytes as f64 >= whole / 500.0 && place.1 + 6.0 <= area.bottom {
             let size = if class == "deadline" { (2.0, 11.0) } else { (9.0, 9.0) };
             picture.tile(format!("swatch {key}"), class, (place.0 + 5.0, place.1), size, "");
             picture.label(format!("legend {key}"), "muted", Spot::from(place.0 + 13.0, place.1, area.width()), &text);
             at = (place.0 + width + if look.is_wide() { 10.0 } else { 4.0 }, place.1);
         }
+    }
+    let (note, y) = (text!(words, "memory.limits_used"), at.1 + 13.0);
+    if gauge.limit > 0 && gauge.rss > 0 && y + 6.0 <= area.bottom {
+        picture.label("what is limited", "alive", Spot::from(area.left, y, area.width()), &note);
     }
 }

@@ -111,13 +111,17 @@ impl Shot<'_> {
         Some(self.wait("topology.finish_aof", (child.done_us - self.world.now_us()).max(0) + server.tick_period_us()))
     }
 
-    /// Sets the replica's clock ahead, writes the key, and waits until the two clocks are either side of its deadline.
+    /// Sets the replica's clock ahead. Unless the clocks are then either side of the deadline, it writes the key and waits.
     fn skew(&self, node: usize) -> Offer {
         let replica = format!("LAB REPLICA {}", self.name(node));
         if self.link(node).is_some_and(|link| link.is_cut) {
             return self.cut_or_mend(node);
         } else if self.server(node).role.skew_us != 0 {
             return self.labelled("topology.unskew", node, Action::line(format!("{replica} SKEW 0s")));
+        }
+        let deadline_ms = self.entry(node).and_then(|entry| entry.deadline_ms()).filter(|_| !self.differs(node));
+        if deadline_ms.is_some_and(|at_ms| (0..SKEW_S * 1000).contains(&(at_ms - self.clock_ms(self.master)))) {
+            return self.labelled("topology.skew", node, Action::line(format!("{replica} SKEW {SKEW_S}s")));
         }
         let wait = advance_line((TTL_S - SKEW_S / 2) * 1_000_000);
         let lines = format!("{replica} SKEW {SKEW_S}s\n{}\n{wait}", write_line(&self.key));

@@ -31,6 +31,12 @@ impl Shot<'_> {
     pub(super) fn draw_disk(&self, picture: &mut Picture, area: Area) -> Option<Point> {
         let (words, disk) = (self.look.words, &self.server(self.master).disk);
         let title = text!(words, "topology.disk", name = self.name(self.master));
+        if area.height() < 40.0 && !self.has_files() {
+            let spot = Spot::from(area.left, area.middle().1, area.width());
+            picture.label("no files", "muted", spot, &text!(words, "topology.no_files"));
+            picture.tell(title, [text!(words, "topology.no_rdb"), text!(words, "topology.no_aof")].join(" · "));
+            return None;
+        }
         let files = if area.height() < 40.0 {
             let spot = Spot::from(area.left, area.middle().1, 50.0);
             let title = picture.label("disk title", "muted", spot, &text!(words, "topology.disk_short"));
@@ -69,9 +75,9 @@ impl Shot<'_> {
         let age = words.span((self.world.now_us() - saved_us) / 1000);
         let texts = match &disk.rdb {
             _ if disk.child.is_some() => ["topology.child", "topology.child_short"],
-            None => ["topology.no_rdb"; 2],
+            None => ["topology.no_rdb", "topology.no_rdb_short"],
             Some(_) if keys == 0 => ["topology.rdb_empty"; 2],
-            Some(_) if saved_us == self.world.now_us() => ["topology.rdb_short"; 2],
+            Some(_) if saved_us == self.world.now_us() => ["topology.rdb_new", "topology.rdb_short"],
             Some(_) => ["topology.rdb", "topology.rdb_short"],
         };
         let texts = texts.map(|key| text!(words, key, n = count(keys), span = age));
@@ -91,7 +97,7 @@ impl Shot<'_> {
         let aof = server.disk.aof.as_ref();
         let unsynced = aof.map_or(0, |aof| aof.unsynced);
         let texts = match aof {
-            None => ["topology.no_aof"; 2],
+            None => ["topology.no_aof", "topology.no_aof_short"],
             Some(_) if !server.config().append_only => ["topology.aof_off"; 2],
             Some(_) if server.disk.awaits_first_rewrite => ["topology.aof_unfinished"; 2],
             Some(_) if unsynced > 0 => ["topology.aof_at_risk", "topology.aof_at_risk_short"],

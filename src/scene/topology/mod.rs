@@ -4,6 +4,7 @@ mod actions;
 mod beats;
 mod captions;
 mod disk;
+mod key;
 mod route;
 mod server;
 mod stage;

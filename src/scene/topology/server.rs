@@ -1,17 +1,15 @@
-//! One server's box: its role, its clock, the key and what a read of it would give, and all its keys.
+//! One server's box: its role, its clock, the key that is followed, and all its keys.
 
 use super::{Phase, Shot};
-use crate::engine::observe::inspect::KeyView;
 use crate::scene::area::Area;
-use crate::scene::mark::{Face, Point, Shape};
+use crate::scene::mark::{Face, Point};
 use crate::scene::picture::{Picture, Spot};
-use crate::scene::read_command;
 use crate::scene::typeset::Font;
-use crate::scene::units::{count, name, time_of_day};
+use crate::scene::units::{count, time_of_day};
 
 const GLYPH_PITCH: f64 = 11.0;
-/// Where the deadline is on a key's bar. It is the same in every box, so that only the clocks differ.
-const DEADLINE_SHARE: f64 = 0.76;
+/// In a box this wide, the deadline is written beside the key's state, and not under its bar.
+pub(super) const DEADLINE_BESIDE: f64 = 270.0;
 
 /// From top to bottom.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +19,7 @@ enum Row {
     Key,
     State,
     Life,
+    Deadline,
     Keys,
 }
 
@@ -29,7 +28,7 @@ impl Row {
         match self {
             Self::Name | Self::Keys => 17.0,
             Self::Key => 28.0,
-            Self::Clock | Self::State | Self::Life => 15.0,
+            Self::Clock | Self::State | Self::Life | Self::Deadline => 15.0,
         }
     }
 }
@@ -48,18 +47,23 @@ impl Shot<'_> {
         let (third, fourth) = if is_skewed { (Row::Clock, Row::Keys) } else { (Row::Keys, Row::Clock) };
         let (inside, mut rows) = (area.inset(if area.width() < 200.0 { 6.0 } else { 9.0 }, 2.0), Vec::new());
         let mut spare = inside.height();
-        for row in [Row::Name, Row::Key, third, fourth, Row::State, Row::Life] {
-            if row.height() <= spare && (row != Row::Clock || is_skewed || !self.is_in_cluster()) {
+        let is_needed = |row| match row {
+            Row::Clock => is_skewed || !self.is_in_cluster(),
+            Row::Deadline => inside.width() < DEADLINE_BESIDE,
+            _ => true,
+        };
+        for row in [Row::Name, Row::Key, third, fourth, Row::State, Row::Deadline, Row::Life] {
+            if row.height() <= spare && is_needed(row) {
                 spare -= row.height();
                 rows.push(row);
             }
         }
         rows.sort_unstable();
-        // The state and the bar stay together.
-        let gap = spare / (1 + rows.iter().filter(|&&row| row != Row::Life).count()) as f64;
+        let follows_closely = |row| matches!(row, Row::Life | Row::Deadline);
+        let gap = spare / (1 + rows.iter().filter(|&&row| !follows_closely(row)).count()) as f64;
         let mut top = inside.top;
         for &row in &rows {
-            top += if row == Row::Life { 0.0 } else { gap };
+            top += if follows_closely(row) { 0.0 } else { gap };
             let line = Area::new(inside.left, top, inside.width(), row.height());
             top += row.height();
             match row {
@@ -80,6 +84,7 @@ impl Shot<'_> {
                 Row::Key => self.draw_key(picture, node, line),
                 Row::State => self.draw_state(picture, node, line),
                 Row::Life => self.draw_life(picture, node, line),
+                Row::Deadline => self.draw_deadline(picture, node, line, line.left),
             }
         }
     }
@@ -93,7 +98,9 @@ impl Shot<'_> {
         let (role, y) = (self.role(node), line.middle().1);
         let room = line.width() - Font::Plain.width_of(&role) - 6.0;
         picture.title(format!("name {node}"), Spot::from(line.left, y, room), self.name(node));
-        picture.label(format!("role {node}"), "muted", Spot::until(line.right, y, line.width()), &role);
+        if self.name(node) != if self.master_of(node).is_some() { "replica" } else { "master" } {
+            picture.label(format!("role {node}"), "muted", Spot::until(line.right, y, line.width()), &role);
+        }
     }
 
     /// To a tenth of a second, and how far it is from the true time.
@@ -118,112 +125,6 @@ impl Shot<'_> {
         if let Some(skew) = skew.filter(|skew| Font::Bold.width_of(skew) <= room) {
             picture.write(format!("skew {node}"), "looked", Font::Bold, Spot::until(line.right, y, room), &skew);
         }
-    }
-
-    fn key_view(&self, node: usize) -> Option<KeyView> {
-        let (server, db) = (self.server(node), self.look.node.db_index());
-        server.peek(db, &self.key).map(|id| KeyView::of(&server.dbs()[db], id))
-    }
-
-    fn is_elsewhere(&self, node: usize) -> bool {
-        self.is_in_cluster() && self.root_of(node) != self.master
-    }
-
-    /// The command that reads the key, and its reply. Looking changes nothing, so none is really sent.
-    fn reading(&self, node: usize) -> (&'static str, String, bool) {
-        let (entry, nil) = (self.entry(node), || "(nil)".to_owned());
-        let command = entry.map_or("GET", |entry| if read_command(entry) == "GET" { "GET" } else { "TYPE" });
-        match entry.filter(|entry| !entry.is_dead(self.clock_ms(node))).map(|entry| entry.value()) {
-            None if self.is_elsewhere(node) => (command, "MOVED".to_owned(), false),
-            None => (command, if command == "GET" { nil() } else { "none".to_owned() }, false),
-            Some(value) => {
-                let quoted = |text: String| format!("\"{}\"", text.trim_start_matches("\"\""));
-                let reply = value.as_string().map(|string| quoted(name(&string.bytes())));
-                (command, reply.unwrap_or_else(|| value.type_name().to_owned()), true)
-            }
-        }
-    }
-
-    fn draw_key(&self, picture: &mut Picture, node: usize, line: Area) {
-        if self.phase == Phase::Hashed {
-            return;
-        }
-        let ((command, reply, is_found), y) = (self.reading(node), line.middle().1);
-        let class = match self.key_view(node) {
-            _ if is_found => "reply",
-            Some(_) => "reply bad",
-            None if self.redirected_by() == Some(node) => "reply bad",
-            None => "command spent",
-        };
-        let spot = Spot::until(line.right, y, (0.34 * line.width()).max(63.0));
-        let reply_left = picture.pill(format!("reply {node}"), class, spot, &reply).bounds().0.0;
-        let asked = picture.write(
-            format!("asked {node}"),
-            "muted",
-            Font::Mono,
-            Spot::until(reply_left - 3.0, y, 40.0),
-            command,
-        );
-        let place = ((line.left, y), asked.bounds().0.0 - line.left - 4.0);
-        let has_just_gone = self.changes(node).next_back().is_some_and(|change| change.what.ends_key());
-        let (class, face) = match self.key_view(node) {
-            Some(key) => ("key", Face::of(&key, self.clock_ms(node))),
-            None if self.is_elsewhere(node) => return,
-            None => (if has_just_gone { "key gone" } else { "key absent" }, Face::Hole),
-        };
-        let chip = picture.named_key(format!("chip {node}"), class, place, &name(&self.key), face).selecting(&self.key);
-        if self.is_in_cluster() {
-            chip.entering_from((chip.at.0 - line.left, 13.0));
-        }
-    }
-
-    fn state(&self, node: usize) -> (&'static str, String) {
-        let left_ms = self.entry(node).map(|entry| entry.deadline_ms().map(|at_ms| at_ms - self.clock_ms(node)));
-        let (class, key) = match left_ms {
-            None if self.is_elsewhere(node) => ("muted", "topology.elsewhere"),
-            None => ("muted", "topology.absent"),
-            Some(None) => ("muted", "topology.permanent"),
-            Some(Some(0..)) => ("alive", "topology.alive"),
-            Some(_) if self.master_of(node).is_some() => ("dead", "topology.hidden"),
-            Some(_) => ("dead", "topology.dead"),
-        };
-        let words = self.look.words;
-        (class, text!(words, key, span = words.span(left_ms.flatten().unwrap_or(0))))
-    }
-
-    fn draw_state(&self, picture: &mut Picture, node: usize, line: Area) {
-        if self.phase == Phase::Hashed {
-            return;
-        }
-        let ((class, state), y) = (self.state(node), line.middle().1);
-        let end =
-            picture.label(format!("state {node}"), class, Spot::from(line.left, y, line.width()), &state).bounds().1.0;
-        let (label, x) = (text!(self.look.words, "topology.deadline"), line.left + DEADLINE_SHARE * line.width());
-        let has_room = end + 3.0 < x - Font::Plain.width_of(&label) / 2.0;
-        if has_room && self.entry(node).is_some_and(|entry| entry.deadline_ms().is_some()) {
-            picture.label(format!("deadline label {node}"), "muted", Spot::around(x, y, line.width()), &label);
-        }
-    }
-
-    /// The key's life as a bar, with this server's present on it.
-    fn draw_life(&self, picture: &mut Picture, node: usize, line: Area) {
-        let deadline_ms = self.entry(node).and_then(|entry| entry.deadline_ms());
-        let Some(deadline_ms) = deadline_ms.filter(|_| self.phase != Phase::Hashed) else { return };
-        let ttl_ms =
-            |node| self.key_view(node).and_then(|key| Some(key.deadline_ms?.saturating_sub(key.ttl_set_at_ms)));
-        let whole_ms = self.nodes().filter_map(ttl_ms).max().unwrap_or(0).max(1);
-        let (end, y) = (line.left + DEADLINE_SHARE * line.width(), line.middle().1);
-        let left_ms = deadline_ms - self.clock_ms(node);
-        let now = (end - left_ms as f64 / whole_ms as f64 * (end - line.left)).clamp(line.left, line.right);
-        picture.panel(format!("lived {node}"), "lived", (line.left, y - 4.0), (end, y + 4.0));
-        picture.panel(format!("left {node}"), "left", (now.min(end), y - 4.0), (end, y + 4.0));
-        let overdue = (now - end).max(0.0);
-        let hatch = Shape::Hatched { size: (overdue, 8.0) };
-        picture
-            .add(format!("overdue {node}"), "", (end + overdue / 2.0, y), hatch)
-            .ground()
-            .faded(f64::from(left_ms < 0));
-        picture.line(format!("deadline {node}"), "now", (end, y - 7.0), (end, y + 7.0));
     }
 
     /// Without a TTL, alive, dead, and just lost.
@@ -267,7 +168,7 @@ impl Shot<'_> {
     }
 
     pub(super) fn describe(&self, picture: &mut Picture, node: usize) {
-        let (words, (time, skew), (command, reply, _)) = (self.look.words, self.clock(node), self.reading(node));
+        let (words, (time, skew)) = (self.look.words, self.clock(node));
         let mut facts = vec![self.role(node)];
         if let Some(master) = self.master_of(node) {
             facts.extend([text!(words, "topology.via", name = self.name(master)), self.link_note(node)]);
@@ -275,10 +176,8 @@ impl Shot<'_> {
         if self.is_down(node) {
             facts.push(text!(words, "topology.down"));
         } else {
-            let deadline = self.entry(node).and_then(|entry| entry.deadline_ms());
             facts.extend([time].into_iter().chain(skew));
-            facts.extend([format!("{command} {} → {reply}", name(&self.key)), self.state(node).1]);
-            facts.extend(deadline.map(|ms| format!("{} {}", text!(words, "topology.deadline"), time_of_day(ms))));
+            facts.extend(self.key_facts(node));
             facts.push(format!("DBSIZE {}", count(self.key_counts(node)[..3].iter().sum::<u64>())));
         }
         picture.tell(self.name(node), facts.join(" · "));

@@ -47,10 +47,7 @@ pub fn draw(shot: &Shot) -> Picture {
     let cast = if is_row_of_masters { shot.masters() } else { shot.cast() };
     let disk = has_disk.then(|| match shot.has_files() || !look.is_wide() || cast.len() == 1 {
         true => take_disk(&mut area, look.is_wide(), cast.len() == 1, disk_height),
-        false => Area {
-            right: area.left + box_width(area) + 20.0,
-            ..take_disk(&mut area, true, false, DISK_HEIGHTS.1 + 4.0)
-        },
+        false => take_disk(&mut area, true, false, DISK_HEIGHTS.1 - 4.0),
     });
     let files = disk.map(|disk| shot.draw_disk(&mut picture, disk));
     if cast.len() < shot.nodes().len() {

@@ -82,7 +82,7 @@ impl Shot<'_> {
             true => ("link note", self.link_note(node)),
             false => ("name of master", text!(self.look.words, "topology.via", name = self.name(master))),
         };
-        let spot = Spot::around(lane.middle().0, y + 21.0, lane.width());
+        let spot = Spot::around(lane.middle().0, y + if self.look.is_wide() { 25.0 } else { 21.0 }, lane.width());
         picture.label(format!("{id} {node}"), if class == "cable" { "muted" } else { "dead" }, spot, &note);
 
         if self.is_syncing(node) {

@@ -56,9 +56,6 @@ export function present(app, opener) {
     else keeper.stage.present(step);
   }
 
-  // Parts of a drawing are sized in pixels, so it is zoomed rather than set in larger type.
-  const fit = () => main.style.setProperty("--scale", String(Math.max(1, Math.min(innerWidth / 1280, innerHeight / 720))));
-
   /** @param {boolean} isOn */
   function set(isOn) {
     document.body.classList.toggle("is-presenting", isOn);
@@ -68,7 +65,6 @@ export function present(app, opener) {
   function leave() {
     removeEventListener("click", onClick);
     removeEventListener("keydown", onKey, true);
-    removeEventListener("resize", fit);
     bar.remove();
     set(false);
     opener.focus();
@@ -76,8 +72,6 @@ export function present(app, opener) {
 
   addEventListener("click", onClick);
   addEventListener("keydown", onKey, true);
-  addEventListener("resize", fit);
-  fit();
   main.before(bar);
   set(true);
   rest();

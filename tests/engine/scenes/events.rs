@@ -1,6 +1,6 @@
 //! An event flies to its subscriber, waits in a buffer, or falls on the floor.
 
-use super::{EVENTS, Reader, Seen, kinds, numbers_in};
+use super::{ENGLISH, EVENTS, Reader, Seen, kinds, numbers_in};
 
 fn tally(beat: &Seen, id: &str) -> usize {
     numbers_in(beat.text(id)).pop().unwrap_or(0)
@@ -32,6 +32,17 @@ fn an_event_is_published_only_when_the_key_is_found_and_flies_to_the_subscriber(
     );
     let (flying, landed) = (beats[1].mark("command 0").unwrap(), beats[2].mark("command 0").unwrap());
     assert!(flying.text() == "expired order:1" && flying.at.0 < landed.at.0);
+    assert!(beats.iter().all(|beat| beat.mark("buffer").is_none() && beat.mark("floor").is_none()));
+}
+
+#[test]
+fn a_phone_says_how_late_each_event_was_even_beside_the_lost_ones() {
+    let mut reader = Reader::of_example(&EVENTS);
+    for _ in 0..2 {
+        reader.presses();
+        let picture = reader.story(&ENGLISH, 302.0).beats.last().unwrap().picture();
+        assert_eq!(picture.marks.iter().filter(|mark| mark.id.starts_with("late ")).count(), 3);
+    }
 }
 
 #[test]
@@ -43,6 +54,8 @@ fn with_nobody_connected_it_falls_on_the_floor_and_stays_there() {
     assert_eq!(beats.iter().map(|beat| beat.count("reply bad")).collect::<Vec<_>>(), [0, 0, 1, 2, 3]);
     let back = reader.presses().pop().unwrap();
     assert_eq!((&*back.kind, back.numbers(), back.count("reply bad")), ("events.back", vec![3], 3));
+    assert_eq!(["key 0", "key 1", "key 2"].map(|id| back.text(id)), ["order:1", "order:2", "order:3"]);
+    assert!(back.all("reply bad").is_sorted_by(|one, other| (one.text() < other.text()) == (one.at.0 < other.at.0)));
 }
 
 #[test]

@@ -6,7 +6,13 @@ use super::{ENGLISH, MEMORY, Reader, Seen, kinds, numbers_in};
 pub fn check(reader: &Reader, beats: &[Seen]) {
     let (last, server) = (beats.last().unwrap(), reader.session.world().server());
     assert_eq!(numbers_in(last.text("memory.label_keys")).first().map_or(0, |&keys| keys as u64), server.key_count());
-    assert!(server.role.own.is_down || last.text("rss").contains(&ENGLISH.size(server.rss_bytes())));
+    let rss = ENGLISH.size(server.rss_bytes());
+    assert!(
+        server.role.own.is_down || last.picture.facts.contains(&("the whole process (RSS)".to_owned(), rss.clone()))
+    );
+    assert!(server.role.own.is_down || last.mark("rss").is_none_or(|title| title.text().contains(&rss)));
+    let names_rss = ["system sees", "process"].iter().any(|words| last.caption.contains(words));
+    assert!(!names_rss || last.mark("rss").is_some(), "{}", last.caption);
     if last.caption.starts_with("Redis evicted") {
         assert_eq!(last.numbers()[0], numbers_in(last.text("memory.label_evicted"))[0]);
     }
@@ -44,6 +50,27 @@ fn the_backlog_does_the_same_and_is_named_as_the_cause() {
     assert_eq!(kinds(&beats), ["memory.say_room", "memory.say_backlog_grows", "memory.say_squeezed"]);
     assert!(beats[2].caption.contains("because the replication backlog took") && beats[2].count("backlog") > 0);
     assert_eq!(beats[2].numbers()[0], evicted(&reader) - earlier);
+    let keys = |beat: &Seen| numbers_in(beat.text("memory.label_keys"))[0];
+    assert_eq!(keys(&beats[0]) - keys(&beats[2]), beats[2].numbers()[0]);
+    assert!(beats.iter().all(|beat| beat.mark("rss").is_none()));
+}
+
+#[test]
+fn with_two_kinds_of_buffer_the_caption_blames_the_one_that_why_does_and_names_the_other() {
+    let mut reader = Reader::of_example(&MEMORY);
+    reader.presses();
+    reader.types("CONFIG SET repl-backlog-size 300kb; LAB REPLICA replica");
+    reader.types("LAB TRAFFIC writer RATE 1000 UPTO 1000 KEYS 1 PREFIX hot: OP set SIZE 1000");
+    let is_held = |reader: &Reader, key: &String| reader.session.world().server().peek(0, key.as_bytes()).is_some();
+    let held: Vec<String> = (0..2700).map(|nth| format!("page:{nth}")).filter(|key| is_held(&reader, key)).collect();
+    let caption = reader.types("LAB ADVANCE 2s").pop().unwrap().caption;
+    assert!(
+        caption.contains("because unread replies took") && caption.ends_with("to the replication backlog."),
+        "{caption}"
+    );
+    let victim = held.iter().find(|key| !is_held(&reader, key)).unwrap();
+    let why = reader.session.lab().clone().exec(&format!("LAB WHY {victim}"));
+    assert!(why.contains("replies") && !why.contains("backlog"), "{why}");
 }
 
 #[test]

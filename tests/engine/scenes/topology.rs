@@ -10,7 +10,8 @@ pub fn check(reader: &Reader, beats: &[Seen]) {
         let role = if server.role.is_replica() { "role: replica" } else { "role: master" };
         assert!(last.picture.facts.iter().any(|(name, fact)| name == world.node_name(node) && fact.starts_with(role)));
         if last.mark(&format!("server {node}")).is_some() {
-            assert_eq!(last.text(&format!("role {node}")), role);
+            let name_says_it = role.ends_with(&format!(" {}", world.node_name(node)));
+            assert_eq!(last.text(&format!("role {node}")), if name_says_it { "" } else { role });
         }
         if let Some(size) = last.mark(&format!("size {node}")) {
             let keys = server.dbs().get(world.db_index()).map_or(0, |db| db.main().len() as usize);
@@ -36,6 +37,7 @@ fn a_del_travels_to_a_replica_that_hides_the_dead_key_until_it_arrives() {
     let on_its_way = (Face::Hole, Face::Dead, 9, 10);
     assert_eq!(keys, [(Face::Dead, Face::Dead, 10, 10), on_its_way, on_its_way, (Face::Hole, Face::Hole, 9, 9)]);
     assert!(beats.iter().all(|beat| beat.text("reply 1") == "(nil)"));
+    assert_eq!([beats[0].text("reply 0"), beats[0].text("unread 0")], ["", "GET would delete it"]);
     let place = |beat: &Seen| beat.picture.marks.iter().find(|mark| mark.text() == "DEL otp:7").map(|mark| mark.at.0);
     assert!(place(&beats[0]).is_none() && beats.iter().map(place).is_sorted_by(|one, next| one < next));
 }
@@ -45,6 +47,12 @@ fn skewed_clocks_disagree_about_one_deadline() {
     let fast = Reader::of_example(&TOPOLOGY).presses_aside(0).pop().unwrap();
     assert!(fast.caption.ends_with("the clock of replica is 4 s ahead."), "{}", fast.caption);
     assert_eq!([fast.text("reply 0"), fast.text("reply 1"), fast.text("skew 1")], ["\"4821\"", "(nil)", "4 s ahead"]);
+    assert_eq!(
+        ["clock 0", "deadline label 0", "deadline label 1", "clock 1"].map(|id| fast.text(id)),
+        ["clock 08:00:02.0", "deadline 08:00:05.0", "deadline 08:00:05.0", "clock 08:00:06.0"]
+    );
+    let written = Reader::after(&TOPOLOGY, "LAB REPLICA r LAG 2s; SET k v EX 10; LAB ADVANCE 3s").sees().pop().unwrap();
+    assert_eq!(chip(&written, 0), chip(&written, 1));
 
     let slow =
         Reader::after(&TOPOLOGY, "SET k v EX 5; LAB REPLICA r LAG 3s SKEW -1m; LAB ADVANCE 6s").sees().pop().unwrap();
