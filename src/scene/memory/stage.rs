@@ -108,13 +108,15 @@ fn draw_vessel(picture: &mut Picture, look: Look, frame: Frame, area: Area) {
     if gauge.used > 0 {
         labels.push((bottom + base / 2.0, "muted", "memory.label_start_up", gauge.start_up));
     }
+    // A replica that keeps up always has a block or so on its way, which is no part of the story.
+    let uncounted = if gauge.uncounted as f64 >= whole / 50.0 { gauge.uncounted } else { 0 };
     let layers = [
         ("outside backlog", "looked", "memory.label_backlog", gauge.outside[0]),
         ("outside queues", "looked", "memory.label_queues", gauge.outside[1]),
         ("outside", "looked", "memory.label_replies", gauge.outside[2]),
         ("miss", "muted", "memory.label_pending", gauge.pending),
         ("held", "alive", if gauge.key_count == 0 { "memory.label_tables" } else { "memory.label_keys" }, gauge.keys),
-        ("outside uncounted", "looked", "memory.label_uncounted", gauge.uncounted),
+        ("outside uncounted", "looked", "memory.label_uncounted", uncounted),
     ];
     let (mut next, mut so_far) = (0, 0);
     for (class, ink, label, bytes) in layers.into_iter().filter(|&(.., bytes)| bytes > 0) {
@@ -138,6 +140,10 @@ fn draw_vessel(picture: &mut Picture, look: Look, frame: Frame, area: Area) {
     let rim = if gauge.limit > 0 { vessel.level(room as f64 / vessel.bytes_per_cell) } else { inside.top };
     if gauge.limit > 0 {
         picture.line("limit", "limit", (left, rim), (right + 7.0, rim));
+    }
+    if rim < inside.top + LINE {
+        // There is no room above the limit's label, and it has to stay at its line.
+        labels.iter_mut().for_each(|label| label.0 = label.0.max(rim + 1.0));
     }
     labels.push((rim, "title", if gauge.limit > 0 { "memory.limit" } else { "memory.no_limit" }, gauge.limit));
 
@@ -210,7 +216,10 @@ fn draw_loss(
     if !is_leaving && look.is_wide() {
         let from = (vessel.inside.right - 40.0, vessel.inside.top - 5.0);
         let to = (heap.left + 50.0, heap.bottom - cells.div_ceil(columns) as f64 * pitch - 19.0);
-        picture.arrow("out", "evicted falling", from, to, 0.19 * (to.0 - from.0));
+        // It rises as far as the stage allows, to clear the limit's label.
+        let rise = (from.1 - 6.0).clamp(0.0, 42.0);
+        let bend = (rise.sqrt() + (rise + to.1 - from.1).max(0.0).sqrt()).powi(2) / 4.0;
+        picture.arrow("out", "evicted falling", from, to, bend);
     }
     picture.tell(text!(look.words, "memory.evicted"), count(loss.keys));
 }
