@@ -23,8 +23,9 @@ pub enum SizeUnit {
 /// In powers of 1,024, as Redis's own `4gb` and `used_memory_human` are.
 pub fn size(bytes: u64) -> (String, SizeUnit) {
     let (unit, unit_bytes) = match bytes {
-        ..500_000 => (SizeUnit::Kb, 1 << 10),
-        500_000..1_000_000_000 => (SizeUnit::Mb, 1 << 20),
+        // Up to where the number would round to 1,024.
+        _ if bytes < (1 << 20) - (1 << 9) => (SizeUnit::Kb, 1 << 10),
+        _ if bytes < (1 << 30) - (1 << 19) => (SizeUnit::Mb, 1 << 20),
         _ => (SizeUnit::Gb, 1 << 30),
     };
     (brief(bytes as f64 / f64::from(unit_bytes)), unit)

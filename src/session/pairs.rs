@@ -8,6 +8,8 @@ pub const ALONE: &str = "# on an empty server";
 pub struct Pair {
     /// The keys of its name, and of what it says of each side.
     pub words: [&'static str; 3],
+    /// The keys of what each side does, in a few plain words, and of whose doing that is.
+    pub legend: [&'static str; 3],
     /// The series that shows its point, and which way.
     pub series: Series,
     pub is_second_higher: bool,
@@ -18,7 +20,7 @@ pub struct Pair {
 }
 
 const HOT_KEY: &str = "\
-LAB ORIGIN LATENCY 200ms CAPACITY 100
+LAB ORIGIN LATENCY 200ms CAPACITY 20
 LAB FILL 1 PREFIX hot: TTL 10s
 LAB TRAFFIC app RATE 400 KEYS 1 PREFIX hot: OP cache-aside TTL 10s GUARD ~
 LAB ADVANCE 35s";
@@ -26,6 +28,7 @@ LAB ADVANCE 35s";
 pub const ALL: &[Pair] = &[
     Pair {
         words: ["compare.jitter", "compare.jitter_first", "compare.jitter_second"],
+        legend: ["compare.does.same_ttl", "compare.does.varied_ttl", "compare.by_application"],
         series: Series::Origin,
         is_second_higher: false,
         lines: "\
@@ -37,6 +40,7 @@ LAB ADVANCE 50s",
     },
     Pair {
         words: ["compare.mutex", "compare.mutex_first", "compare.mutex_second"],
+        legend: ["compare.does.all_ask", "compare.does.one_asks", "compare.by_application"],
         series: Series::Origin,
         is_second_higher: false,
         lines: HOT_KEY,
@@ -44,6 +48,7 @@ LAB ADVANCE 50s",
     },
     Pair {
         words: ["compare.refresh", "compare.refresh_first", "compare.refresh_second"],
+        legend: ["compare.does.one_asks", "compare.does.reloads", "compare.by_application"],
         series: Series::Worst,
         is_second_higher: false,
         lines: HOT_KEY,
@@ -51,6 +56,7 @@ LAB ADVANCE 50s",
     },
     Pair {
         words: ["compare.hz", "compare.hz_first", "compare.hz_second"],
+        legend: ["compare.does.hz_10", "compare.does.hz_100", "compare.by_setting"],
         series: Series::Dead,
         is_second_higher: false,
         lines: "\
@@ -62,6 +68,7 @@ LAB ADVANCE 30s",
     },
     Pair {
         words: ["compare.policy", "compare.policy_first", "compare.policy_second"],
+        legend: ["compare.does.lru", "compare.does.lfu", "compare.by_setting"],
         series: Series::HitRatio,
         is_second_higher: true,
         lines: "\
@@ -77,6 +84,7 @@ LAB ADVANCE 25s",
     },
     Pair {
         words: ["compare.moving", "compare.moving_first", "compare.moving_second"],
+        legend: ["compare.does.lru", "compare.does.lfu", "compare.by_setting"],
         series: Series::HitRatio,
         is_second_higher: false,
         lines: "\
@@ -89,6 +97,7 @@ LAB ADVANCE 470s",
     },
     Pair {
         words: ["compare.unlink", "compare.unlink_first", "compare.unlink_second"],
+        legend: ["compare.does.frees_now", "compare.does.frees_later", "compare.by_application"],
         series: Series::Worst,
         is_second_higher: false,
         lines: "\
@@ -101,6 +110,7 @@ LAB ADVANCE 2s",
     },
     Pair {
         words: ["compare.scan", "compare.scan_first", "compare.scan_second"],
+        legend: ["compare.does.all_keys", "compare.does.some_keys", "compare.by_application"],
         series: Series::Worst,
         is_second_higher: false,
         lines: "\

@@ -35,6 +35,8 @@ pub struct Playheads {
     pub take: u64,
     /// The reader has come here from another moment, so there is nothing to glide from.
     pub has_jumped: bool,
+    /// An example's trial keeps its result back until the reader does something.
+    pub awaits_press: bool,
     /// What the latest line has given the figures to tell.
     news: Vec<Subject>,
     runs_by_itself: bool,
@@ -56,7 +58,7 @@ impl Playheads {
 
     /// Cuts the old stories short. The figures that have news start a new one.
     pub(super) fn begin(&mut self, news: Vec<Subject>, runs_by_itself: bool) {
-        *self = Self { take: self.take + 1, has_jumped: false, news, runs_by_itself, moved: Vec::new() };
+        *self = Self { take: self.take + 1, news, runs_by_itself, ..Self::default() };
     }
 
     pub(super) fn jump_to_end(&mut self) {

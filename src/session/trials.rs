@@ -53,6 +53,7 @@ pub enum Stage {
 
 impl Session {
     pub(super) fn apply_to_trials(&mut self, action: TrialAction) {
+        self.page.playheads.awaits_press &= matches!(action, TrialAction::Pin(_) | TrialAction::Relabel(..));
         let (trials, variants) = (&mut self.trials, &mut self.page.variants);
         match action {
             TrialAction::Pin(trial) => trials.is_pinned[trial as usize] = true,
@@ -82,9 +83,9 @@ impl Session {
         }
     }
 
-    /// Whether its beats will play when its work is over.
+    /// Whether its result is kept back, for beats that play when its work is over or at the first press.
     pub fn will_tell(&self, trial: Trial) -> bool {
-        self.trials.is_awaited[trial as usize]
+        self.trials.is_awaited[trial as usize] || self.page.playheads.awaits_press
     }
 
     /// Another run may have other traffic.

@@ -94,6 +94,7 @@ impl Session {
             ("pass", views.pass.as_ref().map(|_| 1)),
             ("round", is_midway.then_some(playhead.cue.step as u64)),
             ("beat", is_midway.then_some(playhead.cue.part.min(u32::MAX as usize) as u64)),
+            ("before", (page.playheads.awaits_press && matches!(subject, Subject::Trial(_))).then_some(1)),
             ("truth", page.shows_truth.then_some(1)),
             ("all", (subject == Subject::Lives && page.shows_all_keys).then_some(1)),
             ("range", (self.span > 0).then_some(self.span as u64)),
@@ -127,6 +128,7 @@ impl Session {
             self.apply_to_trials(TrialAction::Source(source));
             self.apply_to_trials(TrialAction::Pick(index("policy")));
         }
+        self.page.playheads.awaits_press = self.page.opening.is_example || vantage.get("before").is_some();
         let (world, views) = (self.run.lab().world(), &mut self.page.views);
         let at_us = |name| vantage.get(name).map(|us| world.now_us().saturating_sub_unsigned(us));
         if let Some(began_us) = at_us("ago") {

@@ -76,13 +76,14 @@ impl Variants {
         self.own = self.texts.clone();
     }
 
-    /// The first line that only this side has.
-    pub fn own_line(&self, side: usize) -> Option<String> {
-        own_lines(&self.texts, side).next().map(passwords::hide_in_script)
+    /// The first Redis command that only this side has. A LAB line would pass for one, so it is left to the editor.
+    pub fn own_command(&self, side: usize) -> Option<String> {
+        let is_lab = |line: &&str| line.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("LAB"));
+        own_lines(&self.texts, side).find(|line| !is_lab(line)).map(passwords::hide_in_script)
     }
 
     /// In a few words, such as `JITTER 100%`. A label goes into links as it is, so it has no names or values of keys.
-    pub fn difference(&self, side: usize) -> String {
+    fn difference(&self, side: usize) -> String {
         let words = differing_words(&self.texts, side).into_iter().filter(|(_, is_public)| *is_public);
         words.map(|(word, _)| word).take(LABEL_WORDS).collect::<Vec<_>>().join(" ")
     }

@@ -188,7 +188,7 @@ test("a screen reader is told what the pictures single out", async (t) => {
     ["Eviction", /(row "\w+:\d+ \w+, sampled".*){5}/s, () => press("Write a key").then(openTable).then(() => says(/samples just 5/))],
     ["LFU counter", /img .*The counter, after decay: \d+/],
     ["Timeline", /img .*3,000 keys will expire: in 3 s.*Queries sent to the database: peak \d+\/s/],
-    ["Policies", /allkeys-\w+([:,] \d+% with [\d.]+ [kM]B){6}/],
+    ["Policies", /allkeys-\w+([:,] \d+% with [\d.]+ [kM]B){6}/, () => press("Compare the policies")],
     ["Memory", /img .*empty Redis: [\d.]+ MB.*used memory: [\d.]+ MB/],
     ["Events", /img .*order:1: 1 s.*received: 0/],
     ["Servers", /img .*master: role: master.*deadline 08:00:05.0.*replica: role: replica/],

@@ -10,8 +10,10 @@ const post = blog({ before, after });
 test("an experiment plays one side and then the other, and leaves the run alone", async (t) => {
   const tab = await post.open(t, "index.html#/");
   await tab.show("Compare");
-  await tab.says(/^Jitter gives each key/);
-  await tab.press("Next: Mutex on a hot key");
+  await tab.says(/^An application keeps 500 keys/);
+  await tab.press("Run both");
+  await tab.says(/^With jitter/);
+  await tab.press("Next: One popular key");
   await tab.shows(".sentence", /^One popular key/);
   await tab.says(/^With a mutex/);
   await replies(tab, "DBSIZE", "(integer) 0");
@@ -41,6 +43,8 @@ test("an author's variants follow the set-up, and a bad line is named on its sid
 test("the race draws four lines, lists all eleven under More, and its advice can be applied", async (t) => {
   const { page, show, says, logs, counts, more, press } = await post.open(t, "index.html#/");
   await show("Policies");
+  await says(/^When memory is full/);
+  await press("Compare the policies");
   await says(/^For this traffic, try allkeys-/);
   await counts(".marks .area", 4);
   await more();
@@ -48,7 +52,7 @@ test("the race draws four lines, lists all eleven under More, and its advice can
   assert.match(await page.locator(".runners button").first().innerText(), /Belady/);
   await press("noeviction");
   await counts(".marks .area", 5);
-  await press("Apply this advice");
+  await press("Use the best settings");
   await logs(/CONFIG SET maxmemory-policy allkeys-\w+ maxmemory \d+\s+OK/);
 });
 

@@ -74,7 +74,7 @@ test("a capture pasted while traffic runs is what Policies races, and a short on
   await tab.says(/^Too short for advice: near the end/);
   await tab.more();
   await tab.shows(".race", /2,500 reads/);
-  assert.equal(await tab.page.getByRole("button", { name: "Apply this advice" }).count(), 0);
+  assert.equal(await tab.page.getByRole("button", { name: "Use the best settings" }).count(), 0);
 });
 
 test("one line with a prompt runs from the console", async (t) => {

@@ -6,7 +6,7 @@ import { eventually, learner, withClock } from "./harness.js";
 import { blog, COUNT_WAKES, sleeps } from "./host.js";
 
 /** On each one's example, the primary button starts a story of several beats. */
-const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "lifetime", "flow", "why", "memory", "events", "topology"];
+const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "lifetime", "flow", "why", "memory", "events", "topology", "compare", "race"];
 const TALLEST = { 700: 420, 360: 520 };
 const SMALLEST_TYPE = 12;
 const BUTTONS = '<button data-run="PING">Ask the server</button><button data-run="DBSIZE">Count the keys</button>';
@@ -24,6 +24,8 @@ async function opened(figure) {
   const { element, counts } = await figure.ready();
   await counts(".figure:not([aria-busy])", 1);
   const part = (name) => element.locator(`[part=${name}]`);
+  // A comparison or a race works for a while first.
+  await part("caption").filter({ hasNotText: /…$/ }).waitFor();
   /** The beat on show and the number of beats, in whichever order the language has them. */
   const place = async () => (await element.locator(".stepper").getAttribute("aria-label")).match(/\d+/g).map(Number).sort((a, b) => a - b);
   return {

@@ -102,6 +102,36 @@ test("the element and the iframe work when pasted into another site, with text a
   }
 });
 
+for (const { figure, script, choice, option } of [
+  { figure: "timeline", script: "LAB FILL 500 TTL 5s\nLAB ADVANCE 30s", choice: /^Show/, option: "the last 10 s" },
+  { figure: "race", script: "SET a 1\nGET a\nGET a\nLAB TRAFFIC web RATE 1 KEYS 5", choice: /^Reads/, option: "this run's script" },
+]) {
+  test(`a link, an element and an iframe keep what ${figure} was set to show`, async (t) => {
+    const tab = await open(t, linkTo(script, `figure=${figure}`));
+    const view = async (scope) => {
+      const caption = await scope.locator("[part=caption]").filter({ hasNotText: /…$/ }).innerText();
+      await learner(scope).more();
+      return [caption, await scope.getByRole("combobox", { name: choice }).evaluate((select) => select.selectedOptions[0].text)];
+    };
+    const [usual] = await view(tab.page);
+    await tab.page.getByRole("combobox", { name: choice }).selectOption({ label: option });
+    await eventually(async () => assert.notEqual((await view(tab.page))[0], usual));
+    const authors = await view(tab.page);
+    assert.equal(authors[1], option);
+
+    await tab.press("Share / embed");
+    const [link, pages] = [await snippet(tab.page, "Link"), {}];
+    for (const kind of ["Element", "Iframe"]) pages[`/${kind}.html`] = { body: `<!doctype html>${await snippet(tab.page, kind)}` };
+    const blog = await serve(undefined, pages);
+    t.after(blog.close);
+    for (const address of [link, ...Object.keys(pages).map((path) => blog.origin + path)]) {
+      const { page } = await open(t, address);
+      const scope = address.endsWith("Iframe.html") ? page.frameLocator("iframe[sandbox]") : page;
+      await eventually(async () => assert.deepEqual(await view(scope), authors, address));
+    }
+  });
+}
+
 test("without the clipboard API the text is copied the old way, or left selected", async (t) => {
   const { page, press, shows } = await open(t, undefined, { prepare: (page) => page.addInitScript(() => delete Navigator.prototype.clipboard) });
   await press("Share / embed");

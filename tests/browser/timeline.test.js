@@ -18,9 +18,9 @@ async function download(page) {
 test("a spike is announced, and lands as a stampede", async (t) => {
   const { page, says, press, shows, more } = await open(t, "index.html#?figure=timeline");
   await says(/^3,000 keys will expire together, in 3 s/);
-  await lanes(page, /^Queries sent to the database$/);
+  await lanes(page, /^Queries sent to the database\|Queries waiting/);
   await press("Let them expire");
-  await says(/queries pile up/);
+  await says(/queries piled up/);
   await says(/^That was a stampede/);
   await lanes(page, /^Queries sent to the database\|Queries waiting/);
   await more();
@@ -88,7 +88,7 @@ test("RSS stays up after keys go, and comes down some time after all have", asyn
   await press("Wait 5 s");
   await says(/left holes/);
   await press("Delete all keys");
-  await says(/down to 0\.863 MB.*about ten seconds/);
+  await says(/down to 88\d kB.*about ten seconds/);
   await type("LAB ADVANCE 1m");
   await says(/^With no keys.*10\.4 MB/);
   await type("LAB FILL 20000 PREFIX <b>:");

@@ -87,11 +87,12 @@ impl Lane {
         let text = match self.series {
             Series::Origin => text!(words, "series.origin_limit", n = value),
             Series::Memory => text!(words, "series.memory_limit", n = value),
-            _ => value,
+            _ => value.clone(),
         };
+        let shorter = text!(words, "series.limit", n = value);
         let (y, width) = (self.plot.place((0.0, limit)).1, picture.width);
-        let places = [-9.0, 10.0, 26.0].map(|down| [0.0, width, width / 2.0].map(|x| (x, y + down)));
+        let places = [-9.0, 10.0, 26.0].map(|down| [0.0, 1.0, 0.5, 0.38, 0.62].map(|share| (share * width, y + down)));
         let id = format!("limit label {}", series::name(self.series));
-        picture.write_clear(id, "halo muted", Font::Plain, &text, places.as_flattened());
+        picture.write_off_curves(&id, "halo muted", Font::Plain, &[&text, &shorter], |_| places.concat());
     }
 }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 /// The room under a chart for the labels of its axis.
 pub const AXIS_HEIGHT: f64 = 22.0;
-const DOT_RADIUS: f64 = 3.5;
+pub const DOT_RADIUS: f64 = 3.5;
 /// The least room between two labels in a row.
 const LABEL_GAP: f64 = 6.0;
 
@@ -63,7 +63,7 @@ impl Picture {
     }
 
     /// Left out if it would cover something.
-    pub fn dot(&mut self, id: impl Display, class: &'static str, (x, y): Point) {
+    fn dot(&mut self, id: impl Display, class: &'static str, (x, y): Point) {
         let at = (x.clamp(DOT_RADIUS, self.width - DOT_RADIUS), y);
         if self.has_room(at, DOT_RADIUS) {
             self.glyph(id, class, at, DOT_RADIUS, Face::Blank).during(0.7, 1.0);
@@ -71,22 +71,51 @@ impl Picture {
     }
 
     /// A dot on a line, and a label beside it. Both arrive when the line has been drawn.
-    pub fn pin(&mut self, id: impl Display, class: &'static str, plot: Plot, value: Point, text: &str) {
+    pub fn pin(&mut self, id: impl Display, class: &'static str, plot: Plot, value: Point, texts: &[&str]) {
         self.dot(format!("dot {id}"), class, plot.place(value));
-        self.write_beside(id, class, plot, value, text);
+        self.write_beside(id, class, plot, value, texts);
     }
 
-    pub fn write_beside(&mut self, id: impl Display, class: &'static str, plot: Plot, value: Point, text: &str) {
-        let ((x, y), reach) = (plot.place(value), Font::Bold.width_of(text) / 2.0 + 2.0 * LABEL_GAP);
-        let beside = [0.0, -11.0, 11.0, -24.0, 24.0].map(|down| [(x + reach, y + down), (x - reach, y + down)]);
-        let mut places = [&beside[0][..], &[(x, y - 12.0), (x, y + 14.0)], beside[1..].as_flattened()].concat();
-        places.retain(|place| place.1 < plot.corner.1 - LABEL_GAP);
-        if let Some(label) = self.write_clear(format!("value {id}"), class, Font::Bold, text, &places) {
+    pub fn write_beside(&mut self, id: impl Display, class: &'static str, plot: Plot, value: Point, texts: &[&str]) {
+        let places = |text: &str| {
+            let ((x, y), reach) = (plot.place(value), Font::Bold.width_of(text) / 2.0 + 2.0 * LABEL_GAP);
+            let beside = |further: f64| {
+                [0.0, -11.0, 11.0, -24.0, 24.0]
+                    .map(|down| [1.0, -1.0].map(|side| (x + side * (reach + further), y + down)))
+            };
+            let mut places = [&beside(0.0)[0][..], &[(x, y - 12.0), (x, y + 14.0)]].concat();
+            places.extend([0.0, 10.0, 20.0, 35.0, 50.0].into_iter().flat_map(beside).flatten());
+            places.retain(|place| place.1 < plot.corner.1 - LABEL_GAP);
+            places
+        };
+        if let Some(label) = self.write_off_curves(&format!("value {id}"), class, Font::Bold, texts, places) {
             label.during(0.7, 1.0);
         }
     }
 
-    /// Centres a text on whichever of the `places` the fewest lines cross, or leaves it out if all are taken.
+    /// The first of the `texts` that can keep off the curves, or else the last, which should be the shortest.
+    fn write_off_curves(
+        &mut self,
+        id: &str,
+        class: &'static str,
+        font: Font,
+        texts: &[&str],
+        places: impl Fn(&str) -> Vec<Point>,
+    ) -> Option<&mut Mark> {
+        let curves: Runs = self.marks.iter().filter(|mark| is_curve(mark)).flat_map(strokes).collect();
+        for (nth, text) in texts.iter().enumerate() {
+            let Some(area) = self.write_clear(id, class, font, text, &places(text)).map(|it| it.bounds()) else {
+                continue;
+            };
+            if nth + 1 == texts.len() || !curves.iter().any(|curve| crosses(curve, area)) {
+                return self.marks.last_mut();
+            }
+            self.marks.pop();
+        }
+        None
+    }
+
+    /// Centres a text on whichever of the `places` the fewest curves, and then lines, cross, or leaves it out if all are taken.
     pub fn write_clear(
         &mut self,
         id: impl Display,
@@ -98,8 +127,10 @@ impl Picture {
         let text = font.fit(text, self.width);
         let (half, rise) = (font.width_of(&text) / 2.0, font.size() / 2.0);
         let around = |(x, y): Point, gap: f64| ((x - half - gap, y - rise), (x + half + gap, y + rise));
-        let lines: Runs = self.marks.iter().flat_map(strokes).collect();
-        let crossings = |&at: &Point| lines.iter().filter(|line| crosses(line, around(at, 0.0))).count();
+        let (curves, lines): (Vec<_>, Vec<_>) = self.marks.iter().partition(|mark| is_curve(mark));
+        let kinds = [curves, lines].map(|marks| marks.into_iter().flat_map(strokes).collect::<Runs>());
+        let crossings =
+            |&at: &Point| kinds.each_ref().map(|it| it.iter().filter(|line| crosses(line, around(at, 0.0))).count());
         let at = (places.iter().map(|&(x, y)| (x.max(half).min(self.width - half), y)))
             .filter(|&at| (rise..=self.height - rise).contains(&at.1) && !self.covers(around(at, LABEL_GAP)))
             .min_by_key(crossings)?;
@@ -113,6 +144,19 @@ impl Picture {
         }
     }
 
+    /// An upright line, with a gap wherever it would strike through a lane's title.
+    pub fn upright(&mut self, id: &str, class: &'static str, x: f64, (mut top, bottom): (f64, f64)) {
+        let titles = self.marks.iter().filter(|mark| mark.id.starts_with("title ")).map(Mark::bounds);
+        let gaps: Vec<_> = titles.filter(|(_, to)| x < to.0).map(|(from, to)| (from.1 - 2.0, to.1 + 2.0)).collect();
+        for (nth, (from, to)) in gaps.into_iter().enumerate() {
+            if from > top {
+                self.line(format!("{id} above {nth}"), class, (x, top), (x, from));
+            }
+            top = to;
+        }
+        self.line(id, class, (x, top), (x, bottom));
+    }
+
     pub fn has_room(&self, (x, y): Point, radius: f64) -> bool {
         !self.covers(((x - radius, y - radius), (x + radius, y + radius)))
     }
@@ -120,6 +164,10 @@ impl Picture {
     fn covers(&self, area: (Point, Point)) -> bool {
         self.marks.iter().any(|mark| mark.is_solid() && meet(mark.bounds(), area))
     }
+}
+
+fn is_curve(mark: &Mark) -> bool {
+    matches!(mark.shape, Shape::Curve { .. })
 }
 
 fn meet((a, b): (Point, Point), (c, d): (Point, Point)) -> bool {

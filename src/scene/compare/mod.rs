@@ -5,9 +5,9 @@ mod stage;
 use super::Look;
 use super::chart::series::{self, Track};
 use super::story::{Aside, Beats, Pace, Story};
-use super::words::Sentence;
+use super::words::{Sentence, Words};
 use crate::lab::compare::Comparison;
-use crate::session::{Action, Stage, Trial, TrialAction, pairs};
+use crate::session::{Action, Stage, Subject, Trial, TrialAction, pairs};
 use crate::sim::Series;
 use std::rc::Rc;
 
@@ -50,6 +50,17 @@ impl Both {
         Self { series, summaries: [0, 1].map(summary), tracks }
     }
 
+    /// A lone query is called that, since as a rate it would only tell how wide a bucket is.
+    fn summary(&self, words: &Words, side: usize) -> String {
+        let track = &self.tracks[side];
+        match track.extreme(0..track.values.len()) {
+            Some(peak) if self.series == Series::Origin && track.total(peak..peak + 1) == 1 && self.differ() => {
+                text!(words, "compare.one_query")
+            }
+            _ => words.series_value(self.series, self.summaries[side]),
+        }
+    }
+
     fn differ(&self) -> bool {
         let [a, b] = self.summaries;
         (a - b).abs() > LEAST_DIFFERENCE * a.max(b) || a.is_nan() != b.is_nan()
@@ -60,6 +71,8 @@ pub fn tell(look: Look) -> Story {
     let (session, mut beats) = (look.session, Beats::default());
     let comparison = session.trials.comparison.as_deref();
     let charted: Rc<[Both]> = comparison.map_or_else(Vec::new, |comparison| charted(look, comparison)).into();
+    let variants = &session.page.variants;
+    let is_before = session.page.playheads.awaits_press && variants.is_ready_made() && variants.pair == 0;
     let mut add = |caption, sides| {
         let charted = charted.clone();
         beats.add(caption, move || stage::draw(look, comparison, &charted, sides)).paced(Pace::Sweep);
@@ -67,6 +80,7 @@ pub fn tell(look: Look) -> Story {
     match (look.trial_caption(Trial::Comparison, "compare.working"), comparison) {
         (None, Some(comparison)) => match problem(look, comparison) {
             Some(problem) => add(problem, 2),
+            None if is_before => add(sentence!(look.words, "compare.before"), 0),
             None => {
                 let [first, second] = captions(look, &charted);
                 add(first, 1);
@@ -77,8 +91,11 @@ pub fn tell(look: Look) -> Story {
         (caption, _) => add(caption.unwrap_or_default(), if session.will_tell(Trial::Comparison) { 0 } else { 2 }),
     }
 
-    let variants = &session.page.variants;
     let action = match session.trial_stage(Trial::Comparison) {
+        Stage::Over if is_before => {
+            (text!(look.words, "compare.run"), Action::Retell(Subject::Trial(Trial::Comparison)))
+        }
+        _ if is_before => look.restart_button(Trial::Comparison, "compare.run"),
         Stage::Working | Stage::Over if variants.is_ready_made() => {
             let next = (variants.pair + 1) % pairs::ALL.len();
             let label = text!(look.words, "compare.next", pair = text!(look.words, pairs::ALL[next].words[0]));
@@ -142,6 +159,6 @@ fn captions(look: Look, charted: &[Both]) -> [Sentence; 2] {
         (false, Series::HitRatio) => ["compare.mean", "compare.alike_means"],
         (false, _) => ["compare.peak", "compare.alike_peaks"],
     };
-    let (title, [a, b]) = (words.series_title(series), [a, b].map(|value| words.series_value(series, value)));
+    let (title, [a, b]) = (words.series_title(series), [0, 1].map(|side| both.summary(words, side)));
     keys.map(|key| sentence!(words, key, series = title, a = a, b = b, first = label(look, 0), second = label(look, 1)))
 }

@@ -8,7 +8,7 @@ use crate::scene::chart::lanes::{Lane, Lanes};
 use crate::scene::chart::series;
 use crate::scene::picture::{Picture, Spot};
 use crate::scene::typeset::Font;
-use crate::session::Trial;
+use crate::session::{Trial, pairs};
 use crate::sim::Series;
 
 const ROW: f64 = 18.0;
@@ -27,47 +27,47 @@ pub fn draw(look: Look, comparison: Option<&Comparison>, charted: &[Both], sides
         let (from_us, span_us) = (comparison.common().world().now_us(), comparison.span_us());
         let lanes =
             Lanes::new(&mut picture, charted.len(), (above, AXIS_HEIGHT + 2.0 + below), (from_us, from_us + span_us));
+        let has_scale = sides > 0 || comparison.is_over();
         for (nth, both) in charted.iter().enumerate() {
             let limits = [0, 1].map(|side| series::limit(comparison.world(side).here(), both.series));
             let peak = both.tracks[0].peak().max(both.tracks[1].peak());
-            let reach = (peak, limits[0].filter(|&limit| limits[0] == limits[1] && sides > 0 && limit < 1.5 * peak));
+            let reach = (peak, limits[0].filter(|_| limits[0] == limits[1] && has_scale));
             let lane = lanes.open(&mut picture, look.words, nth, both.series, reach);
             draw_lane(look, &mut picture, &lane, both, sides);
         }
-        for us in lanes.ticks_us(span_us).filter(|_| sides > 0) {
+        for us in lanes.ticks_us(span_us).filter(|_| has_scale) {
             let text = if us == 0 { text!(look.words, "compare.start") } else { look.words.span(us / 1000) };
             picture.tick(us, "muted", (lanes.x(from_us + us), lanes.bottom), &text);
         }
         look.draw_progress(&mut picture, Trial::Comparison, comparison.progress());
     }
     if look.shows("variants") {
-        legend(look, &mut picture, sides);
+        legend(look, &mut picture);
     }
     picture
 }
 
-/// Each side's label and a line that only it has, and at the foot, what both ran on.
-fn legend(look: Look, picture: &mut Picture, sides: usize) {
+/// Each side's label and what it does, and at the foot, whose doing that is or what both ran on.
+fn legend(look: Look, picture: &mut Picture) {
     let (variants, world, left) = (&look.session.page.variants, look.session.world(), SWATCH + 8.0);
     let names = [0, 1].map(|side| Font::Bold.fit(label(look, side), LABEL_ROOM));
-    let lines_at = left + Font::Bold.width_of(&names[0]).max(Font::Bold.width_of(&names[1])) + 10.0;
-    let (lines, room) = ([0, 1].map(|side| variants.own_line(side).unwrap_or_default()), picture.width - lines_at);
-    let do_fit = lines.iter().all(|line| Font::Mono.width_of(line) <= room);
-    let lines = if do_fit { lines } else { [0, 1].map(|side| variants.difference(side)) };
+    let deeds_at = left + Font::Bold.width_of(&names[0]).max(Font::Bold.width_of(&names[1])) + 10.0;
+    let (legend, room) = (variants.is_ready_made().then(|| pairs::ALL[variants.pair].legend), picture.width - deeds_at);
     for (side, name) in names.iter().enumerate() {
         let (y, class) = (7.0 + side as f64 * ROW, CLASSES[side].1);
-        let opacity = if sides == 1 && side == 1 { 0.35 } else { 1.0 };
-        picture.line(format!("swatch {side}"), class, (1.0, y), (SWATCH, y)).faded(opacity).during(0.0, 0.2);
+        picture.line(format!("swatch {side}"), class, (1.0, y), (SWATCH, y)).during(0.0, 0.2);
         let spot = Spot::from(left, y, LABEL_ROOM);
-        picture.write(format!("command name {side}"), class, Font::Bold, spot, name).faded(opacity).during(0.0, 0.2);
-        let text = &lines[side];
-        let spot = Spot::from(lines_at, y, room);
-        picture.write(format!("command {side}"), "muted", Font::Mono, spot, text).faded(opacity).during(0.0, 0.2);
+        picture.write(format!("command name {side}"), class, Font::Bold, spot, name).during(0.0, 0.2);
+        let (id, font, text) = match legend {
+            Some(keys) => ("deed", Font::Plain, text!(look.words, keys[side])),
+            None => ("command", Font::Mono, variants.own_command(side).unwrap_or_default()),
+        };
+        picture.write(format!("{id} {side}"), "", font, Spot::from(deeds_at, y, room), &text).during(0.0, 0.2);
     }
     let has_load = world.server().key_count() > 0 || !world.streams().is_empty();
     let (key, class) = match (variants.runs_alone(), has_load) {
         (true, true) => ("compare.apart", "looked"),
-        (true, false) => ("compare.alone", "muted"),
+        (true, false) => (legend.map_or("compare.alone", |keys| keys[2]), "muted"),
         (false, _) => ("compare.on_copies", "muted"),
     };
     let (note, spot) = (text!(look.words, key), Spot::from(0.0, picture.height - 9.0, picture.width));
@@ -82,7 +82,7 @@ fn draw_lane(look: Look, picture: &mut Picture, lane: &Lane, both: &Both, sides:
         picture.curve(format!("curve {name} {side}"), class, lane.plot, track.runs());
     }
     for (side, track) in both.tracks.iter().enumerate().take(sides) {
-        let value = words.series_value(series, both.summaries[side]);
+        let value = both.summary(words, side);
         let (bucket, key) = match series {
             Series::HitRatio => (widest_gap(both), "series.mean"),
             _ => (track.extreme(0..track.values.len()), "series.peak"),
@@ -90,8 +90,8 @@ fn draw_lane(look: Look, picture: &mut Picture, lane: &Lane, both: &Both, sides:
         let text = text!(words, key, value = value);
         let (id, class) = (format!("{name} {side}"), CLASSES[side].1);
         match bucket.map(|bucket| track.point(bucket)) {
-            Some(near) if series == Series::HitRatio => picture.write_beside(id, class, lane.plot, near, &text),
-            Some(peak) => picture.pin(id, class, lane.plot, peak, &text),
+            Some(near) if series == Series::HitRatio => picture.write_beside(id, class, lane.plot, near, &[&text]),
+            Some(peak) => picture.pin(id, class, lane.plot, peak, &[&text, &value]),
             None => {}
         }
         picture.tell(format!("{}, {}", words.series_title(series), label(look, side)), text);

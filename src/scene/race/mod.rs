@@ -7,7 +7,9 @@ use super::story::{Aside, Beats, Pace, Story};
 use super::units::{count, decimal};
 use super::words::{Sentence, Words};
 use crate::engine::evict::{Policy, Ranking};
-use crate::lab::race::{Advice, BELADY, Doubt, FEWEST_READS, MOST_READS, Race, SHORTEST_US, SIZES, Source};
+use crate::lab::race::{
+    Advice, BELADY, Doubt, EXACT_LFU, EXACT_LRU, FEWEST_READS, MOST_READS, Race, SHORTEST_US, SIZES, Source,
+};
 use crate::session::{Action, Subject, Trial};
 use stage::Frame;
 
@@ -29,7 +31,7 @@ pub fn tell(look: Look) -> Story {
     let (mut action, mut aside) = (look.restart_button(Trial::Race, "race.run"), look.stop_button(Trial::Race));
     match (look.trial_caption(Trial::Race, "race.working"), race.filter(|race| race.can_be_won())) {
         (Some(caption), Some(race)) if !session.will_tell(Trial::Race) => {
-            add(caption, Frame { runners: runners(look, race), size: race.scores().len().checked_sub(1) })
+            add(caption, Frame::whole(runners(look, race), race.scores().len().checked_sub(1)))
         }
         (Some(caption), _) => add(caption, Frame::default()),
         (None, None) => {
@@ -38,13 +40,16 @@ pub fn tell(look: Look) -> Story {
             }
             add(sentence!(words, "race.no_reads"), Frame::default());
         }
+        (None, Some(race)) if session.page.playheads.awaits_press => {
+            let runners = leaders(race).into_iter().rev().map(|policy| policy as usize).collect();
+            let caption = sentence!(words, "race.before", reads = count(race.trace().reads()));
+            add(caption, Frame { runners, ..Frame::default() });
+            action = (text!(words, "race.begin"), Action::Retell(Subject::Trial(Trial::Race)));
+        }
         (None, Some(race)) => {
-            let (runners, size) = (runners(look, race), race.advice().and_then(|advice| advice.size));
-            add(sentence!(words, "race.optimum"), Frame { runners: vec![BELADY], size: None });
-            if let Some((size, caption)) = widest_lead(words, race).filter(|_| race.advice().is_some()) {
-                add(caption, Frame { runners: runners.clone(), size: Some(size) });
-            }
-            add(verdict(words, race), Frame { runners, size: size.or(Some(SIZES.len() - 1)) });
+            lines_in_turn(words, race).into_iter().for_each(|(caption, frame)| add(caption, frame));
+            let size = race.advice().and_then(|advice| advice.size).unwrap_or(SIZES.len() - 1);
+            add(verdict(words, race), Frame::whole(runners(look, race), Some(size)));
             action = (text!(words, "race.show"), Action::Retell(Subject::Trial(Trial::Race)));
             aside = apply(look, race);
         }
@@ -67,6 +72,11 @@ pub fn ratio(race: &Race, hits: u64) -> String {
     decimal(100.0 * share(race, hits), 0) + "%"
 }
 
+/// For a caption, where the number must not be parted from its unit.
+fn unbroken_room(words: &Words, race: &Race, percent: u64) -> String {
+    words.size(race.room(percent)).replace(' ', "\u{a0}")
+}
+
 fn leaders(race: &Race) -> Vec<Policy> {
     race.standings().into_iter().take(POLICIES_SHOWN).collect()
 }
@@ -78,21 +88,57 @@ fn runners(look: Look, race: &Race) -> Vec<usize> {
     runners
 }
 
-/// The size at which the choice among the leaders matters most, and why.
-fn widest_lead(words: &Words, race: &Race) -> Option<(usize, Sentence)> {
-    let (leaders, hits) = (leaders(race), |size: usize, policy: Policy| race.scores()[size][policy as usize].hits);
-    let best = *leaders.first()?;
-    let matches = (0..SIZES.len()).flat_map(|size| leaders[1..].iter().map(move |&other| (size, other)));
-    let (size, other) = matches.max_by_key(|&(size, other)| hits(size, best).saturating_sub(hits(size, other)))?;
-    let key = match best.ranking() {
-        _ if hits(size, best) <= hits(size, other) + race.clear_lead() => "race.level",
-        Some(Ranking::LongestIdle) => "race.lru_leads",
-        Some(Ranking::LowestCounter) => "race.lfu_leads",
-        Some(Ranking::NearestDeadline) => "race.ttl_leads",
-        None => "race.random_leads",
+/// The keys of what a runner drops: in a few words, and in a sentence.
+fn habit(runner: usize) -> [&'static str; 2] {
+    let ranking = match runner {
+        BELADY => return ["race.does.belady", "race.optimum"],
+        EXACT_LRU => Some(Ranking::LongestIdle),
+        EXACT_LFU => Some(Ranking::LowestCounter),
+        _ => Policy::ALL[runner].ranking(),
     };
-    let (room, [a, b]) = (words.size(race.room(SIZES[size])), [best, other].map(|it| ratio(race, hits(size, it))));
-    Some((size, sentence!(words, key, room = room, best = best.name(), a = a, other = other.name(), b = b)))
+    match ranking {
+        _ if runner == Policy::NoEviction as usize => ["race.does.noeviction"; 2],
+        Some(Ranking::LongestIdle) => ["race.does.lru", "race.drops_lru"],
+        Some(Ranking::LowestCounter) => ["race.does.lfu", "race.drops_lfu"],
+        Some(Ranking::NearestDeadline) => ["race.does.ttl", "race.drops_ttl"],
+        None => ["race.does.random", "race.drops_random"],
+    }
+}
+
+/// Each line gets a beat: the leaders from last to first, the optimum, and what no amount of memory can pass.
+fn lines_in_turn(words: &Words, race: &Race) -> Vec<(Sentence, Frame)> {
+    let mut runners: Vec<usize> = leaders(race).into_iter().rev().map(|policy| policy as usize).collect();
+    let (size, lead) = widest_lead(race, &runners);
+    let (room, mut beats) = (unbroken_room(words, race, SIZES[size]), Vec::new());
+    let frame =
+        |runners: &[usize], drawn| Frame { runners: runners.to_vec(), drawn, size: Some(size), has_ceiling: false };
+    for (nth, &runner) in runners.iter().enumerate() {
+        let (policy, ratio) = (name(words, runner), ratio(race, race.scores()[size][runner].hits));
+        let key = text!(words, if policy.starts_with("volatile") { "race.key_with_ttl" } else { "race.any_key" });
+        let drops = sentence!(words, habit(runner)[1], policy = policy, key = key);
+        let score =
+            sentence!(words, if nth == 0 { "race.first_score" } else { "race.score" }, room = room, ratio = ratio);
+        beats.push((drops.and(score), frame(&runners, nth + 1)));
+    }
+    if lead <= race.clear_lead() && race.advice().is_some() {
+        beats.push((sentence!(words, "race.level"), frame(&runners, runners.len())));
+    }
+    runners.push(BELADY);
+    beats.push((sentence!(words, habit(BELADY)[1]), frame(&runners, runners.len())));
+    let most = ratio(race, race.trace().possible_hits());
+    if most != "100%" {
+        beats.push((sentence!(words, "race.unlimited", most = most), Frame::whole(runners, None)));
+    }
+    beats
+}
+
+/// The size at which the choice among some runners matters most, and how many hits apart they are there.
+fn widest_lead(race: &Race, runners: &[usize]) -> (usize, u64) {
+    let lead = |size: usize| {
+        let hits = runners.iter().map(|&runner| race.scores()[size][runner].hits);
+        hits.clone().max().unwrap_or(0) - hits.min().unwrap_or(0)
+    };
+    (0..SIZES.len()).map(|size| (size, lead(size))).max_by_key(|&(_, lead)| lead).unwrap_or_default()
 }
 
 /// None if there is no advice, or the server already follows it.
@@ -110,9 +156,9 @@ fn verdict(words: &Words, race: &Race) -> Sentence {
         words,
         if enough.is_some() { "race.enough" } else { "race.needs_more" },
         policy = policy.name(),
-        room = words.size(race.room(SIZES[size])),
+        room = unbroken_room(words, race, SIZES[size]),
         ratio = ratio(race, race.scores()[size][policy as usize].hits),
-        all = words.size(race.room(100)),
+        all = unbroken_room(words, race, 100),
         most = ratio(race, race.trace().possible_hits()),
     )
 }

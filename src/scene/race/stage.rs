@@ -1,16 +1,18 @@
 //! The drawing: a line for each runner on show, and how they rank at one size of memory.
 
-use super::{name, ratio, share};
+use super::{habit, name, ratio, share};
 use crate::lab::race::{BELADY, RUNNERS, Race, SIZES, Score};
 use crate::scene::Look;
-use crate::scene::chart::{AXIS_HEIGHT, Plot};
+use crate::scene::chart::{AXIS_HEIGHT, DOT_RADIUS, Plot};
+use crate::scene::mark::Face;
 use crate::scene::picture::{Picture, Spot};
 use crate::scene::typeset::Font;
 use crate::session::Trial;
 use std::cmp::Reverse;
 
-const ROW: f64 = 20.0;
-const SWATCH: f64 = 22.0;
+const SWATCH: f64 = 17.0;
+const NAME_WIDTH: f64 = 114.0;
+const RATIO_WIDTH: f64 = 40.0;
 /// The ranking stands to the right of a wide chart. Under a narrow one, it has room for a title and five runners.
 const RANKING_WIDTH: f64 = 190.0;
 const RANKING_HEIGHT: f64 = 5.5 * 18.0;
@@ -33,9 +35,22 @@ const CLASSES: [&str; RUNNERS] = [
 
 #[derive(Default)]
 pub struct Frame {
+    /// Those that are listed, and how many of them have their lines yet.
     pub runners: Vec<usize>,
+    pub drawn: usize,
     /// The index of the size that is being looked at.
     pub size: Option<usize>,
+    pub has_ceiling: bool,
+}
+
+impl Frame {
+    pub fn whole(runners: Vec<usize>, size: Option<usize>) -> Self {
+        Self { drawn: runners.len(), runners, size, has_ceiling: true }
+    }
+}
+
+fn is_shown(look: Look, runner: usize) -> bool {
+    look.shows(if runner == BELADY { "optimum" } else { "policies" })
 }
 
 pub fn draw(look: Look, race: Option<&Race>, frame: &Frame) -> Picture {
@@ -53,30 +68,35 @@ pub fn draw(look: Look, race: Option<&Race>, frame: &Frame) -> Picture {
     look.draw_progress(&mut picture, Trial::Race, race.map_or(0.0, Race::progress));
     let Some(race) = race.filter(|race| race.can_be_won() && !frame.runners.is_empty()) else { return picture };
 
-    let (most, last) = (race.trace().possible_hits(), (SIZES.len() - 1) as f64);
+    let (most, last) = (race.trace().possible_hits(), SIZES[SIZES.len() - 1] as f64);
     let plot = Plot::new((SCALE_WIDTH, bottom), (right, TOP), (0.0, floor(look, race)), (last, share(race, most)));
-    let is_shown = |&runner: &usize| look.shows(if runner == BELADY { "optimum" } else { "policies" });
-    let runners: Vec<usize> = frame.runners.iter().copied().filter(is_shown).collect();
-    picture.line("ceiling", "ceiling", (SCALE_WIDTH, TOP), (right, TOP));
-    let ceiling = text!(words, "race.ceiling", most = ratio(race, most));
-    picture.label("ceiling label", "halo muted", Spot::from(SCALE_WIDTH, TOP - 10.0, right - SCALE_WIDTH), &ceiling);
+    let runners: Vec<usize> = frame.runners[..frame.drawn].iter().copied().filter(|&it| is_shown(look, it)).collect();
+    if frame.has_ceiling {
+        picture.line("ceiling", "axis", (SCALE_WIDTH, TOP), (right, TOP));
+        let (spot, most) = (Spot::from(SCALE_WIDTH, TOP - 10.0, right - SCALE_WIDTH), ratio(race, most));
+        picture.label("ceiling label", "halo", spot, &text!(words, "race.ceiling", most = most));
+    }
     for &runner in runners.iter().rev() {
-        let points = race.scores().iter().enumerate().map(|(size, it)| (size as f64, share(race, it[runner].hits)));
+        let points =
+            race.scores().iter().zip(SIZES).map(|(it, percent)| (percent as f64, share(race, it[runner].hits)));
         picture.curve(format!("curve {runner}"), CLASSES[runner], plot, vec![points.collect()]);
     }
     if let Some(size) = frame.size {
-        let x = plot.x(size as f64);
-        picture.line("size", "cursor", (x, TOP), (x, bottom));
+        let x = plot.x(SIZES[size] as f64);
+        picture.line("size", "cursor", (x, TOP), (x, bottom)).ground();
         picture.tick("size", "looked", (x, bottom), &words.size(race.room(SIZES[size])));
         for &runner in &runners {
-            let at = plot.place((size as f64, share(race, race.scores()[size][runner].hits)));
-            picture.dot(format!("dot {runner}"), CLASSES[runner], at);
+            let at = plot.place((SIZES[size] as f64, share(race, race.scores()[size][runner].hits)));
+            picture.glyph(format!("dot {runner}"), CLASSES[runner], at, DOT_RADIUS, Face::Blank).ground();
         }
     }
     scales(look, &mut picture, race, plot);
     if look.shows("ranking") {
-        let corner = if look.is_wide() { (right + 28.0, TOP - 10.0) } else { (0.0, bottom + AXIS_HEIGHT + 29.0) };
-        ranking(look, &mut picture, race, (runners.clone(), frame.size), corner);
+        let corner = if look.is_wide() { (right + 28.0, 8.0) } else { (0.0, bottom + AXIS_HEIGHT + 29.0) };
+        ranking(look, &mut picture, race, frame, corner);
+    }
+    for &runner in &frame.runners[frame.drawn..] {
+        picture.tell(name(words, runner), text!(words, habit(runner)[0]));
     }
     for runner in runners {
         let point = |(scores, percent): (&[Score; RUNNERS], u64)| {
@@ -103,37 +123,47 @@ fn scales(look: Look, picture: &mut Picture, race: &Race, plot: Plot) {
         picture.write_clear(format!("scale {tenth}"), "muted", Font::Plain, &format!("{}%", tenth * 10), &[(0.0, y)]);
     }
     for size in [0, 5, 3, 2, 1, 4] {
-        picture.tick(size, "muted", (plot.x(size as f64), plot.corner.1), &look.words.size(race.room(SIZES[size])));
+        picture.tick(
+            size,
+            "muted",
+            (plot.x(SIZES[size] as f64), plot.corner.1),
+            &look.words.size(race.room(SIZES[size])),
+        );
     }
 }
 
-/// The runners' names, best first, with their hit ratios at a size.
-fn ranking(
-    look: Look,
-    picture: &mut Picture,
-    race: &Race,
-    shown: (Vec<usize>, Option<usize>),
-    (left, top): (f64, f64),
-) {
-    let (words, (mut runners, size), room) = (look.words, shown, picture.width - left);
-    let hits = |runner: usize| size.map(|size| race.scores()[size][runner].hits);
-    if let Some(size) = size {
-        let title = text!(words, "race.at", room = words.size(race.room(SIZES[size])));
-        picture.write("ranking", "looked", Font::Bold, Spot::from(left, top, room), &title);
-    }
-    runners.sort_by_key(|&runner| Reverse(hits(runner)));
+/// The runners, best first: each one's name, what it drops, and its hit ratio at a size.
+fn ranking(look: Look, picture: &mut Picture, race: &Race, frame: &Frame, (left, top): (f64, f64)) {
+    let (words, right, name_at) = (look.words, picture.width, left + SWATCH + 6.0);
+    let is_drawn = |runner: usize| frame.runners[..frame.drawn].contains(&runner);
+    let hits = |runner: usize| frame.size.filter(|_| is_drawn(runner)).map(|size| race.scores()[size][runner].hits);
+    let (class, title) = match frame.size {
+        Some(size) => ("looked", text!(words, "race.at", room = words.size(race.room(SIZES[size])))),
+        None => ("", text!(words, "race.when_full")),
+    };
+    picture.write("ranking", class, Font::Bold, Spot::from(left, top, right - left), &title);
+    let mut runners: Vec<usize> = frame.runners.iter().copied().filter(|&runner| is_shown(look, runner)).collect();
+    let total = |runner: usize| race.scores().iter().map(|scores| scores[runner].hits).sum::<u64>();
+    runners.sort_by_key(|&runner| Reverse((hits(runner), is_drawn(runner).then(|| total(runner)))));
     for (place, runner) in runners.into_iter().enumerate() {
-        let (y, class) = (top + (place + 1) as f64 * if look.is_wide() { ROW } else { 16.0 }, CLASSES[runner]);
+        let y = top + if look.is_wide() { 24.0 + 38.0 * place as f64 } else { 16.0 * (place + 1) as f64 };
+        let class = CLASSES[runner];
         picture.line(format!("swatch {runner}"), class, (left + 1.0, y), (left + SWATCH, y)).during(0.0, 0.4);
         let (font, text) = match runner {
             BELADY => (Font::Plain, text!(words, "race.best_possible")),
             _ => (Font::Mono, name(words, runner)),
         };
-        let spot = Spot::from(left + SWATCH + 8.0, y, RANKING_WIDTH - SWATCH - 46.0);
-        picture.write(format!("name {runner}"), class, font, spot, &text).during(0.0, 0.4);
+        picture
+            .write(format!("name {runner}"), class, font, Spot::from(name_at, y, NAME_WIDTH), &text)
+            .during(0.0, 0.4);
+        let spot = match look.is_wide() {
+            true => Spot::from(name_at, y + 15.0, right - name_at),
+            false => Spot::from(name_at + NAME_WIDTH, y, right - name_at - NAME_WIDTH - RATIO_WIDTH),
+        };
+        picture.label(format!("habit {runner}"), "muted", spot, &text!(words, habit(runner)[0])).during(0.0, 0.4);
         if let Some(hits) = hits(runner) {
-            let spot = Spot::until(left + RANKING_WIDTH, y, 40.0);
-            picture.write(format!("ratio {runner}"), class, Font::Bold, spot, &ratio(race, hits));
+            let spot = Spot::until(right, y, RATIO_WIDTH);
+            picture.write(format!("ratio {runner}"), class, Font::Bold, spot, &ratio(race, hits)).during(0.0, 0.4);
         }
     }
 }

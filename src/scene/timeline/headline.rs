@@ -55,9 +55,20 @@ impl Headline {
     pub fn sentence(&self, look: Look, range: &Range) -> Sentence {
         let (words, series) = (look.words, self.series);
         let value = |value| words.series_value(series, value);
+        let origin = range.track(Series::Origin);
+        let is_refilled = || {
+            let now = |series| look.node.mean(series, SECOND);
+            let has_eased = now(Series::Throughput) > 0.0 && 2.0 * now(Series::Origin) < origin.peak();
+            has_eased && self.split.is_none() && range.bursts.iter().any(|burst| burst.is_missed)
+        };
+        let key = match self.key {
+            SPIKE if origin.peak() > 0.0 => "timeline.spike_in_cache",
+            "timeline.was_stampede" if is_refilled() => "timeline.was_refilled",
+            key => key,
+        };
         sentence!(
             words,
-            self.key,
+            key,
             n = if self.key == "timeline.was_herd" { count(self.value as u64) } else { value(self.value) },
             series = words.series_title(series),
             before = value(self.split.map_or(0.0, |split| range.track(series).peak_in(0..split))),

@@ -75,6 +75,10 @@ fn choose(look: Look, range: &Range, headline: &Headline) -> Vec<Series> {
     };
     let effect = match headline.series {
         Series::OnExpiry => Some(Series::Dead),
+        // The queue's lane is there before it fills, so that the chart does not split as the keys expire.
+        _ if headline.is_about_spike() && cause == Series::Origin && series::limit(look.node, cause).is_some() => {
+            Some(Series::Queue)
+        }
         Series::Keys | Series::Origin => effects.iter().copied().find(|&effect| happened(effect)),
         series => Some(series),
     };

@@ -19,6 +19,7 @@ use crate::sim::Series;
 const EVENTS_HEIGHT: f64 = 22.0;
 const EVENTS_Y: f64 = 9.0;
 const FLAG_RADIUS: f64 = 7.0;
+const FLAG_CLEARANCE: f64 = 36.0;
 /// A spike is drawn no further ahead than this share of the range, and has this much room after it.
 const FURTHEST_AHEAD: f64 = 0.35;
 const AFTER_SPIKE: f64 = 0.06;
@@ -105,24 +106,35 @@ impl Drawing<'_> {
         let is_level = track.values[..end].iter().all(|&value| value == track.values[0]);
         let peaks = [track.extreme(0..split), track.extreme(split..end)];
         for (nth, bucket) in self.pointed.map_or(peaks, |pointed| [Some(pointed), None]).into_iter().enumerate() {
-            let Some((at_us, value)) = bucket.map(|bucket| track.point(bucket)) else { continue };
+            let Some(bucket) = bucket else { continue };
+            let (at_us, value) = track.point(bucket);
             let is_plain = self.pointed.is_some() || is_level;
-            let text = if is_plain { words.series_value(series, value) } else { words.series_extreme(series, value) };
-            self.picture.pin(format!("{name} {nth}"), class, lane.plot, (at_us, value.max(0.0)), &text);
+            let (named, plain) = (self.extreme(track, bucket), words.series_value(series, value));
+            let texts = [if is_plain { &*plain } else { &*named }, &*plain];
+            self.picture.pin(format!("{name} {nth}"), class, lane.plot, (at_us, value.max(0.0)), &texts);
         }
         let Some(bucket) = track.extreme(0..end) else { return };
         let fact = text!(
             words,
             "timeline.fact",
-            extreme = words.series_extreme(series, track.values[bucket]),
+            extreme = self.extreme(track, bucket),
             span = words.span((self.until_us - track.point(bucket).0 as i64) / 1000),
             latest = words.series_value(series, track.values[self.until]),
         );
         self.picture.tell(words.series_title(series), fact);
     }
 
+    /// Where the line ends, it may yet go further, so that is not called a peak.
+    fn extreme(&self, track: &Track, bucket: usize) -> String {
+        let (words, value) = (self.look.words, track.values[bucket]);
+        match bucket == self.until {
+            true => text!(words, "series.now", value = words.series_value(track.series, value)),
+            false => words.series_extreme(track.series, value),
+        }
+    }
+
     fn upright(&mut self, id: String, class: &'static str, x: f64) {
-        self.picture.line(id, class, (x, (self.lanes.top - 5.0).max(0.0)), (x, self.lanes.bottom));
+        self.picture.upright(&id, class, x, ((self.lanes.top - 5.0).max(0.0), self.lanes.bottom));
     }
 
     /// Where the lines end, and where the reader points.
@@ -135,7 +147,7 @@ impl Drawing<'_> {
             self.picture.tick("pointer", "looked", (x, bottom), &self.time_of(bucket));
         }
         let x = self.lanes.x(self.until_us);
-        self.picture.line("present", "axis", (x, self.lanes.top), (x, bottom));
+        self.picture.upright("present", "axis", x, (self.lanes.top, bottom));
         self.picture.tick("now", "", (x, bottom), &text!(self.look.words, "timeline.now"));
     }
 
@@ -147,18 +159,26 @@ impl Drawing<'_> {
         }
     }
 
-    /// The line of the `nth` mass expiry, with its label at the top, or where that has no room, just its number of keys.
-    fn flag(&mut self, nth: usize, x: f64, face: Face, (keys, text): (u64, &str)) {
+    /// The line of the `nth` mass expiry, and at its top the first of the `texts` that has room.
+    fn flag(&mut self, nth: usize, x: f64, face: Face, texts: &[&str]) {
         self.upright(format!("deadline {nth}"), "event dead", x);
         let at = (x.clamp(FLAG_RADIUS, self.picture.width - FLAG_RADIUS), EVENTS_Y);
-        if self.picture.has_room(at, FLAG_RADIUS) {
-            self.picture.glyph(format!("flag {nth}"), "", at, FLAG_RADIUS, face);
-            for text in [text, &count(keys)] {
-                let reach = Font::Bold.width_of(text) / 2.0 + 2.0 * FLAG_RADIUS;
-                let places = [(at.0 - reach, EVENTS_Y), (at.0 + reach, EVENTS_Y)];
-                if self.picture.write_clear(format!("keys {nth}"), "dead", Font::Bold, text, &places).is_some() {
-                    break;
-                }
+        if !self.picture.has_room(at, FLAG_RADIUS) {
+            return;
+        }
+        self.picture.glyph(format!("flag {nth}"), "", at, FLAG_RADIUS, face);
+        let bursts = &self.chart.range.bursts;
+        let earlier = bursts[..nth].last().map(|burst| self.lanes.x(self.chart.range.window.edge_us(burst.first)));
+        for (index, text) in texts.iter().enumerate() {
+            let half = Font::Bold.width_of(text) / 2.0;
+            let mut places =
+                vec![(at.0 - half - 2.0 * FLAG_RADIUS, EVENTS_Y), (at.0 + half + 2.0 * FLAG_RADIUS, EVENTS_Y)];
+            // A label that ran up to the flag before would read as that one's.
+            if index + 1 < texts.len() && earlier.is_some_and(|x| places[0].0 - half < x + FLAG_CLEARANCE) {
+                places.remove(0);
+            }
+            if self.picture.write_clear(format!("keys {nth}"), "dead", Font::Bold, text, &places).is_some() {
+                break;
             }
         }
     }
@@ -166,7 +186,7 @@ impl Drawing<'_> {
     fn spike(&mut self, drawn_at_us: i64, wait_us: i64, keys: u64) {
         let (words, x) = (self.look.words, self.lanes.x(drawn_at_us));
         let text = text!(words, "timeline.will_expire", n = count(keys));
-        self.flag(self.chart.range.bursts.len(), x, Face::Alive(0.2), (keys, &text));
+        self.flag(self.chart.range.bursts.len(), x, Face::Alive(0.2), &[&text, &count(keys)]);
         let when = text!(words, "timeline.ahead", span = words.span(wait_us / 1000));
         self.picture.tick("ahead", "dead", (x, self.lanes.bottom), &when);
         self.picture.tell(text, when);
@@ -178,7 +198,8 @@ impl Drawing<'_> {
             if burst.last <= self.until {
                 let (at_us, text) =
                     (window.edge_us(burst.first), text!(words, "timeline.expired", n = count(burst.keys)));
-                self.flag(nth, self.lanes.x(at_us), Face::Dead, (burst.keys, &text));
+                let shorter = text!(words, "timeline.expired_short", n = count(burst.keys));
+                self.flag(nth, self.lanes.x(at_us), Face::Dead, &[&text, &shorter, &count(burst.keys)]);
                 self.picture
                     .tell(text, text!(words, "timeline.ago", span = words.span((self.until_us - at_us) / 1000)));
             }

@@ -2,10 +2,13 @@
 
 use super::{COMPARE, ENGLISH, KOREAN, RACE, Reader, Seen, TIMELINE, kinds, layout, numbers_in};
 use crate::session::act;
+use keyspace_lab::engine::evict::Policy;
 use keyspace_lab::lab::race::{BELADY, SIZES};
-use keyspace_lab::scene::mark::Shape;
+use keyspace_lab::scene::mark::{Mark, Shape};
 use keyspace_lab::scene::motion::between;
-use keyspace_lab::session::{Action, Playhead, Stage, Trial, TrialAction, Variants, pairs};
+use keyspace_lab::scene::picture::Picture;
+use keyspace_lab::session::{Action, Opening, Playhead, Session, Stage, Trial, TrialAction, Variants, pairs};
+use keyspace_lab::sim::Series;
 
 const HOT_KEY: &str = "LAB TRAFFIC web RATE 100 KEYS 1 PREFIX home: OP cache-aside TTL 1m";
 
@@ -28,6 +31,7 @@ impl Reader {
         for (words, width) in [(&*ENGLISH, 302.0), (&*KOREAN, 302.0), (&*ENGLISH, 540.0), (&*KOREAN, 660.0)] {
             for beat in self.story(words, width).beats {
                 assert_eq!(layout::faults(&beat.picture()), [""; 0], "{width} px: {}", beat.caption.text());
+                assert_eq!(labels_on_curves(&beat.picture()), [""; 0], "{width} px: {}", beat.caption.text());
                 assert!(layout::fits(&beat.caption.text()), "{}", beat.caption.text());
             }
         }
@@ -37,6 +41,23 @@ impl Reader {
         let lines = self.session.page.variants.texts[2 * side + 1].replacen(old, new, 1);
         self.varies(TrialAction::Edit(2 * side + 1, lines))
     }
+}
+
+fn labels_on_curves(picture: &Picture) -> Vec<String> {
+    let mut points = Vec::new();
+    for mark in &picture.marks {
+        let Shape::Curve { runs, view } = &mark.shape else { continue };
+        for pair in view.trace(runs).iter().flat_map(|run| run.windows(2)) {
+            let ((x, y), (u, v)) = (pair[0], pair[1]);
+            let shares = (0..=40).map(|step| f64::from(step) / 40.0);
+            points.extend(shares.map(|share| (mark.at.0 + x + (u - x) * share, mark.at.1 + y + (v - y) * share)));
+        }
+    }
+    let is_crossed = |label: &&Mark| {
+        let (from, to) = label.bounds();
+        points.iter().any(|(x, y)| (from.0 + 1.0..to.0 - 1.0).contains(x) && (from.1 + 1.0..to.1 - 1.0).contains(y))
+    };
+    picture.marks.iter().filter(|it| !it.text().is_empty()).filter(is_crossed).map(|it| it.text().to_owned()).collect()
 }
 
 /// Of every timeline: one or two series, and a label that gives each one's highest point where it is.
@@ -58,11 +79,13 @@ pub fn check(_: &Reader, beats: &[Seen]) {
 fn the_timelines_first_press_goes_from_an_expiry_to_a_queue_that_drains() {
     let mut reader = Reader::of_example(&TIMELINE);
     let before = &reader.sees()[0];
-    assert_eq!((&*before.kind, before.count("curve")), ("timeline.spike", 1));
+    assert_eq!((&*before.kind, before.count("curve")), ("timeline.spike_in_cache", 2));
     assert_eq!((before.text("keys 0"), before.text("keys 1")), ("600 keys expired", "3,000 keys will expire"));
 
     let beats = reader.presses();
-    assert_eq!(kinds(&beats), ["timeline.burst_missed", "timeline.piling_up", "timeline.was_stampede"]);
+    assert_eq!(kinds(&beats), ["timeline.burst_missed", "timeline.piling_up", "timeline.was_refilled"]);
+    let called: Vec<_> = beats.iter().map(|beat| beat.text("value queue 0").split(' ').next().unwrap()).collect();
+    assert_eq!(called, ["now", "now", "peak"], "a line that is still climbing has no peak yet");
     assert_eq!((beats[0].numbers()[0], beats[0].text("keys 1")), (3000, "3,000 keys expired"));
     assert_eq!(reader.session.world().server().stats().expired_keys, 600 + 3000);
     for beat in &beats[1..] {
@@ -140,22 +163,29 @@ fn any_number_of_series_can_be_asked_for_and_read_at_any_moment() {
 #[test]
 fn every_experiment_bears_out_its_explanation() {
     let mut reader = Reader::of_example(&COMPARE);
+    assert_eq!(kinds(&reader.waits()), ["compare.before"]);
     for (index, pair) in pairs::ALL.iter().enumerate() {
         let beats = reader.varies(TrialAction::Pair(index));
         assert_eq!(kinds(&beats), pair.words[1..]);
         assert_eq!(beats.iter().map(|beat| beat.count("curve")).collect::<Vec<_>>(), [1, 2]);
-        assert!(reader.session.playhead(&COMPARE.0).is_running);
+        assert!(index == 0 || reader.session.playhead(&COMPARE.0).is_running);
+        assert!(beats[1].picture.marks.iter().all(|mark| !mark.text().contains("LAB ")));
+        assert_eq!(beats[1].mark("limit origin").is_some(), pair.series == Series::Origin);
         let labels: Vec<_> = beats[1].picture.marks.iter().filter(|mark| mark.id.starts_with("value ")).collect();
         assert_eq!(labels.len(), 2);
         for label in labels {
-            assert!(beats[1].caption.contains(label.text().split_once(' ').unwrap().1), "{}", beats[1].caption);
+            assert!(
+                beats[1].caption.contains(label.text().trim_start_matches("peak ").trim_start_matches("average ")),
+                "{}",
+                beats[1].caption
+            );
         }
     }
 }
 
 #[test]
 fn an_experiment_runs_alone_and_says_so_or_owns_up_to_being_drowned_out() {
-    let on_empty = Reader::of_example(&COMPARE).waits();
+    let on_empty = Reader::of_example(&COMPARE).varies(TrialAction::Pair(0));
     let mut reader = Reader::after(&TIMELINE, "PING");
     reader.presses();
     reader.presses();
@@ -171,8 +201,39 @@ fn an_experiment_runs_alone_and_says_so_or_owns_up_to_being_drowned_out() {
     assert!(reader.session.trial_stage(Trial::Comparison) == Stage::Over, "the run is nothing to it");
 
     let beats = reader.varies(TrialAction::SetAlone(false));
-    assert_eq!(beats[1].text("ground"), "Each side runs on a copy of this run.");
-    assert!(!beats[1].caption.contains("Jitter"), "{}", beats[1].caption);
+    assert_eq!(beats[1].text("ground"), "Each of the two runs on a copy of this run.");
+    assert!(!beats[1].caption.contains("With jitter"), "{}", beats[1].caption);
+}
+
+/// Release b4743d5 stored a ready-made pair as two plain variants, which ran on copies of the reader's run.
+#[test]
+fn an_experiment_in_an_old_link_gets_a_caption_that_is_true_of_its_run() {
+    let last_beat = |text: &str, series: &str| {
+        let variants = pairs::texts(0).iter().map(|text| text.replace(&format!("{}\n", pairs::ALONE), "")).collect();
+        let opening = Opening { text: text.into(), series: series.into(), variants, ..Opening::empty(&COMPARE.0) };
+        let mut reader = Reader { session: Session::new(&COMPARE.0), figure: &COMPARE };
+        act(&mut reader.session, Action::Open(opening.into()));
+        reader.waits().pop().unwrap()
+    };
+    let busy = "LAB TRAFFIC web RATE 3000 PATTERN fresh PREFIX page: OP cache-aside TTL 1s OVER 2s";
+    for (text, series, kind) in [
+        ("", "origin latency expired", "compare.peaks"),
+        ("", "", "compare.peaks"),
+        (busy, "origin", "compare.alike_peaks"),
+    ] {
+        let beat = last_beat(text, series);
+        assert_eq!((&*beat.kind, beat.text("ground")), (kind, "Each of the two runs on a copy of this run."));
+        for (side, label) in ["same TTL", "30% jitter"].into_iter().enumerate() {
+            let peak = beat.text(&format!("value origin {side}")).replace("peak ", "");
+            assert!(beat.caption.contains(&format!("{peak} with {label}")), "{}", beat.caption);
+        }
+    }
+}
+
+#[test]
+fn sizes_change_unit_only_when_they_reach_it() {
+    let sizes = [662_700, 1_040_000, (1 << 20) - 1, 1_000_000_000, 1 << 30].map(|bytes| ENGLISH.size(bytes));
+    assert_eq!(sizes, ["647 kB", "1016 kB", "1 MB", "954 MB", "1 GB"]);
 }
 
 #[test]
@@ -195,23 +256,31 @@ fn an_edited_side_is_named_after_what_it_now_does() {
 #[test]
 fn the_race_shows_three_policies_and_the_optimum() {
     let mut reader = Reader::of_example(&RACE);
-    let beats = reader.waits();
-    assert_eq!(beats.iter().map(|beat| beat.count("cursor")).collect::<Vec<_>>(), [0, 1, 1]);
+    assert_eq!(kinds(&reader.waits()), ["race.before"]);
+    assert!(reader.session.vantage().to_string().contains("before:1"), "a link opens on the question too");
+    let beats = reader.presses();
+    reader.fits();
+    let told = ["race.drops_random race.first_score", "race.drops_lru race.score", "race.drops_lfu race.score"];
+    assert_eq!(kinds(&beats), [told, ["race.optimum", "race.unlimited", "race.enough"]].concat());
+    for (beat, policy) in beats.iter().zip([Policy::AllKeysRandom, Policy::AllKeysLru, Policy::AllKeysLfu]) {
+        assert!(beat.caption.contains(beat.text(&format!("ratio {}", policy as usize))), "{}", beat.caption);
+    }
+    assert_eq!(beats[4].numbers(), numbers_in(beats[4].text("ceiling label")));
     let lines =
         |beat: &Seen| beat.picture.marks.iter().filter(|mark| matches!(mark.shape, Shape::Curve { .. })).count();
-    assert_eq!(beats.iter().map(lines).collect::<Vec<_>>(), [1, 4, 4]);
+    assert_eq!(beats.iter().map(lines).collect::<Vec<_>>(), [1, 2, 3, 4, 4, 4]);
 
     let race = reader.session.finished_race().unwrap();
     let advice = race.advice().unwrap();
     let (scores, runner) = (race.scores()[advice.size.unwrap_or(SIZES.len() - 1)], advice.policy as usize);
     let percent = |runner: usize| (100.0 * scores[runner].hits as f64 / race.trace().reads() as f64).round() as usize;
     for runner in [runner, BELADY] {
-        assert_eq!(numbers_in(beats[2].text(&format!("ratio {runner}"))), [percent(runner)]);
+        assert_eq!(numbers_in(beats[5].text(&format!("ratio {runner}"))), [percent(runner)]);
     }
-    assert!(beats[2].caption.contains(advice.policy.name()) && beats[2].numbers().contains(&percent(runner)));
+    assert!(beats[5].caption.contains(advice.policy.name()) && beats[5].numbers().contains(&percent(runner)));
 
-    assert_eq!(lines(&reader.varies(TrialAction::Pick(Some(0)))[2]), 5);
-    assert_eq!(lines(&reader.varies(TrialAction::Pick(Some(99)))[2]), 4);
+    assert_eq!(lines(&reader.varies(TrialAction::Pick(Some(0)))[5]), 5);
+    assert_eq!(lines(&reader.varies(TrialAction::Pick(Some(99)))[5]), 4);
     reader.presses();
     assert!(reader.session.playhead(&RACE.0).is_running);
     assert_eq!(kinds(&Reader::after(&RACE, "GET k").waits()), ["race.no_reads"]);
