@@ -33,25 +33,26 @@ async function readAlong(run) {
   await press("deadline");
   await hears("deadline", /otp:7 is dead/);
   await press("leak");
-  await hears("leak", /still in memory/);
-  await run(() => document.querySelector("[data-lab=leak]").click());
-  await hears("leak", /the active cycle, found otp/);
+  await hears("leak", /the active cycle.*found otp/);
   await press("cycle");
   await hears("cycle", /^4 of 20 are dead.*10%.*go again/);
   await hears("cycle", /round 2, 2 of 20 are dead.*stops/);
-  await reach("rounds");
-  await run(() => Object.assign(document.querySelector("[name=dead]"), { value: 0 }).dispatchEvent(new Event("input", { bubbles: true })));
-  await press("rounds");
-  await hears("rounds", /^None of the 2\d is dead.*stops/);
   await press("lru");
   await hears("lru", /samples just 5/);
-  await hears("lru", /is evicted.*idler/);
+  await hears("lru", /is evicted.*idle longer/);
+  await press("crawler");
+  await hears("crawler", /evicted home/);
   await press("wheel");
   await hears("wheel", /1 in 11/);
-  await press("stairs");
-  await hears("stairs", /from 5 to 17/);
+  await run(() => document.querySelector("[data-lab=wheel]").click());
+  await hears("wheel", /After 10 idle minutes/);
   await press("stall");
   await hears("stall", /thread for 25 ms/);
+  await reach("saved");
+  for (const [value, peak] of [[20, /[5-9]\d[.\d]*\/s with your/], [40, /at [1-4]\d[.\d]*\/s with your/]]) {
+    await run((value) => Object.assign(document.querySelector("#saved input"), { value }).dispatchEvent(new Event("input", { bubbles: true })), value);
+    await hears("saved", peak);
+  }
 }
 
 /** The essay as another site would publish it: on its own origin, with the figures from ours. */

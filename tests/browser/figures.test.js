@@ -20,7 +20,7 @@ test("the first visit has one sentence and one thing to press, which finds a dea
   await says(/^7 s pass, and otp:7 is dead/);
   await counts(onStage("otp:7") + " .hatch", 1);
   await says(/It passed 3 s ago, so the key is dead/);
-  await says(/deletes both entries, and GET answers as if the key had never existed/);
+  await says(/deletes both entries\. GET answers as if it had never existed/);
   await counts(onStage("otp:7"), 0);
   await more();
   assert.equal(await page.getByRole("switch", { name: /DEBUG SET-ACTIVE-EXPIRE/ }).isChecked(), false);
@@ -156,7 +156,7 @@ test("the rounds of a long cycle that were not kept are counted", async (t) => {
   const [round] = numbersIn(await says(/^In round (?!23)\d+, .* stops\b/));
   assert.ok(round > 40, `1,000 keys cannot go in ${round} rounds of about 20`);
   await stageHas(page, new RegExp(`the sample of round ${round}`));
-  await says(/^This cycle deleted 1,000 keys|^This cycle deleted \d+ keys.*missed/);
+  await says(/^This cycle deleted 1,000 keys|^This cycle deleted \d+ keys.*did not find/);
 });
 
 test("play slows down for the first cycle that deletes, says so, and then runs on", async (t) => {
@@ -190,7 +190,7 @@ test("an eviction shows its sample, the pool, the victim and the exact choice", 
   const caption = await says(/^key:\d+ is evicted/);
   const [victim] = caption.split(" ");
   await stageHas(page, new RegExp(`${victim} evicted`));
-  assert.match(caption, victim === "key:0" ? /No key had been idle for longer/ : /dashed edge was idler/);
+  assert.match(caption, victim === "key:0" ? /No key had been idle for longer/ : /dashed edge had been idle longer/);
   if (victim !== "key:0") await counts(`${onStage("key:0")}.exact`, 1);
   await more();
   // The keys were written a second apart, so a key's number gives its rank.

@@ -11,24 +11,34 @@ const figures = new Map(Array.from(english.matchAll(/<keyspace-lab id="(\w+)"[^]
 
 const between = (value, low, high) => assert.ok(value >= low && value <= high, `${value} is not within ${low} to ${high}`);
 
-/** A figure after its set-up. `value` is its slider's, and `pre` picks a variant. `isEarly` leaves out the last line, which lets time pass. */
-function open(id, { value, pre = 0, isEarly = false } = {}) {
+/** A figure after its set-up, and then its last variant, if it has any. `value` is its slider's. `isEarly` leaves out the last line, which lets time pass. */
+function open(id, { value, isEarly = false } = {}) {
   const [html, lab] = [figures.get(id), new Lab()];
-  const run = (lines) => lines.trim().split(/\n|&#10;/).map((line) => lab.exec(line.replace(/ # .*/, ""))).at(-1);
+  const run = (lines) => lines.trim().split(/\n|&#10;/).map((line) => lab.exec(line)).at(-1);
   const number = (line) => Number(run(line).match(/-?\d+/)[0]);
   const field = (line, name) => Number(run(line).match(new RegExp(`\\b${name}:([\\d.]+)`))[1]);
   const slider = `${value ?? captures(html, / value="(\d+)"/g)[0]}${captures(html, /data-unit="(.*?)"/g)[0] ?? ""}`;
-  const scripts = captures(html, /<pre.*?>([^]*?)<\/pre>/g);
-  const setUp = scripts[pre].replace(/\$\w+/, slider);
+  const scripts = [...captures(html, /<pre>([^]*?)<\/pre>/g), ...captures(html, /<pre data-variant.*?>([^]*?)<\/pre>/g).slice(-1)];
+  const setUp = scripts.map((lines) => `${lines.trim()}\n`).join("").replace(/\$\w+/, slider);
   run(isEarly ? setUp.replace(/LAB ADVANCE .*\n$/, "") : setUp);
   const buttons = [...captures(html, /data-run="(.*?)"/g), ...captures(english, new RegExp(`data-lab="${id}" data-run="(.*?)"`, "g"))];
   const stat = (name) => field("LAB STATS", name);
-  return { run, number, stat, steps: scripts[1]?.trim().split("\n"), press: (nth = 0) => run(buttons[nth]), size: () => number("DBSIZE"), dead: () => stat("dead_keys"), info: (name) => field("INFO all", name) };
+  return { run, number, stat, press: (nth = 0) => run(buttons[nth]), size: () => number("DBSIZE"), dead: () => stat("dead_keys"), info: (name) => field("INFO all", name) };
 }
 
 /** Each key's idle time, in seconds. */
 const idleTimes = ({ run, number }) => new Map(captures(run("KEYS *"), /"(.*)"/g).map((key) => [key, number(`OBJECT IDLETIME ${key}`)]));
 const setting = ({ run }, name) => captures(run(`CONFIG GET ${name}`), /"(.*)"/g)[1];
+
+/** The pages that are left when the crawler has been. */
+function afterCrawl(id) {
+  const { run, press, info } = open(id);
+  assert.equal(info("keyspace_hits"), 100);
+  press();
+  // Any command would evict, so this asks the lab whether the button alone did.
+  assert.equal(["home", "old:1", "old:2", "old:3"].filter((key) => /^"?evicted/.test(run(`LAB WHY ${key}`))).length, 1);
+  return captures(run("KEYS *"), /"(.*)"/g).sort();
+}
 
 /** The most that `count` grows in any of so many seconds. */
 function peakPerSecond({ run }, seconds, count) {
@@ -48,82 +58,77 @@ const CLAIMS = {
     assert.deepEqual([size(), press(), size()], [4, "(nil)", 3]);
   },
   wiped() {
-    const { run, number, steps } = open("wiped");
-    assert.deepEqual([number("TTL session:3"), ...steps.map((step) => (run(step), number("TTL session:3")))], [7, 7, 3, 10, 4, -1]);
-    const kept = open("wiped");
-    kept.run("SET session:3 bob KEEPTTL");
-    assert.equal(kept.number("TTL session:3"), 7);
+    const { number, press } = open("wiped");
+    const ttls = () => ["cart:1", "cart:2"].map((key) => number(`TTL ${key}`));
+    assert.deepEqual([ttls(), (press(), ttls())], [[5, 5], [-1, -2]]);
   },
   leak() {
     const figure = open("leak");
-    figure.press();
     figure.run("LAB ADVANCE 1d");
     assert.equal(figure.dead(), 3);
-    figure.press(1);
+    figure.press();
     assert.deepEqual([figure.size(), setting(figure, "hz")], [0, "10"]);
+    const timed = open("leak");
+    timed.run("DEBUG SET-ACTIVE-EXPIRE 1\nLAB ADVANCE 1s");
+    assert.equal(timed.size(), 0);
   },
   // The browser's test reads each round's count from the captions.
   cycle() {
     const { press, dead, info } = open("cycle");
     press();
-    assert.deepEqual([info("expired_keys"), dead()], [4 + 2, 6]);
-  },
-  rounds() {
-    const { press, size, dead } = open("rounds", { value: 100 });
-    assert.deepEqual([open("rounds", { value: 0 }).size(), dead()], [100, 100]);
-    press();
-    assert.deepEqual([size(), dead()], [100, 0]);
+    assert.deepEqual([info("expired_keys"), dead()], [4 + 2, 5]);
   },
   linger() {
     const { run, size, dead } = open("linger");
-    assert.deepEqual([size(), dead()], [5200, 0]);
-    run("LAB ADVANCE 2001ms");
-    assert.equal(dead(), 200);
+    between(size(), 4995, 5000);
+    between(dead(), 195, 200);
     let seconds = 0;
     for (; dead() > 0; seconds++) run("LAB ADVANCE 1s");
-    // That is one lap of the table, at about 200 keys a second.
-    between(seconds, 23, 27);
+    between(seconds, 22, 25);
   },
   full() {
     const figure = open("full");
     assert.doesNotMatch(figures.get("full"), /maxmemory-policy/);
+    assert.equal(setting(figure, "maxmemory-policy"), "noeviction");
     assert.match(figure.press(0), /^\(error\) OOM/);
     assert.match(figure.press(1), /^"/);
   },
   lru() {
     const figure = open("lru");
     const before = idleTimes(figure);
-    figure.run("SET page:new x");
+    const hadTtl = new Map([...before.keys()].map((key) => [key, figure.number(`TTL ${key}`) > 3000]));
+    figure.press();
     const victims = [...before].filter(([key]) => !figure.number(`EXISTS ${key}`));
     const idler = [...before.values()].filter((idle) => idle > victims[0][1]).length;
     assert.deepEqual([victims.length, setting(figure, "maxmemory-samples")], [1, "5"]);
     between(idler, 1, before.size / 2);
-  },
-  pool() {
-    /** How idle the survivors of twenty writes are, in all. */
-    const left = (samples) => {
-      const figure = open("pool");
-      const keys = [...idleTimes(figure).keys()];
-      const hadTtl = new Map(keys.map((key) => [key, figure.number(`TTL ${key}`) > 3000]));
-      figure.run(`CONFIG SET maxmemory-samples ${samples}\nLAB FILL 20 PREFIX more: SIZE 27`);
-      const after = idleTimes(figure);
-      assert.equal(new Set(keys.filter((key) => !after.has(key)).map((key) => hadTtl.get(key))).size, 2, "keys with and without a TTL both go");
-      return [...after.values()].reduce((sum, idle) => sum + idle);
-    };
-    assert.ok(left(10) < left(5));
-    assert.match(built("../src/engine/evict/pool.rs"), /POOL_SIZE: usize = 16;/);
+
+    figure.run("LAB FILL 20 PREFIX more: SIZE 27");
+    const gone = [...hadTtl].filter(([key]) => !figure.number(`EXISTS ${key}`));
+    assert.equal(new Set(gone.map(([, had]) => had)).size, 2, "keys with and without a TTL both go");
   },
   crawler() {
-    assert.deepEqual([0, 1].map((pre) => open("crawler", { pre }).run("LAB WHY home").match(/\w+/)[0]), ["evicted", "alive"]);
+    assert.deepEqual(afterCrawl("crawler"), ["old:1", "old:2", "old:3", "old:4"]);
+  },
+  popular() {
+    const left = afterCrawl("popular");
+    assert.deepEqual([left[0], left.length], ["home", 4]);
   },
   wheel() {
-    const { press, number } = open("wheel");
-    assert.deepEqual([number("OBJECT FREQ home"), (press(), number("OBJECT FREQ home"))], [5, 6]);
-  },
-  stairs() {
-    const { press, number } = open("stairs");
-    assert.deepEqual([0, 1].map((nth) => (press(nth), number("OBJECT FREQ home"))), [17, 7]);
-    const hot = open("stairs");
+    // However often the reader has pressed the first button.
+    for (let uses = 0; uses < 12; uses++) {
+      const { press, number } = open("wheel");
+      const counter = () => number("OBJECT FREQ home");
+      assert.equal(counter(), 5);
+      for (let use = 0; use < uses; use++) press(0);
+      if (uses === 1) assert.equal(counter(), 6);
+      press(1);
+      const reached = counter();
+      between(reached, 17, 23);
+      press(2);
+      assert.equal(counter(), reached - 10);
+    }
+    const hot = open("wheel");
     assert.deepEqual([250_000, 120_000].map((reads) => (hot.run(`${reads} GET home`), hot.number("OBJECT FREQ home") === 255)), [false, true]);
   },
   stall() {
@@ -142,7 +147,8 @@ const CLAIMS = {
     const { press, size, stat } = open("stampede");
     assert.deepEqual([size(), stat("origin_queries")], [12, 0]);
     press();
-    assert.ok(stat("timeouts") > 50);
+    between(stat("timeouts"), 85, 95);
+    assert.ok(stat("origin_queries") > 100);
   },
   jitter() {
     const peak = (value) => {
@@ -153,19 +159,27 @@ const CLAIMS = {
     between(peak(50), 35, 45);
   },
   saved() {
-    const [without, jittered] = [0, 50].map((value) => {
+    const peaks = [0, 20, 40, 50].map((value) => {
       const figure = open("saved", { value, isEarly: true });
       assert.equal(figure.size(), 500);
-      return { peak: peakPerSecond(figure, 32, () => figure.stat("origin_queries")), all: figure.stat("origin_queries") };
+      return peakPerSecond(figure, 32, () => figure.stat("origin_queries"));
     });
     // Five at once, of 100 ms each, is 50 a second.
     assert.match(figures.get("saved"), /LATENCY 100ms CAPACITY 5\n/);
-    assert.ok(without.peak > 75 && jittered.peak < 50, `${without.peak} and ${jittered.peak}`);
-    between(jittered.all, 480, without.all);
+    assert.deepEqual(peaks.map((peak) => peak < 50), [false, false, true, true], `${peaks}`);
   },
 };
 
 for (const [id, check] of Object.entries(CLAIMS)) test(`the essay is right about its figure "${id}"`, check);
+
+test("what the essay tells the reader to type works, and its sums are right", () => {
+  const listings = (html) => captures(html, /<pre><code>([^]*?)<\/code>/g);
+  assert.deepEqual(listings(korean), listings(english));
+  const lab = new Lab();
+  assert.deepEqual(listings(english)[0].trim().split("\n").map((line) => lab.exec(line)), ["OK", "OK"]);
+  const spread = 86_400 / 10;
+  for (const html of [english, korean]) for (const sum of [spread / 3600, Math.round(1e6 / spread), `5,000 ÷ 200 = ${5000 / (20 * 10)}`]) assert.ok(html.includes(sum), `${sum}`);
+});
 
 test("every figure has its claims checked, and says what happens to a reader who cannot run it", () => {
   assert.deepEqual([...figures.keys()], Object.keys(CLAIMS));

@@ -22,6 +22,8 @@ struct Telling<'a, 'b> {
     pass: &'a PassTrace,
     /// How things stand between two victims.
     state: Frame,
+    /// The beat of the latest victim.
+    chosen: Option<Frame>,
 }
 
 pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, pass: &'a PassTrace) {
@@ -38,7 +40,7 @@ pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, pass: &'a PassTrace) {
         visitor: label.map(|label| (label, Visitor::Waiting)),
         ..Frame::blank()
     };
-    let mut telling = Telling { beats, look, pass, state };
+    let mut telling = Telling { beats, look, pass, state, chosen: None };
     telling.state.seats.admit(pass.victims.first().map_or(&[], |victim| &victim.cast));
     telling.open();
     for (index, victim) in pass.victims.iter().enumerate() {
@@ -138,12 +140,13 @@ impl<'a> Telling<'a, '_> {
         let exact = victim.exact_choice.as_ref().and_then(|(_, standing)| member(standing.db, standing.id));
         let caption = self.about_victim(index, victim, &evicted, search.pool.get(remaining));
         let frame = Frame {
-            sampled: if index == 0 { Vec::new() } else { sampled.clone() },
+            sampled: sampled.clone(),
             joined: if index == 0 { Vec::new() } else { joined },
             victim: Some((evicted, seat)),
             exact,
             ..self.state.clone()
         };
+        self.chosen = Some(frame.clone());
         let beat = self.add(caption, frame).lighting(EVICT).with(SAMPLE, sampled.len()).with(EVICT, name(&victim.name));
         beat.paced(if index == 0 { Pace::Brisk } else { Pace::of_repeat(index) });
     }
@@ -216,6 +219,13 @@ impl<'a> Telling<'a, '_> {
             _ => None,
         });
         let evicted = by_line.unwrap_or(pass.evicted);
+        // With no pool on show, nothing else would be left to say why that key went.
+        let is_only_news = evicted == 1 && look.command().is_some() && !look.shows("pool");
+        if let Some(chosen) = self.chosen.take().filter(|_| is_only_news) {
+            let is_rewritten = |key: &Resident| frame.newcomer.as_ref().is_some_and(|new| new.name == key.name);
+            frame.victim = chosen.victim.filter(|(key, _)| !is_rewritten(key)).map(|(key, _)| (key, None));
+            (frame.sampled, frame.exact) = (chosen.sampled, chosen.exact);
+        }
         let key = match pass.outcome {
             _ if pass.refused => "eviction.refused",
             Outcome::NothingToEvict if pass.command.is_some() => "eviction.needs_no_room",

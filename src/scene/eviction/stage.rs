@@ -219,8 +219,9 @@ impl Stage<'_> {
                 Some(_) => ("tile sampled", self.score_text(key.score)),
                 None => (self.shade(key.score), self.score_text(key.score)),
             };
-            let is_dimmed = (!frame.sampled.is_empty() && turn.is_none() && class != "tile exact")
-                || (frame.dims_ineligible && !frame.is_eligible(key));
+            let is_dimmed =
+                (!frame.sampled.is_empty() && turn.is_none() && frame.victim.is_none() && frame.newcomer.is_none())
+                    || (frame.dims_ineligible && !frame.is_eligible(key));
             let (at, size, door) = (self.seat(seat), self.tile_size(), self.door());
             let shown = self.on_tile(&text);
             let mark = self.picture.tile(tile_id(key), class, at, size, &shown).selecting(&key.name);

@@ -16,6 +16,8 @@ const MARKER_RADIUS: f64 = 9.0;
 const MISSES_SHOWN: usize = 60;
 /// Any thinner, and a slice that is still there could not be seen.
 const THINNEST_SLICE: f64 = 0.003;
+/// The share of a turn by which a miss is drawn clear of the slice. Any closer, and it would look like a hit.
+const MISS_CLEARANCE: f64 = 0.04;
 
 #[derive(Clone)]
 pub struct Frame {
@@ -112,12 +114,16 @@ fn wheel(look: Look, picture: &mut Picture, frame: Option<&Frame>) {
     let chance = chance(look, counter);
     let share = if chance > 0.0 { chance.max(THINNEST_SLICE) } else { 0.0 };
     picture.add("slice", "slice", centre, Shape::Slice { radius, share }).ground();
+    let drawn = |turn: f64| match turn < chance {
+        true => turn,
+        false => share + MISS_CLEARANCE + (turn - chance) / (1.0 - chance) * (1.0 - share - 2.0 * MISS_CLEARANCE),
+    };
     for &turn in frame.misses.iter().filter(|&&turn| turn >= chance) {
         picture
-            .glyph(format_args!("miss {turn}"), "miss", on_circle(centre, radius - 7.0, turn), 2.2, Face::Blank)
+            .glyph(format_args!("miss {turn}"), "miss", on_circle(centre, radius - 7.0, drawn(turn)), 2.2, Face::Blank)
             .ground();
     }
-    let needle = Shape::Needle { length: radius - 10.0, turn: frame.needle.unwrap_or(0.5), spin: frame.uses };
+    let needle = Shape::Needle { length: radius - 10.0, turn: frame.needle.map_or(0.5, drawn), spin: frame.uses };
     picture.add("needle", "needle", centre, needle).faded(f64::from(frame.needle.is_some()));
 
     let factor = look.node.server().config().lfu_log_factor;

@@ -12,6 +12,7 @@ use crate::scene::units::{count, name};
 
 const TRAY_HEIGHT: f64 = 36.0;
 const LEAST_PITCH_IN_ONE_ROW: f64 = 11.0;
+const COPY_OPACITY: f64 = 0.55;
 const LINE: f64 = 17.0;
 const ROUNDS_WIDTH: f64 = 196.0;
 
@@ -215,7 +216,19 @@ impl<'a> Stage<'a> {
             Some(_) => text!(words, "sampling.tray_latest"),
             None => text!(words, "sampling.tray"),
         };
-        self.picture.title("tray title", Spot::from(0.0, top - 11.0, self.tray_width), &title);
+        // Without the list of rounds, the tray gives its own count.
+        let is_tallied = !look.shows("rounds") && (Phase::Counted..=Phase::Over).contains(&self.phase);
+        let title = round.filter(|_| is_tallied).map_or(title, |round| {
+            let tally = text!(words, "sampling.tally", dead = round.tally.dead, seen = round.tally.seen);
+            format!("{}: {tally}", text!(words, "sampling.round", n = count(round.number)))
+        });
+        let room = self.tray_width - if is_tallied { 50.0 } else { 0.0 };
+        self.picture.title("tray title", Spot::from(0.0, top - 11.0, room), &title);
+        if let Some((_, index, _)) = frame.cycle.filter(|_| is_tallied) {
+            let (class, verdict) = self.verdict(index);
+            let spot = Spot::until(self.tray_width, top - 11.0, 48.0);
+            self.picture.write("tray verdict", class, Font::Bold, spot, &verdict);
+        }
         self.picture.panel("tray", "tray", (0.5, top), (self.tray_width - 0.5, top + TRAY_HEIGHT));
 
         let places = round.map_or(frame.rules.keys_per_round.min(frame.keys), |round| round.tally.seen);
@@ -240,20 +253,19 @@ impl<'a> Stage<'a> {
             let (key, is_dead) = &keys[index];
             // A classic round can draw one key twice.
             let is_repeat = keys[..index].iter().any(|(other, _)| other.id == key.id);
+            let face =
+                if *is_dead { Face::Dead } else { Face::of(key, frame.now_ms.min(key.deadline_ms.unwrap_or(0))) };
             let id = match self.phase {
                 Phase::Gathered | Phase::Counted if !is_repeat => format!("key {}", key.id),
                 Phase::Gathered | Phase::Counted => format!("repeat {index}"),
                 Phase::Echo => format!("echo {nth}"),
+                // The keys have left. A faint copy stays, so that the count can still be checked.
                 _ => {
-                    let (class, face) = if *is_dead { ("was-dead", Face::Hole) } else { ("vacant", Face::Blank) };
-                    self.picture
-                        .glyph(format_args!("emptied {nth}"), class, place(nth), pitch * 0.38, face)
-                        .during(0.5, 1.0);
+                    let copy = self.picture.glyph(format_args!("copy {nth}"), "copy", place(nth), pitch * 0.43, face);
+                    copy.faded(COPY_OPACITY).during(0.5, 1.0);
                     continue;
                 }
             };
-            let face =
-                if *is_dead { Face::Dead } else { Face::of(key, frame.now_ms.min(key.deadline_ms.unwrap_or(0))) };
             let mark = self.picture.glyph(id, "sampled", place(nth), pitch * 0.43, face);
             if self.phase == Phase::Gathered || round.is_some_and(|round| round.number > 1) {
                 mark.in_turn(index, keys.len());
@@ -301,6 +313,14 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// Whether another round followed this one, as a class and a word.
+    fn verdict(&self, index: usize) -> (&'static str, String) {
+        match self.frame.cycle.is_some_and(|(cycle, ..)| index + 1 == cycle.rounds.len()) {
+            true => ("stop", text!(self.look.words, "sampling.row_stop")),
+            false => ("dead", text!(self.look.words, "sampling.row_again")),
+        }
+    }
+
     /// The latest rounds with their verdicts, and the time that they took.
     fn rounds(&mut self, bottom: f64) {
         let (look, words) = (self.look, self.look.words);
@@ -311,13 +331,8 @@ impl<'a> Stage<'a> {
             None => &[],
         };
         for (index, round) in done.iter().enumerate() {
-            let is_last = self.frame.cycle.is_some_and(|(cycle, ..)| index + 1 == cycle.rounds.len());
             let tally = text!(words, "sampling.tally", dead = round.tally.dead, seen = round.tally.seen);
-            let (class, verdict) = if is_last {
-                ("stop", text!(words, "sampling.row_stop"))
-            } else {
-                ("dead", text!(words, "sampling.row_again"))
-            };
+            let (class, verdict) = self.verdict(index);
             let number = text!(words, "sampling.round", n = count(round.number));
             self.picture.tell(&number, format!("{tally}, {verdict}"));
             if index + listed >= done.len() {

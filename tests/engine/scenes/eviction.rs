@@ -1,6 +1,7 @@
 use super::{ENGLISH, EVICTION, Reader, Seen, kinds, numbers_in};
 use keyspace_lab::engine::evict::Policy;
 use keyspace_lab::lab::notes::Note;
+use keyspace_lab::scene::{Look, eviction::tell};
 
 fn tiles(beat: &Seen) -> usize {
     beat.all("tile").iter().filter(|tile| tile.key.is_some()).count()
@@ -119,4 +120,16 @@ fn sizes_are_in_the_units_that_redis_takes() {
         [4 << 30, 16 << 20, 100 << 10, 96].map(|bytes| ENGLISH.size(bytes)),
         ["4 GB", "16 MB", "100 kB", "96 bytes"]
     );
+}
+
+#[test]
+fn without_the_pool_the_last_beat_still_shows_the_sample_and_its_victim() {
+    let mut reader = Reader::of_example(&EVICTION);
+    reader.presses();
+    let (session, layers) = (&reader.session, ["keys".to_owned()]);
+    let look =
+        Look { session, node: session.world().here(), words: &ENGLISH, width: 300.0, layers: &layers, rows: None };
+    let picture = tell(look).beats.last().unwrap().picture();
+    let count = |class| picture.marks.iter().filter(|mark| mark.class == class).count();
+    assert_eq!(["tile sampled", "tile victim", "tile new"].map(count), [4, 1, 1]);
 }

@@ -236,6 +236,8 @@ fn a_layer_can_be_shown_alone() {
                 tell(Look { layers: &layers, width, ..reader.look() }).beats.iter().map(|beat| beat.picture())
             {
                 assert_eq!(picture.marks.iter().any(|mark| &*mark.id == id), layer == other);
+                let has = |id| picture.marks.iter().any(|mark| &*mark.id == id);
+                assert!(has("key 0") || has("work"), "Redis's box is empty");
                 assert_eq!(faults(&picture), [""; 0]);
             }
         }

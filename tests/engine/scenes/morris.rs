@@ -30,6 +30,11 @@ pub fn check(reader: &Reader, beats: &[Seen]) {
         if matches!(beat.kind.as_str(), "morris.hit" | "morris.missed") {
             assert_eq!((is_in_slice(beat), beat.numbers()), (beat.kind == "morris.hit", vec![step(beat)]));
         }
+        if let (Shape::Needle { turn, .. }, Shape::Slice { share, .. }, "morris.missed") =
+            (&beat.mark("needle").unwrap().shape, &beat.mark("slice").unwrap().shape, beat.kind.as_str())
+        {
+            assert!((share + 0.03..0.97).contains(turn), "a miss at {turn} touches a slice of {share}");
+        }
     }
     let (last, selected) = (beats.last().unwrap(), reader.session.page.selected.as_ref());
     if let Some(key) =

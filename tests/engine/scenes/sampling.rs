@@ -38,6 +38,7 @@ fn the_first_press_goes_again_then_stops_and_lifts_the_fog_on_what_it_missed() {
     let story = ["begins", "looks", "found sampling.again", "deletes", "round_found sampling.stop", "ends"];
     assert_eq!(kinds(&beats), story.map(|kind| format!("sampling.{kind}")));
     assert!(beats[..5].iter().all(|beat| beat.dead("fog") == 0) && beats[5].dead("fog") > 0);
+    assert_eq!((beats[5].dead("copy"), beats[5].count("copy")), (beats[4].dead("sampled"), beats[4].count("sampled")));
     check(&reader, &beats);
 }
 

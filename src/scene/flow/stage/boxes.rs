@@ -60,6 +60,14 @@ impl Stage<'_> {
         }
         if self.look.shows("keys") && (is_wide || hold.is_none()) {
             self.keys(hold.is_some());
+        } else if hold.is_none() {
+            let is_idle = moment.guard.is_none() && !moment.is_walking;
+            let work = text!(words, if is_idle { "flow.no_work" } else { "flow.usual_work" });
+            let spot = match is_wide {
+                true => Spot::around(x, frame.middle().1, frame.width() - 6.0),
+                false => Spot::from(10.0, top + 38.0, frame.width() - 20.0),
+            };
+            self.picture.label("work", if is_idle { "muted" } else { "alive" }, spot, &work);
         }
     }
 

@@ -9,7 +9,7 @@ use crate::scene::mark::{Face, Mark, Point};
 use crate::scene::picture::Picture;
 use crate::scene::typeset::Font;
 use crate::scene::units::{count, rough};
-use crate::sim::traffic::watch::{Leg, Moment};
+use crate::sim::traffic::watch::{Hold, Leg, Moment};
 
 /// How many requests one dot stands for in each pen.
 #[derive(Clone, Copy)]
@@ -109,6 +109,7 @@ impl Stage<'_> {
         let mut answered = self.on_leg(Leg::Served, "hit");
         let missed = self.on_leg(Leg::Missed, "miss-dot");
         let label = match (answered.len(), missed.len()) {
+            (1.., _) if moment.hold.as_deref().is_some_and(Hold::is_long) => ("flow.last_answers", "muted"),
             (1.., 0) if moment.are_most_keys_gone() => ("flow.last_hits", "muted"),
             (hits, misses) if hits > misses && moment.uses_origin => ("flow.hits_return", "alive"),
             _ => ("flow.answers", "muted"),
