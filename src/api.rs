@@ -1,8 +1,8 @@
 //! What JavaScript sees. Plain objects cross as serde types, from which `Tsify` writes the TypeScript declarations.
 
-mod lab;
 #[cfg(feature = "web")]
-mod lesson;
+mod course;
+mod lab;
 mod options;
 #[cfg(feature = "web")]
 mod page;

@@ -7,10 +7,12 @@
 //! lab.exec("GET k");           // "(nil)"
 //! ```
 //!
-//! Imports point one way: `api` → `ui` → `share` → [`scene`] → [`session`] → [`lab`] → [`sim`] → [`engine`].
+//! Imports point one way: `api` → `ui` → `course`, `share` → [`scene`] → [`session`] → [`lab`] → [`sim`] → [`engine`].
 
 #[cfg(all(target_arch = "wasm32", feature = "cards"))]
 mod api;
+#[cfg(feature = "web")]
+pub mod course;
 pub mod engine;
 pub mod lab;
 #[macro_use]

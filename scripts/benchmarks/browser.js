@@ -1,8 +1,7 @@
 // Frames and main-thread tasks in Chromium, in the thread's own CPU time, from a trace.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { caseOf, seedOf } from "../../static/js/course/lesson.js";
-import { compiled } from "../../tests/browser/course.js";
+import { caseOf, compiled } from "../../tests/browser/course.js";
 import { dist, launch, learner, serve } from "../../tests/browser/harness.js";
 import { against, atLeast, atMost, figure, row, table } from "./report.js";
 
@@ -123,7 +122,7 @@ async function workThrough(page, lesson) {
   let done = 0;
   for (const { word, text, items } of lesson.blocks) {
     const press = (name) => page.locator(`.course button[name="${word} ${text}/${name}"]`).click();
-    if (word === "predict" || word === "ask") await press(items.find((item) => item.word === "right")?.text.split(" ")[0] ?? caseOf(lesson, seedOf(lesson)).text);
+    if (word === "predict" || word === "ask") await press(items.find((item) => item.word === "right")?.text.split(" ")[0] ?? caseOf(lesson).text);
     if (word === "app") break;
     if (word !== "task") continue;
     await press("show");

@@ -89,7 +89,8 @@ impl Lab {
         self.run_line(line).text()
     }
 
-    fn run_line(&mut self, line: &str) -> Outcome {
+    /// As `exec`, with the replies unprinted.
+    pub fn run_line(&mut self, line: &str) -> Outcome {
         let mut job = Job::new(line, self);
         job.resume(self, u64::MAX);
         let mut outcome = job.record(self);

@@ -108,7 +108,7 @@ impl Script {
     }
 
     /// The lines that lead from the end of this script to the end of `later`, if `later` passes through it.
-    pub(super) fn way_to<'a>(&self, later: &'a Self) -> Option<impl Iterator<Item = String> + use<'a>> {
+    pub fn way_to<'a>(&self, later: &'a Self) -> Option<impl Iterator<Item = String> + use<'a>> {
         if self.options != later.options || self.len() > later.len() {
             return None;
         }

@@ -1,6 +1,7 @@
 //! What is different about a lesson's run.
 
 use super::{Session, Stage, Trial};
+use crate::lab::Run;
 use crate::lab::compare::Comparison;
 use crate::lab::race::Race;
 use crate::session::Figure;
@@ -16,6 +17,12 @@ pub struct Lesson {
 impl Session {
     pub fn lesson(&self) -> Option<&Lesson> {
         self.page.opening.lesson.as_ref()
+    }
+
+    /// A copy of the present moment to try lines on. It has no past, and nobody watches it.
+    pub fn fork(&self) -> Self {
+        let (run, page) = (Run::new(self.lab().clone()), self.page.clone());
+        Self { run, page, has_undo: false, ..Self::new(self.page.figure) }
     }
 
     pub fn is_sealed(&self) -> bool {

@@ -34,6 +34,8 @@ pub struct Reload {
 }
 
 pub struct Printed {
+    /// As much of it as is shown.
+    pub reply: Reply,
     pub text: String,
     pub is_error: bool,
     /// More than 1 if the text stands for that many equal replies.
@@ -63,10 +65,13 @@ impl Entry {
         let mut room =
             Room { elements: ELEMENTS_SHOWN, bytes: 10 * BYTES_SHOWN, is_cut: outcome.replies.len() > REPLIES_SHOWN };
         let print = |(reply, times): &(Reply, u64)| {
-            let (text, is_error) = (cli::print(&room.fit(reply)), reply.error().is_some());
+            let reply = room.fit(reply);
+            let (text, is_error) = (cli::print(&reply), reply.error().is_some());
             match *times {
-                ..=REPEATS_SPELLED_OUT => Printed { text: vec![text; *times as usize].join("\n"), is_error, times: 1 },
-                times => Printed { text, is_error, times },
+                ..=REPEATS_SPELLED_OUT => {
+                    Printed { reply, text: vec![text; *times as usize].join("\n"), is_error, times: 1 }
+                }
+                times => Printed { reply, text, is_error, times },
             }
         };
         let replies = outcome.replies.iter().take(REPLIES_SHOWN).map(print).collect();

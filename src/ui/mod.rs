@@ -7,6 +7,8 @@ mod author;
 mod card;
 mod console;
 mod controls;
+#[cfg(feature = "web")]
+pub mod course;
 pub mod figures;
 mod nodes;
 mod playground;

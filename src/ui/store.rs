@@ -56,6 +56,8 @@ extern "C" {
 pub struct Store {
     session: RefCell<Session>,
     listeners: RefCell<Vec<Weak<UseForceUpdateHandle>>>,
+    /// Hears of each change, whether or not anything is on the page.
+    pub(super) on_change: RefCell<Callback<()>>,
     recorder: Recorder,
     recorded: RefCell<Script>,
     /// Dropping it cancels it.
@@ -84,6 +86,7 @@ impl Store {
             recorded: RefCell::new(session.lab().script().clone()),
             session: RefCell::new(session),
             listeners: RefCell::default(),
+            on_change: RefCell::default(),
             recorder,
             alarm: RefCell::default(),
             drawn_at_ms: Cell::new(0.0),
@@ -181,6 +184,7 @@ impl Store {
         self.listeners.borrow_mut().retain(|listener| listener.strong_count() > 0);
         let listeners = self.listeners.borrow().clone();
         listeners.iter().filter_map(Weak::upgrade).for_each(|listener| listener.force_update());
+        self.on_change.borrow().emit(());
         if !self.session().is_busy() {
             self.recorder.settled();
         }

@@ -26,14 +26,43 @@ test("progress-v1.json still opens, and new progress is added to it", async (t) 
   await press("Show me");
   await counts(".explanation", 1);
   const before = JSON.parse(sample[KEY]);
-  assert.deepEqual(JSON.parse(await stored(page)), { ...before, done: [...before.done, "vanishing-logins"] });
+  const { attempts, ...rest } = JSON.parse(await stored(page));
+  assert.deepEqual(rest, { ...before, v: 2, done: [...before.done, "vanishing-logins"], latest: "vanishing-logins" });
+  assert.deepEqual(Object.keys(attempts), ["vanishing-logins"]);
   await follow(page, "Learn");
   await page.reload();
   await shows(".syllabus", /2 of \d+ done/);
 });
 
+test("progress-v2.json opens where the learner left off", async (t) => {
+  const { page, shows, counts, logs } = await open(t, "index.html#/learn", seeded(JSON.parse(format("progress-v2.json"))));
+  await counts(".syllabus .begun", 2);
+  await page.getByRole("link", { name: /^Carry on/ }).click();
+  await counts(".task.done", 1);
+  await logs(/SET session:1 alicia[^]*GET cart:17/);
+  await goTo(page, "#/learn/vanishing-logins");
+  await shows("section.marks", /Not fixed/);
+  assert.equal(await page.locator(".editor").inputValue(), "SET b");
+});
+
+test("a half-done lesson survives a reload, keeps no password, and can be started over", async (t) => {
+  const { page, type, press, shows, counts } = await open(t, "index.html#/learn/deadline");
+  await type("AUTH hunter2", "SET session:1 v EX 30");
+  await pupil(page).ticks(1);
+  await page.reload();
+  await counts(".task.done", 1);
+  assert.doesNotMatch(await stored(page), /hunter2/);
+  await press("Start over");
+  await counts(".task.done", 0);
+  await page.reload();
+  await pupil(page).followAlong(compiled("deadline"));
+  await shows(".finished", /You have finished/);
+  await press("Start over");
+  await shows(".finished", /finished this lesson earlier/);
+});
+
 test("progress that cannot be read is reported and left untouched", async (t) => {
-  for (const [text, message] of [['{"v":1,"done":"deadline"}', /cannot be read/], ['{"v":2}', /newer Keyspace Lab/]]) {
+  for (const [text, message] of [['{"v":1,"done":"deadline"}', /cannot be read/], ['{"v":2,"done":[],"answers":{},"attempts":{"deadline":{}}}', /cannot be read/], ['{"v":3}', /newer Keyspace Lab/]]) {
     const tab = await open(t, "index.html#/learn/deadline", seeded({ [KEY]: text }));
     await notices(tab.page, message);
     await finishFirstLesson(tab);

@@ -2,10 +2,16 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { plainText } from "../../static/js/course/lesson.js";
 import { dist, eventually } from "./harness.js";
 
 export const compiled = (id, lang = "en") => JSON.parse(readFileSync(join(dist, `lessons/${lang}/${id}.json`), "utf8"));
+
+const plainText = (nodes) => nodes.map((node) => (typeof node === "string" ? node : plainText(node.children))).join("");
+export const only = (items, kind) => items.filter(({ word }) => word === kind);
+export const nameOf = ({ text }) => text.split(" ")[0];
+export const keyOf = (block) => `${block.word} ${nameOf(block)}`;
+export const linesOf = (block) => only(block.items, "do").map(({ text }) => text);
+export const caseOf = ({ blocks }, seed = 1) => only(blocks, "case")[seed % only(blocks, "case").length];
 
 /** A learner in a lesson. Controls are found by their names, which are the same in every language. */
 export function pupil(scope) {

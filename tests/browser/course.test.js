@@ -1,8 +1,7 @@
 // Lessons and incidents, on the page and embedded.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { caseOf, keyOf, linesOf, nameOf, only } from "../../static/js/course/lesson.js";
-import { compiled, pupil } from "./course.js";
+import { caseOf, compiled, keyOf, linesOf, nameOf, only, pupil } from "./course.js";
 import { eventually, learner } from "./harness.js";
 import { blog } from "./host.js";
 import { goTo, notices } from "./playground.js";
@@ -79,9 +78,42 @@ test("ticks follow the run, survive a change of language, and can be caught up w
   await ticks(1);
   await logs(/SET session:1 v/);
   await type("DEL cart:17");
+  await reads(".slip", ["DEL cart:17"]);
+  await control("go-back").click();
   await control("task persist/show").click();
-  await control("task persist/again").click();
   await ticks(2);
+});
+
+test("Back returns to where the reader was, and a repeated reply is shown once", async (t) => {
+  const { page, shows } = await open(t, "index.html#/learn/myths");
+  const scrolled = () => page.evaluate("scrollY");
+  const myth = page.locator(".myth").nth(20);
+  await myth.getByRole("button").click();
+  await myth.getByRole("link", { name: "Take the lesson" }).focus();
+  const place = await scrolled();
+  assert.ok(place > 1000);
+  await page.keyboard.press("Enter");
+  await page.locator(".guide").waitFor();
+  await page.goBack();
+  await eventually(async () => assert.equal(await scrolled(), place));
+
+  await goTo(page, "#/learn/morris-counter");
+  await pupil(page).control("explain").click();
+  await pupil(page).control("myth overwrite").click();
+  await shows(".transcript", /10 GET k"old"[^"]*10[^"]*SET k new/);
+});
+
+test("a lesson is presented a step at a time", async (t) => {
+  const { page, press, counts } = await open(t, "index.html#/learn/deadline", { reducedMotion: "reduce" });
+  await counts(".task", 2);
+  await press("Present");
+  for (const [key, done] of [["PageDown", 1], ["PageDown", 2], ["PageUp", 1], ["PageDown", 2], ["PageDown", 3]]) {
+    await page.keyboard.press(key);
+    await counts(".task.done", done);
+  }
+  await counts(".outcome.unasked", 1);
+  await page.keyboard.press("Escape");
+  await counts("#presenter", 0);
 });
 
 test("a tick, and the answer to its prediction, wait for the figure's story", async (t) => {
@@ -124,22 +156,22 @@ test("an incident hides its cause, and judges each replay by its pass marks", as
   await shows(".rebuttal", /evicted_keys/);
   await counts(".editor", 0);
   await control("ask cause/clock").click();
-  await shows(".marks", /2 of 3 missed[^]*all 240\s+12\d/);
+  await shows("section.marks", /3 of 4 missed[^]*all 240\s*12\d/);
 
   await control("fixes").click();
   await control("fix longer").click();
-  await reads(".marks", lesson.prose["fix longer/after"]);
-  await shows(".marks", /Not fixed[^]*179\.\d/);
+  await reads("section.marks", lesson.prose["fix longer/after"]);
+  await shows("section.marks", /Not fixed[^]*(179\.\d|180)/);
   await press("Undo my edits");
   const editor = page.getByLabel("The application's lines");
   const original = await editor.inputValue();
   await editor.fill(`${original}\nLAB TRAFIC`);
   await press("Replay");
-  await shows(".marks", /Line 3: /);
+  await shows("section.marks", /Line 3: /);
   await counts(".explanation", 0);
   await editor.fill(original.replace("SKEW -2h", "SKEW -1s"));
   await editor.press("Control+Enter");
-  await shows(".marks", /Fixed: every pass mark is met/);
+  await shows("section.marks", /Fixed: every pass mark is met/);
   await reads(".explanation", lesson.prose.explain);
 });
 

@@ -31,9 +31,7 @@ const figures = () => find(/About \{\s*name: "(\w+)"/g);
 const tables = () => find(/\.table\(\s*"(\w+)"/g);
 const trafficOptions = () => find(/^ +\((".*)\),$/gm, find(/const OPTIONS: \[\(&str, &str, &\[&str\]\)([^]*?)\n\];/g)[0]).map((row) => captures(row, /"([^"]*)"/g));
 const readProblems = () => strings(/\{(.*)\} ReadProblem/g);
-const courseSections = () => find(/"(\w+)"/g, find(/const SECTIONS: .* = (.*)/g, read("lessonc/src/plan.rs"))[0]);
-// A `text` step is done from the start, so it never gets a heading.
-const stepKinds = () => strings(/get steps\(\) \{\s*return only\((.*)\)/g).filter((kind) => kind !== "text");
+const courseSections = () => find(/"(\w+)"/g, find(/const SECTIONS: .* = (.*)/g, read("lessonc/src/compile/plan.rs"))[0]);
 
 /**
  * Each template from which the code builds keys, as it is written there, and what can fill its gap.
@@ -54,15 +52,11 @@ const FILLINGS = {
   "${name}.title": () => find(/showDialog\(\s*text,\s*"(\w+)"/g),
   "address.${kind}": () => [...strings(/@returns \{(.*)\}\s*\*\/\s*export function reach/g).filter((kind) => kind !== "public"), ...strings(/reach\(address\) : (.*)/g)],
   "storage.${problem}": () => [...readProblems(), ...strings(/\{(.*)\} WriteProblem/g)],
-  "progress.${problem}": () => strings(/\(problem: (".*")\) => void\} \[report\]/g),
+  "progress.${problem}": () => strings(/\(problem: (".*")\) => void\} report/g),
   "saved.${problem}": readProblems,
   "saved.${origin}": () => strings(/@property \{(".*")\} origin/g),
-  "section.${name}": courseSections,
-  "section.${name}.about": courseSections,
-  "section.${lesson.section}": courseSections,
-  "step.${current.word}": stepKinds,
-  "step.${step.word}": stepKinds,
-  "outcome.${verdict}": () => strings(/const verdict = (question\.chosen.*)/g),
+  "section.{name}": courseSections,
+  "section.{name}.about": courseSections,
 };
 
 const isInSection = (text) => sections.has(text.match(/^(\w+)\./)?.[1]);

@@ -2,10 +2,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { field } from "../../static/js/course/check.js";
 import { Lab } from "./lab.js";
 
 const guide = readFileSync(new URL("../../docs/workshop.md", import.meta.url), "utf8");
+
+/** @type {(report: string, name: string) => string | undefined} */
+const field = (report, name) => report.match(new RegExp(`^${name}:(\\d+)`, "m"))?.[1];
 
 /** @param {string} heading */
 const linesUnder = (heading) => guide.split(`### ${heading}\n`)[1].split("```")[1].trim().split("\n");
@@ -37,11 +39,11 @@ test("a full server refuses two writes, and evicts pages for the third", () => {
   assert.match(byDefault, /OOM/);
   assert.match(underVolatile, /OOM/);
   assert.equal(underAllkeys, "OK");
-  assert.ok(Number(field([lab.exec("INFO stats")], "evicted_keys")) > 1);
+  assert.ok(Number(field(lab.exec("INFO stats"), "evicted_keys")) > 1);
 });
 
 test("thousands of requests time out without jitter, and none with it", () => {
   const [together, , spread] = repliesTo(new Lab(), "Everything at once", "LAB STATS");
-  assert.ok(Number(field([together], "timeouts")) >= 2000, together);
-  assert.equal(field([spread], "timeouts"), "0");
+  assert.ok(Number(field(together, "timeouts")) >= 2000, together);
+  assert.equal(field(spread, "timeouts"), "0");
 });

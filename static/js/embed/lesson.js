@@ -1,11 +1,5 @@
 // An element with `lesson`. Checks need copies of the run, so this loads the playground's build; figures never fetch it.
-import { Attempt } from "../course/attempt.js";
-import { LessonView } from "../course/lesson-view.js";
-import { isPage } from "../course/lesson.js";
-import { loadLesson, loadShelf } from "../course/library.js";
-import { Progress } from "../course/progress.js";
-import { box } from "../course/prose.js";
-import { ReferenceView } from "../course/reference.js";
+import { loadLesson, loadShelf, recorderOf, whenDrawn } from "../lessons.js";
 import { fetchText, load } from "../load.js";
 import { keepFocus } from "./focus.js";
 import { readElement } from "./spec.js";
@@ -20,17 +14,27 @@ sheet.replaceSync(css);
 
 /** It has the same methods as a figure's `View`. It stores nothing, since the storage would be the host's. */
 class LessonElement {
-  #mount = box("div", "mount embedded");
-  /** @type {{ root: HTMLElement, close(): void } | undefined} */
-  #view;
-  /** @type {Attempt | undefined} */
-  #attempt;
-  #progress = new Progress();
-  /** @type {Set<string>} */
-  #opened = new Set();
+  #mount = Object.assign(document.createElement("div"), { className: "mount embedded" });
+  /** @type {import("../../keyspace-lab.js").CourseProgress} */
+  #progress = { done: [], answers: {}, attempts: {} };
+  /** @type {Map<string, string[]>} */
+  #scripts = new Map();
+  /** None after a trap, or once closed. @type {import("../../keyspace-lab.js").CoursePages | undefined} */
+  #pages = new loaded.wasm.CoursePages(this.#mount, {
+    home: HOME,
+    recorder: () => recorderOf(this.#scripts, ""),
+    save() {},
+    answer: (key, option) => void (option === undefined ? delete this.#progress.answers[key] : (this.#progress.answers[key] = option)),
+    restart: (seed) => {
+      this.#draw(seed);
+      whenDrawn(this.#mount, () => this.#mount.isConnected, () => this.#mount.querySelector("h2")?.focus());
+    },
+  });
+  /** @type {(seed?: number) => void} */
+  #draw = () => {};
   #asked = "";
   #closing = new AbortController();
-  #screen = new IntersectionObserver((entries) => this.#attempt?.play.stage.setVisible(entries[entries.length - 1].isIntersecting));
+  #screen = new IntersectionObserver((entries) => this.#pages?.setVisible(entries[entries.length - 1].isIntersecting));
   #element;
   #show;
 
@@ -54,9 +58,9 @@ class LessonElement {
   /** @param {unknown} error */
   #failIfTrap(error) {
     if (!isOurTrap(error, "keyspace-lab")) return;
-    this.#show("failed", ...crashNotice(error, this.#attempt?.play.lines.join("\n")));
+    this.#show("failed", ...crashNotice(error, this.#scripts.get("")?.join("\n")));
     this.#mount.remove();
-    [this.#view, this.#attempt] = [undefined, undefined];
+    this.#pages = undefined;
   }
 
   async update() {
@@ -72,58 +76,23 @@ class LessonElement {
       const lesson = await loadLesson(shelf, spec.lesson ?? "");
       if (asked !== this.#asked) return;
       if (!lesson) throw new Error(text("course.unknown_embed", { id: spec.lesson?.slice(0, 60) ?? "", ids: shelf.index.map(({ id }) => id).join(", ") }));
-      const play = this.#attempt?.play;
-      const isSame = play?.lesson.id === lesson.id && play.seed === (spec.seed ?? play.seed);
       this.#mount.lang = speech.lang;
-      this.#draw({ ...speech, wasm: loaded.wasm, lang: shelf.lang, home: HOME }, shelf.index, lesson, spec.seed, !isSame);
+      this.#draw = (seed) => this.#pages?.show(speech.language, shelf, this.#progress, lesson, seed);
+      this.#draw(spec.seed);
       this.#show("ready");
     } catch (error) {
       if (asked !== this.#asked) return;
-      this.#closeView();
+      this.#pages?.hide();
       this.#show("failed", error instanceof Error ? error.message : String(error));
     }
-  }
-
-  /**
-   * @param {import("../course/prose.js").Voice} voice
-   * @param {import("../course/lesson.js").Summary[]} index
-   * @param {import("../course/lesson.js").Lesson} lesson
-   * @param {number | undefined} seed
-   * @param {boolean} isAfresh
-   */
-  #draw(voice, index, lesson, seed, isAfresh) {
-    this.#closeView();
-    if (isAfresh) this.#closeAttempt();
-    if (isPage(lesson)) {
-      this.#view = new ReferenceView(voice, lesson, this.#progress, this.#opened);
-    } else {
-      this.#attempt ??= new Attempt(voice.wasm.Stage, lesson, seed);
-      this.#attempt.play.translate(lesson);
-      const restart = (/** @type {number} */ next) => {
-        this.#draw(voice, index, lesson, next, true);
-        this.#mount.querySelector("h2")?.focus();
-      };
-      this.#view = new LessonView(voice, this.#attempt, { index, restart });
-    }
-    this.#mount.append(this.#view.root);
-  }
-
-  #closeView() {
-    this.#view?.close();
-    this.#view = undefined;
-  }
-
-  #closeAttempt() {
-    this.#attempt?.close();
-    this.#attempt = undefined;
   }
 
   close() {
     this.#asked = "";
     this.#closing.abort();
     this.#screen.disconnect();
-    this.#closeView();
-    this.#closeAttempt();
+    this.#pages?.free();
+    this.#pages = undefined;
     this.#mount.remove();
   }
 }

@@ -1,33 +1,25 @@
 // The course's part of the page: whatever is at #/learn. It has runs of its own, so the playground's is never touched.
-import { Attempt, nextTask } from "../course/attempt.js";
-import { LessonView } from "../course/lesson-view.js";
-import { isPage, seedOf } from "../course/lesson.js";
-import { loadLesson, loadShelf } from "../course/library.js";
-import { drawMap } from "../course/map.js";
-import { Progress } from "../course/progress.js";
-import { ReferenceView } from "../course/reference.js";
+import { loadLesson, loadShelf, nextLesson, recorderOf, whenDrawn } from "../lessons.js";
 import { byId } from "./dom.js";
 import { SITE_TITLE } from "./essay.js";
+import { Progress } from "./progress.js";
 
 /** @typedef {{ id: string, seed?: number }} Route An empty id is the map. */
-
-/** Enough to follow a link to another lesson and come back. An incident can hold a million keys. */
-const ATTEMPTS_KEPT = 2;
 
 export class Course {
   /** What is on show. @type {Route | undefined} */
   route;
-  /** The latest first. @type {Attempt[]} */
-  #attempts = [];
+  pages;
+  progress;
   #root = byId("course");
-  /** @type {{ root: HTMLElement, close(): void } | undefined} */
-  #view;
-  /** For each reference page, its open parts. @type {Map<string, Set<string>>} */
-  #opened = new Map();
+  /** Each lesson's run. @type {Map<string, string[]>} */
+  #scripts = new Map();
+  /** How far the page and the lesson's words were scrolled, for each entry of the history. @type {Map<number, number[]>} */
+  #places = new Map();
+  /** The entry that is on show and has been scrolled to its place. @type {number | undefined} */
+  #entry;
   #visits = 0;
-  #wasm;
   #speaker;
-  #progress;
 
   /**
    * @param {import("../page.js").App["wasm"]} wasm
@@ -35,13 +27,20 @@ export class Course {
    * @param {import("./notices.js").Notices} notices
    */
   constructor(wasm, speaker, notices) {
-    this.#wasm = wasm;
     this.#speaker = speaker;
     const reported = new Set();
-    this.#progress = new Progress((problem) => {
+    this.progress = new Progress((problem) => {
       if (!reported.has(problem)) notices.show("progress", "status", speaker.text(`progress.${problem}`));
       reported.add(problem);
     });
+    this.pages = new wasm.CoursePages(this.#root, {
+      recorder: (id) => recorderOf(this.#scripts, id),
+      save: (id, attempt) => this.progress.save(id, attempt),
+      answer: (key, option) => this.progress.answer(key, option),
+      restart: (seed) => this.#restart(seed),
+    });
+    addEventListener("pagehide", () => this.#root.isConnected && this.pages.save());
+    for (const type of ["scroll", "click"]) addEventListener(type, () => this.#notePlace(), true);
   }
 
   /** Runs, ticks, answers and edits stay. */
@@ -54,92 +53,61 @@ export class Course {
    * @param {Route} route
    * @returns {Promise<boolean>} False if there is no such lesson, and the map is shown in its place.
    */
-  async show(route) {
+  async show(route, isAfresh = false) {
     const visit = ++this.#visits;
     const { speech } = this.#speaker;
     const shelf = await loadShelf(speech.lang);
     const lesson = await loadLesson(shelf, route.id);
     if (visit !== this.#visits) return true;
-    const attempt = lesson && !isPage(lesson) ? this.#attemptAt(lesson, route.seed) : undefined;
-    if (attempt && !this.#attempts.includes(attempt)) {
-      await nextTask();
-      if (visit !== this.#visits) {
-        attempt.close();
-        return true;
-      }
-    }
-    const voice = { ...speech, wasm: this.#wasm, lang: shelf.lang };
-    const isMove = this.route !== undefined && this.route.id !== route.id;
-    this.#progress.refresh();
-    this.#view?.close();
-    if (!lesson) {
-      const root = drawMap(voice, shelf.index, this.#progress.done);
-      this.#put({ root, close: () => root.remove() });
-    } else if (!attempt) {
-      const opened = this.#opened.get(lesson.id) ?? new Set();
-      this.#opened.set(lesson.id, opened);
-      this.#put(new ReferenceView(voice, lesson, this.#progress, opened));
-    } else {
-      this.#showLesson(voice, shelf.index, lesson, attempt);
-    }
-    this.route = { id: lesson?.id ?? "", seed: route.seed };
+    const isMove = isAfresh || (this.route !== undefined && this.route.id !== route.id);
+    this.pages.save();
+    const progress = this.progress.read();
+    this.pages.show(speech.language, shelf, { ...progress, next: nextLesson(shelf, progress)?.id }, lesson, route.seed);
+    // A case that was carried on with has a seed of its own, which a shared link needs.
+    const isCase = lesson?.blocks.some(({ word }) => word === "case");
+    this.route = { id: lesson?.id ?? "", seed: isCase ? this.pages.seed : route.seed };
     this.#root.hidden = false;
-    document.title = `${lesson?.title ?? voice.text("header.learn")} · ${SITE_TITLE}`;
-    if (isMove) requestAnimationFrame(() => visit === this.#visits && this.#goToTop());
+    document.title = `${lesson?.title ?? speech.text("header.learn")} · ${SITE_TITLE}`;
+    this.#entry = undefined;
+    if (isAfresh || !history.state?.entry) history.replaceState({ ...history.state, entry: Math.random() }, "");
+    whenDrawn(this.#root, () => visit === this.#visits, () => this.#goToPlace(isMove));
     return lesson !== undefined || route.id === "";
   }
 
-  /**
-   * The attempt in progress, or a new one.
-   * @param {import("../course/lesson.js").Lesson} lesson
-   */
-  #attemptAt(lesson, seed = seedOf(lesson)) {
-    return this.#attempts.find(({ play }) => play.lesson.id === lesson.id && play.seed === seed) ?? new Attempt(this.#wasm.Stage, lesson, seed);
+  /** @param {number} seed */
+  #restart(seed) {
+    const id = this.route?.id ?? "";
+    const isOther = seed !== this.pages.seed;
+    if (isOther) history.replaceState(null, "", `#/learn/${id}?seed=${seed}`);
+    this.show({ id, seed: isOther ? seed : this.route?.seed }, true);
+  }
+
+  #notePlace() {
+    if (this.#entry && this.#entry === history.state?.entry) this.#places.set(this.#entry, [scrollY, this.#root.querySelector(".guide")?.scrollTop ?? 0]);
   }
 
   /**
-   * @param {import("../course/prose.js").Voice} voice
-   * @param {import("../course/lesson.js").Summary[]} index
-   * @param {import("../course/lesson.js").Lesson} lesson
-   * @param {Attempt} attempt
+   * Back and Forward return to where the reader was, and a link starts at the top.
+   * @param {boolean} isMove
    */
-  #showLesson(voice, index, lesson, attempt) {
-    const kept = [attempt, ...this.#attempts.filter(({ play }) => play.lesson.id !== lesson.id)].slice(0, ATTEMPTS_KEPT);
-    for (const other of this.#attempts) if (!kept.includes(other)) other.close();
-    this.#attempts = kept;
-    attempt.play.translate(lesson);
-    const restart = (/** @type {number} */ next) => {
-      if (next !== attempt.play.seed) {
-        history.replaceState(null, "", `#/learn/${lesson.id}?seed=${next}`);
-        this.route = { id: lesson.id, seed: next };
-      }
-      this.#view?.close();
-      this.#showLesson(voice, index, lesson, new Attempt(voice.wasm.Stage, lesson, next));
-      this.#goToTop();
-    };
-    const finished = () => this.#progress.change(() => this.#progress.done.add(lesson.id));
-    this.#put(new LessonView(voice, attempt, { index, restart, finished }));
-  }
-
-  /** @param {{ root: HTMLElement, close(): void }} view */
-  #put(view) {
-    this.#view = view;
-    this.#root.replaceChildren(view.root);
-  }
-
-  #goToTop() {
-    this.#root.querySelector("h2")?.focus({ preventScroll: true });
-    scrollTo(0, 0);
+  #goToPlace(isMove) {
+    this.#entry = history.state?.entry;
+    const place = this.#places.get(history.state?.entry);
+    if (isMove) this.#root.querySelector("h2")?.focus({ preventScroll: true });
+    if (!place && !isMove) return;
+    const [top = 0, guideTop = 0] = place ?? [];
+    scrollTo({ top, behavior: "instant" });
+    this.#root.querySelector(".guide")?.scrollTo({ top: guideTop, behavior: "instant" });
   }
 
   /** What can be rescued after a trap. */
   get script() {
-    return this.#attempts[0]?.play.lines.join("\n");
+    return this.#scripts.get(this.route?.id ?? "")?.join("\n");
   }
 
   hide() {
     this.#visits++;
-    this.#view?.close();
-    [this.#view, this.route, this.#root.hidden, document.title] = [undefined, undefined, true, SITE_TITLE];
+    this.pages.hide();
+    [this.#entry, this.route, this.#root.hidden, document.title] = [undefined, undefined, true, SITE_TITLE];
   }
 }

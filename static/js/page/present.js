@@ -24,8 +24,9 @@ const usesEscape = (target) => (target instanceof HTMLInputElement && target.typ
  * @param {HTMLElement} opener Gets the focus back.
  */
 export function present(app, opener) {
-  const { text, keeper } = app;
-  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+  const { text, keeper, course } = app;
+  const stage = course.route ? course.pages : keeper.stage;
+  const main = /** @type {HTMLElement} */ (document.querySelector("main:not([hidden])"));
   // With the focus on a button, Space would press it rather than step.
   const rest = () => main.focus({ preventScroll: true });
   const showQr = () => (rest(), showQrDialog(app));
@@ -52,19 +53,20 @@ export function present(app, opener) {
     if (!step || belongsToFocus(event.key)) return;
     event.preventDefault();
     event.stopPropagation();
-    if (event.key === " ") keeper.stage.presentBeat(step, app.speaker.speech.language);
-    else keeper.stage.present(step);
+    if (event.key === " ") stage.presentBeat(step, app.speaker.speech.language);
+    else stage.present(step);
   }
 
   /** @param {boolean} isOn */
   function set(isOn) {
     document.body.classList.toggle("is-presenting", isOn);
-    keeper.stage.setPresenting(isOn);
+    stage.setPresenting(isOn);
   }
 
   function leave() {
     removeEventListener("click", onClick);
     removeEventListener("keydown", onKey, true);
+    removeEventListener("popstate", leave);
     bar.remove();
     set(false);
     opener.focus();
@@ -72,6 +74,7 @@ export function present(app, opener) {
 
   addEventListener("click", onClick);
   addEventListener("keydown", onKey, true);
+  addEventListener("popstate", leave);
   main.before(bar);
   set(true);
   rest();

@@ -1,8 +1,8 @@
 // What surrounds the essay: the header in the reader's language, and a way back to their run and their lesson.
-import { loadShelf, nextLesson } from "../course/library.js";
-import { Progress } from "../course/progress.js";
+import { loadShelf, nextLesson } from "../lessons.js";
 import { fetchText } from "../load.js";
 import { element } from "./dom.js";
+import { Progress } from "./progress.js";
 import { latestWork } from "./runs.js";
 
 const offers = element("p", { id: "welcome" });
@@ -19,9 +19,8 @@ async function plainTexts(lang) {
 
 /** @param {string} lang */
 async function lessonInHand(lang) {
-  const progress = new Progress(() => {});
-  progress.refresh();
-  return progress.done.size > 0 ? nextLesson((await loadShelf(lang)).index, progress.done) : undefined;
+  const progress = new Progress(() => {}).read();
+  return progress.done.length + Object.keys(progress.attempts).length > 0 ? nextLesson(await loadShelf(lang), progress) : undefined;
 }
 
 /**
