@@ -28,7 +28,7 @@ fn button(learner: &Learner) -> Option<Action> {
         _ => return None,
     };
     let node = session.world().at(session.world().node_index());
-    Some(tell(Look { session, node, words, width: scene::WIDE, layers: &[] }).action.1)
+    Some(tell(Look { session, node, words, width: scene::WIDE, layers: &[], rows: None }).action.1)
 }
 
 /// A line of one of the lesson's solutions, perhaps with a slip of the finger, or something else to do to one of its keys.
