@@ -5,17 +5,14 @@ use super::stage::{Language, Stage, checked};
 use super::{read, shapes};
 use crate::engine::basics::limits::Limit;
 use crate::session::{Action, Opening};
-use crate::ui::share::{Host, ShareDialog, ShareProps, Shared};
+use crate::ui::dialog::{OpenDialog, OpenHost, OpenProps};
+use crate::ui::share::{Host, QrDialog, ShareDialog, ShareProps, Shared};
 use crate::ui::{Playground, PlaygroundProps, figures, next_beat};
-use qrcodegen::{QrCode, QrCodeEcc, QrSegment, Version};
 use std::rc::Rc;
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use yew::{AppHandle, Renderer};
-
-/// A bigger code than this cannot be read from the back of a room.
-const LARGEST_QR_VERSION: u8 = 25;
+use yew::{AppHandle, BaseComponent, Renderer};
 
 /// It stays up until `close`, whether or not this is kept.
 #[wasm_bindgen]
@@ -30,16 +27,28 @@ impl MountedPlayground {
     }
 }
 
-/// The Share dialog. Freeing it takes it down.
+/// Freeing it takes it down.
 #[wasm_bindgen]
-pub struct MountedShare(Option<AppHandle<ShareDialog>>);
+pub struct MountedDialog(Option<Box<dyn FnOnce()>>);
 
-impl Drop for MountedShare {
+impl MountedDialog {
+    fn new<Dialog: BaseComponent>(root: Element, props: Dialog::Properties) -> Self {
+        let app = Renderer::<Dialog>::with_root_and_props(root, props).render();
+        Self(Some(Box::new(|| app.destroy())))
+    }
+}
+
+impl Drop for MountedDialog {
     fn drop(&mut self) {
-        if let Some(app) = self.0.take() {
-            app.destroy();
+        if let Some(destroy) = self.0.take() {
+            destroy();
         }
     }
+}
+
+#[wasm_bindgen(js_name = mountOpen)]
+pub fn mount_open(root: Element, host: OpenHost, language: &Language) -> MountedDialog {
+    MountedDialog::new::<OpenDialog>(root, OpenProps { host, words: language.0.clone() })
 }
 
 #[wasm_bindgen]
@@ -53,7 +62,8 @@ impl Stage {
         language: &Language,
         moments: Vec<Ts<shapes::Opening>>,
         stand_ins: StandIns,
-    ) -> Result<MountedShare, JsValue> {
+        as_qr_code: bool,
+    ) -> Result<MountedDialog, JsValue> {
         let is_lesson = moments.is_empty();
         let opening = |moment| Ok(checked(read(moment)?, &Default::default())?);
         let mut openings = moments.into_iter().map(opening).collect::<Result<Vec<_>, JsValue>>()?.into_iter();
@@ -61,7 +71,8 @@ impl Stage {
         let (store, words) = (self.0.clone(), language.0.clone());
         let shared =
             Rc::new(Shared { host, store, words, is_lesson, real, disguised: openings.next(), stand_ins: stand_ins.0 });
-        Ok(MountedShare(Some(Renderer::<ShareDialog>::with_root_and_props(root, ShareProps { shared }).render())))
+        let mount = if as_qr_code { MountedDialog::new::<QrDialog> } else { MountedDialog::new::<ShareDialog> };
+        Ok(mount(root, ShareProps { shared }))
     }
 
     #[wasm_bindgen(js_name = setPresenting)]
@@ -87,15 +98,6 @@ impl Stage {
         let props = PlaygroundProps { store: self.0.clone(), words: language.0.clone() };
         MountedPlayground(Some(Renderer::<Playground>::with_root_and_props(root, props).render()))
     }
-}
-
-/// Rows of "0" and "1", without the quiet zone. Undefined if the text is too long.
-#[wasm_bindgen(js_name = qrCode)]
-pub fn qr_code(text: &str) -> Option<Vec<String>> {
-    let (segments, largest) = ([QrSegment::make_bytes(text.as_bytes())], Version::new(LARGEST_QR_VERSION));
-    let code = QrCode::encode_segments_advanced(&segments, QrCodeEcc::Low, Version::MIN, largest, None, true).ok()?;
-    let row = |y| (0..code.size()).map(|x| if code.get_module(x, y) { '1' } else { '0' }).collect();
-    Some((0..code.size()).map(row).collect())
 }
 
 #[wasm_bindgen(js_name = importLimitBytes)]

@@ -9,6 +9,8 @@ mod console;
 mod controls;
 #[cfg(feature = "web")]
 pub mod course;
+#[cfg(feature = "web")]
+pub mod dialog;
 pub mod figures;
 mod nodes;
 mod playground;

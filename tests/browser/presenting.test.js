@@ -132,5 +132,5 @@ test("a script too long for a QR code says so", async (t) => {
   await step("Space", 1);
   await press("QR code");
   await shows("dialog", /too long for a QR code/);
-  await counts("canvas", 0);
+  await counts("dialog svg", 0);
 });

@@ -49,7 +49,6 @@ const FILLINGS = {
   "variant.{label}": () => find(/sides: (\[\[.*)/g).flatMap((sides) => captures(sides, /\["([^"]*)"/g)),
   "traffic.{}": () => trafficOptions().map(([name]) => name.toLowerCase()),
   "{key}.{choice}": () => trafficOptions().flatMap(([name, , ...choices]) => choices.map((choice) => `traffic.${name.toLowerCase()}.${choice}`)),
-  "${name}.title": () => find(/showDialog\(\s*text,\s*"(\w+)"/g),
   "address.${kind}": () => [...strings(/@returns \{(.*)\}\s*\*\/\s*export function reach/g).filter((kind) => kind !== "public"), ...strings(/reach\(address\) : (.*)/g)],
   "storage.${problem}": () => [...readProblems(), ...strings(/\{(.*)\} WriteProblem/g)],
   "progress.${problem}": () => strings(/\(problem: (".*")\) => void\} report/g),

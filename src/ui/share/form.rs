@@ -1,12 +1,12 @@
 //! The editor's fields: layers, the caption, sliders and steps.
 
-use super::{checkbox, typed};
 use crate::engine::Bytes;
 use crate::lab::cli;
 use crate::share::draft::{Draft, MOST_STEPS, Slider};
 use crate::share::numbers::{self, Number};
 use crate::ui::Words;
 use crate::ui::controls::{element, group, span};
+use crate::ui::dialog::{checkbox, typed};
 use std::rc::Rc;
 use yew::prelude::*;
 

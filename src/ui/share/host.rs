@@ -13,7 +13,7 @@ export interface GifWriter { add(svg: string, ms: number): void; save(name: stri
 export interface ShareHost {
   /** The site's address, after setting it if one is given. */
   address(typed?: string): ShareNote;
-  write(kind: "link" | "element" | "iframe", order: ShareOrder, height?: number): Promise<ShareNote>;
+  write(kind: "link" | "compact" | "element" | "iframe", order: ShareOrder, height?: number): Promise<ShareNote>;
   preview(holder: Element, order: ShareOrder): Promise<void>;
   /** If it fails, the text is left selected. */
   copy(field: HTMLTextAreaElement): Promise<boolean>;

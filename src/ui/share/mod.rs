@@ -1,15 +1,18 @@
-//! The "Share / embed" dialog. It shares the moment at which it opened, even if the run plays on behind it.
+//! The "Share / embed" dialog and the QR code. Each shares the moment at which it opened, even if the run plays on.
 
 mod form;
 mod host;
 mod pictures;
 mod preview;
+mod qr;
 mod swatch;
 mod task;
 
 pub use host::Host;
+pub use qr::QrDialog;
 
 use super::controls::{div, element, group};
+use super::dialog::{Dialog, checkbox, flip, radio, typed};
 use super::{Opening, Store, Words, figures};
 use crate::lab::privacy::StandIns;
 use form::{Drafted, Form};
@@ -18,7 +21,6 @@ use pictures::Pictures;
 use preview::Preview;
 use std::rc::Rc;
 use task::Task;
-use web_sys::{HtmlDialogElement, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 /// A way to share, with the keys of its texts.
@@ -69,14 +71,10 @@ pub struct ShareProps {
 
 #[component]
 pub fn ShareDialog(ShareProps { shared }: &ShareProps) -> Html {
-    let (dialog, output, copy_button) = (use_node_ref(), use_node_ref(), use_node_ref());
+    let (output, copy_button) = (use_node_ref(), use_node_ref());
     let (kind, draft, height) = (use_state_eq(|| &LINK), use_reducer(Drafted::default), use_state_eq(|| None));
     let (is_real, with_console, is_unfolded) = (use_state(|| false), use_state(|| true), use_state(|| false));
     let (address, status) = (use_state(|| Note::from(shared.host.address(None))), use_state_eq(String::new));
-    use_effect_with((dialog.clone(), copy_button.clone()), |(dialog, copy_button)| {
-        _ = dialog.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
-        _ = copy_button.cast::<HtmlElement>().map(|button| button.focus());
-    });
 
     let (words, is_lesson, is_link) = (&*shared.words, shared.is_lesson, **kind == LINK);
     let (opening, no_stand_ins) = (shared.opening(*is_real), StandIns::default());
@@ -91,11 +89,6 @@ pub fn ShareDialog(ShareProps { shared }: &ShareProps) -> Html {
         let setter = kind.setter();
         radio("kind", text!(words, choice.label), *kind == choice, move || setter.set(choice))
     };
-    let real_data = shared.disguised.is_some().then(|| {
-        let (class, key) = if *is_real { ("warning", "share.real_included") } else { ("muted", "share.stand_ins") };
-        let choice = checkbox(say!(words, "share.include_real"), *is_real, flip(&is_real));
-        div("real-data", [element("p", class, say!(words, key)), choice])
-    });
     let copy = {
         let (shared, output, status) = (shared.clone(), output.clone(), status.setter());
         move |_| {
@@ -127,18 +120,15 @@ pub fn ShareDialog(ShareProps { shared }: &ShareProps) -> Html {
     });
     let title = text!(words, if is_lesson { "share.lesson.title" } else { "share.title" });
     let about = if is_lesson && is_link { "share.lesson.about" } else { kind.about };
-    let (closing, closed) = (dialog.clone(), shared.clone());
-    let close = move || closing.cast::<HtmlDialogElement>().iter().for_each(HtmlDialogElement::close);
+    let (class, closed) = (classes!("share", is_editing.then_some("editing")), shared.clone());
     html! {
-        <dialog ref={dialog} class={classes!("lab", "share", is_editing.then_some("editing"))} aria-label={title.clone()}
-            onclose={move |_| closed.host.closed()}>
-            {div("dialog-head", [element("h2", "", title.into()), button("quiet", text!(words, "dialog.close"), close)])}
+        <Dialog words={shared.words.clone()} {class} {title} focus={copy_button.clone()} onclose={move |()| closed.host.closed()}>
             <div class="column">
                 <div class="kinds" role="radiogroup" aria-label={text!(words, "share.as")}>
                     {[&LINK, &ELEMENT, &IFRAME].map(choose).into_iter().collect::<Html>()}
                 </div>
                 {element("p", "muted", say!(words, about))}
-                {real_data.unwrap_or_default()}
+                {real_data_choice(shared, &is_real)}
                 <textarea ref={output} rows="3" readonly=true spellcheck="false" aria-label={text!(words, kind.label)} value={snippet.text} />
                 <p class="warning" role="alert">{snippet.warning}</p>
                 <div class="controls">
@@ -152,7 +142,7 @@ pub fn ShareDialog(ShareProps { shared }: &ShareProps) -> Html {
             </div>
             {editor.unwrap_or_default()}
             if !is_lesson { <Pictures {shared} {order} /> }
-        </dialog>
+        </Dialog>
     }
 }
 
@@ -191,23 +181,12 @@ fn address_field(shared: &Rc<Shared>, address: &UseStateHandle<Note>) -> Html {
     }
 }
 
-fn flip(switch: &UseStateHandle<bool>) -> impl Fn() + use<> {
-    let switch = switch.clone();
-    move || switch.set(!*switch)
-}
-
-fn typed(event: &InputEvent) -> String {
-    event.target_unchecked_into::<HtmlInputElement>().value()
-}
-
-fn button(class: &'static str, label: String, press: impl Fn() + 'static) -> Html {
-    html!(<button type="button" {class} onclick={move |_| press()}>{label}</button>)
-}
-
-fn checkbox(label: Html, checked: bool, toggle: impl Fn() + 'static) -> Html {
-    html!(<label class="option"><input type="checkbox" {checked} onchange={move |_| toggle()} />{label}</label>)
-}
-
-fn radio(name: &'static str, label: String, checked: bool, choose: impl Fn() + 'static) -> Html {
-    html!(<label class="option"><input type="radio" {name} {checked} onchange={move |_| choose()} />{label}</label>)
+/// Between a capture's real data and stand-ins for it. It starts at stand-ins, and is not remembered.
+fn real_data_choice(shared: &Shared, is_real: &UseStateHandle<bool>) -> Html {
+    if shared.disguised.is_none() {
+        return Html::default();
+    }
+    let (class, key) = if **is_real { ("warning", "share.real_included") } else { ("muted", "share.stand_ins") };
+    let choice = checkbox(say!(shared.words, "share.include_real"), **is_real, flip(is_real));
+    div("real-data", [element("p", class, say!(shared.words, key)), choice])
 }

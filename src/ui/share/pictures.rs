@@ -1,9 +1,9 @@
 //! The buttons GIF, PNG and SVG, and the work behind them.
 
+use super::Shared;
 use super::host::{GifWriter, Order, describe};
 use super::swatch::{Swatch, empty_stage};
 use super::task::{Leash, Task};
-use super::{Shared, button};
 use crate::scene::Look;
 use crate::scene::story::Story;
 use crate::session::{Figure, Session};
@@ -12,6 +12,7 @@ use crate::share::frame::{Frames, STAGE_WIDTH};
 use crate::share::rehearsal::{Rehearsal, Stopped};
 use crate::ui::Cx;
 use crate::ui::controls::{element, group};
+use crate::ui::dialog::button;
 use crate::ui::figures;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;

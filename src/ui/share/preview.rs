@@ -1,10 +1,11 @@
 //! The real element, at the width of a column or a phone, and what is wrong with its snippet.
 
+use super::Shared;
 use super::host::{Order, describe};
 use super::task::Task;
-use super::{Shared, radio};
 use crate::share::rehearsal::{Rehearsal, Review};
 use crate::ui::controls::element;
+use crate::ui::dialog::radio;
 use std::rc::Rc;
 use std::time::Duration;
 use wasm_bindgen::prelude::*;

@@ -1,6 +1,5 @@
 // The base address, for the share dialog and the QR code.
 import { pageAt, reach } from "./address.js";
-import { element, labelled } from "./dom.js";
 import { readSettings, writeSettings } from "./storage.js";
 
 /** Outlasts the dialog even where storage is blocked. @type {string | undefined} */
@@ -20,22 +19,4 @@ export function baseAddress(text) {
     return { text: value, warning: kind === "public" ? "" : text(`address.${kind}`), isMild: kind === "private" };
   }
   return { page, read };
-}
-
-/**
- * @param {import("./dom.js").Text} text
- * @param {() => void} onChange
- */
-export function addressField(text, onChange) {
-  const { page, read } = baseAddress(text);
-  const input = element("input", { type: "url", value: read().text, spellcheck: false });
-  const note = element("p", { role: "status" });
-  /** @param {ReturnType<typeof read>} address */
-  const warn = ({ warning, isMild }) => Object.assign(note, { className: isMild ? "muted" : "warning", textContent: warning });
-  input.oninput = () => {
-    warn(read(input.value));
-    onChange();
-  };
-  warn(read());
-  return { page, root: element("div", { className: "column" }, labelled(text("address.label"), input), note) };
 }

@@ -30,27 +30,13 @@ export const button = (label, onclick, className = "") => element("button", { ty
 export const controls = (...children) => element("div", { className: "controls" }, ...children);
 
 /**
- * @param {string} label
- * @param {HTMLElement} control
+ * Shows one of the wasm's dialogs, and takes it down when it says that it has closed.
+ * @param {(root: HTMLElement, closed: () => void) => { free(): void }} mount
  */
-export const labelled = (label, control) => element("label", { className: "labelled" }, element("span", {}, label), control);
-
-/**
- * Shows a modal dialog, which leaves the document when it closes.
- * @param {Text} text
- * @param {string} name Its class, and the start of its title's key.
- * @param {Node[]} children
- * @returns {HTMLDialogElement}
- */
-export function showDialog(text, name, ...children) {
-  const title = text(`${name}.title`);
-  const dialog = element("dialog", { className: `lab ${name}`, ariaLabel: title });
-  dialog.onclose = () => dialog.remove();
-  const head = element("div", { className: "dialog-head" }, element("h2", {}, title), button(text("dialog.close"), () => dialog.close(), "quiet"));
-  dialog.append(head, ...children);
-  document.body.append(dialog);
-  dialog.showModal();
-  return dialog;
+export function showDialog(mount) {
+  const root = document.body.appendChild(element("div"));
+  // Not from inside the dialog's own handler.
+  const mounted = mount(root, () => queueMicrotask(() => (mounted.free(), root.remove())));
 }
 
 /**

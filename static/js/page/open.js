@@ -1,7 +1,8 @@
-// Bringing your own: the Open dialog, and dropping a file on the page. Nothing here uses the network.
-import { button, controls, element, labelled, showDialog } from "./dom.js";
+// Bringing your own: what the Open dialog (src/ui/dialog) needs from the browser, and dropping a file on the page.
+// Nothing here uses the network.
+import { element, showDialog } from "./dom.js";
 import { explain } from "./failure.js";
-import { savedList } from "./saved-list.js";
+import { wasLeftBusy } from "./storage.js";
 
 /** @typedef {import("../page.js").App} App */
 
@@ -36,40 +37,49 @@ async function readFiles(app, files) {
   return (await Promise.all(files.map((file) => readFile(app, file)))).join(FILE_BREAK);
 }
 
+const closeDialog = () => document.querySelector("dialog")?.close();
+
+/** @param {App} app */
+async function savedRows({ text, keeper }) {
+  keeper.save();
+  const { runs, bad } = await keeper.runs.list();
+  /** @param {import("./run-format.js").Summary} run */
+  function describe({ id, lines, lastLine, savedAt, origin }) {
+    const when = new Date(savedAt).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+    const facts = [text(`saved.${origin}`, { when, n: lines }), ...(wasLeftBusy(id) ? [text("saved.crashed")] : [])];
+    return { id, lastLine, about: facts.join(" · ") };
+  }
+  return [...runs.filter(({ id, isWork }) => isWork && id !== keeper.id).map(describe), ...bad.map(({ id, problem }) => ({ id, about: text(`saved.${problem}`) }))];
+}
+
 /** @param {App} app */
 export function showOpenDialog(app) {
-  const { text, router } = app;
-  const problem = element("p", { className: "warning", role: "alert" });
-  /** @param {() => Promise<string> | string} read */
-  async function open(read) {
+  const { text, router, keeper, wasm, speaker } = app;
+  /** @param {Promise<string> | string} script */
+  async function open(script) {
     try {
-      router.openText(await read());
-      dialog.close();
+      router.openText(await script);
+      closeDialog();
     } catch (error) {
-      problem.textContent = explain(text, error);
+      return explain(text, error);
     }
   }
 
-  const picker = element("input", { type: "file", multiple: true, hidden: true });
-  picker.onchange = async () => {
-    const files = [...(picker.files ?? [])];
-    if (files.length > 0) await open(() => readFiles(app, files));
-    picker.value = "";
+  /** @type {Omit<import("../../keyspace-lab.js").OpenHost, "closed">} */
+  const host = {
+    openText: open,
+    async openFiles(picker) {
+      const files = [...(picker.files ?? [])];
+      const problem = files.length > 0 ? await open(readFiles(app, files)) : undefined;
+      picker.value = "";
+      return problem;
+    },
+    saved: () => savedRows(app),
+    restore: (id) => (closeDialog(), router.openSaved(id)),
+    // Where there is no database, there was only a note to delete.
+    remove: (id) => keeper.runs.remove(id).catch(() => {}),
   };
-  const pasted = element("textarea", { rows: 6, spellcheck: false, wrap: "off", placeholder: "redis> SET coupon 10 EX 60" });
-  const readPasted = () => (pasted.value.trim() ? pasted.value : Promise.reject(new Error(text("open.nothing_pasted"))));
-  const pick = button(text("open.pick"), () => picker.click(), "primary");
-  const dialog = showDialog(
-    text,
-    "open",
-    element("p", {}, text("open.about")),
-    controls(pick, picker, element("span", { className: "muted" }, text("open.or_drop"))),
-    labelled(text("open.paste"), pasted),
-    controls(button(text("open.run_pasted"), () => open(readPasted))),
-    problem,
-    savedList(app, () => dialog.close()),
-  );
-  pick.focus();
+  showDialog((root, closed) => wasm.mountOpen(root, { ...host, closed }, speaker.speech.language));
 }
 
 /** @param {App} app */
@@ -88,7 +98,7 @@ export function acceptDrops(app) {
     event.preventDefault();
     depth = 0;
     cover.remove();
-    document.querySelector("dialog")?.close();
+    closeDialog();
     const files = [...(event.dataTransfer?.files ?? [])];
     try {
       if (files.length > 0) router.openText(await readFiles(app, files));

@@ -1,6 +1,6 @@
 // Presenter mode: large type, and keys that step through the script.
 import { button, element } from "./dom.js";
-import { showQrDialog } from "./qr.js";
+import { showShareDialog } from "./share.js";
 
 /** @type {Record<string, 1 | -1 | undefined>} */
 const STEPS = { PageDown: 1, PageUp: -1, " ": 1, ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
@@ -29,7 +29,7 @@ export function present(app, opener) {
   const main = /** @type {HTMLElement} */ (document.querySelector("main:not([hidden])"));
   // With the focus on a button, Space would press it rather than step.
   const rest = () => main.focus({ preventScroll: true });
-  const showQr = () => (rest(), showQrDialog(app));
+  const showQr = () => (rest(), showShareDialog(app, true));
   const keys = element("span", { className: "muted" }, text("present.keys"));
   // It stands in for the page's header, which is hidden.
   const title = element("h1", { className: "unseen" }, "Keyspace Lab");

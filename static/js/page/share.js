@@ -1,16 +1,16 @@
-// What the "Share / embed" dialog needs from the browser. The dialog itself is in src/ui/share.
+// What the "Share / embed" dialog and the QR code need from the browser. The dialogs themselves are in src/ui/share.
 import { describeIn } from "../embed/element.js";
 import { standInsFor, withoutPasswords, withStandIns } from "../outgoing.js";
-import { baseAddress } from "./address-field.js";
-import { download, downloadScript, element } from "./dom.js";
+import { baseAddress } from "./base-address.js";
+import { download, downloadScript, showDialog } from "./dom.js";
 import { explain } from "./failure.js";
 import { asFile } from "./run-format.js";
-import { elementFor, iframeFor, linkToEdited } from "./snippets.js";
+import { elementFor, iframeFor, linkTo, linkToEdited } from "./snippets.js";
 
 /** @typedef {import("../page.js").App} App */
 /** @typedef {import("../link.js").Spec} Spec */
 
-const WRITERS = { link: linkToEdited, element: elementFor, iframe: iframeFor };
+const WRITERS = { link: linkToEdited, compact: (/** @type {URL} */ page, /** @type {Spec} */ spec) => linkTo(page, spec, true), element: elementFor, iframe: iframeFor };
 /** Past this, some chat and mail programs cut a link. */
 const SAFE_LINK_CHARS = 2000;
 /** A text area with more than this makes the page crawl. */
@@ -28,7 +28,7 @@ const langOf = ({ speaker: { speech }, router }) => (speech.lang !== "en" || rou
  * @param {App} app
  * @returns {Spec}
  */
-export function presentSpec(app) {
+function presentSpec(app) {
   const { seed, startMs, script, figure, key, series, variants, view } = app.keeper.stage.moment();
   const { theme, buttons } = app.router.link;
   return withoutPasswords(app.wasm, { seed, startMs, script, figure, key, lang: langOf(app), theme, series, view, buttons, variants });
@@ -51,14 +51,14 @@ async function copy(field) {
 }
 
 /** @param {App} app */
-export function showShareDialog(app) {
+export function showShareDialog(app, asQrCode = false) {
   const { text, keeper, wasm, speaker } = app;
   const { route } = app.course;
   /** @type {Spec} */
   const real = route ? { lesson: route.id, seed: route.seed, lang: langOf(app) } : presentSpec(app);
   const laterLines = route ? "" : keeper.linesAfter(real.script ?? "");
   const safe = withStandIns(wasm, real, laterLines);
-  const [file, address, root] = [keeper.stage.savedScript(), baseAddress(text), element("div")];
+  const [file, address] = [keeper.stage.savedScript(), baseAddress(text)];
 
   /**
    * @param {import("../../keyspace-lab.js").ShareOrder} order
@@ -69,7 +69,7 @@ export function showShareDialog(app) {
     return { ...(isReal ? real : safe), ...Object.fromEntries(given), figure: withConsole ? `${real.figure} console` : real.figure };
   }
 
-  /** @type {import("../../keyspace-lab.js").ShareHost} */
+  /** @type {Omit<import("../../keyspace-lab.js").ShareHost, "closed">} */
   const host = {
     copy,
     address: address.read,
@@ -95,10 +95,8 @@ export function showShareDialog(app) {
     saveSvg: (name, svg) => download(`${name}.svg`, new Blob([svg], { type: "image/svg+xml" })),
     savePng: async (name, svg) => download(`${name}.png`, await (await import("./canvas.js")).paint(svg, PNG_SCALE).canvas.convertToBlob()),
     beginGif: async () => new (await import("./gif.js")).GifWriter(),
-    // Not from inside the dialog's own handler.
-    closed: () => queueMicrotask(() => (mounted.free(), root.remove())),
   };
   const standIns = safe === real ? new wasm.StandIns([]) : standInsFor(wasm, real, laterLines);
-  const mounted = keeper.stage.mountShare(root, host, speaker.speech.language, route ? [] : [...new Set([real, safe])], standIns);
-  document.body.append(root);
+  const moments = route ? [] : [...new Set([real, safe])];
+  showDialog((root, closed) => keeper.stage.mountShare(root, { ...host, closed }, speaker.speech.language, moments, standIns, asQrCode));
 }
