@@ -18,6 +18,7 @@
     const file = files.get(ROOT + name);
     if (file) files.set(`${ROOT}figure/${name}`, file);
   }
+  files.set(`${ROOT}figure/parts.json`, { bytes: new TextEncoder().encode('{"code":{}}'), type: "application/json" });
 
   const realFetch = fetch;
   globalThis.fetch = async (resource, options) => {

@@ -5,14 +5,14 @@ use super::stage::{Language, Stage, checked};
 use super::{read, shapes};
 use crate::engine::basics::limits::Limit;
 use crate::session::{Action, Opening};
-use crate::ui::dialog::{OpenDialog, OpenHost, OpenProps};
-use crate::ui::share::{Host, QrDialog, ShareDialog, ShareProps, Shared};
+use crate::ui::dialog::{Holder, HolderProps, OpenDialog, OpenHost};
+use crate::ui::share::{Host, QrDialog, ShareDialog, Shared};
 use crate::ui::{Playground, PlaygroundProps, figures, next_beat};
 use std::rc::Rc;
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use yew::{AppHandle, BaseComponent, Renderer};
+use yew::{AppHandle, Html, Renderer, html};
 
 /// It stays up until `close`, whether or not this is kept.
 #[wasm_bindgen]
@@ -27,54 +27,56 @@ impl MountedPlayground {
     }
 }
 
-/// Freeing it takes it down.
+/// Shows one dialog at a time. It lasts as long as the page, because Yew never lets go of the listeners on an app's root.
 #[wasm_bindgen]
-pub struct MountedDialog(Option<Box<dyn FnOnce()>>);
-
-impl MountedDialog {
-    fn new<Dialog: BaseComponent>(root: Element, props: Dialog::Properties) -> Self {
-        let app = Renderer::<Dialog>::with_root_and_props(root, props).render();
-        Self(Some(Box::new(|| app.destroy())))
-    }
-}
-
-impl Drop for MountedDialog {
-    fn drop(&mut self) {
-        if let Some(destroy) = self.0.take() {
-            destroy();
-        }
-    }
-}
-
-#[wasm_bindgen(js_name = mountOpen)]
-pub fn mount_open(root: Element, host: OpenHost, language: &Language) -> MountedDialog {
-    MountedDialog::new::<OpenDialog>(root, OpenProps { host, words: language.0.clone() })
-}
+pub struct Dialogs(AppHandle<Holder>);
 
 #[wasm_bindgen]
-impl Stage {
+impl Dialogs {
+    #[wasm_bindgen(constructor)]
+    pub fn new(root: Element) -> Self {
+        Self(Renderer::<Holder>::with_root(root).render())
+    }
+
+    #[wasm_bindgen(js_name = showOpen)]
+    pub fn show_open(&mut self, host: OpenHost, language: &Language) {
+        self.show(html!(<OpenDialog {host} words={language.0.clone()} />));
+    }
+
     /// `moments` is empty for a lesson. Otherwise it has the real one, and then any copy of it that has had `stand_ins`.
-    #[wasm_bindgen(js_name = mountShare)]
-    pub fn mount_share(
-        &self,
-        root: Element,
+    #[wasm_bindgen(js_name = showShare)]
+    pub fn show_share(
+        &mut self,
+        stage: &Stage,
         host: Host,
         language: &Language,
         moments: Vec<Ts<shapes::Opening>>,
         stand_ins: StandIns,
         as_qr_code: bool,
-    ) -> Result<MountedDialog, JsValue> {
+    ) -> Result<(), JsValue> {
         let is_lesson = moments.is_empty();
         let opening = |moment| Ok(checked(read(moment)?, &Default::default())?);
         let mut openings = moments.into_iter().map(opening).collect::<Result<Vec<_>, JsValue>>()?.into_iter();
         let real = openings.next().unwrap_or_else(|| Opening::empty(figures::first()));
-        let (store, words) = (self.0.clone(), language.0.clone());
+        let (store, words) = (stage.0.clone(), language.0.clone());
         let shared =
             Rc::new(Shared { host, store, words, is_lesson, real, disguised: openings.next(), stand_ins: stand_ins.0 });
-        let mount = if as_qr_code { MountedDialog::new::<QrDialog> } else { MountedDialog::new::<ShareDialog> };
-        Ok(mount(root, ShareProps { shared }))
+        self.show(if as_qr_code { html!(<QrDialog {shared} />) } else { html!(<ShareDialog {shared} />) });
+        Ok(())
     }
 
+    /// Takes down the dialog that has closed, with all that it holds.
+    pub fn clear(&mut self) {
+        self.show(Html::default());
+    }
+
+    fn show(&mut self, dialog: Html) {
+        self.0.update(HolderProps { dialog });
+    }
+}
+
+#[wasm_bindgen]
+impl Stage {
     #[wasm_bindgen(js_name = setPresenting)]
     pub fn set_presenting(&self, on: bool) {
         self.0.dispatch(Action::SetPresenting(on));

@@ -179,7 +179,6 @@ impl Teller<'_> {
             What::Skipped { deadline_ms } => ("story.skipped", deadline_ms),
             What::Reverted if is_sync(step) => ("story.resynced", at_ms),
             What::Reverted => ("story.reverted", at_ms),
-            What::Restored if is_sync(step) => ("story.synced", at_ms),
             What::Restored => ("story.restored", at_ms),
             What::Left(_) => (if is_move { "story.moved" } else { "story.renamed" }, at_ms),
             What::Arrived(_) if command == "copy" => ("story.copied", at_ms),

@@ -1,6 +1,6 @@
 //! The words and buttons of a console that stands alone in a card. Its stage is the console itself.
 
-use super::fate::{account, cause_of_expiry, explain};
+use super::lifetime::fate::{account, cause_of_expiry, explain};
 use super::lifetime::{Rows, Side, next_for};
 use super::story::{Aside, Beats, Story};
 use super::units::name;

@@ -18,7 +18,6 @@ pub mod dicts;
 pub mod down;
 pub mod events;
 pub mod eviction;
-pub mod fate;
 pub mod flow;
 pub mod lifetime;
 pub mod mark;

@@ -1,7 +1,7 @@
 //! What became of one key: its bar with its ending, beside the little that a real server would show of it.
 
 use super::Look;
-use super::fate::{account, explain};
+use super::lifetime::fate::{account, explain};
 use super::lifetime::{Moment, Rows, Side, Sweep, next_for};
 use super::picture::{PILL_HEIGHT, Picture, Spot};
 use super::story::{Aside, Beats, Pace, Story};

@@ -35,12 +35,23 @@ export const withoutPasswords = (wasm, spec) => ({
 });
 
 /**
+ * @param {Spec} spec
+ * @param {string} laterLines
+ */
+const textsOf = ({ script, steps, buttons, variants }, laterLines) => [`${script ?? ""}\n${laterLines}`, steps ?? "", ...[...(buttons ?? []), ...(variants ?? [])].map(({ lines }) => lines)];
+
+/**
+ * A capture's lines follow a LAB CLIENT, or have MONITOR's `[database address]`. Without either, an embed need not fetch the stand-ins.
+ * @param {Spec} spec
+ */
+export const mayHoldCapture = (spec, laterLines = "") => textsOf(spec, laterLines).some((text) => /client|\[/i.test(text));
+
+/**
  * @param {Wasm} wasm
  * @param {Spec} spec
  * @param {string} laterLines
  */
-export const standInsFor = (wasm, { script, steps, buttons, variants }, laterLines) =>
-  new wasm.StandIns([`${script ?? ""}\n${laterLines}`, steps ?? "", ...[...(buttons ?? []), ...(variants ?? [])].map(({ lines }) => lines)]);
+export const standInsFor = (wasm, spec, laterLines) => new wasm.StandIns(textsOf(spec, laterLines));
 
 /**
  * @param {Wasm} wasm
@@ -49,6 +60,7 @@ export const standInsFor = (wasm, { script, steps, buttons, variants }, laterLin
  * @returns {Spec} The very same object, if it holds no capture.
  */
 export function withStandIns(wasm, spec, laterLines = "") {
+  if (!mayHoldCapture(spec, laterLines)) return spec;
   const { script, key, steps, buttons, variants } = spec;
   const standIns = standInsFor(wasm, spec, laterLines);
   /** @param {string} text */

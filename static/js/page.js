@@ -4,7 +4,7 @@ import { onUncaught } from "./embed/trap.js";
 import { load } from "./load.js";
 import { crashReport } from "./outgoing.js";
 import { Course } from "./page/course.js";
-import { button, byId } from "./page/dom.js";
+import { button, byId, element } from "./page/dom.js";
 import { isEssayAddress, showEssay } from "./page/essay.js";
 import { fail, isTrap } from "./page/failure.js";
 import { Keeper } from "./page/keeper.js";
@@ -26,6 +26,7 @@ import { readSettings } from "./page/storage.js";
  * @property {Keeper} keeper
  * @property {Router} router
  * @property {Course} course
+ * @property {import("../keyspace-lab.js").Dialogs} dialogs
  */
 
 /** @param {App} app */
@@ -81,7 +82,8 @@ async function start() {
   const failIfTrap = (error) => isTrap(error) && fail("trap", error, course.route ? crashReport(wasm, course.script ?? "") : keeper.rescue());
   onUncaught(failIfTrap);
 
-  const app = { wasm, text, speaker, notices, keeper, course, router: new Router(wasm, keeper, course, notices, speaker) };
+  const dialogs = new wasm.Dialogs(document.body.appendChild(element("div")));
+  const app = { wasm, text, speaker, notices, keeper, course, dialogs, router: new Router(wasm, keeper, course, notices, speaker) };
   try {
     await app.router.follow();
     byId("loading").remove();

@@ -189,7 +189,7 @@ test("a screen reader is told what the pictures single out", async (t) => {
     ["LFU counter", /img .*The counter, after decay: \d+/],
     ["Timeline", /img .*3,000 keys will expire: in 3 s.*Queries sent to the database: peak \d+\/s/],
     ["Policies", /allkeys-\w+([:,] \d+% with [\d.]+ [kM]B){6}/, () => press("Compare the policies")],
-    ["Memory", /img .*empty Redis: [\d.]+ MB.*used memory: [\d.]+ MB/],
+    ["Memory", /img .*empty Redis: [\d.]+ kB.*used memory: [\d.]+ MB/],
     ["Events", /img .*order:1: 1 s.*received: 0/],
     ["Servers", /img .*master: role: master.*deadline 08:00:05.0.*replica: role: replica/],
   ]) {
@@ -218,7 +218,7 @@ test("a card's Stop hands the focus to a neighbour as it goes", async (t) => {
   const { page, counts } = await post.open(t, `embed.html#?figure=console&script=${encodeURIComponent(endless)}`);
   await page.getByRole("button", { name: "Stop", exact: true }).press("Enter");
   await counts(".working", 0);
-  await counts(".card-foot button:focus", 1);
+  await counts(".scene-foot button:focus", 1);
 });
 
 test("the focus is handed on only from a control that had it", async (t) => {

@@ -35,7 +35,7 @@ async function readAlong(run) {
   await press("leak");
   await hears("leak", /the active cycle.*found otp/);
   await press("cycle");
-  await hears("cycle", /^4 of 20 are dead.*10%.*go again/);
+  await hears("cycle", /^4 of 21 are dead.*10%.*go again/);
   await hears("cycle", /round 2, 2 of 20 are dead.*stops/);
   await press("lru");
   await hears("lru", /samples just 5/);

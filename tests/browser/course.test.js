@@ -100,7 +100,7 @@ test("Back returns to where the reader was, and a repeated reply is shown once",
   await goTo(page, "#/learn/morris-counter");
   await pupil(page).control("explain").click();
   await pupil(page).control("myth overwrite").click();
-  await shows(".transcript", /10 GET k"old"[^"]*10[^"]*SET k new/);
+  await shows(".transcript", /10 GET k\s+"old"[^"]*10[^"]*SET k new/);
 });
 
 test("a lesson is presented a step at a time", async (t) => {

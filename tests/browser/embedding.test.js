@@ -26,7 +26,7 @@ test("ten figures work across origins under a strict policy, load once when near
 
   for (const [id, kind] of kinds.entries()) {
     const { element } = await figure(`f${id}`).ready();
-    const drawn = await element.locator(".figure, .console").evaluateAll((parts) => parts.map((part) => part.dataset.figure ?? "console"));
+    const drawn = await element.locator(".figure, .card > .console").evaluateAll((parts) => parts.map((part) => part.dataset.figure ?? "console"));
     assert.equal(drawn.join(" "), kind);
     if (id < 5) assert.ok(Math.abs((await element.boundingBox()).y) < 1, `${kind} moved the page`);
   }

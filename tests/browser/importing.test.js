@@ -65,6 +65,7 @@ test("a redis.conf and a capture are dropped together, in either order", async (
 test("a capture pasted while traffic runs is what Policies races, and a short one gets no advice", async (t) => {
   const tab = await open(t, "index.html#/");
   await tab.show("Policies");
+  await tab.press("Compare the policies");
   await tab.says(/^For this traffic/);
   await tab.input.evaluate((input, text) => {
     const clipboardData = new DataTransfer();

@@ -14,15 +14,23 @@ export async function romp({ seed, steps, lines }) {
   const pressed = [];
 
   await window.atRest();
-  const [real, realDate, slices, frames] = [{ setTimeout, requestAnimationFrame }, Date.now, [], []];
+  const [real, realDate, slices, frames] = [{ setTimeout, clearTimeout, requestAnimationFrame, cancelAnimationFrame }, Date.now, new Map(), new Map()];
   // The clock moves each time that it is read, unless the reader is a timer, whose turn comes by chance.
   let msPerRead = 0;
   window.ms ??= 0;
   performance.now = () => (window.ms += msPerRead);
   // Yew puts off drawing by the date.
   Date.now = ((now) => () => now)(Date.now());
-  window.setTimeout = (act, delay) => (delay === undefined ? slices.push(act) : real.setTimeout.call(window, act, delay));
-  window.requestAnimationFrame = (act) => frames.push(act);
+  let lastId = 0;
+  const hold = (queue, act) => (queue.set(--lastId, act), lastId);
+  function release(queue, id) {
+    const act = queue.get(id);
+    if (queue.delete(id)) act();
+  }
+  window.setTimeout = (act, delay) => (delay ? real.setTimeout.call(window, act, delay) : hold(slices, act));
+  window.clearTimeout = (id) => slices.delete(id) || real.clearTimeout.call(window, id);
+  window.requestAnimationFrame = (act) => hold(frames, act);
+  window.cancelAnimationFrame = (id) => frames.delete(id) || real.cancelAnimationFrame.call(window, id);
 
   /** Acts, and waits for the drawing. */
   async function timed(act) {
@@ -36,11 +44,11 @@ export async function romp({ seed, steps, lines }) {
   async function doAndWait(act) {
     const isPatient = below(8) === 0;
     await timed(act);
-    for (const frame of frames.splice(0)) await timed(frame);
-    while (slices.length > 0) {
+    for (const id of [...frames.keys()]) await timed(() => release(frames, id));
+    while (slices.size > 0) {
       const stop = document.querySelector(`${isPatient ? ".transport" : ".playground"} .working button:not([aria-disabled])`);
       if (stop) pressed.push(`${stop.closest(".figure") ? figure() : "page"}: Stop`);
-      await timed(() => (stop?.click(), slices.shift()()));
+      await timed(() => (stop?.click(), release(slices, slices.keys().next().value)));
     }
   }
 

@@ -53,5 +53,6 @@ test("the build weighs exactly the files that a figure downloads", async (t) => 
   const { page } = await open(t, "/post.html", { prepare, locale: "ko" });
   await page.locator("keyspace-lab[ready]").waitFor();
   const { stdout } = spawnSync(join(dist, "../scripts/weigh"), [dist], { encoding: "utf8" });
-  assert.deepEqual(requests.sort(), [...stdout.matchAll(/gzipped {2}(\S+)$/gm)].map((match) => match[1]).sort());
+  const own = stdout.match(/more for sampling and a console: (.*)/)[1].split(" ").map((file) => `figure/${file}`);
+  assert.deepEqual(requests.sort(), [...Array.from(stdout.matchAll(/gzipped {2}(\S+)$/gm), (match) => match[1]), ...own].sort());
 });

@@ -123,7 +123,7 @@ test("the QR code decodes to a link to the present moment", async (t) => {
 
   await page.keyboard.press("Escape");
   await counts("dialog", 0);
-  await step("Space", 3);
+  await step("ArrowRight", 3);
 });
 
 test("a script too long for a QR code says so", async (t) => {

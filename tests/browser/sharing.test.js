@@ -107,7 +107,7 @@ for (const { figure, script, choice, option } of [
   { figure: "race", script: "SET a 1\nGET a\nGET a\nLAB TRAFFIC web RATE 1 KEYS 5", choice: /^Reads/, option: "this run's script" },
 ]) {
   test(`a link, an element and an iframe keep what ${figure} was set to show`, async (t) => {
-    const tab = await open(t, linkTo(script, `figure=${figure}`));
+    const tab = await open(t, `${linkTo(script)}&figure=${figure}`);
     const view = async (scope) => {
       const caption = await scope.locator("[part=caption]").filter({ hasNotText: /…$/ }).innerText();
       await learner(scope).more();

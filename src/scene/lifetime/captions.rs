@@ -1,11 +1,11 @@
 //! What is said about keys that have a row each.
 
+use super::fate::{account, explain};
 use super::rows::Rows;
 use super::track::{Moment, Track, command};
 use crate::engine::Bytes;
 use crate::engine::observe::journal::{Cause, What};
 use crate::scene::Look;
-use crate::scene::fate::{account, explain};
 use crate::scene::units::name;
 use crate::scene::words::{Sentence, Words};
 use crate::session::{Stage, Trial};

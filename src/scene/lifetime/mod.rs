@@ -7,6 +7,7 @@ mod axis;
 mod bar;
 mod captions;
 mod crowd;
+pub mod fate;
 mod notes;
 mod rows;
 mod track;

@@ -3,13 +3,23 @@
 mod open;
 mod saved;
 
-pub use open::{OpenDialog, OpenHost, OpenProps};
+pub use open::{OpenDialog, OpenHost};
 
 use super::Words;
 use super::controls::{div, element};
 use std::rc::Rc;
 use web_sys::{HtmlDialogElement, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
+
+#[derive(Default, PartialEq, Properties)]
+pub struct HolderProps {
+    pub dialog: Html,
+}
+
+#[component]
+pub fn Holder(props: &HolderProps) -> Html {
+    props.dialog.clone()
+}
 
 #[derive(PartialEq, Properties)]
 pub struct DialogProps {

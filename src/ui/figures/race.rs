@@ -42,7 +42,12 @@ fn table(cx: Cx, race: &Race) -> Html {
     let (words, scores, picked) = (cx.words, race.scores(), cx.session.trials.picked);
     let mut runners: Vec<usize> = (0..RUNNERS).collect();
     runners.sort_by_key(|&runner| Reverse((scores.iter().map(|scores| scores[runner].hits).sum::<u64>(), runner)));
-    let sizes = SIZES.iter().map(|&percent| element("th", "", words.size(race.room(percent)).into()));
+    let sizes = SIZES.iter().map(|&percent| {
+        // Korean has no space before a unit, and on a phone the unit needs a line of its own.
+        let size = words.size(race.room(percent));
+        let (number, unit) = size.split_at(size.find(char::is_alphabetic).unwrap_or(0));
+        html!(<th>{number}<wbr />{unit}</th>)
+    });
     let head = group("tr", "", [element("td", "", Html::default())].into_iter().chain(sizes).collect());
     let row = |runner: usize| {
         let is_picked = picked == Some(runner);

@@ -5,7 +5,7 @@ use super::table::glyph;
 use crate::engine::Bytes;
 use crate::engine::observe::journal::What;
 use crate::lab::why::Account;
-use crate::scene::fate::account;
+use crate::scene::lifetime::fate::account;
 use crate::scene::why::keys;
 use crate::ui::controls::{div, element, group, span};
 use crate::ui::{Action, Cx};

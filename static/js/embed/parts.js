@@ -21,12 +21,12 @@ export class Parts {
   }
 
   /**
-   * The parts that a list of figures needs. Beside a figure the console is only a prompt, and the card has a link to write.
+   * The parts that a list of figures needs. Beside a figure the console is only a prompt.
    * @param {string} figures
    */
   static of(figures) {
     const names = [...new Set(figures.toLowerCase().match(/\w+/g) ?? ["dicts"])];
-    return names.length === 1 ? names : [...names.map((name) => (name === "console" ? "prompt" : name)), "stand-ins"];
+    return names.length === 1 ? names : names.map((name) => (name === "console" ? "prompt" : name));
   }
 
   /**

@@ -1,5 +1,5 @@
 // An element once the wasm has arrived: its card, and its share in a run.
-import { withoutPasswords, withStandIns } from "../outgoing.js";
+import { mayHoldCapture, withoutPasswords, withStandIns } from "../outgoing.js";
 import { keepFocus } from "./focus.js";
 import { showFields, valuesOf } from "./inputs.js";
 import { Parts } from "./parts.js";
@@ -189,18 +189,15 @@ export class View {
   /** @param {{ run: Run, root: HTMLElement, link?: PlaygroundLink }} card */
   async #reveal(card) {
     const describe = async () => {
-      await loaded.parts.fetch(["stand-ins"]);
+      const real = withoutPasswords(loaded.wasm, card.run.stage.moment());
+      if (mayHoldCapture(real)) await loaded.parts.fetch(["stand-ins"]);
       const { figure, lang, theme, node } = readElement(this.#element).spec;
-      const moment = withStandIns(loaded.wasm, withoutPasswords(loaded.wasm, card.run.stage.moment()));
+      const moment = withStandIns(loaded.wasm, real);
       return { ...moment, figure: figure === "console" ? moment.figure : figure, lang, theme, node: this.#element.getAttribute("run") ? node : undefined };
     };
     const refuse = () => this.#show("ready", this.#speech.text("embed.too_long"), scriptBox(withStandIns(loaded.wasm, { script: card.run.stage.savedScript() }).script ?? ""));
     const anchor = /** @type {HTMLAnchorElement | null} */ (card.root.querySelector("[data-playground]"));
-    /** @param {HTMLAnchorElement} anchor */
-    const link = (anchor) => (card.link ??= new PlaygroundLink(anchor, describe, refuse)).write().catch(crashIfTrap);
-    // Under More the link can wait, and so can the part that writes it.
-    if (anchor?.closest(".more")) card.root.addEventListener("click", ({ target }) => target instanceof Element && target.matches("[part=more]") && link(anchor));
-    else if (anchor) await link(anchor);
+    if (anchor) await (card.link = new PlaygroundLink(anchor, describe, refuse)).write().catch(crashIfTrap);
     if (this.#card !== card) return;
     this.#frame.append(card.root);
     this.#show("ready");

@@ -30,16 +30,6 @@ export const button = (label, onclick, className = "") => element("button", { ty
 export const controls = (...children) => element("div", { className: "controls" }, ...children);
 
 /**
- * Shows one of the wasm's dialogs, and takes it down when it says that it has closed.
- * @param {(root: HTMLElement, closed: () => void) => { free(): void }} mount
- */
-export function showDialog(mount) {
-  const root = document.body.appendChild(element("div"));
-  // Not from inside the dialog's own handler.
-  const mounted = mount(root, () => queueMicrotask(() => (mounted.free(), root.remove())));
-}
-
-/**
  * @param {string} name
  * @param {Blob} blob
  */

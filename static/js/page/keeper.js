@@ -225,7 +225,7 @@ export class Keeper {
   }
 
   #claimEntry() {
-    if (history.state?.run !== this.id) history.replaceState({ run: this.id }, "");
+    if (history.state?.run !== this.id) history.replaceState({ ...history.state, run: this.id }, "");
   }
 
   #leave(ownsEntry = true) {

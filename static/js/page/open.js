@@ -1,6 +1,6 @@
 // Bringing your own: what the Open dialog (src/ui/dialog) needs from the browser, and dropping a file on the page.
 // Nothing here uses the network.
-import { element, showDialog } from "./dom.js";
+import { element } from "./dom.js";
 import { explain } from "./failure.js";
 import { wasLeftBusy } from "./storage.js";
 
@@ -54,7 +54,7 @@ async function savedRows({ text, keeper }) {
 
 /** @param {App} app */
 export function showOpenDialog(app) {
-  const { text, router, keeper, wasm, speaker } = app;
+  const { text, router, keeper, dialogs, speaker } = app;
   /** @param {Promise<string> | string} script */
   async function open(script) {
     try {
@@ -65,7 +65,7 @@ export function showOpenDialog(app) {
     }
   }
 
-  /** @type {Omit<import("../../keyspace-lab.js").OpenHost, "closed">} */
+  /** @type {import("../../keyspace-lab.js").OpenHost} */
   const host = {
     openText: open,
     async openFiles(picker) {
@@ -78,8 +78,9 @@ export function showOpenDialog(app) {
     restore: (id) => (closeDialog(), router.openSaved(id)),
     // Where there is no database, there was only a note to delete.
     remove: (id) => keeper.runs.remove(id).catch(() => {}),
+    closed: () => dialogs.clear(),
   };
-  showDialog((root, closed) => wasm.mountOpen(root, { ...host, closed }, speaker.speech.language));
+  dialogs.showOpen(host, speaker.speech.language);
 }
 
 /** @param {App} app */

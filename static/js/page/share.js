@@ -2,7 +2,7 @@
 import { describeIn } from "../embed/element.js";
 import { standInsFor, withoutPasswords, withStandIns } from "../outgoing.js";
 import { baseAddress } from "./base-address.js";
-import { download, downloadScript, showDialog } from "./dom.js";
+import { download, downloadScript } from "./dom.js";
 import { explain } from "./failure.js";
 import { asFile } from "./run-format.js";
 import { elementFor, iframeFor, linkTo, linkToEdited } from "./snippets.js";
@@ -52,7 +52,7 @@ async function copy(field) {
 
 /** @param {App} app */
 export function showShareDialog(app, asQrCode = false) {
-  const { text, keeper, wasm, speaker } = app;
+  const { text, keeper, wasm, speaker, dialogs } = app;
   const { route } = app.course;
   /** @type {Spec} */
   const real = route ? { lesson: route.id, seed: route.seed, lang: langOf(app) } : presentSpec(app);
@@ -69,7 +69,7 @@ export function showShareDialog(app, asQrCode = false) {
     return { ...(isReal ? real : safe), ...Object.fromEntries(given), figure: withConsole ? `${real.figure} console` : real.figure };
   }
 
-  /** @type {Omit<import("../../keyspace-lab.js").ShareHost, "closed">} */
+  /** @type {import("../../keyspace-lab.js").ShareHost} */
   const host = {
     copy,
     address: address.read,
@@ -95,8 +95,8 @@ export function showShareDialog(app, asQrCode = false) {
     saveSvg: (name, svg) => download(`${name}.svg`, new Blob([svg], { type: "image/svg+xml" })),
     savePng: async (name, svg) => download(`${name}.png`, await (await import("./canvas.js")).paint(svg, PNG_SCALE).canvas.convertToBlob()),
     beginGif: async () => new (await import("./gif.js")).GifWriter(),
+    closed: () => dialogs.clear(),
   };
   const standIns = safe === real ? new wasm.StandIns([]) : standInsFor(wasm, real, laterLines);
-  const moments = route ? [] : [...new Set([real, safe])];
-  showDialog((root, closed) => keeper.stage.mountShare(root, { ...host, closed }, speaker.speech.language, moments, standIns, asQrCode));
+  dialogs.showShare(keeper.stage, host, speaker.speech.language, route ? [] : [...new Set([real, safe])], standIns, asQrCode);
 }

@@ -1,14 +1,14 @@
 //! What became of a key, as a caption that leads with the cause.
 
-use super::Look;
-use super::lifetime::{Moment, Track, command};
-use super::units::name;
-use super::words::Sentence;
+use super::{Moment, Track, command};
 use crate::engine::Bytes;
 use crate::engine::commands::title;
 use crate::engine::observe::journal::{Cause, What};
 use crate::lab::cli;
 use crate::lab::why::{Account, Teller};
+use crate::scene::Look;
+use crate::scene::units::name;
+use crate::scene::words::Sentence;
 use crate::sim::lives::{Event, Step};
 
 pub fn account(look: Look, key: &Bytes) -> Account {
