@@ -29,6 +29,7 @@ test("the single file works alone, from disk, with no network", async (t) => {
   await press("Share / embed");
   await press("Edit the figure");
   await page.locator("dialog keyspace-lab[ready] svg.marks").waitFor();
+  assert.ok((await page.locator("dialog [data-playground]").getAttribute("href")).startsWith(`${address}#/playground?`));
   assert.equal((await downloaded({ page, press }, "GIF")).toString("latin1", 0, 6), "GIF89a");
   await press("Close");
   await page.getByRole("link", { name: "Learn" }).click();
@@ -39,8 +40,6 @@ test("the single file works alone, from disk, with no network", async (t) => {
   const lazy = await figure(page, "lazy").ready();
   await lazy.press("GET otp:7");
   await lazy.says(/lazy expiry/);
-  await figure(page, "lru").ready();
-  assert.ok((await page.locator("#lru [data-playground]").getAttribute("href")).startsWith(`${address}#/playground?`));
   assert.deepEqual([...requests], [address]);
 });
 
