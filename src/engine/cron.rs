@@ -172,8 +172,8 @@ impl Server {
     }
 
     fn shrink_sparse_dicts(&mut self) {
-        for Db { main, expires, .. } in &mut self.dbs {
-            for dict in [main, expires] {
+        for Db { main, expires, timed_hashes, .. } in &mut self.dbs {
+            for dict in [main, expires, &mut timed_hashes.table] {
                 if dict.should_shrink() {
                     dict.resize(dict.len());
                 }
@@ -183,15 +183,16 @@ impl Server {
 
     /// A dict that nobody uses would never finish its rehash, so each tick helps one along.
     fn rehash_for_a_millisecond(&mut self) {
-        let is_rehashing = |db: &Db| db.main.is_rehashing() || db.expires.is_rehashing();
+        let is_rehashing = |db: &Db| db.tables().iter().any(|dict| dict.is_rehashing());
         if !self.config.active_rehashing || !self.dbs.iter().any(is_rehashing) {
             return;
         }
         while !self.dbs.get(self.timers.rehash_db).is_some_and(is_rehashing) {
             self.timers.rehash_db = (self.timers.rehash_db + 1) % DATABASES;
         }
-        let (reads_ahead, Db { main, expires, .. }) = (self.takes_shortcuts(), &mut self.dbs[self.timers.rehash_db]);
-        let dict = if main.is_rehashing() { main } else { expires };
+        let reads_ahead = self.takes_shortcuts();
+        let Db { main, expires, timed_hashes, .. } = &mut self.dbs[self.timers.rehash_db];
+        let dict = [main, expires].into_iter().find(|dict| dict.is_rehashing()).unwrap_or(&mut timed_hashes.table);
         let stop_at_ns = self.meter.spent_ns() + REHASH_BUDGET_NS;
         while dict.is_rehashing() && self.meter.spent_ns() <= stop_at_ns {
             if reads_ahead {

@@ -6,6 +6,7 @@ use crate::engine::clients::{Client, ClientId, closed, requests};
 use crate::engine::commands::{self, Args, Call, Command, flag};
 use crate::engine::evict::Outcome;
 use crate::engine::observe::journal::Cause;
+use crate::engine::version::{Dialect, Version};
 use crate::engine::{Bytes, Error, Reply, Server};
 
 /// The least work that a command counts for, in the meter's steps.
@@ -25,7 +26,7 @@ pub struct Executed {
 impl Server {
     /// Runs one request from a connection. `args` starts with the command's name.
     pub fn execute(&mut self, client: ClientId, args: &[Bytes]) -> Executed {
-        let result = self.execute_resolved(client, commands::resolve(args), args);
+        let result = self.execute_resolved(client, commands::resolve_on(self.version(), args), args);
         let executed = self.answer(result);
         self.hold_reply(client, &executed.reply);
         self.evict_clients(None);
@@ -71,14 +72,16 @@ impl Server {
     #[inline(always)]
     fn admit(&mut self, id: ClientId, command: &'static Command, args: &[Bytes]) -> Result<Admitted, Error> {
         self.check_address(id, command, args)?;
-        if command.has(flag::NO_MULTI) && self.clients.get(id).is_some_and(Client::is_in_transaction) {
-            return Err(Error::said("Command not allowed inside a transaction"));
+        let version = self.version();
+        if command.has_on(flag::NO_MULTI, version) && self.clients.get(id).is_some_and(Client::is_in_transaction) {
+            let name = if version.dialect() == Dialect::Valkey { format!(" '{}'", command.name) } else { String::new() };
+            return Err(Error::Said(format!("Command{name} not allowed inside a transaction")));
         }
         self.cause = Cause::Command(command.name);
         let is_bounded = self.config.maxmemory > 0 || self.config.maxmemory_clients != 0;
         let outcome = if is_bounded { self.make_room_for(id, args) } else { self.make_room() };
         let client = self.clients.get(id);
-        if outcome == Outcome::NothingToEvict && needs_memory(client, command) {
+        if outcome == Outcome::NothingToEvict && needs_memory(client, command, version) {
             self.trace.refused();
             self.lifetime.refused += 1;
             return Err(Error::OutOfMemory);
@@ -225,13 +228,13 @@ enum Admitted {
     Queued(Reply),
 }
 
-/// A queue takes memory too, so inside MULTI even a read needs some.
+/// A queue takes memory too, so inside MULTI, Redis 7.2 wants some even for a read.
 #[inline(always)]
-fn needs_memory(client: Option<&Client>, command: &Command) -> bool {
+fn needs_memory(client: Option<&Client>, command: &Command, version: Version) -> bool {
     match (client.and_then(|client| client.transaction.as_ref()), command.name) {
-        (None, _) => command.has(flag::DENYOOM),
         (Some(transaction), "exec") => transaction.may_add_data,
-        (Some(_), name) => !matches!(name, "discard" | "quit" | "reset"),
+        (Some(_), name) if version.queueing_needs_memory() => !matches!(name, "discard" | "quit" | "reset"),
+        _ => command.has_on(flag::DENYOOM, version),
     }
 }
 

@@ -3,7 +3,7 @@
 //! `server.rs` is all of its state. A command comes in through `dispatch.rs`, and time through `cron.rs`. Each folder
 //! adds its own methods to [`Server`], and `expire` and `evict` are the ones to read first.
 //!
-//! The low rooms know nothing of `Server`, and each uses only those before it: `basics`, `config`, and in `keyspace`
+//! The low rooms know nothing of `Server`, and each uses only those before it: `basics`, `version`, `config`, and in `keyspace`
 //! the storage, tables, values and databases. `tests/engine/layout.rs` holds them to that.
 
 pub mod basics;
@@ -21,9 +21,12 @@ pub mod replication;
 mod serve;
 mod server;
 pub mod shortcuts;
+mod upgrade;
+pub mod version;
 
 pub use basics::bytes::Bytes;
 pub use basics::error::Error;
 pub use basics::reply::Reply;
 pub use dispatch::Executed;
 pub use server::Server;
+pub use version::Version;

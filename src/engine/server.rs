@@ -12,7 +12,6 @@ use crate::engine::evict::{Eviction, Outcome};
 use crate::engine::expire::Expiry;
 use crate::engine::keyspace::db::Db;
 use crate::engine::keyspace::lazyfree::LazyFree;
-use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use crate::engine::keyspace::memory::rss::Pages;
 use crate::engine::keyspace::storage::{Id, Paged};
 use crate::engine::keyspace::value::SHARED_INTEGERS;
@@ -23,6 +22,7 @@ use crate::engine::observe::trace::Trace;
 use crate::engine::replication::propagate::Stream;
 use crate::engine::replication::role::Role;
 use crate::engine::shortcuts::Shortcuts;
+use crate::engine::version::Version;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Server {
@@ -81,6 +81,12 @@ pub struct Stats {
     pub hits: u64,
     pub misses: u64,
     pub expired_keys: u64,
+    /// The part of those that the active cycle found.
+    pub actively_expired_keys: u64,
+    pub expired_fields: u64,
+    pub actively_expired_fields: u64,
+    /// Like `expired_stale_share`, for the hashes that Valkey's cycle saw.
+    pub stale_hash_share: f64,
     /// A running average of the dead share that cycles saw, from 0 to 1.
     pub expired_stale_share: f64,
     pub expire_time_caps: u64,
@@ -106,10 +112,17 @@ impl Stats {
 }
 
 impl Server {
+    /// Redis 7.2.
     pub fn new(seed: Seed, now_us: i64) -> Self {
-        let config = Config::default();
+        Self::of_version(Version::default(), seed, now_us)
+    }
+
+    pub fn of_version(version: Version, seed: Seed, now_us: i64) -> Self {
+        let config = Config::new(version);
+        let mut disk = Disk::new(now_us);
+        disk.config_file.settings = config.clone();
         Self {
-            dbs: vec![Db::default()],
+            dbs: vec![Db::new(version)],
             timers: Timers::new(now_us, config.hz),
             config,
             clients: Clients::default(),
@@ -121,8 +134,8 @@ impl Server {
             shared_bits: Paged::filled(0, SHARED_INTEGERS as usize),
             now_us,
             started_us: now_us,
-            peak_memory: EMPTY_SERVER_BYTES,
-            pages: Pages::default(),
+            peak_memory: version.empty_bytes(),
+            pages: Pages::new(version.empty_bytes()),
             lifetime: Lifetime::default(),
             hash_seed: seed.child("hash"),
             random: Generators {
@@ -140,7 +153,7 @@ impl Server {
             is_replaying: false,
             scratch: Vec::new(),
             shortcuts: Aside::default(),
-            disk: Disk::new(now_us),
+            disk,
             role: Role::default(),
             trace: Trace::default(),
         }
@@ -159,6 +172,10 @@ impl Server {
     pub fn set_clock(&mut self, now_us: i64) {
         self.now_us = now_us;
         self.finish_background_frees(now_us * 1000);
+    }
+
+    pub fn version(&self) -> Version {
+        self.config.version
     }
 
     pub fn config(&self) -> &Config {

@@ -15,8 +15,8 @@ pub enum Error {
     Moved(u16, String),
     Arity(&'static str),
     InvalidExpireTime(&'static str),
-    /// The name as typed, and the start of the arguments as Redis quotes them.
-    UnknownCommand(String, String),
+    /// The name as typed, and the start of the arguments as Redis quotes them, if it does.
+    UnknownCommand(String, Option<String>),
     /// The container command, and the subcommand as typed.
     UnknownSubcommand(&'static str, String),
     /// Something that a real server has and this one does not.
@@ -66,7 +66,8 @@ impl fmt::Display for Error {
             Self::Moved(slot, address) => write!(f, "MOVED {slot} {address}"),
             Self::Arity(name) => write!(f, "ERR wrong number of arguments for '{name}' command"),
             Self::InvalidExpireTime(name) => write!(f, "ERR invalid expire time in '{name}' command"),
-            Self::UnknownCommand(name, args) => {
+            Self::UnknownCommand(name, None) => write!(f, "ERR unknown command '{name}'"),
+            Self::UnknownCommand(name, Some(args)) => {
                 write!(f, "ERR unknown command '{name}', with args beginning with: {args}")
             }
             Self::UnknownSubcommand(container, name) => {

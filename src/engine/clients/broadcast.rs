@@ -7,7 +7,7 @@ use crate::engine::basics::limits::Limit;
 use crate::engine::basics::quote::quoted;
 use crate::engine::clients::{ClientId, Delivery, address};
 use crate::engine::commands::Command;
-use crate::engine::observe::journal::What;
+use crate::engine::observe::journal::{Event, What};
 use crate::engine::{Bytes, Reply, Server};
 
 const COMPARISONS_PER_STEP: u64 = 4;
@@ -53,10 +53,15 @@ impl Server {
         reached
     }
 
+    #[inline(always)]
+    pub(in crate::engine) fn has_listeners(&self) -> bool {
+        !(self.clients.channels.is_empty() && self.clients.patterns.is_empty() && self.subscribers.is_empty())
+    }
+
     #[cold]
-    pub(in crate::engine) fn notify(&mut self, db: usize, key: &Bytes, what: What) {
+    pub(in crate::engine) fn notify(&mut self, db: usize, key: &Bytes, what: What, event: Option<Event>) {
         let flags = self.config.keyspace_events;
-        let Some((_, event)) = what.event().filter(|&(class, _)| flags.has(class)) else { return };
+        let Some((_, event)) = event.filter(|&(class, _)| flags.has(class)) else { return };
         let event = Bytes::from(event);
         for (letter, kind, subject, message) in [(b'K', "space", key, &event), (b'E', "event", &event, key)] {
             if flags.has(letter) {
@@ -65,6 +70,43 @@ impl Server {
                 self.publish(&channel.into(), message, Some((key, what)));
             }
         }
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn announces_overwrites(&self) -> bool {
+        self.has_listeners() && b"oc".iter().any(|&class| self.config.keyspace_events.has(class))
+    }
+
+    /// Redis 8.8 has two events for a key whose value is replaced whole.
+    #[cold]
+    pub(in crate::engine) fn announce_overwrite(&mut self, db: usize, key: &Bytes, changes_type: bool) {
+        for (class, name) in [(b'o', "overwritten"), (b'c', "type_changed")].into_iter().take(1 + usize::from(changes_type)) {
+            self.notify(db, key, What::Written(class, name), Some((class, name)));
+        }
+    }
+
+    /// Redis 8.8 has four more kinds of channel, which name the fields that an event is about.
+    #[cold]
+    pub(in crate::engine) fn notify_of_fields(&mut self, db: usize, key: &Bytes, what: What, fields: &[Bytes]) {
+        let flags = self.config.keyspace_events;
+        let is_wanted = |&(class, _): &Event| flags.has(class) && b"STIV".iter().any(|&letter| flags.has(letter));
+        let Some((_, event)) = what.event().filter(is_wanted) else { return };
+        let sized = |name: &Bytes| [format!("{}:", name.len()).as_bytes(), name].concat();
+        let (event, list) = (event.as_bytes(), fields.iter().map(sized).collect::<Vec<_>>().join(&b','));
+        let mut send = |letter, kind: &str, subject: &[&[u8]], message: &[&[u8]]| {
+            if flags.has(letter) {
+                let channel = [format!("__subkey{kind}@{db}__:").as_bytes(), &subject.concat()].concat();
+                self.meter.count(8 + (channel.len() + list.len()) as u64 / 64);
+                self.publish(&channel.into(), &message.concat().into(), None);
+            }
+        };
+        send(b'S', "space", &[key], &[event, b"|", &list]);
+        send(b'T', "event", &[event], &[&sized(key), b"|", &list]);
+        // A line break parts the key from the field, so a key that has one is left out.
+        for field in fields.iter().filter(|_| !key.contains(&b'\n')) {
+            send(b'I', "spaceitem", &[key, b"\n", field], &[event]);
+        }
+        send(b'V', "spaceevent", &[event, b"|", key], &[&list]);
     }
 
     /// Call it after the command has run: that is why an EXEC is shown after its commands.

@@ -39,7 +39,7 @@ impl Server {
             Limit::QueuedBytes.check(all_bytes)?;
             transaction.queue.push((command, args.into()));
             transaction.bytes += bytes;
-            transaction.may_add_data |= command.has(flag::DENYOOM);
+            transaction.may_add_data |= command.has_on(flag::DENYOOM, self.config.version);
             let held_bytes = requests::queued_bytes(args);
             transaction.held_bytes += held_bytes;
             transaction.listed_bytes += requests::listed_bytes(args);

@@ -39,6 +39,11 @@ impl<'a> Args<'a> {
         self.0.first().is_some_and(|word| word.is(keyword)) && self.optional().is_some()
     }
 
+    /// The next `count`, if there are so many.
+    pub fn several(&mut self, count: usize) -> Option<&'a [Bytes]> {
+        self.0.split_off(..count)
+    }
+
     pub fn rest(&mut self) -> &'a [Bytes] {
         std::mem::take(&mut self.0)
     }

@@ -51,11 +51,66 @@ impl Call<'_> {
     /// The same, but the deadline goes with the old value.
     #[inline(always)]
     pub(super) fn overwrite(&mut self, key: &Bytes, found: Option<Id>, value: Value) -> Id {
-        let id = self.store(key, found, value);
+        let id = self.replace(key, found, value);
         if let Some(deadline_ms) = self.server.clear_deadline(self.db, id) {
+            self.server.give_back_deadline_room(self.db, id);
             self.record(key, What::TtlLost { deadline_ms });
         }
         id
+    }
+
+    /// `store`, for a value that has nothing to do with the old one.
+    #[inline(always)]
+    pub(super) fn replace(&mut self, key: &Bytes, found: Option<Id>, value: Value) -> Id {
+        if let Some(id) = found.filter(|_| self.server.announces_overwrites()) {
+            let old_type = self.entry(id).value().type_name();
+            self.server.announce_overwrite(self.db, key, old_type != value.type_name());
+        }
+        self.store(key, found, value)
+    }
+
+    /// INCR changes a number in place, which keeps the key's object as it is.
+    pub(super) fn store_number(&mut self, key: &Bytes, found: Option<Id>, number: StringValue) -> Id {
+        let is_integer = |string: &StringValue| matches!(string, StringValue::Integer(_));
+        match found.filter(|&id| self.server.version().joins_key_and_value() && self.string(id).is_ok_and(is_integer)) {
+            Some(id) if is_integer(&number) => {
+                self.server.edit(self.db, id, |value, _| *value = Value::String(number));
+                id
+            }
+            _ => self.store(key, found, Value::String(number)),
+        }
+    }
+
+    /// Whether a deadline takes effect at once. A replica, and the AOF's loader, wait for the deletion that follows.
+    pub(super) fn is_past(&self, deadline_ms: i64) -> bool {
+        deadline_ms <= self.server.now_ms() && !self.server.is_replaying && !self.server.role.is_replica()
+    }
+
+    /// Deletes a key that was given a deadline in the past.
+    pub(super) fn delete_as_overdue(&mut self, id: Id) {
+        let entry = self.server.remove(self.db, id, self.server.config.lazyfree_lazy_expire);
+        let is_expiry = self.server.version().past_deadline_is_expiry();
+        self.server.stats.expired_keys += u64::from(is_expiry);
+        let event = if is_expiry { (b'x', "expired") } else { (b'g', "del") };
+        self.server.record_as(self.db, &entry.name, What::Deleted, Some(event));
+    }
+
+    /// In place of writing a value whose deadline is in the past.
+    pub(super) fn store_nothing(&mut self, key: &Bytes, found: Option<Id>) {
+        self.server.stats.expired_keys += u64::from(self.server.version().counts_keys_never_stored());
+        if let Some(id) = found {
+            self.delete_as_overdue(id);
+            let name = if self.server.config.lazyfree_lazy_expire { "UNLINK" } else { "DEL" };
+            self.did(1, || vec![name.into(), key.clone()]);
+        }
+    }
+
+    /// For a write that the journal does not explain: how many changes it made, and the command that repeats them.
+    pub(super) fn did(&mut self, changes: usize, command: impl FnOnce() -> Vec<Bytes>) {
+        self.server.disk.own_count = Some(changes);
+        if changes > 0 && self.server.is_streaming() {
+            self.server.propagate_instead(command());
+        }
     }
 
     pub(super) fn delete(&mut self, id: Id, lazy: bool) {

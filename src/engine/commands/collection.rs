@@ -57,7 +57,7 @@ impl Call<'_> {
     ) -> Members {
         let server = &mut *self.server;
         let (config, meter, random) = (&server.config, &mut server.meter, &mut server.random.commands);
-        let mut members = Members::new(kind, encoding, server.hash_seed);
+        let mut members = Members::new(kind, encoding, server.hash_seed, config.version);
         fill(&mut members, &mut Tools { config, meter, random });
         members
     }
@@ -65,7 +65,7 @@ impl Call<'_> {
     /// The key that was found, or else a new one with no members yet.
     pub(super) fn or_create(&mut self, found: Option<Id>, key: &Bytes, kind: Kind, encoding: Encoding) -> Id {
         found.unwrap_or_else(|| {
-            let members = Members::new(kind, encoding, self.server.hash_seed);
+            let members = Members::new(kind, encoding, self.server.hash_seed, self.server.version());
             self.store(key, None, Value::Members(Rc::new(members)))
         })
     }
@@ -180,7 +180,13 @@ pub fn list_all(call: &mut Call, kind: Kind, paired: bool) -> Result<Reply, Erro
     let Some(id) = read(call, kind)? else { return Ok(EMPTY) };
     let members = call.members(id)?;
     call.server.meter.count(members.walk_work());
-    Ok(listing(&members, &members.ids(), paired))
+    Ok(listing(&members, &visible(call, &members, members.ids()), paired))
+}
+
+/// Leaves out a hash's dead fields.
+pub fn visible(call: &Call, members: &Members, mut ids: Vec<Id>) -> Vec<Id> {
+    ids.retain(|&id| !call.server.hides(&members[id]));
+    ids
 }
 
 /// Answers a question about the member in the second argument.
@@ -209,7 +215,7 @@ pub fn take(call: &mut Call, id: Id, name: &[u8]) -> bool {
     was_there
 }
 
-/// HDEL, SREM and ZREM.
+/// SREM and ZREM.
 pub fn remove(call: &mut Call, kind: Kind) -> Result<Reply, Error> {
     let key = call.args.word()?;
     let Some(id) = call.lookup_members(key, Lookup::Write, kind)? else { return Ok(Reply::Integer(0)) };
@@ -238,9 +244,14 @@ pub fn random(call: &mut Call, kind: Kind, pairing: Option<&str>) -> Result<Repl
     if paired && count.is_some_and(|count| count.abs() > i64::MAX / 2) {
         return Err(Error::said("value is out of range"));
     }
-    let Some(id) = call.lookup_members(key, Lookup::Read, kind)? else {
-        return Ok(count.map_or(Reply::Nil, |_| EMPTY));
+    let found = match kind {
+        Kind::Hash => super::hashes::open_for_picking(call, key)?,
+        _ => call.lookup_members(key, Lookup::Read, kind)?,
     };
+    let Some(id) = found else { return Ok(count.map_or(Reply::Nil, |_| EMPTY)) };
+    if call.members(id)?.dead_len(call.server.now_ms()) > 0 {
+        return super::hashes::pick_among_living(call, id, count, paired);
+    }
     let Some(count) = count else {
         let mut name = None;
         call.edit_members(id, |members, tools| {
@@ -258,17 +269,18 @@ pub fn random(call: &mut Call, kind: Kind, pairing: Option<&str>) -> Result<Repl
 
 /// HSCAN, SSCAN and ZSCAN. A packed encoding comes whole, whatever the cursor and COUNT.
 pub fn scan(call: &mut Call, kind: Kind) -> Result<Reply, Error> {
-    let (key, cursor) = (call.args.word()?, parse_cursor(call.args.word()?)?);
+    let (key, cursor) = (call.args.word()?, parse_cursor(call)?);
     let Some((_, members)) = call.open(key, Lookup::Read, kind)? else { return Ok(scan_reply(0, Vec::new())) };
-    let (mut options, meter) = (ScanOptions::parse(&mut call.args, false)?, &mut call.server.meter);
+    let (mut options, meter) = (ScanOptions::parse(call)?, &mut call.server.meter);
     let (cursor, seen) =
         members.table().map_or_else(|| (0, members.ids()), |dict| scan_batch(dict, cursor, options.count, meter));
-    let mut items = Vec::new();
+    let (mut items, seen, meter) = (Vec::new(), visible(call, &members, seen), &mut call.server.meter);
     for member in seen.into_iter().map(|id| &members[id]) {
         meter.count(1);
         if options.pattern.accepts(&member.name, meter)? {
             items.push(member.name.clone());
             items.extend(match kind {
+                _ if options.only_names => None,
                 Kind::Hash => Some(member.value.clone()),
                 Kind::Set => None,
                 Kind::SortedSet if members.table().is_some() => Some(seventeen_digits(member.score)),

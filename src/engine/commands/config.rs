@@ -5,7 +5,7 @@ use crate::engine::basics::error::echo;
 use crate::engine::basics::glob;
 use crate::engine::basics::limits::Limit;
 use crate::engine::commands::unmodelled;
-use crate::engine::config::{Kind, SETTINGS, Setting};
+use crate::engine::config::{Kind, Setting};
 use crate::engine::{Bytes, Error, Reply};
 
 table! {
@@ -20,7 +20,7 @@ table! {
 pub const FIXED: &[(&str, &str)] = &[("maxclients", "10000")];
 
 fn get(call: &mut Call) -> Result<Reply, Error> {
-    let modelled = SETTINGS.iter().flat_map(|setting| setting.names().map(move |name| (name, Ok(setting))));
+    let modelled = Setting::all_on(call.server.version()).flat_map(|setting| setting.names().map(move |name| (name, Ok(setting))));
     let known: Vec<_> = modelled.chain(FIXED.iter().map(|&(name, value)| (name, Err(value)))).collect();
     let mut found: Vec<[Bytes; 2]> = Vec::new();
     // At worst, every byte of a pattern is compared with every byte of every name.
@@ -58,12 +58,12 @@ fn set(call: &mut Call) -> Result<Reply, Error> {
     let mut changes: Vec<(&Setting, &str, &Bytes)> = Vec::new();
     for [typed, value] in pairs {
         let Some((setting, name)) =
-            Setting::find(typed).and_then(|setting| Some((setting, setting.spelled_as(typed)?)))
+            Setting::all_on(call.server.version()).find_map(|setting| Some((setting, setting.spelled_as(typed)?)))
         else {
             check_unmodelled(typed, value)?;
             continue;
         };
-        if matches!(setting.kind, Kind::Immutable) {
+        if matches!(setting.kind(call.server.version()), Kind::Immutable) {
             return Err(failed(typed, "can't set immutable config"));
         }
         if changes.iter().any(|&(_, other, _)| other == name) {

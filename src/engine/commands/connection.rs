@@ -1,7 +1,6 @@
 //! Commands about the connection itself.
 
 use super::client::printable_name;
-use super::info::VERSION;
 use super::{Call, NO_KEYS, table};
 use crate::engine::basics::error::echo;
 use crate::engine::clients::{Client, closed};
@@ -70,8 +69,8 @@ fn hello(call: &mut Call) -> Result<Reply, Error> {
         call.sender()?.name = name;
     }
     let fields = [
-        ("server", Reply::bulk("redis")),
-        ("version", Reply::bulk(VERSION)),
+        ("server", Reply::bulk(call.server.version().product())),
+        ("version", Reply::bulk(call.server.version().release())),
         ("proto", Reply::Integer(2)),
         ("id", Reply::Integer(call.client.into())),
         ("mode", Reply::bulk(if call.server.role.is_in_cluster { "cluster" } else { "standalone" })),

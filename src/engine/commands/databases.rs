@@ -2,6 +2,7 @@
 
 use super::{Call, NO_KEYS, table};
 use crate::engine::basics::cost::EXPIRE_KEY_NS;
+use crate::engine::keyspace::db::Db;
 use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
 use std::ops::Range;
@@ -26,7 +27,7 @@ fn flush(call: &mut Call, dbs: Range<usize>) -> Result<Reply, Error> {
     call.args.end()?;
     for db in dbs {
         call.server.tell_watchers_of_database(db, None);
-        let old = std::mem::take(&mut call.server.dbs[db]);
+        let old = std::mem::replace(&mut call.server.dbs[db], Db::new(call.server.config.version));
         // Nothing measures a flush, so each key is priced as an expiry's deletion is.
         let takes_ns = old.main.ids().map(|id| EXPIRE_KEY_NS + old.entry(id).value().free_ns()).sum();
         call.server.meter.count(old.main.slots().into());

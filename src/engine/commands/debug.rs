@@ -1,15 +1,11 @@
 //! DEBUG, which a real server allows only with `enable-debug-command`.
 
-use super::args::integer;
-use super::{Call, NO_KEYS, bad_subcommand, persistence, table};
+use super::{Call, NO_KEYS, bad_subcommand, htstats, persistence, table};
 use crate::engine::basics::limits::Limit;
-use crate::engine::basics::number::{parse_bound, parse_integer, two_decimals};
+use crate::engine::basics::number::{parse_bound, parse_integer};
 use crate::engine::commands::unmodelled;
-use crate::engine::config::DATABASES;
 use crate::engine::evict::lru;
 use crate::engine::keyspace::Lookup;
-use crate::engine::keyspace::db::Db;
-use crate::engine::keyspace::dict::{Bucket, Dict};
 use crate::engine::keyspace::value::{StringValue, Value};
 use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
@@ -33,8 +29,6 @@ pub const SUBCOMMANDS: &[(&str, &str)] = &[
 const POPULATED_KEYS_JOURNALED: u64 = 1024;
 /// A generous guess at what one short key takes in this process.
 const POPULATED_KEY_BYTES: u64 = 128;
-/// Chains of this length and longer share the last row of HTSTATS.
-const LONGEST_CHAIN_LISTED: usize = 49;
 /// A dump compresses longer strings, so their length there cannot be told without compressing them.
 const UNCOMPRESSED_MAX_BYTES: usize = 20;
 /// No longer number changes the time slept.
@@ -50,7 +44,7 @@ fn debug(call: &mut Call) -> Result<Reply, Error> {
         (b"sleep", [seconds]) => sleep(call, leading_number(seconds)),
         (b"populate", [count, options @ ..]) if options.len() <= 2 => populate(call, count, options),
         (b"object", [key, ..]) => object(call, key),
-        (b"htstats", [db, options @ ..]) => htstats(call, db, options.first().is_some_and(|word| word.is("full"))),
+        (b"htstats", [db, options @ ..]) => htstats::report(call, db, options.first().is_some_and(|word| word.is("full"))),
         (b"reload", options) => persistence::reload(call.server, options),
         (b"loadaof", _) => persistence::load_aof(call.server),
         (b"help", []) => {
@@ -104,7 +98,7 @@ fn populate(call: &mut Call, count: &Bytes, options: &[Bytes]) -> Result<Reply, 
             value.edit(|bytes| bytes.resize(size as usize, 0));
         }
         server.meter.count(8 + size / 64);
-        server.create(db, &key, Value::String(StringValue::text(value)));
+        server.create(db, &key, Value::String(StringValue::text(value, server.version())));
         if count - number > POPULATED_KEYS_JOURNALED {
             server.journal.pop();
         }
@@ -123,7 +117,7 @@ fn object(call: &mut Call, key: &Bytes) -> Result<Reply, Error> {
         "Value at:0x0 refcount:{holders} encoding:{}{} lru:{bits} lru_seconds_idle:{}",
         value.encoding(),
         value.as_string().and_then(dumped_length).map_or(String::new(), |len| format!(" serializedlength:{len}")),
-        lru::idle_seconds(bits, call.server.now_ms()),
+        lru::idle_seconds(bits, call.server.now_ms(), call.server.version()),
     );
     Ok(Reply::Status(text.into()))
 }
@@ -137,48 +131,4 @@ fn dumped_length(string: &StringValue) -> Option<usize> {
         Some(number) if i32::try_from(number).is_ok() => Some(5),
         _ => (bytes.len() <= UNCOMPRESSED_MAX_BYTES).then_some(1 + bytes.len()),
     }
-}
-
-fn htstats(call: &mut Call, db: &Bytes, full: bool) -> Result<Reply, Error> {
-    let db = usize::try_from(integer(db)?).ok().filter(|&db| db < DATABASES);
-    let unused = Db::default();
-    let db = call.server.dbs.get(db.ok_or_else(|| Error::said("Out of range database"))?).unwrap_or(&unused);
-    let mut text = String::new();
-    for (title, dict) in [("Dictionary", &db.main), ("Expires", &db.expires)] {
-        text += &format!("[{title} HT]\n");
-        call.server.meter.count(if full { u64::from(dict.slots() + dict.len()) } else { 0 });
-        for (array, role) in ["main hash table", "rehashing target"].into_iter().enumerate() {
-            if array == 0 || dict.is_rehashing() {
-                text += &format!("Hash table {array} stats ({role}):\n{}", array_stats(dict, array, full));
-            }
-        }
-    }
-    Ok(Reply::Text(text))
-}
-
-fn array_stats(dict: &Dict, array: usize, full: bool) -> String {
-    let (buckets, entries) = (u64::from(dict.array_len(array)), u64::from(dict.entries_in(array)));
-    if entries == 0 {
-        return "No stats available for empty dictionaries\n".into();
-    }
-    let mut text = format!(" table size: {buckets}\n number of elements: {entries}\n");
-    if !full {
-        return text;
-    }
-    let (mut chains, mut longest) = ([0u64; LONGEST_CHAIN_LISTED + 1], 0);
-    for index in 0..dict.array_len(array) {
-        let length = dict.chain(Bucket { array, index }).count();
-        chains[length.min(LONGEST_CHAIN_LISTED)] += 1;
-        longest = longest.max(length);
-    }
-    let used = buckets - chains[0];
-    let mean = two_decimals(entries, used);
-    text += &format!(
-        " different slots: {used}\n max chain length: {longest}\n avg chain length (counted): {mean}\n \
-         avg chain length (computed): {mean}\n Chain length distribution:\n"
-    );
-    for (length, &count) in chains.iter().enumerate().filter(|(_, count)| **count > 0) {
-        text += &format!("   {length}: {count} ({}%)\n", two_decimals(count * 100, buckets));
-    }
-    text
 }

@@ -4,7 +4,7 @@ use super::{Call, NO_KEYS, table};
 use crate::engine::basics::limits::Limit;
 use crate::engine::basics::number::two_decimals;
 use crate::engine::evict::lru;
-use crate::engine::keyspace::memory::STARTUP_BYTES;
+use crate::engine::version::{Dialect, FieldExpiry};
 use crate::engine::{Bytes, Error, Reply, Server};
 use std::fmt::{Display, Write};
 
@@ -14,8 +14,6 @@ table! {
 }
 
 type Section = (&'static str, fn(&Server, &mut Report));
-
-pub(super) const VERSION: &str = "7.2.11";
 
 pub const SECTIONS: &[Section] = &[
     ("Server", server),
@@ -81,8 +79,13 @@ fn info(call: &mut Call) -> Result<Reply, Error> {
 
 fn server(server: &Server, report: &mut Report) {
     let uptime_s = server.now_us / 1_000_000 - server.started_us / 1_000_000;
-    report.field("redis_version", VERSION);
-    report.field("redis_mode", if server.role.is_in_cluster { "cluster" } else { "standalone" });
+    let (version, is_valkey) = (server.version(), server.version().dialect() == Dialect::Valkey);
+    report.field("redis_version", version.redis_release());
+    if is_valkey {
+        report.field("server_name", version.product());
+        report.field("valkey_version", version.release());
+    }
+    report.field(if is_valkey { "server_mode" } else { "redis_mode" }, if server.role.is_in_cluster { "cluster" } else { "standalone" });
     report.field("os", "Keyspace Lab (a model of Redis)");
     report.field("arch_bits", 64);
     report.field("server_time_usec", server.wall_us(server.now_us));
@@ -101,7 +104,8 @@ fn clients(server: &Server, report: &mut Report) {
 
 fn memory(server: &Server, report: &mut Report) {
     let (used, peak) = (server.used_memory(), server.peak_memory.max(server.used_memory()));
-    let overhead = STARTUP_BYTES + server.outside_bytes() + server.dbs.iter().map(|db| db.table_bytes()).sum::<u64>();
+    let startup = server.version().startup_bytes();
+    let overhead = startup + server.outside_bytes() + server.dbs.iter().map(|db| db.table_bytes()).sum::<u64>();
     let dataset = used.saturating_sub(overhead);
     report.bytes("used_memory", used);
     // Redis sees only its own process, which a child's copies do not enlarge.
@@ -110,9 +114,9 @@ fn memory(server: &Server, report: &mut Report) {
     report.bytes("used_memory_peak", peak);
     report.percent("used_memory_peak_perc", used, peak);
     report.field("used_memory_overhead", overhead);
-    report.field("used_memory_startup", STARTUP_BYTES);
+    report.field("used_memory_startup", startup);
     report.field("used_memory_dataset", dataset);
-    report.percent("used_memory_dataset_perc", dataset, used - STARTUP_BYTES);
+    report.percent("used_memory_dataset_perc", dataset, used - startup);
     report.bytes("maxmemory", server.config.maxmemory);
     report.field("maxmemory_policy", server.config.maxmemory_policy.name());
     report.field("mem_fragmentation_ratio", two_decimals(rss, used));
@@ -132,8 +136,21 @@ fn stats(server: &Server, report: &mut Report) {
     let stats = &server.stats;
     report.field("total_connections_received", stats.connections);
     report.field("total_commands_processed", stats.commands);
+    let (fields, percent) = (server.version().field_expiry(), |share| two_decimals((share * 1e8) as u64, 1_000_000));
+    if fields == FieldExpiry::Ordered {
+        report.field("expired_subkeys", stats.expired_fields);
+        report.field("expired_subkeys_active", stats.actively_expired_fields);
+    }
     report.field("expired_keys", stats.expired_keys);
-    report.field("expired_stale_perc", two_decimals((stats.expired_stale_share * 1e8) as u64, 1_000_000));
+    match fields {
+        FieldExpiry::None => {}
+        FieldExpiry::Ordered => report.field("expired_keys_active", stats.actively_expired_keys),
+        FieldExpiry::Sampled => report.field("expired_fields", stats.expired_fields),
+    }
+    report.field("expired_stale_perc", percent(stats.expired_stale_share));
+    if fields == FieldExpiry::Sampled {
+        report.field("expired_keys_with_volatile_items_stale_perc", percent(stats.stale_hash_share));
+    }
     report.field("expired_time_cap_reached_count", stats.expire_time_caps);
     report.field("expire_cycle_cpu_milliseconds", stats.expire_cycle_ns / 1_000_000);
     report.field("evicted_keys", stats.evicted_keys);
@@ -154,7 +171,10 @@ fn stats(server: &Server, report: &mut Report) {
 
 fn keyspace(server: &Server, report: &mut Report) {
     for (index, db) in server.dbs.iter().enumerate().filter(|(_, db)| !db.main.is_empty()) {
-        let counts = format!("keys={},expires={},avg_ttl={}", db.main.len(), db.expires.len(), db.avg_ttl_ms);
+        let mut counts = format!("keys={},expires={},avg_ttl={}", db.main.len(), db.expires.len(), db.avg_ttl_ms);
+        if server.version().has_field_deadlines() {
+            counts += &format!(",{}={}", server.version().timed_hashes_name(), db.timed_hashes.len());
+        }
         report.field(&format!("db{index}"), counts);
     }
 }

@@ -1,9 +1,9 @@
 //! COMMAND: the table of commands, as clients ask for it.
 
 use super::scan::Pattern;
-use super::{Call, Command, Keys, NO_KEYS, all, find, flag, help, identify, table};
+use super::{Call, Command, Keys, NO_KEYS, all_on, find, flag, help, identify, table};
 use crate::engine::basics::limits::Limit;
-use crate::engine::{Bytes, Error, Reply};
+use crate::engine::{Bytes, Error, Reply, Version};
 
 table! {
     "command" -1 LOADING|STALE, NO_KEYS, info, "" "Describes every command that is built here.";
@@ -19,7 +19,7 @@ const SEARCH_WORK: u64 = 200;
 
 fn top_level_names(call: &mut Call) -> Vec<Bytes> {
     call.server.meter.count(SEARCH_WORK);
-    let mut names: Vec<_> = all().map(|command| command.container().unwrap_or(command.name).into()).collect();
+    let mut names: Vec<_> = all_on(call.server.version()).map(|command| command.container().unwrap_or(command.name).into()).collect();
     names.dedup();
     names
 }
@@ -33,7 +33,7 @@ fn info(call: &mut Call) -> Result<Reply, Error> {
     let (mut replies, mut weight) = (Vec::new(), 0);
     for name in names {
         call.server.meter.count(SEARCH_WORK);
-        let reply = describe(&name);
+        let reply = describe(&name, call.server.version());
         weight += reply.weight();
         Limit::ReplyBytes.check(weight)?;
         replies.push(reply);
@@ -41,23 +41,22 @@ fn info(call: &mut Call) -> Result<Reply, Error> {
     Ok(Reply::Array(replies))
 }
 
-fn describe(name: &[u8]) -> Reply {
+fn describe(name: &[u8], version: Version) -> Reply {
     let is_inside = |command: &&Command| {
         command.name.as_bytes().get(name.len()) == Some(&b'|')
             && name.eq_ignore_ascii_case(&command.name.as_bytes()[..name.len()])
     };
-    let subcommands: Vec<_> = all().filter(is_inside).map(|command| describe(command.name.as_bytes())).collect();
-    let (arity, flags, Keys(first, last, step)) = match find(name) {
-        Some(command) => (command.arity, command.flags, command.keys),
+    let subcommands: Vec<_> = all_on(version).filter(is_inside).map(|command| describe(command.name.as_bytes(), version)).collect();
+    let (arity, flags, Keys(first, last, step)) = match find(name).filter(|command| command.is_on(version)) {
+        Some(command) => (command.arity, command.flag_names(version).map(Reply::status).collect(), command.keys),
         None if subcommands.is_empty() => return Reply::Nil,
-        None => (-2, flag::NONE, NO_KEYS),
+        None => (-2, Vec::new(), NO_KEYS),
     };
-    let flags = flag::NAMES.iter().filter(|(flag, _)| flags & flag != 0).map(|(_, name)| Reply::status(name));
     let (number, nothing) = (|number: i8| Reply::Integer(number.into()), || Reply::Array(Vec::new()));
     Reply::Array(vec![
         Reply::bulk(name.to_ascii_lowercase()),
         number(arity),
-        Reply::Array(flags.collect()),
+        Reply::Array(flags),
         number(first),
         number(last),
         number(step),
@@ -78,7 +77,7 @@ fn list(call: &mut Call) -> Result<Reply, Error> {
         _ => return Err(Error::Syntax),
     };
     let (mut pattern, mut found) = (Pattern::new(&glob), Vec::new());
-    let subcommands = all().filter(|command| command.container().is_some()).map(|command| command.name.into());
+    let subcommands = all_on(call.server.version()).filter(|command| command.container().is_some()).map(|command| command.name.into());
     for name in top_level_names(call).into_iter().chain(subcommands) {
         if pattern.accepts(&name, &mut call.server.meter)? {
             found.push(name);
@@ -93,6 +92,9 @@ fn getkeys(call: &mut Call) -> Result<Reply, Error> {
         Error::NotModelled(_) => error,
         _ => Error::said("Invalid command specified"),
     })?;
+    if !command.is_on(call.server.version()) {
+        return Err(Error::said("Invalid command specified"));
+    }
     let is_counted = command.has(flag::MOVABLEKEYS);
     if command.keys == NO_KEYS && !is_counted {
         Err(Error::said("The command has no key arguments"))

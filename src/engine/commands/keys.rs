@@ -25,7 +25,7 @@ table! {
     "copy" -3 WRITE|DENYOOM, TWO_KEYS, copy, "source destination [DB destination-db] [REPLACE]" "Copies a key and its deadline.";
 }
 
-fn delete(call: &mut Call, lazy: bool) -> Result<Reply, Error> {
+pub(super) fn delete(call: &mut Call, lazy: bool) -> Result<Reply, Error> {
     let mut deleted = 0usize;
     for key in call.args.rest() {
         // A writable replica deletes a dead key as it would any other.
@@ -49,13 +49,20 @@ fn type_of(call: &mut Call) -> Result<Reply, Error> {
     Ok(Reply::status(call.lookup(key, Lookup::Inspect).map_or("none", |id| call.entry(id).value().type_name())))
 }
 
-/// Frees the name `key` in `db`, and says whether it is now free.
-fn make_way(call: &mut Call, db: usize, key: &Bytes, replace: bool) -> bool {
-    let Some(id) = call.server.lookup(db, key, Lookup::Write) else { return true };
+/// The type of the key that has this name, if one has. With `replace`, that key goes.
+fn make_way(call: &mut Call, db: usize, key: &Bytes, replace: bool) -> Option<&'static str> {
+    let id = call.server.lookup(db, key, Lookup::Write)?;
+    let old_type = call.server.dbs[db].entry(id).value().type_name();
     if replace {
         call.server.remove(db, id, call.server.config.lazyfree_lazy_server_del);
     }
-    replace
+    Some(old_type)
+}
+
+fn announce_overwrite(call: &mut Call, db: usize, key: &Bytes, old_type: Option<&str>, new_type: &str) {
+    if let Some(old_type) = old_type.filter(|_| call.server.announces_overwrites()) {
+        call.server.announce_overwrite(db, key, old_type != new_type);
+    }
 }
 
 /// The key arrives with fresh LRU or LFU bits.
@@ -77,9 +84,14 @@ fn relocate(call: &mut Call, id: Id, db: usize, to: &Bytes, [left, arrived]: [&'
 fn rename(call: &mut Call, replace: bool) -> Result<bool, Error> {
     let (from, to) = (call.args.word()?, call.args.word()?);
     let id = call.lookup(from, Lookup::Write).ok_or(Error::NoSuchKey)?;
-    let renames = from != to && make_way(call, call.db, to, replace);
+    if from == to {
+        return Ok(false);
+    }
+    let (old_type, new_type) = (make_way(call, call.db, to, replace), call.entry(id).value().type_name());
+    let renames = replace || old_type.is_none();
     if renames {
         relocate(call, id, call.db, to, ["rename_from", "rename_to"]);
+        announce_overwrite(call, call.db, to, old_type, new_type);
     }
     Ok(renames)
 }
@@ -94,7 +106,7 @@ fn move_key(call: &mut Call) -> Result<Reply, Error> {
     if db == call.db {
         return Err(same_object());
     }
-    let Some(id) = call.lookup(key, Lookup::Write).filter(|_| make_way(call, db, key, false)) else {
+    let Some(id) = call.lookup(key, Lookup::Write).filter(|_| make_way(call, db, key, false).is_none()) else {
         return Ok(false.into());
     };
     relocate(call, id, db, key, ["move_from", "move_to"]);
@@ -123,10 +135,12 @@ fn copy(call: &mut Call) -> Result<Reply, Error> {
     if value.as_string().is_none() {
         call.server.meter.charge_elements(value.length());
     }
-    let copies = make_way(call, db, to, replace);
+    let (old_type, new_type) = (make_way(call, db, to, replace), value.type_name());
+    let copies = replace || old_type.is_none();
     if copies {
         place(call, db, to, value, deadline_ms);
         call.server.record(db, to, What::Arrived("copy_to"));
+        announce_overwrite(call, db, to, old_type, new_type);
     }
     Ok(copies.into())
 }

@@ -8,16 +8,21 @@ mod call;
 mod client;
 mod cluster;
 mod collection;
+mod comparison;
 mod config;
 mod connection;
 mod databases;
 mod debug;
+mod fields;
 mod hashes;
+mod htstats;
+mod increx;
 mod info;
 mod introspection;
 mod keys;
 mod latency;
 mod lists;
+mod msetex;
 mod object;
 mod persistence;
 mod pubsub;
@@ -41,14 +46,14 @@ pub use object::DEFAULT_USAGE_SAMPLES;
 
 use crate::engine::basics::error::echo;
 use crate::engine::basics::number::parse_integer;
-use crate::engine::{Bytes, Error, Reply};
+use crate::engine::{Bytes, Error, Reply, Version};
 
 /// How much of a request Redis quotes back in an error.
 pub(super) const ECHO_BYTES: usize = 128;
 
 pub static GROUPS: &[(&str, &[&[Command]])] = &[
-    ("string", &[set::COMMANDS, strings::COMMANDS]),
-    ("hash", &[hashes::COMMANDS]),
+    ("string", &[set::COMMANDS, strings::COMMANDS, msetex::COMMANDS, increx::COMMANDS, comparison::COMMANDS]),
+    ("hash", &[hashes::COMMANDS, fields::COMMANDS]),
     ("list", &[lists::COMMANDS]),
     ("set", &[sets::COMMANDS]),
     ("sorted-set", &[sorted_sets::COMMANDS, ranges::COMMANDS, algebra::COMMANDS]),
@@ -109,6 +114,9 @@ pub mod flag {
     pub const NO_MULTI: u32 = 1 << 16;
     /// An argument says how many keys there are, so `Keys` cannot.
     pub const MOVABLEKEYS: u32 = 1 << 17;
+    /// These two are ours. Only some versions have such a command: see `Command::is_on`.
+    pub const NEWER: u32 = 1 << 30;
+    pub const FIELD_TTL: u32 = 1 << 31;
 
     /// In the order that COMMAND INFO gives them.
     pub const NAMES: &[(u32, &str)] = &[
@@ -182,11 +190,40 @@ impl Command {
         self.flags & flag != 0
     }
 
+    pub fn is_on(&self, version: Version) -> bool {
+        !self.has(flag::NEWER | flag::FIELD_TTL)
+            || (self.has(flag::FIELD_TTL) && version.has_field_deadlines())
+            || version.newer_commands().contains(&self.name)
+    }
+
+    /// `has`, for a flag that some versions give to more commands.
+    #[inline(always)]
+    pub fn has_on(&self, flag: u32, version: Version) -> bool {
+        self.has(flag) || (self.keys != ONE_KEY && self.has_gained(flag, version))
+    }
+
+    fn has_gained(&self, flag: u32, version: Version) -> bool {
+        let is_it = |added: &str| flag::NAMES.iter().any(|&(other, name)| (other, name) == (flag, added));
+        let mut lists = version.added_flags().iter().filter(|(added, _)| is_it(added));
+        lists.any(|(_, names)| names.split(' ').any(|name| name == self.name))
+    }
+
+    /// As COMMAND INFO gives them.
+    pub fn flag_names(&self, version: Version) -> impl Iterator<Item = &'static str> {
+        let flags = flag::NAMES.iter().filter(move |&&(flag, _)| self.has_on(flag, version));
+        flags.map(move |&(flag, name)| if flag == flag::SKIP_SLOWLOG { version.unlogged_flag() } else { name })
+    }
+
+    pub fn reads_only(&self) -> bool {
+        self.has(flag::READONLY)
+    }
+
     /// Whether it fetches what a key holds. Asking about a key, as TTL does, is not that.
     pub fn reads_value(&self) -> bool {
         let only_asks = self.is_subcommand
-            || matches!(self.name, "exists" | "type" | "ttl" | "pttl" | "expiretime" | "pexpiretime");
-        matches!(self.name, "getex" | "getdel") || self.has(flag::READONLY) && !only_asks
+            || matches!(self.name, "exists" | "type" | "ttl" | "pttl" | "expiretime" | "pexpiretime")
+            || self.has(flag::FIELD_TTL);
+        matches!(self.name, "getex" | "getdel" | "hgetex" | "hgetdel") || self.has(flag::READONLY) && !only_asks
     }
 
     /// The name as it is typed, such as `OBJECT FREQ`.
@@ -203,14 +240,19 @@ impl Command {
         let end = if last < 0 { args.len().saturating_add_signed(isize::from(last) + 1) } else { last as usize + 1 };
         let fixed =
             args.iter().take(if first == 0 { 0 } else { end }).skip(first as usize).step_by(step.max(1) as usize);
-        fixed.chain(self.counted_keys(args).unwrap_or_default())
+        fixed.chain(self.counted_keys(args).unwrap_or_default().iter().step_by(self.words_per_counted_key()))
     }
 
     /// The keys that follow a `numkeys` argument, if there is a sound one. It comes after any fixed key.
     fn counted_keys<'a>(&self, args: &'a [Bytes]) -> Option<&'a [Bytes]> {
         let (count, rest) =
             args.get(self.keys.0 as usize + 1..).filter(|_| self.has(flag::MOVABLEKEYS))?.split_first()?;
-        rest.get(..parse_integer(count)?.try_into().ok()?).filter(|keys| !keys.is_empty())
+        let words = usize::try_from(parse_integer(count)?).ok()?.checked_mul(self.words_per_counted_key())?;
+        rest.get(..words).filter(|keys| !keys.is_empty())
+    }
+
+    fn words_per_counted_key(&self) -> usize {
+        1 + usize::from(self.name == "msetex")
     }
 
     fn accepts(&self, words: usize) -> bool {
@@ -233,12 +275,16 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
     GROUPS.iter().flat_map(|(_, tables)| tables.iter().copied().flatten())
 }
 
+pub fn all_on(version: Version) -> impl Iterator<Item = &'static Command> {
+    all().filter(move |command| command.is_on(version))
+}
+
 /// By its name in the table, in any letter case.
 pub fn find(name: &[u8]) -> Option<&'static Command> {
     all().find(|command| name.eq_ignore_ascii_case(command.name.as_bytes()))
 }
 
-/// The command that these words name, whatever their number.
+/// The command of any version that these words name, whatever their number.
 pub fn identify(args: &[Bytes]) -> Result<&'static Command, Error> {
     let [name, rest @ ..] = args else { return Err(Error::Syntax) };
     let plain = find(name).filter(|command| !command.is_subcommand);
@@ -266,6 +312,21 @@ pub fn resolve(args: &[Bytes]) -> Result<&'static Command, Error> {
     if command.accepts(args.len()) { Ok(command) } else { Err(Error::Arity(command.name)) }
 }
 
+/// The same two gates on one version, which knows nothing of the others' commands.
+pub fn resolve_on(version: Version, args: &[Bytes]) -> Result<&'static Command, Error> {
+    let resolved = resolve(args);
+    let is_foreign = match &resolved {
+        Ok(command) => !command.is_on(version),
+        Err(Error::Arity(name)) => find(name.as_bytes()).is_some_and(|command| !command.is_on(version)),
+        Err(error) => matches!(error, Error::UnknownCommand(..)),
+    };
+    match args {
+        [name] if is_foreign && !version.lists_no_arguments() => Err(Error::UnknownCommand(echo(name, ECHO_BYTES), None)),
+        [name, rest @ ..] if is_foreign => Err(unknown(name, rest)),
+        _ => resolved,
+    }
+}
+
 fn unknown(name: &[u8], args: &[Bytes]) -> Error {
     let (mut quoted, mut used) = (String::new(), 0);
     for arg in args {
@@ -274,7 +335,7 @@ fn unknown(name: &[u8], args: &[Bytes]) -> Error {
         // Redis counts the bytes as they came, which need not be UTF-8.
         used += arg.iter().take(room).take_while(|&&byte| byte != 0).count() + "'' ".len();
     }
-    Error::UnknownCommand(echo(name, ECHO_BYTES), quoted)
+    Error::UnknownCommand(echo(name, ECHO_BYTES), Some(quoted))
 }
 
 /// For subcommands that the table's arity does not fully check.

@@ -1,9 +1,11 @@
 //! Listing keys: all at once, a batch at a time, or one at random.
 
-use super::{Args, Call, NO_KEYS, table};
+use super::{Call, NO_KEYS, table};
 use crate::engine::basics::cost::{LIST_KEY_NS, Meter};
+use crate::engine::basics::error::echo;
 use crate::engine::basics::glob;
 use crate::engine::basics::limits::Limit;
+use crate::engine::basics::number::parse_integer;
 use crate::engine::keyspace::Lookup;
 use crate::engine::keyspace::dict::Dict;
 use crate::engine::keyspace::storage::Id;
@@ -16,6 +18,7 @@ const COMPARISONS_PER_WORK_STEP: u64 = 4;
 const DEAD_PICK_WORK: u64 = 200;
 /// A replica cannot delete the dead keys that it draws, so in the end it names one.
 const REPLICA_DRAWS: u32 = 100;
+const TYPES: [&str; 6] = ["string", "list", "set", "zset", "hash", "stream"];
 
 table! {
     "keys" 2 READONLY, NO_KEYS, keys, "pattern" "Lists every matching key while all other clients wait.";
@@ -49,19 +52,32 @@ pub(super) struct ScanOptions<'a> {
     pub pattern: Pattern<'a>,
     pub count: u64,
     type_name: Option<&'a Bytes>,
+    /// NOVALUES or NOSCORES.
+    pub only_names: bool,
 }
 
 impl<'a> ScanOptions<'a> {
     /// Only SCAN itself takes TYPE.
-    pub(super) fn parse(args: &mut Args<'a>, takes_type: bool) -> Result<Self, Error> {
-        let mut options = Self { pattern: Pattern::default(), count: 10, type_name: None };
+    pub(super) fn parse(call: &mut Call<'a>) -> Result<Self, Error> {
+        let (args, name, version) = (&mut call.args, call.command.name, call.server.version());
+        let mut options = Self { pattern: Pattern::default(), count: 10, type_name: None, only_names: false };
         while !args.is_empty() {
             if args.take("count") {
                 options.count = u64::try_from(args.integer()?).ok().filter(|&count| count > 0).ok_or(Error::Syntax)?;
             } else if args.take("match") {
                 options.pattern = Pattern::new(args.word()?);
-            } else if takes_type && args.take("type") {
-                options.type_name = Some(args.word()?);
+            } else if name == "scan" && args.take("type") {
+                let type_name = options.type_name.insert(args.word()?);
+                if version.refuses_unknown_scan_types() && !TYPES.iter().any(|known| type_name.is(known)) {
+                    return Err(Error::Said(format!("unknown type name '{}'", echo(type_name, usize::MAX))));
+                }
+            } else if let Some(&option) = version.scan_options().iter().find(|option| args.take(option)) {
+                let owner = if option == "novalues" { "hscan" } else { "zscan" };
+                if name != owner {
+                    let (option, owner) = (option.to_ascii_uppercase(), owner.to_ascii_uppercase());
+                    return Err(Error::Said(format!("{option} option can only be used in {owner}")));
+                }
+                options.only_names = true;
             } else {
                 return Err(Error::Syntax);
             }
@@ -71,10 +87,14 @@ impl<'a> ScanOptions<'a> {
 }
 
 /// As C reads an unsigned number: a sign is allowed, and so is nothing at all. A NUL ends it.
-pub(super) fn parse_cursor(word: &[u8]) -> Result<u64, Error> {
+pub(super) fn parse_cursor(call: &mut Call) -> Result<u64, Error> {
+    let (word, is_loose) = (call.args.word()?, call.server.version().reads_cursors_loosely());
+    // The newer servers check first for a negative number, but then pass over spaces.
+    let word = if is_loose { word } else { word.trim_ascii_start() };
     let read = |digits| str::from_utf8(digits).ok()?.parse::<u64>().ok();
     let cursor = match word.split(|&byte| byte == 0).next().unwrap_or(word) {
-        [] => Some(0),
+        [] => Some(0).filter(|_| is_loose),
+        _ if !is_loose && parse_integer(word).is_some_and(|number| number < 0) => None,
         [b'-', digits @ ..] if digits.first() != Some(&b'+') => read(digits).map(u64::wrapping_neg),
         digits => read(digits),
     };
@@ -102,8 +122,8 @@ pub(super) fn scan_reply(cursor: u64, items: Vec<Bytes>) -> Reply {
 }
 
 fn scan(call: &mut Call) -> Result<Reply, Error> {
-    let cursor = parse_cursor(call.args.word()?)?;
-    let mut options = ScanOptions::parse(&mut call.args, true)?;
+    let cursor = parse_cursor(call)?;
+    let mut options = ScanOptions::parse(call)?;
     let (cursor, seen) = scan_batch(&call.server.dbs[call.db].main, cursor, options.count, &mut call.server.meter);
     let mut matching = Vec::new();
     for id in seen {
@@ -114,6 +134,10 @@ fn scan(call: &mut Call) -> Result<Reply, Error> {
         }
     }
     matching.retain(|(id, name)| match options.type_name {
+        Some(wanted) if !call.server.version().scan_looks_up_types() => {
+            let is_wanted = wanted.is(call.entry(*id).value().type_name());
+            is_wanted && !call.server.hide_if_dead(call.db, *id)
+        }
         Some(wanted) => {
             call.lookup(name, Lookup::InspectQuietly).is_some_and(|id| wanted.is(call.entry(id).value().type_name()))
         }

@@ -1,16 +1,17 @@
 //! SET and its relatives: the commands that replace a string, or read one and change its fate.
 
 use super::args::integer;
+use super::comparison::Comparison;
 use super::ttl::{TimeForm, apply_deadline, remove_ttl};
 use super::{Args, Call, Keys, ONE_KEY, table};
 use crate::engine::keyspace::Lookup;
-use crate::engine::keyspace::value::{StringValue, Value};
 use crate::engine::observe::journal::What;
+use crate::engine::version::Dialect;
 use crate::engine::{Bytes, Error, Reply};
 
 table! {
     "set" -3 WRITE|DENYOOM, ONE_KEY, set,
-        "key value [NX|XX] [GET] [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL]"
+        "key value [NX|XX|IFEQ value|IFNE value|IFDEQ digest|IFDNE digest] [GET] [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL]"
         "Stores a string. Any deadline is dropped unless you give one or say KEEPTTL.";
     "setnx" 3 WRITE|DENYOOM|FAST, ONE_KEY, setnx, "key value" "Stores a string if the key is missing.";
     "setex" 4 WRITE|DENYOOM, ONE_KEY, |call| set_with_ttl(call, TimeForm::Seconds),
@@ -29,7 +30,7 @@ table! {
 }
 
 #[derive(Clone, Copy, Default)]
-enum TtlOption<'a> {
+pub(super) enum TtlOption<'a> {
     #[default]
     None,
     /// KEEPTTL for SET, PERSIST for GETEX.
@@ -40,13 +41,14 @@ enum TtlOption<'a> {
 #[derive(Default)]
 struct SetOptions<'a> {
     must_exist: Option<bool>,
+    comparison: Option<Comparison<'a>>,
     get: bool,
     ttl: TtlOption<'a>,
 }
 
 impl<'a> TtlOption<'a> {
     /// Reads one more TTL option. Repeating the same one is allowed, and the last wins.
-    fn followed_by(self, args: &mut Args<'a>, keyword: &str) -> Result<Self, Error> {
+    pub(super) fn followed_by(self, args: &mut Args<'a>, keyword: &str) -> Result<Self, Error> {
         let word = args.word()?;
         let next = match TimeForm::from_option(word) {
             Some(form) => Self::Time(form, args.word()?),
@@ -60,9 +62,18 @@ impl<'a> TtlOption<'a> {
         }
     }
 
+    /// As it goes to replicas, given the deadline that it came to.
+    pub(super) fn propagated(self, deadline_ms: Option<i64>) -> Vec<Bytes> {
+        match (self, deadline_ms) {
+            (_, Some(deadline_ms)) => vec!["PXAT".into(), deadline_ms.into()],
+            (Self::Keyword, _) => vec!["KEEPTTL".into()],
+            _ => Vec::new(),
+        }
+    }
+
     /// Unlike EXPIRE, these commands refuse zero and negative times.
     #[inline(always)]
-    fn deadline_ms(self, call: &Call) -> Result<Option<i64>, Error> {
+    pub(super) fn deadline_ms(self, call: &Call) -> Result<Option<i64>, Error> {
         let Self::Time(form, word) = self else { return Ok(None) };
         let time = integer(word)?;
         let deadline_ms = form.deadline_ms(time, call.server.now_ms()).filter(|_| time > 0);
@@ -70,14 +81,30 @@ impl<'a> TtlOption<'a> {
     }
 }
 
+impl<'a> SetOptions<'a> {
+    /// Quirk: Redis refuses a comparison after NX or XX, but not those after a comparison.
+    fn require(&mut self, must_exist: bool, dialect: Dialect) -> Result<(), Error> {
+        let clashes = self.must_exist.replace(must_exist) == Some(!must_exist);
+        if clashes || (self.comparison.is_some() && dialect == Dialect::Valkey) { Err(Error::Syntax) } else { Ok(()) }
+    }
+
+    fn compare(&mut self, comparison: Comparison<'a>, dialect: Dialect) -> Result<(), Error> {
+        let earlier = self.comparison.replace(comparison);
+        let clashes = earlier.is_some_and(|earlier| earlier.name != comparison.name || dialect == Dialect::Valkey);
+        if clashes || self.must_exist.is_some() { Err(Error::Syntax) } else { Ok(()) }
+    }
+}
+
 fn set(call: &mut Call) -> Result<Reply, Error> {
     let (key, value) = (call.args.word()?, call.args.word()?);
     let mut options = SetOptions::default();
     while !call.args.is_empty() {
-        if options.must_exist != Some(true) && call.args.take("nx") {
-            options.must_exist = Some(false);
-        } else if options.must_exist != Some(false) && call.args.take("xx") {
-            options.must_exist = Some(true);
+        if call.args.take("nx") {
+            options.require(false, call.server.version().dialect())?;
+        } else if call.args.take("xx") {
+            options.require(true, call.server.version().dialect())?;
+        } else if let Some(comparison) = Comparison::take(&mut call.args, call.server.version().comparisons())? {
+            options.compare(comparison, call.server.version().dialect())?;
         } else if call.args.take("get") {
             options.get = true;
         } else {
@@ -108,18 +135,24 @@ fn write(call: &mut Call, key: &Bytes, value: &Bytes, options: &SetOptions) -> R
     let deadline_ms = options.ttl.deadline_ms(call)?;
     let old = if options.get { call.lookup_string(key, Lookup::Read)? } else { None };
     let found = call.lookup(key, Lookup::Write);
-    let goes_ahead = options.must_exist.is_none_or(|must_exist| must_exist == found.is_some());
-    if goes_ahead {
-        let value = Value::String(StringValue::encode(value, call.server.shares_integers()));
+    let goes_ahead = options.must_exist.is_none_or(|must_exist| must_exist == found.is_some())
+        && options.comparison.map_or(Ok(true), |comparison| comparison.holds(call, found))?;
+    if goes_ahead && deadline_ms.is_some_and(|ms| !call.server.version().set_stores_dead_keys() && call.is_past(ms)) {
+        call.store_nothing(key, found);
+    } else if goes_ahead {
+        let encoded = call.server.encode(value);
         let id = match options.ttl {
-            TtlOption::None => call.overwrite(key, found, value),
-            _ => call.store(key, found, value),
+            TtlOption::None => call.overwrite(key, found, encoded),
+            _ => call.replace(key, found, encoded),
         };
         call.record(key, What::Written(b'$', "set"));
-        // Even a deadline in the past is stored, which makes a dead key.
         if let Some(deadline_ms) = deadline_ms {
             call.server.set_deadline(call.db, id, deadline_ms);
             call.record(key, What::TtlSet { deadline_ms });
+        }
+        // The value compared with could be mistaken for an option.
+        if options.comparison.is_some() {
+            call.did(1, || [&["SET".into(), key.clone(), value.clone()], &options.ttl.propagated(deadline_ms)[..]].concat());
         }
     }
     Ok(if goes_ahead && !options.get { Reply::OK } else { old.map(|(_, bytes)| bytes).into() })
@@ -133,7 +166,7 @@ fn mset(call: &mut Call, only_new: bool) -> Result<Reply, Error> {
     for [key, value] in pairs {
         // MSETNX has looked already, so a key that it names twice is not touched.
         let found = if only_new { call.server.peek(call.db, key) } else { call.lookup(key, Lookup::Write) };
-        call.overwrite(key, found, Value::String(StringValue::encode(value, call.server.shares_integers())));
+        call.overwrite(key, found, call.server.encode(value));
         call.record(key, What::Written(b'$', "set"));
     }
     Ok(if only_new { true.into() } else { Reply::OK })

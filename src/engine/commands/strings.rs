@@ -91,7 +91,7 @@ fn append(call: &mut Call) -> Result<Reply, Error> {
     if found.is_some() {
         patch_string(call, key, found, len as u64, tail)?;
     } else {
-        call.store(key, None, Value::String(StringValue::encode(tail, call.server.shares_integers())));
+        call.store(key, None, call.server.encode(tail));
     }
     call.record(key, What::Written(b'$', "append"));
     Ok((len + tail.len()).into())
@@ -147,7 +147,7 @@ fn add(call: &mut Call, amount: i64) -> Result<Reply, Error> {
     let found = call.lookup(key, Lookup::Write);
     let old = found.map_or(Ok(0), |id| call.string(id)?.as_integer().ok_or(Error::NotInteger))?;
     let sum = old.checked_add(amount).ok_or_else(|| Error::said("increment or decrement would overflow"))?;
-    call.store(key, found, Value::String(StringValue::integer(sum, call.server.shares_integers())));
+    call.store_number(key, found, StringValue::integer(sum, call.server.shares_integers()));
     call.record(key, What::Written(b'$', "incrby"));
     Ok(sum.into())
 }
@@ -167,7 +167,7 @@ fn incrbyfloat(call: &mut Call) -> Result<Reply, Error> {
     let mut read = |text: &[u8]| LongDouble::parse(text, &mut call.server.meter).ok_or_else(not_a_float);
     let (old, amount) = (read(old.as_deref().unwrap_or(b"0"))?, read(amount)?);
     let sum = float_sum(call, old, amount)?;
-    call.store(key, found, Value::String(StringValue::text(sum.clone())));
+    call.store(key, found, Value::String(StringValue::text(sum.clone(), call.server.version())));
     call.record(key, What::Written(b'$', "incrbyfloat"));
     Ok(Reply::Bulk(sum))
 }

@@ -39,11 +39,11 @@ impl TimeForm {
         options.into_iter().find(|(name, _)| word.is(name)).map(|(_, form)| form)
     }
 
-    fn unit_ms(self) -> i64 {
+    pub(super) fn unit_ms(self) -> i64 {
         if matches!(self, Seconds | UnixSeconds) { 1000 } else { 1 }
     }
 
-    fn origin_ms(self, now_ms: i64) -> i64 {
+    pub(super) fn origin_ms(self, now_ms: i64) -> i64 {
         if matches!(self, Seconds | Milliseconds) { now_ms } else { 0 }
     }
 
@@ -53,40 +53,56 @@ impl TimeForm {
     }
 }
 
+/// NX, XX, GT and LT.
+#[derive(Clone, Copy)]
+pub(super) struct Conditions([bool; 4]);
+
+impl Conditions {
+    pub(super) const NAMES: [&str; 4] = ["nx", "xx", "gt", "lt"];
+
+    pub(super) fn parse(options: &[Bytes]) -> Result<Self, Error> {
+        let mut given = [false; 4];
+        for option in options {
+            let known = Self::NAMES.iter().position(|name| option.is(name));
+            given[known.ok_or_else(|| Error::Said(format!("Unsupported option {}", echo(option, usize::MAX))))?] = true;
+        }
+        match given {
+            [true, xx, gt, lt] if xx || gt || lt => {
+                Err(Error::said("NX and XX, GT or LT options at the same time are not compatible"))
+            }
+            [_, _, true, true] => Err(Error::said("GT and LT options at the same time are not compatible")),
+            _ => Ok(Self(given)),
+        }
+    }
+
+    pub(super) fn refuse(self, old_ms: Option<i64>, new_ms: i64) -> bool {
+        let [nx, xx, gt, lt] = self.0;
+        match old_ms {
+            Some(old_ms) => nx || (gt && new_ms <= old_ms) || (lt && new_ms >= old_ms),
+            // No deadline counts as the latest possible one.
+            None => xx || gt,
+        }
+    }
+}
+
 fn expire(call: &mut Call, form: TimeForm) -> Result<Reply, Error> {
     let (key, time) = (call.args.word()?, call.args.word()?);
-    let mut conditions = [false; 4];
-    for option in call.args.rest() {
-        let known = ["nx", "xx", "gt", "lt"].iter().position(|name| option.is(name));
-        conditions[known.ok_or_else(|| Error::Said(format!("Unsupported option {}", echo(option, usize::MAX))))?] =
-            true;
-    }
-    let [nx, xx, gt, lt] = conditions;
-    if nx && (xx || gt || lt) {
-        return Err(Error::said("NX and XX, GT or LT options at the same time are not compatible"));
-    }
-    if gt && lt {
-        return Err(Error::said("GT and LT options at the same time are not compatible"));
-    }
+    let conditions = Conditions::parse(call.args.rest())?;
     let new =
         form.deadline_ms(integer(time)?, call.server.now_ms()).ok_or(Error::InvalidExpireTime(call.command.name))?;
 
     let Some(id) = call.lookup(key, Lookup::Write) else { return Ok(false.into()) };
-    let refused = match call.entry(id).deadline_ms() {
-        Some(old) => nx || (gt && new <= old) || (lt && new >= old),
-        // No deadline counts as the latest possible one.
-        None => xx || gt,
-    };
+    let refused = conditions.refuse(call.entry(id).deadline_ms(), new);
     if !refused {
         apply_deadline(call, key, id, new);
     }
     Ok((!refused).into())
 }
 
-/// A deadline that is not in the future deletes the key at once, and that counts as a DEL, not as an expiry.
+/// A deadline that is not in the future deletes the key at once.
 pub(super) fn apply_deadline(call: &mut Call, key: &Bytes, id: Id, deadline_ms: i64) {
-    if deadline_ms <= call.server.now_ms() && !call.server.is_replaying && !call.server.role.is_replica() {
-        return call.delete(id, call.server.config.lazyfree_lazy_expire);
+    if call.is_past(deadline_ms) {
+        return call.delete_as_overdue(id);
     }
     call.server.set_deadline(call.db, id, deadline_ms);
     call.record(key, What::TtlSet { deadline_ms });

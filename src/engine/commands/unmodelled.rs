@@ -27,14 +27,12 @@ pub const COMMANDS: Names = &[
          sort_ro spublish ssubscribe sunsubscribe sync wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo \
          xlen xpending xrange xread xreadgroup xrevrange xsetid xtrim",
     ),
-    ("7.4", "hexpire hexpireat hexpiretime hpersist hpexpire hpexpireat hpexpiretime hpttl httl"),
     (
         "8.0",
-        "hgetdel hgetex hsetex vadd vcard vdim vemb vgetattr vinfo vlinks vrandmember vrem vsetattr vsim bf. cf. cms. \
+        "vadd vcard vdim vemb vgetattr vinfo vlinks vrandmember vrem vsetattr vsim bf. cf. cms. \
          ft. json. tdigest. topk. ts.",
     ),
     ("8.2", "xackdel xdelex"),
-    ("8.4", "delex digest msetex"),
 ];
 
 pub const DEBUG_SUBCOMMANDS: Names = &[(

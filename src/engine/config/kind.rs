@@ -16,7 +16,9 @@ pub enum Kind {
     /// A percentage of `maxmemory` is stored as a negative number.
     MemoryOrPercent,
     Choice(&'static [&'static str]),
-    Events,
+    /// With the names, or the letters, that this server takes.
+    Policy(&'static [&'static str]),
+    Events(&'static str),
     /// Too many numbers for this table: see `BufferLimits`.
     BufferLimits,
     /// A list, which `Config` keeps apart too.
@@ -30,7 +32,7 @@ impl Kind {
     pub fn choices(self) -> &'static [&'static str] {
         match self {
             Self::Switch => &["no", "yes"],
-            Self::Choice(names) => names,
+            Self::Choice(names) | Self::Policy(names) => names,
             _ => &[],
         }
     }
@@ -43,6 +45,10 @@ impl Kind {
             Self::Switch => choice().ok_or_else(|| "argument must be 'yes' or 'no'".into()),
             Self::Choice(names) => {
                 choice().ok_or_else(|| format!("argument(s) must be one of the following: {}", names.join(", ")))
+            }
+            Self::Policy(names) => {
+                let name = names[Self::Choice(names).parse(text)? as usize];
+                Ok(Policy::of_any_version().position(|policy| policy.name() == name).unwrap_or(0) as i64)
             }
             Self::Integer(min, max) => match parse_integer(text) {
                 Some(number) if (min..=max).contains(&number) => Ok(number),
@@ -65,9 +71,9 @@ impl Kind {
                 (_, Some(101..)) => Err("percentage argument must be less or equal to 100".into()),
                 _ => Err("argument must be a memory or percent value".into()),
             },
-            Self::Events => EventFlags::parse(text)
+            Self::Events(known) => EventFlags::parse(text, known)
                 .map(Stored::pack)
-                .ok_or_else(|| "Invalid event class character. Use 'Ag$lshzxeKEtmdn'.".into()),
+                .ok_or_else(|| format!("Invalid event class character. Use '{known}'.")),
             Self::Immutable | Self::BufferLimits | Self::SaveRules => Err("can't set immutable config".into()),
         }
     }
@@ -77,7 +83,8 @@ impl Kind {
             Self::Switch | Self::Choice(_) => self.choices()[value as usize].into(),
             Self::Memory(_) => u64::unpack(value).to_string(),
             Self::MemoryOrPercent if value < 0 => format!("{}%", -value),
-            Self::Events => EventFlags::unpack(value).letters(),
+            Self::Policy(_) => Policy::unpack(value).name().into(),
+            Self::Events(known) => EventFlags::unpack(value).letters(known),
             _ => value.to_string(),
         }
     }
@@ -109,6 +116,6 @@ stored! {
     u32: |field| field.into(), |value| value as u32;
     u64: |field| field as i64, |value| value as u64;
     i64: |field| field, |value| value;
-    Policy: |field| field as i64, |value| Policy::ALL[value as usize];
-    EventFlags: |field| field.0.into(), |value| EventFlags(value as u16);
+    Policy: |field| field as i64, |value| Policy::of_any_version().nth(value as usize).unwrap_or(Policy::NoEviction);
+    EventFlags: |field| field.0.into(), |value| EventFlags(value as u32);
 }

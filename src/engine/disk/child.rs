@@ -7,7 +7,6 @@
 use super::SECOND_US;
 use crate::engine::basics::cost::{DISK_BYTE_NS, DISK_KEY_NS, FORK_PAGE_NS};
 use crate::engine::disk::snapshot::Snapshot;
-use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use crate::engine::keyspace::memory::rss::PAGE_BYTES;
 use crate::engine::keyspace::storage::Paged;
 use crate::engine::keyspace::value::Value;
@@ -107,7 +106,7 @@ impl Server {
             Purpose::Aof if self.disk.is_logging => self.turn_aof_page(),
             _ => self.disk.counts.changes_since_save,
         };
-        let (pages, started_us) = ((self.used_memory() - EMPTY_SERVER_BYTES).div_ceil(PAGE_BYTES), self.now_us);
+        let (pages, started_us) = ((self.used_memory() - self.empty_bytes()).div_ceil(PAGE_BYTES), self.now_us);
         let done_us = started_us + ((fork_ns + takes_ns) / 1000) as i64 + delay_us;
         let is_copied = Paged::filled(0, pages.div_ceil(32) as usize);
         self.disk.child = Some(Child {

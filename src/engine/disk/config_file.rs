@@ -21,11 +21,12 @@ impl Server {
 
     /// Replaces the file's settings with these directives, which also take effect as if the server had started with them.
     pub fn adopt_config_file(&mut self, directives: &[[Bytes; 2]]) -> Result<(), Error> {
-        let (mut file, mut running) = (Config::default(), self.config.clone());
+        let (mut file, mut running) = (Config::new(self.version()), self.config.clone());
         for [name, value] in [["save".into(), DEFAULT_SAVE_RULES.into()]].iter().chain(directives) {
             let refusal = |why: &str| Error::Said(format!("bad directive '{}': {why}", name.text()));
             let setting = Setting::find(name).ok_or_else(|| refusal("no setting here has that name"))?;
-            for config in [&mut file, &mut running] {
+            // A server that has dropped a setting still takes it in a file.
+            for config in [&mut file, &mut running].into_iter().filter(|_| setting.is_on(self.config.version)) {
                 setting.set(config, value).map_err(|why| refusal(&why))?;
             }
         }

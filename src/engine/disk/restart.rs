@@ -5,7 +5,7 @@ use crate::engine::Server;
 use crate::engine::clients::subscribers::Link;
 use crate::engine::cron::Timers;
 use crate::engine::keyspace::db::Db;
-use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
+use crate::engine::keyspace::memory::rss::Pages;
 use crate::engine::keyspace::storage::Paged;
 use std::mem::take;
 
@@ -69,7 +69,7 @@ impl Server {
         self.fsync();
         self.disk.last_stop = Some(Stop { exit, at_us: self.now_us, keys: self.key_count(), start: None });
         (self.disk.exit, self.disk.displaced, self.disk.counts) = (None, Some(self.snapshot()), Counts::default());
-        self.dbs.fill(Db::default());
+        self.dbs.fill(Db::new(self.config.version));
         for index in 0..self.subscribers.len() {
             if let Link::Up(client) = self.subscribers[index].link {
                 self.disconnect(client);
@@ -79,7 +79,7 @@ impl Server {
         take(&mut self.eviction);
         take(&mut self.lazyfree);
         take(&mut self.latency);
-        take(&mut self.pages);
+        self.pages = Pages::new(self.empty_bytes());
         self.shared_bits = Paged::filled(0, self.shared_bits.len());
         self.timers = Timers::new(self.now_us, self.config.hz);
         self.meter.take_spent_ns();
@@ -92,7 +92,7 @@ impl Server {
         self.disk.is_logging = self.config.append_only;
         self.reset_stats();
         self.timers = Timers::new(self.now_us, self.config.hz);
-        (self.started_us, self.peak_memory) = (self.now_us, EMPTY_SERVER_BYTES);
+        (self.started_us, self.peak_memory) = (self.now_us, self.empty_bytes());
         self.disk.counts.last_save_s = self.now_s();
         let source = match &mut self.disk.aof {
             Some(aof) if self.config.append_only => {

@@ -7,7 +7,7 @@ use crate::engine::Server;
 use crate::engine::evict::lfu;
 use crate::engine::evict::lru;
 use crate::engine::keyspace::db::{Db, Entry};
-use crate::engine::keyspace::value::{Encoding, Kind, Members, StringValue, Tools, Value};
+use crate::engine::keyspace::value::{Encoding, Kind, Members, Tools, Value};
 use std::rc::Rc;
 
 /// Reading one key back, in the meter's steps.
@@ -50,7 +50,7 @@ impl Server {
 
     pub(in crate::engine) fn reach_db(&mut self, db: usize) {
         if db >= self.dbs.len() {
-            self.dbs.resize_with(db + 1, Db::default);
+            self.dbs.resize(db + 1, Db::new(self.version()));
         }
     }
 
@@ -59,27 +59,24 @@ impl Server {
     pub fn load(&mut self, snapshot: &Snapshot, keeps_dead: bool) -> Loaded {
         for db in 0..self.dbs.len() {
             self.tell_watchers_of_database(db, None);
-            self.dbs[db] = Db::default();
+            self.dbs[db] = Db::new(self.version());
         }
         let (mut loaded, now_ms) = (Loaded::default(), self.now_ms());
         for (index, saved) in snapshot.dbs.iter().enumerate().filter(|(_, saved)| !saved.main.is_empty()) {
             self.reach_db(index);
-            self.dbs[index].main.resize(saved.main.len());
-            self.dbs[index].expires.resize(saved.expires.len());
+            self.make_way_for(index, saved);
             for entry in saved.main.ids().map(|id| saved.entry(id)) {
                 self.meter.count(LOAD_KEY_WORK);
                 if entry.is_dead(now_ms) && !keeps_dead {
                     loaded.skipped_as_dead += 1;
                     continue;
                 }
-                let mut copy = Entry::new(entry.name.clone(), self.reencoded(entry.value()), 0, self.now_us);
-                copy.bits = self.restored_bits(entry.bits, snapshot);
-                let (db, hash) = (&mut self.dbs[index], self.hash_seed.hash(&entry.name) as u32);
-                let id = db.insert(copy, hash, u64::MAX, &mut self.meter);
-                if let Some(deadline_ms) = entry.deadline_ms() {
-                    db.set_deadline(id, deadline_ms, now_ms, u64::MAX, &mut self.meter);
+                let mut value = self.reencoded(entry.value());
+                if !keeps_dead && !self.version().loads_dead_fields() && !self.drop_dead_fields(&mut value) {
+                    continue;
                 }
-                db.entries[id].truth = entry.truth;
+                let bits = self.restored_bits(entry.bits, snapshot);
+                self.adopt(index, entry, Entry::new(entry.name.clone(), value, bits, self.now_us));
                 loaded.keys += 1;
             }
         }
@@ -87,27 +84,54 @@ impl Server {
         loaded
     }
 
+    /// Sizes the tables of an empty database for the keys of another.
+    pub(in crate::engine) fn make_way_for(&mut self, db: usize, other: &Db) {
+        if !other.main.is_empty() {
+            self.dbs[db].main.resize(other.main.len());
+            self.dbs[db].expires.resize(other.expires.len());
+        }
+    }
+
+    /// Adds the copy of a key, with the original's deadline and past.
+    pub(in crate::engine) fn adopt(&mut self, db: usize, original: &Entry, copy: Entry) {
+        let (hash, now_ms, db) = (self.hash(&copy.name), self.now_ms(), &mut self.dbs[db]);
+        let id = db.insert(copy, hash, u64::MAX, &mut self.meter);
+        if let Some(deadline_ms) = original.deadline_ms() {
+            db.set_deadline(id, deadline_ms, now_ms, u64::MAX, &mut self.meter);
+        }
+        db.entries[id].truth = original.truth;
+    }
+
+    /// Returns whether anything is left of the value.
+    fn drop_dead_fields(&mut self, value: &mut Value) -> bool {
+        let Value::Members(hash) = value else { return true };
+        let dead = hash.dead(self.now_ms(), usize::MAX);
+        if !dead.is_empty() {
+            Rc::make_mut(hash).remove(&dead, &mut self.meter);
+        }
+        !hash.is_empty()
+    }
+
     /// A file holds how long a key had been idle, not since when, so the time spent on disk does not count.
     fn restored_bits(&self, bits: u32, snapshot: &Snapshot) -> u32 {
         let (then_ms, now_ms) = (snapshot.wall_ms, self.now_ms());
         match (snapshot.stores_counters, self.config.maxmemory_policy.is_lfu()) {
             (Some(true), true) => {
-                let counter = lfu::Field::from_bits(bits).decayed(then_ms, self.config.lfu_decay_time);
+                let counter = lfu::Field::from_bits(bits).decayed(then_ms, self.config.decay());
                 lfu::Field { counter, ..lfu::Field::new(now_ms) }.bits()
             }
             (_, true) => lfu::Field::new(now_ms).bits(),
-            (Some(false), false) => lru::clock(now_ms - i64::from(lru::idle_seconds(bits, then_ms)) * 1000),
+            (Some(false), false) => lru::clock(now_ms - i64::from(lru::idle_seconds(bits, then_ms, self.version())) * 1000),
             _ => lru::clock(now_ms),
         }
     }
 
     /// A loaded value takes the most compact form, whatever it had grown into.
-    fn reencoded(&mut self, value: &Value) -> Value {
+    pub(in crate::engine) fn reencoded(&mut self, value: &Value) -> Value {
         let old = match value {
-            Value::String(string) => {
-                return Value::String(StringValue::encode(&string.bytes(), self.shares_integers()));
-            }
+            Value::String(string) => return self.encode(&string.bytes()),
             Value::Members(members) if members.encoding() == Encoding::Table => members,
+            Value::Members(members) if members.version() != self.version() => members,
             _ => return value.clone(),
         };
         let (config, kind) = (&self.config, old.kind());
@@ -115,11 +139,14 @@ impl Server {
             Kind::Set => (Encoding::Intset, old.len() as u64 <= config.set_max_intset_entries),
             _ => (Encoding::Listpack, kind.fits_listpack(old.len(), 0, config)),
         };
-        if !may_fit {
+        if !may_fit && old.version() == config.version {
             return value.duplicate();
         }
         let mut tools = Tools { config, meter: &mut self.meter, random: &mut self.random.commands };
-        let mut new = Members::new(kind, encoding, self.hash_seed);
+        let mut new = Members::new(kind, encoding, self.hash_seed, config.version);
+        if old.earliest_deadline_ms().is_some() {
+            new.allow_deadlines(&mut tools);
+        }
         for id in old.ids() {
             new.put(old[id].clone(), &mut tools);
         }

@@ -5,6 +5,8 @@
 //!
 //! In Redis 7.2: `updateLFU` in `db.c`, which calls `LFUDecrAndReturn` and `LFULogIncr` in `evict.c`.
 
+use crate::engine::version::Version;
+
 /// A new key starts above zero, or it would be the next victim before anyone could read it.
 pub const INITIAL_COUNTER: u8 = 5;
 
@@ -15,31 +17,39 @@ pub fn odds(counter: u8, log_factor: u32) -> u64 {
 
 impl Field {
     /// `updateLFU`: decays the counter, then lets `rolled`, a random number in [0, 1), decide whether it goes up.
-    pub fn touch(self, now_ms: i64, decay_minutes: u32, log_factor: u32, rolled: f64) -> Roll {
-        let decayed = self.decayed(now_ms, decay_minutes);
+    pub fn touch(self, now_ms: i64, decay: Decay, log_factor: u32, rolled: f64) -> Roll {
+        let decayed = self.decayed(now_ms, decay);
         let chance = if decayed == u8::MAX { 0.0 } else { 1.0 / odds(decayed, log_factor) as f64 };
         let counter = decayed + u8::from(rolled < chance);
         Roll { stored: self.counter, decayed, chance, rolled, result: Self { minute: minute(now_ms), counter } }
     }
 
-    /// `LFUDecrAndReturn`: the counter, less 1 for every `decay_minutes` that the key was left alone (0 means never).
+    /// `LFUDecrAndReturn`: the counter, less 1 for every period that the key was left alone.
     /// No timer does this. Whoever reads the counter subtracts the decay, and only a touch stores the result.
-    pub fn decayed(self, now_ms: i64, decay_minutes: u32) -> u8 {
-        let periods = self.idle_minutes(now_ms).checked_div(decay_minutes).unwrap_or(0);
+    pub fn decayed(self, now_ms: i64, decay: Decay) -> u8 {
+        let periods = self.idle_minutes(now_ms, decay.version).checked_div(decay.minutes).unwrap_or(0);
         u32::from(self.counter).saturating_sub(periods) as u8
     }
 
     /// `LFUTimeElapsed`. Quirk: it counts minute boundaries crossed, so one second can count as a minute.
-    pub fn idle_minutes(self, now_ms: i64) -> u32 {
+    pub fn idle_minutes(self, now_ms: i64, version: Version) -> u32 {
         let (now, then) = (minute(now_ms), self.minute);
-        // Quirk: like the LRU clock, it is one short across the wrap.
-        u32::from(if now >= then { now - then } else { u16::MAX - then + now })
+        // Quirk: like Redis's LRU clock, it is one short across the wrap.
+        let uncounted = u16::from(now < then && !version.clocks_wrap_exactly());
+        u32::from(now.wrapping_sub(then) - uncounted)
     }
 }
 
 /// Unix minutes, cut to 16 bits: it wraps after 45 days.
 pub fn minute(now_ms: i64) -> u16 {
     (now_ms / 60_000) as u16
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decay {
+    /// The length of a period: `lfu-decay-time`. 0 means never.
+    pub minutes: u32,
+    pub version: Version,
 }
 
 /// The 24 bits, read as LFU data.

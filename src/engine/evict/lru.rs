@@ -6,6 +6,8 @@
 //!
 //! In Redis 7.2: `getLRUClock` and `estimateObjectIdleTime` in `evict.c`.
 
+use crate::engine::version::Version;
+
 const CLOCK_MAX: u32 = (1 << 24) - 1;
 
 /// What a touch stores: Unix seconds, cut to 24 bits.
@@ -14,12 +16,12 @@ pub fn clock(now_ms: i64) -> u32 {
 }
 
 /// Whole seconds since `stamp` was stored. A key that is left alone for a whole turn of the clock looks new again.
-pub fn idle_seconds(stamp: u32, now_ms: i64) -> u32 {
+pub fn idle_seconds(stamp: u32, now_ms: i64, version: Version) -> u32 {
     let clock = clock(now_ms);
     if clock >= stamp {
         clock - stamp
     } else {
-        // The clock has wrapped. Quirk: the step from `CLOCK_MAX` to 0 is not counted, so this is one second short.
-        clock + (CLOCK_MAX - stamp)
+        // The clock has wrapped. Quirk: Redis does not count the step from `CLOCK_MAX` to 0, so it is one second short.
+        clock + (CLOCK_MAX - stamp) + u32::from(version.clocks_wrap_exactly())
     }
 }

@@ -63,8 +63,10 @@ impl Server {
     /// Samples every database into the pool, then takes the pool's best that still exists.
     fn best_sampled_victim(&mut self, policy: Policy, ranking: Ranking) -> Option<(usize, Id)> {
         while self.dbs.iter().any(|db| !db.candidates(policy).is_empty()) {
-            for db in 0..self.dbs.len() {
-                self.sample_into_pool(db, ranking);
+            let sampled: usize = (0..self.dbs.len()).map(|db| self.sample_into_pool(db, ranking)).sum();
+            // Quirk: Redis 8.8 takes an unlucky sample for an empty server, and may then refuse a write.
+            if sampled == 0 && self.version().gives_up_on_empty_sample() {
+                return None;
             }
             self.trace.pool_filled(&self.eviction.pool);
             while let Some(best) = self.eviction.pool.take_best() {

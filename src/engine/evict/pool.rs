@@ -13,13 +13,15 @@ use crate::engine::{Bytes, Server};
 pub const POOL_SIZE: usize = 16;
 
 impl Server {
-    /// Scores `maxmemory-samples` keys, taken at random, and offers each to the pool.
-    pub(super) fn sample_into_pool(&mut self, db: usize, ranking: Ranking) {
+    /// Scores `maxmemory-samples` keys, taken at random, and offers each to the pool. Returns how many it found.
+    pub(super) fn sample_into_pool(&mut self, db: usize, ranking: Ranking) -> usize {
         self.warm_samples(db);
         let mut sample = std::mem::take(&mut self.scratch);
         let candidates = self.dbs[db].candidates_mut(self.config.maxmemory_policy);
         candidates.some_entries(self.config.maxmemory_samples, &mut sample, &mut self.random.eviction, &mut self.meter);
+        let found = sample.len();
         for id in sample.drain(..) {
+            self.look_at_counter(db, id);
             let entry = self.dbs[db].entry(id);
             let score = self.score(entry, ranking);
             let admitted = self.eviction.pool.offer(score, db, &entry.name);
@@ -27,6 +29,7 @@ impl Server {
             self.trace_sample(db, id, score, admitted);
         }
         self.scratch = sample;
+        found
     }
 }
 
@@ -60,9 +63,9 @@ impl Server {
     pub(in crate::engine) fn score(&self, entry: &Entry, ranking: Ranking) -> u64 {
         let (bits, now_ms) = (self.access_bits(entry), self.now_ms());
         match ranking {
-            Ranking::LongestIdle => u64::from(lru::idle_seconds(bits, now_ms)) * 1000,
+            Ranking::LongestIdle => u64::from(lru::idle_seconds(bits, now_ms, self.version())) * 1000,
             Ranking::LowestCounter => {
-                u64::from(u8::MAX - lfu::Field::from_bits(bits).decayed(now_ms, self.config.lfu_decay_time))
+                u64::from(u8::MAX - lfu::Field::from_bits(bits).decayed(now_ms, self.config.decay()))
             }
             Ranking::NearestDeadline => u64::MAX - entry.deadline_ms().unwrap_or(i64::MAX) as u64,
         }

@@ -8,11 +8,16 @@ use crate::engine::Server;
 use crate::engine::basics::cost::CHECK_LIVE_KEY_NS;
 use crate::engine::config::DATABASES;
 use crate::engine::keyspace::storage::Id;
+use crate::engine::version::FieldExpiry;
 
 impl Server {
     pub(in crate::engine) fn run_expire_cycle(&mut self, pace: Pace) {
         let mut cycle = self.begin_cycle(pace, self.expiry_rules(pace));
-        for _ in 0..DATABASES {
+        self.expiry.ran_out_of_time = self.give_fields_their_turn(&cycle, true);
+        for _ in 0..if self.expiry.ran_out_of_time { 0 } else { DATABASES } {
+            if self.version().field_expiry() == FieldExpiry::Ordered && !self.fields_are_at_rest() {
+                self.expire_fields_in_order(pace);
+            }
             // The next cycle starts one database further on, so a busy one cannot starve the others.
             let db = self.expiry.take_next_db();
             let ending = self.run_rounds(db, &mut cycle);
@@ -22,6 +27,7 @@ impl Server {
                 break;
             }
         }
+        self.expiry.ran_out_of_time |= self.give_fields_their_turn(&cycle, false);
         self.end_cycle(&cycle);
     }
 
@@ -46,6 +52,9 @@ impl Server {
             if !cycle.rules.calls_for_another_round(round.tally) {
                 return Ending::FewDead;
             }
+            if round.reached_end {
+                return Ending::EndOfTable;
+            }
         }
     }
 }
@@ -58,8 +67,6 @@ pub const CLASSIC_TOLERATED_DEAD_KEYS: u32 = 5;
 const SLOW_CYCLE_CPU_PERCENT: u32 = 25;
 const FAST_CYCLE_US: u32 = 1000;
 const ROUNDS_PER_CLOCK_CHECK: u32 = 16;
-/// A round gives up after this many buckets for each key that it wants.
-pub(in crate::engine) const SCAN_STEPS_PER_WANTED_KEY: u32 = 20;
 /// Below this fill, finding keys is too slow. The table is about to shrink, so the cycle waits for that.
 pub const TOO_SPARSE_PERCENT: u64 = 1;
 
@@ -88,14 +95,16 @@ impl Server {
     }
 
     /// A round carries on where the last one stopped. It takes whole buckets, so it may see more keys than it wants.
-    /// Quirk: the end of the table does not stop it, so in a tiny table it may see a key twice.
+    /// Quirk: in Redis 7.2 the end of the table does not stop it, so in a tiny table it may see a key twice.
     fn walk_with_cursor(&mut self, db: usize, wanted: u32) -> Round {
         let mut round = Round::default();
         let mut found = std::mem::take(&mut self.scratch);
         self.dbs[db].expires.rehash_paused = true;
-        let mut steps_left = wanted * SCAN_STEPS_PER_WANTED_KEY;
-        while round.tally.seen < wanted && steps_left > 0 {
-            steps_left -= self.step_to_next_keys(db, steps_left, &mut found);
+        let stops_at_end = self.version().stops_at_end_of_table();
+        let mut steps_left = wanted * self.version().scan_steps_per_wanted_key();
+        while round.tally.seen < wanted && steps_left > 0 && !round.reached_end {
+            steps_left -= self.step_to_next_keys(db, if stops_at_end { 1 } else { steps_left }, &mut found);
+            round.reached_end = stops_at_end && self.dbs[db].expire_cursor == 0;
             for id in found.drain(..) {
                 self.examine(db, id, &mut round);
             }
@@ -155,6 +164,23 @@ impl Server {
                 Pace::Fast => FAST_CYCLE_US + FAST_CYCLE_US / 4 * effort,
             },
         }
+    }
+
+    /// Valkey's cycle has a second job, and the two take turns at going first. Returns whether time ran out.
+    fn give_fields_their_turn(&mut self, cycle: &Cycle, is_before_keys: bool) -> bool {
+        if self.version().field_expiry() != FieldExpiry::Sampled || self.fields_are_at_rest() {
+            return false;
+        }
+        self.expiry.fields_go_first ^= is_before_keys;
+        let has_time = is_before_keys || !self.expiry.ran_out_of_time;
+        self.expiry.fields_go_first == is_before_keys && has_time && self.expire_fields_by_sampling(cycle.rules)
+    }
+
+    /// Whether no cycle has anything to do about fields.
+    pub(in crate::engine) fn fields_are_at_rest(&self) -> bool {
+        self.stats.stale_hash_share == 0.0
+            && !self.expiry.fields.is_behind()
+            && self.dbs.iter().all(|db| db.timed_hashes.is_empty())
     }
 
     /// On every tick: `databasesCron` in `server.c`. A replica leaves its master's keys to its master.

@@ -1,5 +1,6 @@
 //! The active cycle's types, and what it remembers from one run to the next.
 
+use super::fields::Backlog;
 use crate::engine::Server;
 use crate::engine::config::DATABASES;
 
@@ -27,6 +28,8 @@ pub enum Ending {
     NoDeadlines,
     TooSparse,
     OutOfTime,
+    /// Many were dead, but the cursor had reached the end of the table. Redis 7.2 would have gone on.
+    EndOfTable,
 }
 
 /// The numbers that steer a cycle, which follow from the settings.
@@ -57,6 +60,7 @@ pub(super) struct Round {
     /// For INFO's `avg_ttl`: the keys seen with time left, and how much in all.
     pub living: i64,
     pub time_left_ms: i64,
+    pub reached_end: bool,
 }
 
 impl Round {
@@ -79,6 +83,11 @@ pub struct Expiry {
     next_db: usize,
     pub(in crate::engine) ran_out_of_time: bool,
     pub(super) last_fast_cycle_us: i64,
+    /// For Redis 8.8's queue of hashes.
+    pub(super) fields: Backlog,
+    /// For Valkey's sampling of them.
+    pub(super) next_field_db: usize,
+    pub(super) fields_go_first: bool,
 }
 
 impl Expiry {

@@ -9,6 +9,12 @@ use crate::engine::observe::latency::Event;
 /// A stale estimate below this prints as 0.00 and counts as zero, so that an idle server comes to rest.
 const NEGLIGIBLE_STALE_SHARE: f64 = 1e-9;
 
+/// Adds a cycle to a running estimate of the dead share, in which it counts for a twentieth.
+pub(super) fn blend(estimate: f64, total: Tally) -> f64 {
+    let blended = 0.05 * (f64::from(total.dead) / f64::from(total.seen.max(1))) + 0.95 * estimate;
+    if blended < NEGLIGIBLE_STALE_SHARE { 0.0 } else { blended }
+}
+
 impl Server {
     pub(super) fn begin_cycle(&mut self, pace: Pace, rules: Rules) -> Cycle {
         self.cause = Cause::ExpireCycle;
@@ -30,11 +36,9 @@ impl Server {
         self.trace_cycle_end();
     }
 
-    /// Each cycle's dead share counts for a twentieth.
     pub(in crate::engine) fn update_cycle_stats(&mut self, total: Tally) {
-        let dead_share = f64::from(total.dead) / f64::from(total.seen.max(1));
-        let estimate = 0.05 * dead_share + 0.95 * self.stats.expired_stale_share;
-        self.stats.expired_stale_share = if estimate < NEGLIGIBLE_STALE_SHARE { 0.0 } else { estimate };
+        self.stats.expired_stale_share = blend(self.stats.expired_stale_share, total);
+        self.stats.actively_expired_keys += u64::from(total.dead);
         self.stats.expire_cycle_ns += self.meter.spent_ns();
         self.lifetime.expiry_ns += self.meter.spent_ns();
     }

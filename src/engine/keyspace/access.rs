@@ -4,8 +4,9 @@ use crate::engine::evict::lfu;
 use crate::engine::evict::lru;
 use crate::engine::keyspace::db::Entry;
 use crate::engine::keyspace::storage::{Id, Paged};
-use crate::engine::keyspace::value::{Tools, Value};
+use crate::engine::keyspace::value::{StringValue, Tools, Value};
 use crate::engine::observe::journal::What;
+use crate::engine::version::Object;
 use crate::engine::{Bytes, Server};
 
 /// What a lookup counts as. On a master, every kind deletes a dead key.
@@ -74,8 +75,11 @@ impl Server {
     fn touch(&mut self, db: usize, id: Id) {
         let now_ms = self.now_ms();
         let entry = &mut self.dbs[db].entries[id];
-        entry.truth.last_used_us = self.now_us;
         entry.truth.touches = entry.truth.touches.saturating_add(1);
+        if self.config.maxmemory_policy.is_lrm() {
+            return;
+        }
+        entry.truth.last_used_us = self.now_us;
         // A stamp is a write, which would cost a whole page.
         if self.disk.child.is_some() {
             return;
@@ -83,7 +87,7 @@ impl Server {
         let bits = if self.config.maxmemory_policy.is_lfu() {
             let field = lfu::Field::from_bits(*bits_of(entry, &mut self.shared_bits));
             let roll =
-                field.touch(now_ms, self.config.lfu_decay_time, self.config.lfu_log_factor, self.random.lfu.unit());
+                field.touch(now_ms, self.config.decay(), self.config.lfu_log_factor, self.random.lfu.unit());
             self.trace.rolled(db, entry, roll);
             roll.result.bits()
         } else {
@@ -92,9 +96,36 @@ impl Server {
         *bits_of(entry, &mut self.shared_bits) = bits;
     }
 
+    /// Under an LRM policy only a change stamps a key: `updateLRM` in Redis 8.8's `db.c`.
+    #[cold]
+    pub(in crate::engine) fn stamp_change(&mut self, db: usize, key: &Bytes, what: What) {
+        let is_change = matches!(what, What::Written(..) | What::TtlSet { .. } | What::TtlRemoved);
+        let Some(id) = self.peek(db, key).filter(|_| is_change) else { return };
+        let (stamp, entry) = (lru::clock(self.now_ms()), &mut self.dbs[db].entries[id]);
+        entry.truth.last_used_us = self.now_us;
+        if self.disk.child.is_none() {
+            entry.bits = stamp;
+        }
+    }
+
+    /// Valkey stores a counter's decay whenever it looks at it. That begins a new period, so looking often stops decay.
+    pub(in crate::engine) fn look_at_counter(&mut self, db: usize, id: Id) {
+        if self.version().looking_stores_decay() && self.config.maxmemory_policy.is_lfu() {
+            let (now_ms, entry) = (self.now_ms(), &mut self.dbs[db].entries[id]);
+            let counter = lfu::Field::from_bits(entry.bits).decayed(now_ms, self.config.decay());
+            entry.bits = lfu::Field { counter, ..lfu::Field::new(now_ms) }.bits();
+        }
+    }
+
+    /// A string in its most compact form, as SET chooses it.
+    #[inline(always)]
+    pub(in crate::engine) fn encode(&self, bytes: &Bytes) -> Value {
+        Value::String(StringValue::encode(bytes, self.shares_integers(), self.version()))
+    }
+
     /// Sharing would make keys share their age too, so Redis gives it up when eviction depends on age.
     pub(in crate::engine) fn shares_integers(&self) -> bool {
-        self.config.maxmemory == 0 || !self.config.maxmemory_policy.ranks_by_use()
+        self.version().shares_integers() && (self.config.maxmemory == 0 || !self.config.maxmemory_policy.ranks_by_use())
     }
 
     /// Adds a key that does not exist. Creating a key is not a touch.
@@ -115,6 +146,9 @@ impl Server {
     pub(in crate::engine) fn replace_value(&mut self, db: usize, id: Id, value: Value) {
         self.dbs[db].main.step_before_search(&mut self.meter);
         let is_shared = value.shared_integer().is_some();
+        if self.version().joins_key_and_value() {
+            self.renew_object(db, id, &value);
+        }
         let old = self.dbs[db].edit(id, |slot| std::mem::replace(slot, value));
         if is_shared || old.shared_integer().is_some() {
             let entry = &mut self.dbs[db].entries[id];
@@ -122,6 +156,24 @@ impl Server {
             *bits_of(entry, &mut self.shared_bits) = bits;
         }
         self.free(&old, self.config.lazyfree_lazy_server_del);
+    }
+
+    /// A new value brings a new object, which has room for a deadline only if the key has one. Valkey keeps the old
+    /// object if neither has a text inside it.
+    fn renew_object(&mut self, db: usize, id: Id, new: &Value) {
+        let is_embedded = |value: &Value| matches!(value, Value::String(StringValue::Embedded(_)));
+        let is_kept = self.version().object() == Object::WithNamePacked
+            && !(is_embedded(new) || is_embedded(self.dbs[db].entry(id).value()));
+        if !is_kept {
+            self.dbs[db].set_deadline_room(id, false);
+        }
+    }
+
+    /// After a write that dropped the deadline. Redis 8.8 knew that when it made the new object, and Valkey did not.
+    pub(in crate::engine) fn give_back_deadline_room(&mut self, db: usize, id: Id) {
+        if self.version().object() == Object::WithName {
+            self.dbs[db].set_deadline_room(id, false);
+        }
     }
 
     /// Changes a value in place.

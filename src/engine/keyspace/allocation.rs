@@ -24,3 +24,8 @@ pub fn string_header_bytes(len: u64) -> u64 {
 pub fn string_bytes(len: usize) -> u64 {
     size_class(string_header_bytes(len as u64) + len as u64 + 1)
 }
+
+/// The smallest header has no field for the size of its allocation, so some servers report only the bytes in use.
+pub fn reported_string_bytes(len: usize) -> u64 {
+    if string_header_bytes(len as u64) == 1 { len as u64 + 2 } else { string_bytes(len) }
+}

@@ -3,13 +3,18 @@
 use crate::engine::Bytes;
 use crate::engine::basics::aside::Aside;
 use crate::engine::basics::cost::Meter;
-use crate::engine::keyspace::allocation::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, string_bytes};
+use crate::engine::keyspace::allocation::{OBJECT_HEADER_BYTES, string_bytes};
 use crate::engine::keyspace::deadlines::Deadlines;
 use crate::engine::keyspace::dict::Dict;
+use crate::engine::keyspace::object::Shape;
 use crate::engine::keyspace::storage::{Id, Slab};
-use crate::engine::keyspace::value::Value;
+use crate::engine::keyspace::timed_hashes::TimedHashes;
+use crate::engine::keyspace::value::{StringValue, Value};
+use crate::engine::version::Version;
 
 const NO_DEADLINE: i64 = i64::MIN;
+/// No deadline either, but the key's object has room for one.
+const DEADLINE_REMOVED: i64 = NO_DEADLINE + 1;
 /// Our own entry, links and buckets for one key.
 const REAL_BYTES_PER_KEY: u64 = 100;
 
@@ -54,13 +59,26 @@ impl Entry {
     }
 
     pub fn deadline_ms(&self) -> Option<i64> {
-        (self.deadline_ms != NO_DEADLINE).then_some(self.deadline_ms)
+        (self.deadline_ms > DEADLINE_REMOVED).then_some(self.deadline_ms)
+    }
+
+    pub fn shape(&self) -> Shape<'_> {
+        Shape { name_len: self.name.len(), has_deadline_room: self.deadline_ms != NO_DEADLINE, value: &self.value }
     }
 
     #[inline(always)]
-    fn sizes(&self) -> Sizes {
-        let (name_bytes, value) = (string_bytes(self.name.len()), Sizes::of(&self.value));
-        Sizes { redis: name_bytes + value.redis, real: name_bytes + value.real }
+    fn sizes(&self, version: Version) -> Sizes {
+        let real = string_bytes(self.name.len()) + self.value.real_bytes();
+        Sizes { redis: self.shape().allocated_bytes(version), real }
+    }
+
+    /// A text that does not fit beside the name and the deadline gets an allocation of its own.
+    fn repack(&mut self, version: Version) {
+        if let Value::String(StringValue::Embedded(text)) = &self.value
+            && !self.shape().embeds(text.len(), version)
+        {
+            self.value = Value::String(StringValue::raw(text.clone()));
+        }
     }
 
     /// A key is still alive in the very millisecond of its deadline.
@@ -93,10 +111,12 @@ impl Sizes {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Db {
+    version: Version,
     pub(in crate::engine) entries: Slab<Entry>,
     pub(in crate::engine) main: Dict,
     pub(in crate::engine) expires: Dict,
     deadlines: Deadlines,
+    pub(in crate::engine) timed_hashes: TimedHashes,
     /// Of all names and values.
     sizes: Sizes,
     /// Where the active cycle resumes.
@@ -107,6 +127,28 @@ pub struct Db {
 }
 
 impl Db {
+    pub fn new(version: Version) -> Self {
+        let [main, expires] = [version.buckets(); 2].map(Dict::new);
+        Self { version, main, expires, timed_hashes: TimedHashes::new(version), ..Self::default() }
+    }
+
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// The third is empty unless the server is Valkey.
+    pub fn tables(&self) -> [&Dict; 3] {
+        [&self.main, &self.expires, &self.timed_hashes.table]
+    }
+
+    pub fn timed_hashes(&self) -> &TimedHashes {
+        &self.timed_hashes
+    }
+
+    pub fn earliest_field_deadline_ms(&self) -> Option<i64> {
+        self.entries[self.timed_hashes.first()?].value.earliest_deadline_ms()
+    }
+
     pub fn main(&self) -> &Dict {
         &self.main
     }
@@ -147,11 +189,11 @@ impl Db {
 
     /// Everything but the bucket arrays.
     pub fn key_bytes(&self) -> u64 {
-        self.sizes.redis + u64::from(self.main.len() + self.expires.len()) * DICT_ENTRY_BYTES
+        self.sizes.redis + self.main.entry_bytes() + self.expires.entry_bytes() + self.timed_hashes.table.entry_bytes()
     }
 
     pub fn bucket_bytes(&self) -> u64 {
-        self.main.bucket_bytes() + self.expires.bucket_bytes()
+        self.main.bucket_bytes() + self.expires.bucket_bytes() + self.timed_hashes.table.bucket_bytes()
     }
 
     /// What INFO counts as overhead rather than data: buckets, entries and object headers.
@@ -170,18 +212,24 @@ impl Db {
 
     pub(in crate::engine) fn insert(&mut self, entry: Entry, hash: u32, spare_bytes: u64, meter: &mut Meter) -> Id {
         self.main.step_before_insert(spare_bytes, meter);
-        self.sizes.add(entry.sizes());
         let id = self.entries.insert(entry);
         self.main.link(id, hash);
+        match self.version.joins_key_and_value() {
+            false => self.sizes.add(self.entries[id].sizes(self.version)),
+            true => self.weigh_in(id, None),
+        }
         id
     }
 
     pub(in crate::engine) fn remove(&mut self, id: Id, meter: &mut Meter) -> Entry {
         self.main.step_before_search(meter);
         self.unlink_deadline(id, meter);
-        self.main.unlink(id);
+        if !self.timed_hashes.is_empty() {
+            self.refile(id, [self.entries[id].value.earliest_deadline_ms(), None]);
+        }
+        self.main.delete(id, meter);
         let entry = &self.entries[id];
-        self.sizes.subtract(entry.sizes());
+        self.sizes.subtract(entry.sizes(self.version));
         if entry.name.is_on_heap() || entry.value.is_on_heap() {
             return self.entries.remove(id);
         }
@@ -193,11 +241,45 @@ impl Db {
     /// Changes a value, keeping the memory totals right.
     #[inline(always)]
     pub(in crate::engine) fn edit<R>(&mut self, id: Id, change: impl FnOnce(&mut Value) -> R) -> R {
+        let joined = self.version.joins_key_and_value().then(|| self.weigh_out(id));
         let value = &mut self.entries[id].value;
-        self.sizes.subtract(Sizes::of(value));
+        if joined.is_none() {
+            self.sizes.subtract(Sizes::of(value));
+        }
         let result = change(value);
-        self.sizes.add(Sizes::of(value));
+        match joined {
+            None => self.sizes.add(Sizes::of(value)),
+            Some(earliest_ms) => self.weigh_in(id, earliest_ms),
+        }
         result
+    }
+
+    /// Where a key is one object, a change to any part of it goes between this and `weigh_in`, which takes the result.
+    fn weigh_out(&mut self, id: Id) -> Option<i64> {
+        self.sizes.subtract(self.entries[id].sizes(self.version));
+        self.entries[id].value.earliest_deadline_ms()
+    }
+
+    fn weigh_in(&mut self, id: Id, earliest_field_ms: Option<i64>) {
+        self.entries[id].repack(self.version);
+        self.sizes.add(self.entries[id].sizes(self.version));
+        self.refile(id, [earliest_field_ms, self.entries[id].value.earliest_deadline_ms()]);
+    }
+
+    fn refile(&mut self, id: Id, earliest_field_ms: [Option<i64>; 2]) {
+        if earliest_field_ms[0] != earliest_field_ms[1] {
+            let earliest_of = |other| self.entries[other].value.earliest_deadline_ms();
+            self.timed_hashes.refile((id, self.main.hash_of(id)), earliest_field_ms, &earliest_of);
+        }
+    }
+
+    /// For a key without a deadline whose object is made anew, with room for one or without.
+    pub(in crate::engine) fn set_deadline_room(&mut self, id: Id, has_room: bool) {
+        if self.version.joins_key_and_value() && self.entries[id].deadline_ms().is_none() {
+            let earliest_ms = self.weigh_out(id);
+            self.entries[id].deadline_ms = if has_room { DEADLINE_REMOVED } else { NO_DEADLINE };
+            self.weigh_in(id, earliest_ms);
+        }
     }
 
     pub(in crate::engine) fn set_deadline(
@@ -210,7 +292,8 @@ impl Db {
     ) {
         self.main.step_before_search(meter);
         self.expires.step_before_insert(spare_bytes, meter);
-        let entry = &mut self.entries[id];
+        self.set_deadline_room(id, true);
+        let (entry, deadline_ms) = (&mut self.entries[id], deadline_ms.max(DEADLINE_REMOVED + 1));
         match entry.deadline_ms() {
             Some(old) => self.deadlines.remove(old),
             None => self.expires.link(id, self.main.hash_of(id)),
@@ -225,7 +308,7 @@ impl Db {
     #[inline(always)]
     pub(in crate::engine) fn clear_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
         let deadline_ms = self.unlink_deadline(id, meter)?;
-        self.entries[id].deadline_ms = NO_DEADLINE;
+        self.entries[id].deadline_ms = DEADLINE_REMOVED;
         Some(deadline_ms)
     }
 
@@ -233,7 +316,7 @@ impl Db {
     fn unlink_deadline(&mut self, id: Id, meter: &mut Meter) -> Option<i64> {
         self.expires.step_before_search(meter);
         let deadline_ms = self.entries[id].deadline_ms()?;
-        self.expires.unlink(id);
+        self.expires.delete(id, meter);
         self.deadlines.remove(deadline_ms);
         self.mark.0 = None;
         Some(deadline_ms)

@@ -1,6 +1,6 @@
 //! Where keys live.
 //!
-//! From the bottom up: `storage`, `allocation`, `dict`, `value`, `deadlines` and `db`. Each may use those before it,
+//! From the bottom up: `storage`, `allocation`, `dict`, `value`, `object`, `deadlines`, `timed_hashes` and `db`. Each may use those before it,
 //! `basics` and `config`, and none knows of `Server`. On top, `access`, `lazyfree` and `memory` are the server's own
 //! ways to look keys up, free them and weigh them.
 
@@ -11,7 +11,9 @@ pub(super) mod deadlines;
 pub mod dict;
 pub(super) mod lazyfree;
 pub mod memory;
+pub mod object;
 pub mod storage;
+pub mod timed_hashes;
 pub mod value;
 
 pub(super) use access::Lookup;

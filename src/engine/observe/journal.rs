@@ -6,6 +6,9 @@ use crate::engine::keyspace::memory::Crowding;
 use crate::engine::{Bytes, Server};
 use std::num::NonZeroI64;
 
+/// A keyspace event's class letter and name.
+pub type Event = (u8, &'static str);
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Change {
     pub at_us: i64,
@@ -77,8 +80,13 @@ impl What {
             || matches!(self, Self::Lost | Self::Skipped { .. })
     }
 
-    /// The class letter and the name of the keyspace event that announces it.
-    pub fn event(self) -> Option<(u8, &'static str)> {
+    /// Whether it is the end of some of a hash's fields, because their deadline had passed.
+    pub fn is_field_expiry(self) -> bool {
+        matches!(self, Self::Written(_, "hexpired"))
+    }
+
+    /// The keyspace event that announces it.
+    pub fn event(self) -> Option<Event> {
         Some(match self {
             Self::Created => (b'n', "new"),
             Self::Written(class, name) => (class, name),
@@ -111,6 +119,30 @@ pub enum Cause {
 impl Server {
     #[inline(always)]
     pub(in crate::engine) fn record(&mut self, db: usize, key: &Bytes, what: What) {
+        self.record_silently(db, key, what);
+        if self.has_listeners() {
+            self.notify(db, key, what, what.event());
+        }
+    }
+
+    /// For a change that this version announces with another event than the usual one, or with none.
+    pub(in crate::engine) fn record_as(&mut self, db: usize, key: &Bytes, what: What, event: Option<Event>) {
+        self.record_silently(db, key, what);
+        if self.has_listeners() {
+            self.notify(db, key, what, event);
+        }
+    }
+
+    /// For a change to these fields of a hash.
+    pub(in crate::engine) fn record_fields(&mut self, db: usize, key: &Bytes, what: What, fields: &[Bytes]) {
+        self.record_as(db, key, what, what.event());
+        if self.has_listeners() {
+            self.notify_of_fields(db, key, what, fields);
+        }
+    }
+
+    #[inline(always)]
+    fn record_silently(&mut self, db: usize, key: &Bytes, what: What) {
         let (at_us, cause, client) = (self.now_us, self.cause, self.sender);
         self.journal.push(Change { at_us, db, key: key.clone(), what, cause, client, serial: 0 });
         if self.disk.child.is_some() {
@@ -119,8 +151,8 @@ impl Server {
         if !self.clients.watches.is_empty() {
             self.tell_watchers(db, key, what);
         }
-        if !(self.clients.channels.is_empty() && self.clients.patterns.is_empty() && self.subscribers.is_empty()) {
-            self.notify(db, key, what);
+        if self.config.maxmemory_policy.is_lrm() {
+            self.stamp_change(db, key, what);
         }
     }
 

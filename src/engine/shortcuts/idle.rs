@@ -27,7 +27,7 @@ impl Server {
         !self.eviction.timer_running
             && self.subscribers_are_idle()
             && !self.has_client_at_risk()
-            && (self.disk.child.is_some() || self.dbs.iter().all(|db| settled(&db.main) && settled(&db.expires)))
+            && (self.disk.child.is_some() || self.dbs.iter().all(|db| db.tables().into_iter().all(settled)))
     }
 
     /// Whether a cycle would change nothing at all.
@@ -35,7 +35,7 @@ impl Server {
         if self.role.is_replica() {
             return self.expiry.switched_off || self.role.local_ttls.is_empty();
         }
-        let at_rest = !self.expiry.ran_out_of_time && self.stats.expired_stale_share == 0.0;
+        let at_rest = !self.expiry.ran_out_of_time && self.stats.expired_stale_share == 0.0 && self.fields_are_at_rest();
         self.expiry.switched_off || (at_rest && self.dbs.iter().all(|db| db.expires.is_empty() && db.avg_ttl_ms == 0))
     }
 }

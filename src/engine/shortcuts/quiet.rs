@@ -6,7 +6,7 @@
 use crate::engine::Server;
 use crate::engine::basics::cost::{CHECK_LIVE_KEY_NS, Meter};
 use crate::engine::cron::period_us;
-use crate::engine::expire::{Algorithm, Pace, SCAN_STEPS_PER_WANTED_KEY, Tally};
+use crate::engine::expire::{Algorithm, Pace, Tally};
 use crate::engine::keyspace::db::Db;
 use crate::engine::observe::journal::Cause;
 use std::iter::zip;
@@ -59,9 +59,10 @@ impl Laps {
     fn walk_one_round(&mut self, db: &Db, now_ms: i64, meter: &mut Meter) {
         let (wanted, from) = (self.shape.0, db.expire_cursor);
         let mut round = KnownRound { from, to: from, seen: 0, sum_of_deadlines: 0 };
-        let (mut steps_left, mut has_wrapped) = (wanted * SCAN_STEPS_PER_WANTED_KEY, false);
-        while round.seen < wanted && steps_left > 0 {
-            let (cursor, steps) = db.expires.scan_to_entries(round.to, steps_left, |id| {
+        let (mut steps_left, mut has_wrapped) = (wanted * db.version().scan_steps_per_wanted_key(), false);
+        let stops_at_end = db.version().stops_at_end_of_table();
+        while round.seen < wanted && steps_left > 0 && !(stops_at_end && has_wrapped) {
+            let (cursor, steps) = db.expires.scan_to_entries(round.to, if stops_at_end { 1 } else { steps_left }, |id| {
                 round.seen += 1;
                 round.sum_of_deadlines += i128::from(db.entry(id).deadline_ms().unwrap_or(i64::MAX));
             });
@@ -87,7 +88,7 @@ impl Server {
         if self.is_idle() {
             return Some(self.chore_due_us()).filter(|&due_us| due_us < i64::MAX).map_or(i64::MAX, |due_us| due_us - 1);
         }
-        if self.role.is_replica() {
+        if self.role.is_replica() || !self.fields_are_at_rest() {
             return 0;
         }
         let rules = self.expiry_rules(Pace::Slow);

@@ -138,6 +138,21 @@ pub fn parse_bound(text: &[u8]) -> Option<f64> {
 }
 
 impl LongDouble {
+    pub const LARGEST: Self = Self { negative: false, mantissa: u64::MAX, exponent: EXTENDED.overflow - EXTENDED.bits };
+
+    pub fn negated(self) -> Self {
+        Self { negative: !self.negative, ..self }
+    }
+
+    pub fn is_below(self, other: Self) -> bool {
+        let place = |number: Self| {
+            let size = (i64::from(number.exponent) - i64::from(EXTENDED.least), number.mantissa);
+            let size = if number.mantissa == 0 { 0 } else { i128::from(size.0) << 64 | i128::from(size.1) };
+            if number.negative { -size } else { size }
+        };
+        place(self) < place(other)
+    }
+
     pub fn parse(text: &[u8], meter: &mut Meter) -> Option<Self> {
         if text.len() >= LONG_TEXT_BYTES {
             return None;

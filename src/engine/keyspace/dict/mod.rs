@@ -5,22 +5,23 @@
 //!
 //! A `Dict` holds ids, not keys. That lets the main and the expires dict point at the same entry, as in Redis.
 //!
-//! It may touch `storage`, `allocation` and `basics`.
+//! Valkey's table differs only inside a bucket, so its entries are kept in the same chains: see `slots.rs`.
+//!
+//! It may touch `storage`, `allocation`, `version` and `basics`.
 
 mod sample;
 mod scan;
+mod sizing;
+pub mod slots;
 
 use crate::engine::basics::cost::{Meter, REHASH_ENTRY_NS};
-use crate::engine::keyspace::allocation::BUCKET_BYTES;
 use crate::engine::keyspace::storage::{Id, Paged};
+use crate::engine::version::Buckets;
+use sizing::SMALLEST_ARRAY;
 
 /// In place of an id, where a chain ends.
 pub(in crate::engine) const END: Id = Id::MAX;
-const SMALLEST_ARRAY: u32 = 4;
 const EMPTY_BUCKETS_PER_STEP: u32 = 10;
-const SHRINK_BELOW_PERCENT: u64 = 10;
-/// Entries per bucket beyond which a dict grows even if that takes memory past `maxmemory`.
-const FORCE_GROWTH_LOAD: f64 = 1.618;
 /// While a child lives, every entry moved is a page copied. So a dict waits until it is this far from the right size.
 const FORCE_RESIZE_RATIO: u32 = 5;
 
@@ -46,6 +47,9 @@ struct Place {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dict {
+    kind: Buckets,
+    /// What the entries allocate beyond the arrays.
+    entry_bytes: u64,
     heads: [Paged<Id>; 2],
     entries: [u32; 2],
     links: Paged<Link>,
@@ -74,6 +78,14 @@ impl Iterator for Chain<'_> {
 }
 
 impl Dict {
+    pub fn new(kind: Buckets) -> Self {
+        Self { kind, ..Self::default() }
+    }
+
+    pub fn kind(&self) -> Buckets {
+        self.kind
+    }
+
     pub fn len(&self) -> u32 {
         self.entries[0] + self.entries[1]
     }
@@ -96,7 +108,11 @@ impl Dict {
     }
 
     pub fn bucket_bytes(&self) -> u64 {
-        u64::from(self.slots()) * BUCKET_BYTES
+        u64::from(self.slots()) * self.kind.bucket_bytes()
+    }
+
+    pub fn entry_bytes(&self) -> u64 {
+        self.entry_bytes
     }
 
     pub fn is_rehashing(&self) -> bool {
@@ -180,7 +196,7 @@ impl Dict {
         if self.is_rehashing() && !self.is_empty() {
             self.rehash(1, meter);
             // The new array cannot grow until the rehash is over, so after a deep shrink its chains can be very long.
-            meter.count((self.entries[1] / self.array_len(1).max(1)).into());
+            meter.count((self.entries[1] / (self.array_len(1).max(1) * self.kind.capacity())).into());
         }
     }
 
@@ -191,14 +207,15 @@ impl Dict {
             self.rehash(1, meter);
         }
         let (entries, buckets) = (self.len(), self.array_len(0));
-        if self.is_rehashing() || entries < buckets {
+        let room = buckets * self.kind.capacity();
+        if self.is_rehashing() || entries < room {
             return;
         }
-        if meter.has_child && buckets > 0 && entries / buckets <= FORCE_RESIZE_RATIO {
+        if meter.has_child && buckets > 0 && entries / room <= FORCE_RESIZE_RATIO {
             return;
         }
-        let fits = u64::from((entries + 1).next_power_of_two()) * BUCKET_BYTES <= spare_bytes;
-        if buckets == 0 || fits || f64::from(entries) / f64::from(buckets) > FORCE_GROWTH_LOAD {
+        let fits = u64::from(self.kind.buckets_for(entries + 1)) * self.kind.bucket_bytes() <= spare_bytes;
+        if buckets == 0 || fits || self.kind.must_grow(entries, buckets) {
             self.resize(entries + 1);
         }
     }
@@ -207,9 +224,23 @@ impl Dict {
     pub fn link(&mut self, id: Id, hash: u32) {
         self.links.grow_to(id as usize + 1);
         let bucket = self.bucket(usize::from(self.is_rehashing()), hash);
+        self.entry_bytes += self.kind.bytes_to_add(|| self.chain_len(bucket));
         let next = std::mem::replace(&mut self.heads[bucket.array][bucket.index as usize], id);
         self.links[id as usize] = Link { next, hash };
         self.entries[bucket.array] += 1;
+    }
+
+    pub fn chain_len(&self, bucket: Bucket) -> u32 {
+        self.chain(bucket).count() as u32
+    }
+
+    /// Removes an entry that is in the dict, which the newer servers then shrink if it is too empty.
+    #[inline(always)]
+    pub fn delete(&mut self, id: Id, meter: &Meter) {
+        self.unlink(id);
+        if self.kind.shrinks_on_delete() && !self.rehash_paused && !meter.has_child && self.should_shrink() {
+            self.resize(self.len());
+        }
     }
 
     /// Removes an entry that is in the dict.
@@ -221,6 +252,7 @@ impl Dict {
             _ => self.links[previous as usize].next = next,
         }
         self.entries[bucket.array] -= 1;
+        self.entry_bytes -= self.kind.bytes_to_add(|| self.chain_len(bucket));
     }
 
     /// Whether less than `percent` of the slots would be filled, in a dict that has grown at all.
@@ -234,8 +266,7 @@ impl Dict {
     }
 
     pub fn would_shrink_at(&self, entries: u64) -> bool {
-        let buckets = self.newest_array_len();
-        buckets > SMALLEST_ARRAY && entries * 100 < SHRINK_BELOW_PERCENT * u64::from(buckets)
+        self.kind.is_too_empty(entries, self.newest_array_len())
     }
 
     pub fn should_shrink(&self) -> bool {
@@ -244,7 +275,7 @@ impl Dict {
 
     /// Starts moving to the smallest array that holds `entries`, unless a rehash is under way or that is too few.
     pub fn resize(&mut self, entries: u32) {
-        let buckets = entries.max(SMALLEST_ARRAY).next_power_of_two();
+        let buckets = self.kind.buckets_for(entries);
         if self.is_rehashing() || entries < self.len() || buckets == self.array_len(0) {
             return;
         }
@@ -286,9 +317,12 @@ impl Dict {
 
     fn move_next_bucket(&mut self, meter: &mut Meter) {
         let mut id = std::mem::replace(&mut self.heads[0][self.rehash_index as usize], END);
+        let mut moved = 0;
         while id != END {
             let Link { next, hash } = self.links[id as usize];
             self.entries[0] -= 1;
+            self.entry_bytes -= self.kind.bytes_to_add(|| moved);
+            moved += 1;
             self.link(id, hash);
             meter.charge(REHASH_ENTRY_NS);
             id = next;

@@ -4,10 +4,22 @@ use super::{Bucket, Dict};
 use crate::engine::basics::cost::Meter;
 use crate::engine::basics::random::Random;
 use crate::engine::keyspace::storage::Id;
+use crate::engine::version::Buckets;
 
 const INDEXES_PER_WANTED_ENTRY: u64 = 10;
 const EMPTY_RUN_BEFORE_JUMP: u32 = 5;
 const FAIR_PICK_CANDIDATES: u32 = 15;
+
+/// Once the sample is full, the rest of a bucket competes for a place in it (reservoir sampling).
+#[inline(always)]
+pub(super) fn offer(id: Id, seen: &mut u32, wanted: u32, found: &mut Vec<Id>, random: &mut Random) {
+    *seen += 1;
+    if *seen <= wanted {
+        found.push(id);
+    } else if let Some(kept) = found.get_mut(random.below(*seen) as usize) {
+        *kept = id;
+    }
+}
 
 impl Dict {
     /// A random non-empty bucket, then a random entry of its chain. Entries in long chains come up less often.
@@ -24,7 +36,7 @@ impl Dict {
                 Some(index) => Bucket { array: 1, index },
                 None => Bucket { array: 0, index: slot },
             };
-            let chain_len = self.chain(bucket).count() as u32;
+            let chain_len = self.chain_len(bucket);
             if chain_len > 0 {
                 return self.chain(bucket).nth(random.below(chain_len) as usize);
             }
@@ -37,6 +49,9 @@ impl Dict {
         let wanted = wanted.min(self.len());
         if wanted == 0 {
             return;
+        }
+        if self.kind == Buckets::Slots {
+            return self.sample_buckets(wanted, found, random, meter);
         }
         if self.is_rehashing() {
             (0..wanted).for_each(|_| self.rehash(1, meter));
@@ -55,15 +70,7 @@ impl Dict {
                     continue;
                 }
                 let seen_before = seen;
-                for id in self.chain(Bucket { array, index }) {
-                    seen += 1;
-                    // Once full, the rest of this chain competes for a place (reservoir sampling).
-                    if seen <= wanted {
-                        found.push(id);
-                    } else if let Some(kept) = found.get_mut(random.below(seen) as usize) {
-                        *kept = id;
-                    }
-                }
+                self.chain(Bucket { array, index }).for_each(|id| offer(id, &mut seen, wanted, found, random));
                 if seen >= wanted {
                     return;
                 }

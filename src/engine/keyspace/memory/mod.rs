@@ -12,15 +12,15 @@ pub use outside::{Crowding, Outside};
 use crate::engine::Server;
 use crate::engine::basics::limits::Limit;
 
-/// `used_memory` of a new server with one client.
-pub const EMPTY_SERVER_BYTES: u64 = 904_824;
-/// The part of that which exists before any client connects.
-pub const STARTUP_BYTES: u64 = 866_280;
-
 impl Server {
+    /// `used_memory` when it was new, with one client.
+    pub fn empty_bytes(&self) -> u64 {
+        self.version().empty_bytes()
+    }
+
     pub fn used_memory(&self) -> u64 {
         let keyspace_bytes = self.dbs.iter().map(|db| db.used_bytes()).sum::<u64>();
-        EMPTY_SERVER_BYTES + keyspace_bytes + self.lazyfree.pending_bytes() + self.outside_bytes()
+        self.empty_bytes() + keyspace_bytes + self.lazyfree.pending_bytes() + self.outside_bytes()
     }
 
     /// What is compared with `maxmemory`: all but the stream that waits for a replica which is far behind.

@@ -1,6 +1,5 @@
 //! Memory outside the keys. It counts against `maxmemory`, yet evicting keys never makes it smaller.
 
-use super::EMPTY_SERVER_BYTES;
 use super::blocks::BLOCK_BYTES;
 use crate::engine::Server;
 
@@ -43,7 +42,7 @@ impl Server {
     /// The largest part outside the keys, if it is big enough to explain evictions.
     pub(in crate::engine) fn crowding(&self) -> Option<Crowding> {
         let held = self.clients.held;
-        let share = (self.config.maxmemory.saturating_sub(EMPTY_SERVER_BYTES) / BLAMED_FROM_ONE_IN).max(1000);
+        let share = (self.config.maxmemory.saturating_sub(self.empty_bytes()) / BLAMED_FROM_ONE_IN).max(1000);
         // Arguments come all at once, so they cause a burst of evictions however big the server is.
         let parts = [
             (Outside::Replies, held.replies, share),

@@ -13,8 +13,10 @@ const VALUES_PER_PAGE_LOG2: u32 = 6;
 const RETURN_ONE_IN: u64 = 32;
 pub(in crate::engine) const PAGE_BYTES: u64 = 4096;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Pages {
+    /// What the server took when it was empty, which has pages of its own.
+    start_up: u64,
     /// Used memory when the pages last had no holes, and the least that it has been since.
     packed: u64,
     lowest: u64,
@@ -25,6 +27,10 @@ pub struct Pages {
 }
 
 impl Pages {
+    pub(in crate::engine) fn new(start_up: u64) -> Self {
+        Self { start_up, packed: 0, lowest: 0, pinned: 0, held: 0 }
+    }
+
     /// New data fills the holes before it takes new pages.
     pub(in crate::engine) fn note(&mut self, used: u64) {
         self.lowest = self.lowest.min(used);
@@ -34,8 +40,7 @@ impl Pages {
     }
 
     fn pinned_by_survivors(&self) -> u64 {
-        // The start-up allocations have pages of their own.
-        let data = self.packed.saturating_sub(crate::engine::keyspace::memory::EMPTY_SERVER_BYTES);
+        let data = self.packed.saturating_sub(self.start_up);
         let mut empty_share = (self.packed - self.lowest) as f64 / data.max(1) as f64;
         for _ in 0..VALUES_PER_PAGE_LOG2 {
             empty_share *= empty_share;

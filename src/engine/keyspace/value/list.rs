@@ -5,6 +5,7 @@ use super::sizes::extrapolate;
 use crate::engine::Bytes;
 use crate::engine::config::Config;
 use crate::engine::keyspace::allocation::{OBJECT_HEADER_BYTES, size_class};
+use crate::engine::version::Version;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
@@ -236,7 +237,12 @@ impl List {
         OBJECT_HEADER_BYTES + chain + self.packed_bytes
     }
 
-    pub(super) fn reported_bytes(&self, samples: u64) -> u64 {
+    pub(super) fn reported_bytes(&self, samples: u64, version: Version) -> u64 {
+        if version.reports_unrounded() {
+            // Such a server keeps a running total, in one more field.
+            let chain = self.fill.map_or(0, |_| QUICKLIST_BYTES + 8 + NODE_BYTES * self.nodes.len() as u64);
+            return OBJECT_HEADER_BYTES + chain + self.nodes.iter().map(|node| node.bytes).sum::<u64>();
+        }
         if self.fill.is_none() {
             return self.allocated_bytes();
         }

@@ -12,6 +12,8 @@ use crate::engine::basics::random::Seed;
 use crate::engine::config::Config;
 use crate::engine::keyspace::dict::Dict;
 use crate::engine::keyspace::storage::{Id, Slab};
+use crate::engine::version::Version;
+use std::num::NonZeroI64;
 use std::ops::{Index, Range};
 
 /// Adding or removing a member, in the meter's steps.
@@ -39,6 +41,8 @@ pub struct Member {
     pub value: Bytes,
     /// What members are ordered by: a sorted set's score, an intset's number, or else the order of arrival.
     pub score: f64,
+    /// A hash field's own.
+    pub(super) deadline: Option<NonZeroI64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +59,12 @@ pub struct Members {
     pub(super) content_bytes: u64,
     /// Bytes for each number of an intset. It never narrows.
     pub(super) width: u8,
+    pub(super) version: Version,
+    /// The fields that have a deadline, earliest first.
+    pub(super) timed: Order,
+    pub(super) timed_len: u32,
+    /// A listpack with a deadline beside each field, which is the encoding `listpackex`.
+    pub(super) has_deadline_column: bool,
 }
 
 impl Kind {
@@ -79,11 +89,16 @@ impl Kind {
 
 impl Member {
     pub fn new(name: &Bytes, score: f64) -> Self {
-        Self { name: name.clone(), value: Bytes::default(), score }
+        Self { name: name.clone(), value: Bytes::default(), score, deadline: None }
     }
 
     fn precedes(&self, other: &Self, encoding: Encoding) -> bool {
         match encoding {
+            // A packed hash puts timed fields first, by deadline, and each ahead of those that it ties with.
+            _ if self.deadline.is_some() || other.deadline.is_some() => {
+                let place = |field: &Self| (field.deadline.is_none(), field.deadline, -field.score);
+                place(self) < place(other)
+            }
             _ if self.score != other.score => self.score < other.score,
             Encoding::Intset => parse_integer(&self.name) < parse_integer(&other.name),
             _ => *self.name < *other.name,
@@ -100,9 +115,27 @@ impl Index<Id> for Members {
 }
 
 impl Members {
-    pub fn new(kind: Kind, encoding: Encoding, seed: Seed) -> Self {
-        let (slab, dict, order) = Default::default();
-        Self { kind, encoding, slab, dict, order, seed, arrivals: 0, content_bytes: 0, width: 2 }
+    pub fn new(kind: Kind, encoding: Encoding, seed: Seed, version: Version) -> Self {
+        Self {
+            kind,
+            encoding,
+            slab: Slab::default(),
+            dict: Dict::new(version.buckets()),
+            order: Order::default(),
+            seed,
+            arrivals: 0,
+            content_bytes: 0,
+            width: 2,
+            version,
+            timed: Order::default(),
+            timed_len: 0,
+            has_deadline_column: false,
+        }
+    }
+
+    /// The server that it was made on.
+    pub fn version(&self) -> Version {
+        self.version
     }
 
     pub fn kind(&self) -> Kind {
@@ -183,9 +216,11 @@ impl Members {
         }
     }
 
-    fn convert(&mut self, encoding: Encoding, capacity: usize, meter: &mut Meter) {
-        let (ids, old) = (self.ids(), std::mem::take(&mut self.dict));
+    pub(super) fn convert(&mut self, encoding: Encoding, capacity: usize, meter: &mut Meter) {
+        let (ids, old) = (self.ids(), std::mem::replace(&mut self.dict, Dict::new(self.version.buckets())));
         (self.encoding, self.order, self.content_bytes) = (encoding, Order::default(), 0);
+        (self.timed, self.timed_len) = (Order::default(), 0);
+        self.has_deadline_column &= encoding == Encoding::Listpack;
         self.dict.resize(capacity as u32);
         for id in ids {
             self.step_before_insert(meter);
@@ -222,7 +257,12 @@ impl Members {
             Some(_) if self.kind == Kind::Set => return false,
             Some(id) => {
                 self.count_out(id);
-                let score = if self.kind == Kind::Hash { self.slab[id].score } else { member.score };
+                let score = match self.kind {
+                    // A field whose deadline changes takes a new place.
+                    Kind::Hash if member.deadline != self.slab[id].deadline => self.next_arrival(),
+                    Kind::Hash => self.slab[id].score,
+                    _ => member.score,
+                };
                 self.slab[id] = Member { score, ..member };
                 self.count_in(id);
             }
@@ -258,10 +298,14 @@ impl Members {
             };
             (self.slab[id].score, self.width) = (number as f64, self.width.max(width));
         } else if self.kind != Kind::SortedSet {
-            self.arrivals += 1;
-            self.slab[id].score = self.arrivals as f64;
+            self.slab[id].score = self.next_arrival();
         }
         self.count_in(id);
+    }
+
+    fn next_arrival(&mut self) -> f64 {
+        self.arrivals += 1;
+        self.arrivals as f64
     }
 
     fn count_in(&mut self, id: Id) {
@@ -270,6 +314,10 @@ impl Members {
             self.slab[id].score += 0.0;
         }
         self.content_bytes += self.member_bytes(id);
+        if self.slab[id].deadline.is_some() {
+            self.timed.insert(id, |other| (self.slab[other].deadline, other) < (self.slab[id].deadline, id));
+            self.timed_len += 1;
+        }
         if self.is_ordered() {
             self.order.insert(id, |other| self.slab[other].precedes(&self.slab[id], self.encoding));
         }
@@ -277,6 +325,10 @@ impl Members {
 
     fn count_out(&mut self, id: Id) {
         self.content_bytes -= self.member_bytes(id);
+        if self.slab[id].deadline.is_some() {
+            self.timed.remove(|other| (self.slab[other].deadline, other) < (self.slab[id].deadline, id));
+            self.timed_len -= 1;
+        }
         if self.is_ordered() {
             self.order.remove(|other| self.slab[other].precedes(&self.slab[id], self.encoding));
         }
@@ -299,7 +351,7 @@ impl Members {
     /// A copy's table is sized for its members from the start.
     pub(super) fn duplicate(&self) -> Self {
         let mut copy = self.clone();
-        if self.encoding == Encoding::Table && self.dict.slots() != self.dict.len().next_power_of_two() {
+        if self.encoding == Encoding::Table && self.dict.slots() != self.dict.len().div_ceil(self.dict.kind().capacity()).next_power_of_two() {
             copy.convert(Encoding::Table, self.len(), &mut Meter::default());
         }
         copy

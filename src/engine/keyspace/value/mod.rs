@@ -2,6 +2,7 @@
 //!
 //! They may touch `dict`, `storage`, `allocation`, `config` and `basics`.
 
+mod fields;
 mod list;
 mod listpack;
 mod members;
@@ -12,12 +13,14 @@ mod string;
 
 pub use list::{End, List};
 pub use members::{Encoding, Kind, Member, Members};
+pub(super) use order::Order;
 pub use string::{EMBEDDED_MAX_BYTES, SHARED_INTEGERS, StringValue};
 
 use crate::engine::Bytes;
 use crate::engine::basics::cost::Meter;
 use crate::engine::basics::random::Random;
 use crate::engine::config::Config;
+use crate::engine::version::Version;
 use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,10 +72,10 @@ impl Value {
     }
 
     /// Its share of MEMORY USAGE, which extrapolates from `samples` elements.
-    pub fn reported_bytes(&self, samples: u64) -> u64 {
+    pub fn reported_bytes(&self, samples: u64, version: Version) -> u64 {
         match self {
-            Self::String(string) => string.reported_bytes(),
-            Self::List(list) => list.reported_bytes(samples),
+            Self::String(string) => string.reported_bytes(version),
+            Self::List(list) => list.reported_bytes(samples, version),
             Self::Members(members) => members.reported_bytes(samples),
         }
     }
@@ -139,6 +142,16 @@ impl Value {
             Self::List(list) => list.slice(0..max.min(list.len())),
             Self::Members(members) => members.first(max).into_iter().map(|id| members[id].name.clone()).collect(),
         }
+    }
+
+    /// A hash, a set or a sorted set.
+    pub fn as_members(&self) -> Option<&Members> {
+        if let Self::Members(members) = self { Some(members) } else { None }
+    }
+
+    /// Of a hash's fields.
+    pub fn earliest_deadline_ms(&self) -> Option<i64> {
+        self.as_members()?.earliest_deadline_ms()
     }
 
     pub fn as_string(&self) -> Option<&StringValue> {

@@ -44,6 +44,10 @@ impl Order {
         }
     }
 
+    pub fn first(&self) -> Option<Id> {
+        self.0.first().map(|run| run[0])
+    }
+
     pub fn slice(&self, ranks: Range<usize>) -> Vec<Id> {
         let (mut ids, mut skip) = (Vec::new(), ranks.start);
         for run in &self.0 {

@@ -1,12 +1,17 @@
 //! What a hash, a set or a sorted set weighs, and what it costs to free.
 
+use super::fields::DEADLINE_COLUMN_HEADER_BYTES;
 use super::{Encoding, Kind, Members, listpack};
 use crate::engine::basics::number::shortest;
 use crate::engine::keyspace::allocation::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, size_class, string_bytes};
 use crate::engine::keyspace::storage::Id;
+use crate::engine::version::Buckets;
 
 const INTSET_HEADER_BYTES: u64 = 8;
 const DICT_HEADER_BYTES: u64 = 56;
+const SLOTS_HEADER_BYTES: u64 = 80;
+/// Where Valkey keeps the list of a hash's timed fields.
+const DEADLINE_LIST_POINTER_BYTES: u64 = 8;
 /// The pair of pointers, the skiplist's own fields, and its head node with all 32 levels.
 const SKIPLIST_HEADER_BYTES: u64 = 16 + 32 + 640;
 const SKIPLIST_NODE_BYTES: u64 = 24;
@@ -27,6 +32,7 @@ impl Members {
     pub(super) fn encoding_name(&self) -> &'static str {
         match self.encoding {
             Encoding::Intset => "intset",
+            Encoding::Listpack if self.has_deadline_column => "listpackex",
             Encoding::Listpack => "listpack",
             Encoding::Table if self.kind == Kind::SortedSet => "skiplist",
             Encoding::Table => "hashtable",
@@ -40,14 +46,19 @@ impl Members {
             Encoding::Listpack => {
                 listpack::element_bytes(&member.name)
                     + match self.kind {
+                        Kind::Hash if self.has_deadline_column => {
+                            listpack::element_bytes(&member.value) + member.packed_deadline_bytes()
+                        }
                         Kind::Hash => listpack::element_bytes(&member.value),
                         Kind::Set => 0,
                         Kind::SortedSet => listpack::element_bytes(&shortest(member.score)),
                     }
             }
+            Encoding::Table if self.kind == Kind::Hash && self.version.has_field_deadlines() => {
+                member.field_bytes(self.version, false)
+            }
             Encoding::Table => {
-                DICT_ENTRY_BYTES
-                    + string_bytes(member.name.len())
+                string_bytes(member.name.len())
                     + match self.kind {
                         Kind::Hash => string_bytes(member.value.len()),
                         Kind::Set => 0,
@@ -61,44 +72,72 @@ impl Members {
         }
     }
 
-    fn bytes_with(&self, content_bytes: u64) -> u64 {
+    /// Everything but the members of a table and their entries.
+    fn frame_bytes(&self, round: fn(u64) -> u64) -> u64 {
         OBJECT_HEADER_BYTES
             + match self.encoding {
-                Encoding::Intset => size_class(INTSET_HEADER_BYTES + u64::from(self.width) * self.len() as u64),
-                Encoding::Listpack => size_class(listpack::EMPTY_BYTES + content_bytes),
+                Encoding::Intset => round(INTSET_HEADER_BYTES + u64::from(self.width) * self.len() as u64),
+                Encoding::Listpack => {
+                    DEADLINE_COLUMN_HEADER_BYTES * u64::from(self.has_deadline_column)
+                        + round(listpack::EMPTY_BYTES + self.content_bytes)
+                }
                 Encoding::Table => {
-                    let skiplist = if self.kind == Kind::SortedSet { SKIPLIST_HEADER_BYTES } else { 0 };
-                    DICT_HEADER_BYTES + self.dict.bucket_bytes() + skiplist + content_bytes
+                    let has_slots = self.dict.kind() == Buckets::Slots;
+                    let own = match self.kind {
+                        Kind::SortedSet => SKIPLIST_HEADER_BYTES,
+                        Kind::Hash if has_slots => DEADLINE_LIST_POINTER_BYTES + self.deadline_list_bytes(),
+                        _ => 0,
+                    };
+                    own + self.dict.bucket_bytes() + if has_slots { SLOTS_HEADER_BYTES } else { DICT_HEADER_BYTES }
                 }
             }
     }
 
     pub(super) fn allocated_bytes(&self) -> u64 {
-        if self.kind != Kind::Set || self.encoding != Encoding::Table {
-            return self.bytes_with(self.content_bytes);
-        }
-        // The expected share of members that are not last in their chain, 1 - (1 - e^-load) / load, as a series.
-        let len = self.len() as u64;
-        let load = (len as f64 / f64::from(self.dict.newest_array_len().max(1))).min(1.0);
-        let chained = len as f64 * load / 2.0 * (1.0 - load / 3.0 * (1.0 - load / 4.0));
-        self.bytes_with(self.content_bytes - len * DICT_ENTRY_BYTES + chained as u64 * SET_ENTRY_BYTES)
+        let members = match self.table() {
+            None => 0,
+            Some(dict) if self.kind == Kind::Set && dict.kind() == Buckets::Chains => {
+                // The expected share of members that are not last in their chain, 1 - (1 - e^-load) / load, as a series.
+                let len = self.len() as f64;
+                let load = (len / f64::from(dict.newest_array_len().max(1))).min(1.0);
+                let chained = len * load / 2.0 * (1.0 - load / 3.0 * (1.0 - load / 4.0));
+                self.content_bytes + chained as u64 * SET_ENTRY_BYTES
+            }
+            Some(dict) => self.content_bytes + dict.entry_bytes(),
+        };
+        self.frame_bytes(size_class) + members
     }
 
+    /// Redis charges each member of a table a whole entry, whatever it really has.
     pub(super) fn reported_bytes(&self, samples: u64) -> u64 {
-        if self.encoding != Encoding::Table || samples >= self.len() as u64 {
-            return self.bytes_with(self.content_bytes);
+        let frame = self.frame_bytes(if self.version.reports_unrounded() { |bytes| bytes } else { size_class });
+        let Some(dict) = self.table() else { return frame };
+        let (entry_bytes, children_bytes) =
+            if dict.kind() == Buckets::Slots { (0, dict.entry_bytes()) } else { (DICT_ENTRY_BYTES, 0) };
+        let reported = |id| match self.kind {
+            Kind::Hash if self.version.reports_unrounded() => self[id].field_bytes(self.version, true),
+            _ => self.member_bytes(id),
+        };
+        let sample = self.first(samples.min(self.len() as u64) as usize);
+        let sampled = sample.iter().map(|&id| entry_bytes + reported(id)).sum();
+        match sample.len() == self.len() {
+            true => frame + children_bytes + sampled,
+            false => extrapolate(frame + children_bytes, sampled, sample.len(), self.len()),
         }
-        let sampled = self.first(samples as usize).into_iter().map(|id| self.member_bytes(id)).sum();
-        extrapolate(self.bytes_with(0), sampled, samples as usize, self.len())
+    }
+
+    /// With a table's entries.
+    fn weight(&self) -> u64 {
+        self.content_bytes + self.table().map_or(0, |dict| u64::from(dict.len()) * DICT_ENTRY_BYTES)
     }
 
     pub fn real_bytes(&self) -> u64 {
-        REAL_HEADER_BYTES + self.capacity() * REAL_MEMBER_BYTES + self.content_bytes
+        REAL_HEADER_BYTES + self.capacity() * REAL_MEMBER_BYTES + self.weight()
     }
 
     /// The meter's steps for visiting every member once and hashing its name.
     pub fn walk_work(&self) -> u64 {
-        self.len() as u64 + u64::from(self.dict.slots()) / 8 + self.content_bytes / 64
+        self.len() as u64 + u64::from(self.dict.slots()) / 8 + self.weight() / 64
     }
 
     pub(super) fn free_effort(&self) -> u64 {

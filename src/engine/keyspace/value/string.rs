@@ -3,11 +3,14 @@
 use crate::engine::Bytes;
 use crate::engine::basics::number::parse_integer;
 use crate::engine::keyspace::allocation::{OBJECT_HEADER_BYTES, size_class, string_bytes, string_header_bytes};
+use crate::engine::version::{Object, Version};
 
 /// Redis makes one object for each integer below this, and points keys at those.
 pub const SHARED_INTEGERS: i64 = 10_000;
 /// The longest string that fits in one 64-byte allocation with its object header.
 pub const EMBEDDED_MAX_BYTES: usize = 44;
+/// The same for two cache lines, with the text stored over the header's pointer.
+const PACKED_MAX_BYTES: usize = 116;
 const GROWABLE_HEADER_MIN_BYTES: u64 = 3;
 const DOUBLING_MAX_BYTES: u64 = 1 << 20;
 
@@ -26,8 +29,9 @@ fn embedded_bytes(len: usize) -> u64 {
 impl StringValue {
     /// The most compact form, as SET chooses it.
     #[inline(always)]
-    pub fn encode(bytes: &Bytes, share_integers: bool) -> Self {
-        parse_integer(bytes).map_or_else(|| Self::text(bytes.clone()), |number| Self::integer(number, share_integers))
+    pub fn encode(bytes: &Bytes, share_integers: bool, version: Version) -> Self {
+        let integer = |number| Self::integer(number, share_integers);
+        parse_integer(bytes).map_or_else(|| Self::text(bytes.clone(), version), integer)
     }
 
     pub fn integer(number: i64, share: bool) -> Self {
@@ -38,9 +42,10 @@ impl StringValue {
         }
     }
 
-    /// Kept as text even if it spells an integer.
-    pub fn text(bytes: Bytes) -> Self {
-        if bytes.len() <= EMBEDDED_MAX_BYTES { Self::Embedded(bytes) } else { Self::raw(bytes) }
+    /// Kept as text even if it spells an integer. A key's name may yet push it out of the object: see `object.rs`.
+    pub fn text(bytes: Bytes, version: Version) -> Self {
+        let longest = if version.object() == Object::WithNamePacked { PACKED_MAX_BYTES } else { EMBEDDED_MAX_BYTES };
+        if bytes.len() <= longest { Self::Embedded(bytes) } else { Self::raw(bytes) }
     }
 
     /// What `text` would allocate for a string of this length.
@@ -115,8 +120,13 @@ impl StringValue {
     }
 
     /// MEMORY USAGE charges a shared integer's header to every key that points at it.
-    pub(super) fn reported_bytes(&self) -> u64 {
-        self.allocated_bytes().max(OBJECT_HEADER_BYTES)
+    pub(super) fn reported_bytes(&self, version: Version) -> u64 {
+        match self {
+            Self::Raw { bytes, header: 1, .. } if version.reports_unrounded() => {
+                OBJECT_HEADER_BYTES + bytes.len() as u64 + 2
+            }
+            _ => self.allocated_bytes().max(OBJECT_HEADER_BYTES),
+        }
     }
 
     pub(super) fn real_bytes(&self) -> u64 {

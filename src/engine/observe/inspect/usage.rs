@@ -1,8 +1,6 @@
 //! What the keys' memory goes on: by the start of their names, and by whether they have a TTL.
 
-use crate::engine::keyspace::allocation::{DICT_ENTRY_BYTES, string_bytes};
 use crate::engine::keyspace::dict::Bucket;
-use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use crate::engine::shortcuts::read_ahead::BATCH;
 use crate::engine::{Bytes, Server};
 
@@ -59,8 +57,8 @@ impl Server {
                     for id in db.main.chain(Bucket { array, index }) {
                         let entry = db.entry(id);
                         let has_ttl = entry.deadline_ms().is_some();
-                        let entries = DICT_ENTRY_BYTES * (1 + u64::from(has_ttl));
-                        let bytes = string_bytes(entry.name.len()) + entry.value().allocated_bytes() + entries;
+                        let entries = db.main.kind().typical_entry_bytes() * (1 + u64::from(has_ttl));
+                        let bytes = entry.shape().allocated_bytes(self.version()) + entries;
                         usage.by_ttl[if has_ttl { usize::from(entry.is_dead(self.now_ms())) } else { 2 }] += bytes;
                         usage.add(prefix_of(&entry.name), bytes);
                         sampled += 1;
@@ -84,9 +82,9 @@ impl Server {
     /// replication backlog, which add up to `used_memory`.
     pub fn memory_parts(&self) -> [u64; 8] {
         let (pending, held) = (self.lazyfree.pending_bytes(), self.clients.held);
-        let mut parts = [EMPTY_SERVER_BYTES, 0, 0, 0, pending, held.replies, held.queues, self.backlog_bytes()];
+        let mut parts = [self.empty_bytes(), 0, 0, 0, pending, held.replies, held.queues, self.backlog_bytes()];
         for db in &self.dbs {
-            let expires = u64::from(db.expires.len()) * DICT_ENTRY_BYTES;
+            let expires = db.expires.entry_bytes();
             parts[1] += db.key_bytes() - expires;
             parts[2] += expires;
             parts[3] += db.bucket_bytes();

@@ -77,6 +77,12 @@ impl Trace {
         }
     }
 
+    pub(in crate::engine) fn visited_hash(&mut self, db: usize, database: &Db, id: Id) {
+        if let Some(names) = self.visited_hashes.as_mut().filter(|_| db == self.db) {
+            names.push(database.entry(id).name.clone());
+        }
+    }
+
     pub(in crate::engine) fn left_db(&mut self, db: usize, ending: Ending) {
         if let Some(cycle) = self.cycle_in(db) {
             cycle.ending = Some(ending);

@@ -11,6 +11,7 @@ pub use cycle::{CycleTrace, RoundTrace};
 pub use pass::{PassTrace, Sampled, Search, VictimTrace};
 pub use rolls::RollLog;
 
+use crate::engine::Bytes;
 use std::rc::Rc;
 
 /// The steps of work that tracing may spend on each action, plus one for every `WORK_PER_ALLOWED_STEP` of the engine's.
@@ -40,6 +41,8 @@ pub struct Trace {
     /// Whether `latest_pass` is the one that ran before the present command.
     pass_is_current: bool,
     rolls: Vec<RollLog>,
+    /// The hashes that cycles look at, in order, while this is not None.
+    pub visited_hashes: Option<Vec<Bytes>>,
 }
 
 impl Trace {

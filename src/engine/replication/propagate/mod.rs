@@ -9,7 +9,7 @@ mod rewrite;
 use crate::engine::basics::reply::header_bytes;
 use crate::engine::commands::{self, Command, flag};
 use crate::engine::dispatch::{COMMAND_WORK, NOBODY};
-use crate::engine::observe::journal::What;
+use crate::engine::observe::journal::{Cause, What};
 use crate::engine::{Bytes, Reply, Server};
 use backlog::Backlog;
 use std::rc::Rc;
@@ -36,6 +36,8 @@ pub enum Origin {
 pub(in crate::engine) struct Stream {
     /// What the running command, or transaction, has produced: the AOF's form and the replicas'.
     pending: Vec<([Item; 2], Option<Origin>)>,
+    /// What the running command has asked to be sent in its place.
+    substitute: Option<Rc<[Bytes]>>,
     /// A transaction is under way, and nothing leaves until it is over.
     pub is_held: bool,
     has_replicas: bool,
@@ -96,7 +98,7 @@ impl Server {
     /// Applies an item as a replica or the AOF's loader does: past every gate, and with no key counting as dead.
     /// Returns the modelled time that it took.
     pub fn replay(&mut self, item: &Item) -> u64 {
-        let Ok(command) = commands::resolve(&item.words) else { return 0 };
+        let Ok(command) = commands::resolve_on(self.version(), &item.words) else { return 0 };
         self.reach_db(item.db);
         match command.name {
             "select" => {}
@@ -119,14 +121,39 @@ impl Server {
     /// Expiry and eviction. A cycle or a pass sends each deletion alone, and a command sends it ahead of itself.
     pub(in crate::engine) fn propagate_deletion(&mut self, db: usize, key: &Bytes, lazy: bool) {
         if self.is_streaming() {
-            let item = Item::new(db, &rewrite::deletion(key, lazy));
             let is_eviction = matches!(self.journal.last().map(|change| change.what), Some(What::Evicted { .. }));
             let origin = if is_eviction { Origin::Eviction } else { Origin::Expiry };
-            self.stream.pending.push(([item.clone(), item], Some(origin)));
-            if !matches!(self.cause, crate::engine::observe::journal::Cause::Command(_)) {
-                self.send_pending(false);
-            }
+            self.propagate_unasked(db, &[&rewrite::deletion(key, lazy)], origin);
         }
+    }
+
+    /// Redis 8.8 sends an HDEL for each field that expires.
+    pub(in crate::engine) fn propagate_field_deletions(&mut self, db: usize, key: &Bytes, fields: &[Bytes]) {
+        fields.chunks(1).for_each(|field| self.propagate_field_batch(db, key, field, false));
+    }
+
+    /// Valkey sends one for them all, and then deletes the key if it has gone too.
+    pub(in crate::engine) fn propagate_field_batch(&mut self, db: usize, key: &Bytes, fields: &[Bytes], is_gone: bool) {
+        if self.is_streaming() && !fields.is_empty() {
+            let commands: [&[Bytes]; 2] = [
+                &[&["HDEL".into(), key.clone()], fields].concat(),
+                &rewrite::deletion(key, self.config.lazyfree_lazy_expire),
+            ];
+            self.propagate_unasked(db, &commands[..1 + usize::from(is_gone)], Origin::Expiry);
+        }
+    }
+
+    fn propagate_unasked(&mut self, db: usize, commands: &[&[Bytes]], origin: Origin) {
+        for item in commands.iter().map(|words| Item::new(db, words)) {
+            self.stream.pending.push(([item.clone(), item], Some(origin.clone())));
+        }
+        if !matches!(self.cause, Cause::Command(_)) {
+            self.send_pending(commands.len() > 1);
+        }
+    }
+
+    pub(in crate::engine) fn propagate_instead(&mut self, words: Vec<Bytes>) {
+        self.stream.substitute = Some(words.into());
     }
 
     /// EXEC holds its commands' items back, to send them as one transaction.
@@ -144,10 +171,11 @@ impl Server {
         reply: Option<&Reply>,
         first_change: usize,
     ) {
+        let substitute = self.stream.substitute.take();
         if let Some(reply) = reply.filter(|_| command.has(flag::WRITE) || command.name == "publish") {
             let changes = self.journal.get(first_change..).unwrap_or_default();
             let done = rewrite::Done { name: command.name, args, reply, changes, config: &self.config };
-            for words in done.as_propagated() {
+            for words in substitute.map_or_else(|| done.as_propagated(), |words| vec![words]) {
                 let item = Item { db, words };
                 let relative = self
                     .stream
