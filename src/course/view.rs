@@ -49,7 +49,7 @@ pub fn facts(session: &Session, start_us: i64) -> Vec<(String, Value)> {
         words.push(("race_advice", race.advice().map_or("none", |advice| advice.policy.name())));
         numbers.push(("race_reads", race.trace().reads() as f64));
         for (size, row) in SIZES.iter().zip(race.scores()) {
-            for (name, score) in Policy::NAMES.iter().zip(row) {
+            for (name, score) in Policy::ALL.map(Policy::name).iter().zip(row) {
                 scores.push((format!("hits_{}_{size}", name.replace('-', "_")), Value::Number(score.hits as f64)));
             }
         }

@@ -11,6 +11,7 @@ const KEY_WORK: u64 = 16;
 
 impl Server {
     /// Names the first thing here that `version` cannot hold.
+    #[inline(never)]
     pub fn check_upgrade(&self, version: Version) -> Result<(), Error> {
         let refusal = |what: String| Error::Said(format!("{} cannot hold {what}", version.title()));
         for config in [&self.config, &self.disk.config_file.settings] {
@@ -18,6 +19,10 @@ impl Server {
         }
         if let Some(key) = too_timed(&self.dbs, version) {
             return Err(refusal(format!("the TTL of a field in the hash '{}'", key.text())));
+        }
+        let transactions = self.clients.all().iter().filter_map(|client| client.transaction.as_ref());
+        if let Some((command, _)) = transactions.flat_map(|open| &open.queue).find(|(it, _)| !it.is_on(version)) {
+            return Err(refusal(format!("the {} that a MULTI has queued", command.title())));
         }
         let mut files = self.disk.rdb.iter().chain(self.disk.child.iter().map(|child| &child.snapshot));
         match files.find_map(|file: &Snapshot| too_timed(&file.dbs, version)) {
@@ -45,8 +50,8 @@ impl Server {
             }
         }
         // The log may have commands that this version lacks.
-        if self.disk.aof.is_some() {
-            self.rebase_aof();
+        if self.disk.is_logging {
+            self.turn_aof_page();
         }
         self.update_hz();
         self.eviction.timer_running |= self.bytes_over_limit() > 0;

@@ -3,6 +3,8 @@
 //! A mechanism never asks which server it is in. It asks this table the one question that it has. Where the algorithm
 //! itself differs, the answer names a module: `keyspace/dict/slots.rs`, or one of the two in `expire/fields`.
 
+use crate::engine::basics::number::Floats;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Version {
     #[default]
@@ -113,6 +115,9 @@ differences! {
     refuses_unknown_scan_types: bool = false, false, true;
     /// SCAN's TYPE looks each key up, which counts as a hit.
     scan_looks_up_types: bool = true, false, false;
+    floats: Floats = Floats::C, Floats::Tolerant, Floats::Decimal;
+    /// SET looks a key up once more to compare it, which counts as a hit and a touch.
+    comparing_is_a_read: bool = false, true, false;
     /// Even when there are none, the error for an unknown command goes on to list its arguments.
     lists_no_arguments: bool = true, false, true;
     /// Commands with a flag that they do not have in 7.2: the flag, and then their names.
@@ -187,7 +192,7 @@ differences! {
     /// HTTL rounds up. Otherwise it rounds to the nearest second, as TTL does.
     rounds_field_ttls_up: bool = false, true, false;
     latest_field_deadline_ms: i64 = 0, (1 << 46) - 1, i64::MAX;
-    /// The class of the event `hexpired`.
+    /// The class of the event `hexpired` when the cycle sends it. From a command it is always `h`.
     field_expiry_class: u8 = b'h', b'h', b'x';
     /// What INFO keyspace calls the hashes that have a field with a deadline.
     timed_hashes_name: &'static str = "", "subexpiry", "keys_with_volatile_items";

@@ -4,7 +4,7 @@ use super::cli::repeat_count;
 use super::{cli, command};
 use crate::engine::commands::{self, Command, INFO_SECTIONS};
 use crate::engine::config::{SETTINGS, Setting};
-use crate::engine::{Bytes, Error};
+use crate::engine::{Bytes, Error, Version};
 use crate::sim::World;
 
 const COMPLETIONS_MAX: usize = 40;
@@ -104,8 +104,8 @@ pub fn hint(line: &str) -> String {
     if items.is_empty() || line.ends_with(' ') { items } else { format!(" {items}") }
 }
 
-fn command_names() -> Vec<String> {
-    let redis = commands::all().map(|command| command.container().unwrap_or(command.name));
+fn command_names(version: Version) -> Vec<String> {
+    let redis = commands::all_on(version).map(|command| command.container().unwrap_or(command.name));
     let mut names: Vec<_> = redis.chain(["lab", "help", "clear"]).map(str::to_ascii_uppercase).collect();
     names.dedup();
     names
@@ -130,13 +130,13 @@ pub fn complete(line: &str, world: &World) -> Completions {
     let Some(before) = before else { return Completions::default() };
     let owned = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
     let mut words: Vec<String> = match (Context::of(&before), &before[..]) {
-        (_, []) => command_names(),
-        (_, [help]) if help.is("help") => command_names(),
+        (_, []) => command_names(world.version()),
+        (_, [help]) if help.is("help") => command_names(world.version()),
         (None, [container]) => subcommands(container),
         (None, _) => Vec::new(),
         (Some(context), _) => match (context.command.map(|command| command.name), context.args) {
             (Some("config|set"), [.., name]) if context.args.len() % 2 == 1 => {
-                owned(Setting::find(name).map_or(&[], |setting| setting.kind.choices()))
+                owned(Setting::find(name).map_or(&[], |setting| setting.kind(world.version()).choices()))
             }
             (Some("config|get" | "config|set"), _) => setting_names(),
             (Some("info"), _) => INFO_SECTIONS.iter().map(|(name, _)| name.to_ascii_lowercase()).collect(),
@@ -184,7 +184,7 @@ fn key_names(partial: &str, world: &World) -> Vec<String> {
 }
 
 /// The word that a failed line most likely meant.
-pub(super) fn suggestion(words: &[Bytes], error: &Error) -> Option<String> {
+pub(super) fn suggestion(words: &[Bytes], error: &Error, version: Version) -> Option<String> {
     let closest = |typed: &Bytes, candidates: Vec<String>| {
         let allowed = if typed.len() > 4 { 2 } else { 1 };
         let near = candidates.into_iter().filter(|word| word.len().abs_diff(typed.len()) <= allowed);
@@ -196,11 +196,11 @@ pub(super) fn suggestion(words: &[Bytes], error: &Error) -> Option<String> {
         (Error::UnknownCommand(..), [name, ..]) if command::find(name).is_some() => {
             Some(format!("LAB {}", commands::title(&name.text())))
         }
-        (Error::UnknownCommand(..), [name, ..]) => closest(name, command_names()),
+        (Error::UnknownCommand(..), [name, ..]) => closest(name, command_names(version)),
         (Error::UnknownSubcommand(..), [container, name, ..]) => closest(name, subcommands(container)),
         (Error::Said(_), [config, _, pairs @ ..]) if config.is("config") => pairs.chunks_exact(2).find_map(|pair| {
             let Some(setting) = Setting::find(&pair[0]) else { return closest(&pair[0], setting_names()) };
-            closest(&pair[1], setting.kind.choices().iter().map(|&choice| choice.to_owned()).collect())
+            closest(&pair[1], setting.kind(version).choices().iter().map(|&choice| choice.to_owned()).collect())
         }),
         _ => None,
     }

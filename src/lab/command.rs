@@ -12,7 +12,7 @@ use crate::engine::clients::Stall;
 use crate::engine::clients::subscribers::SubscriberSpec;
 use crate::engine::commands::Args;
 use crate::engine::expire::Algorithm;
-use crate::engine::{Bytes, Error};
+use crate::engine::{Bytes, Error, Version};
 use crate::sim::traffic::StreamSpec;
 use crate::sim::{FillSpec, ReplicaSpec};
 use words::{read, read_duration, read_key_count};
@@ -81,6 +81,8 @@ pub enum LabCommand {
         spec: Box<StreamSpec>,
     },
     Subscriber(SubscriberSpec),
+    /// None only asks.
+    Version(Option<Version>),
     Why {
         key: Bytes,
     },
@@ -145,9 +147,9 @@ pub static COMMANDS: &[Entry] = &[
     Entry {
         name: "FILL",
         hint: "count [PREFIX prefix] [SIZE bytes] [TTL duration] [JITTER percent%] [OVER duration] [UPTO count] \
-               [INTO key] [TYPE SET|HASH|LIST|ZSET]",
+               [FIELDS count] [INTO key] [TYPE SET|HASH|LIST|ZSET]",
         summary: "Writes that many numbered keys, at once or spread over a time. They can evict, and stop at OOM. \
-                  With INTO, they are the members of one collection.",
+                  With FIELDS, each is a hash whose fields get the TTL. With INTO, they are the members of one collection.",
         parse: load::parse_fill,
     },
     Entry {
@@ -216,7 +218,7 @@ pub static COMMANDS: &[Entry] = &[
                [OP GET|SET|CACHE-ASIDE|SESSION] [GUARD NONE|MUTEX|REFRESH] [TIMEOUT duration] [PIPELINE count] \
                [RTT duration] [HOT count] [SHARE percent%] [MOVE duration] [LEASE duration] [RETRY duration] \
                [AHEAD duration] [SKEW duration] [PREFIX prefix] [SIZE bytes] [TTL duration] [JITTER percent%] \
-               [OVER duration] [UPTO count] [READ replica]",
+               [OVER duration] [UPTO count] [FIELDS count] [READ replica]",
         summary: "Starts, replaces or stops a stream of client requests, which arrive at that RATE as time passes.",
         parse: load::parse_traffic,
     },
@@ -225,6 +227,12 @@ pub static COMMANDS: &[Entry] = &[
         hint: "name [PATTERN channels] [RATE per-second|MAX] [UP|DOWN|STOP]",
         summary: "Starts or changes a modelled subscriber, at first to every keyspace notification. At RATE 0 it never reads.",
         parse: clients::parse_subscriber,
+    },
+    Entry {
+        name: "VERSION",
+        hint: "[REDIS-7.2|REDIS-8.8|VALKEY-9.1]",
+        summary: "Makes every server that version, keeping its keys and settings. Alone, it gives the present one.",
+        parse: parse_version,
     },
     Entry {
         name: "WHY",
@@ -273,6 +281,11 @@ fn explain(problem: Problem, usage: &str) -> Error {
             Error::Said(format!("expected {wanted}{found}. Usage: LAB {usage}"))
         }
     }
+}
+
+fn parse_version(args: &mut Args) -> Result<LabCommand, Problem> {
+    let named = |args: &mut Args| read(args, "redis-7.2, redis-8.8 or valkey-9.1", |word| Version::named(word));
+    Ok(LabCommand::Version(if args.is_empty() { None } else { Some(named(args)?) }))
 }
 
 fn parse_expiry(args: &mut Args) -> Result<LabCommand, Problem> {

@@ -154,7 +154,7 @@ impl Job {
                     }
                     script.push_advance(world.now_us() - since_us, world.work() - since_work);
                 }
-                Some(LabCommand::Why { .. }) => {}
+                Some(LabCommand::Why { .. } | LabCommand::Version(None)) => {}
                 _ if self.done > 0 => script.push(&line.recorded(self.done)),
                 _ => {}
             }

@@ -1,12 +1,12 @@
 //! What happened inside while a line ran, as typed facts. The page turns them into sentences.
 
 use super::stray::Stray;
-use super::{assist, cli};
+use super::{assist, cli, newer};
 use crate::engine::commands::{self, flag};
 use crate::engine::evict::Policy;
 use crate::engine::keyspace::memory::Crowding;
 use crate::engine::observe::journal::{Cause, Change, What};
-use crate::engine::{Bytes, Error, Reply};
+use crate::engine::{Bytes, Error, Reply, Version};
 use crate::sim::World;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +46,14 @@ pub enum Note {
     DeadKeysCounted {
         keys: u32,
     },
+    DeadFieldsCounted {
+        fields: usize,
+    },
+    FieldsExpired {
+        fields: u64,
+    },
+    /// This version lacks the command, or one of its options. These others have it.
+    ExistsOn(Vec<Version>),
     /// A replica has the key, and will not show it.
     HiddenByReplica {
         key: Bytes,
@@ -70,6 +78,7 @@ pub(super) struct Mark {
     node: usize,
     changes: u64,
     expired: u64,
+    expired_fields: u64,
     evicted: u64,
     requests: u64,
 }
@@ -84,6 +93,7 @@ impl Mark {
             node: world.node_index(),
             changes,
             expired: stats.expired_keys,
+            expired_fields: stats.expired_fields,
             evicted: stats.evicted_keys,
             requests: world.totals().requests,
         }
@@ -128,15 +138,19 @@ impl Note {
             );
         }
         notes.extend(changes.clone().find_map(|change| Self::about_deadline(change, server.wall_ms(change.at_us))));
+        if let Some(others) = server.stats().expired_fields.checked_sub(start.expired_fields + 1) {
+            notes.push(Self::FieldsExpired { fields: others + 1 });
+        }
         // That note says that time stands still.
         notes.retain(|note| *note != Self::TtlSet || world.now_us() == start.now_us);
 
         let dead_keys = || world.db().dead_keys(world.now_ms());
         match last_reply {
             Some(Reply::Error(error)) if **error == Error::OutOfMemory => notes.push(Self::Refused { policy }),
-            Some(Reply::Error(error)) => notes.extend(
-                Self::about_address(error, world).or_else(|| assist::suggestion(words, error).map(Self::DidYouMean)),
-            ),
+            Some(Reply::Error(error)) => notes.extend(Self::about_error(words, error, world)),
+            Some(Reply::Integer(_)) if words.first().is_some_and(|name| name.is("hlen")) => {
+                notes.extend(Self::about_dead_fields(&words[1], world));
+            }
             Some(Reply::Integer(_)) if words.first().is_some_and(|name| name.is("dbsize")) && dead_keys() > 0 => {
                 notes.push(Self::DeadKeysCounted { keys: dead_keys() });
             }
@@ -153,6 +167,19 @@ impl Note {
             }
         }
         notes
+    }
+
+    fn about_error(words: &[Bytes], error: &Error, world: &World) -> Option<Self> {
+        let others = newer::servers_for(words, world.version());
+        Self::about_address(error, world)
+            .or_else(|| (!others.is_empty()).then_some(Self::ExistsOn(others)))
+            .or_else(|| assist::suggestion(words, error, world.version()).map(Self::DidYouMean))
+    }
+
+    fn about_dead_fields(key: &Bytes, world: &World) -> Option<Self> {
+        let hash = world.db().entry(world.server().peek(world.db_index(), key)?).value().as_members()?;
+        let fields = hash.dead_len(world.now_ms());
+        (fields > 0).then_some(Self::DeadFieldsCounted { fields })
     }
 
     fn about_address(error: &Error, world: &World) -> Option<Self> {
@@ -191,7 +218,7 @@ impl Note {
             (What::TtlSet { deadline_ms }, _) if deadline_ms < now_ms => Some(Self::StoredDead { key }),
             (What::TtlSet { .. }, _) => Some(Self::TtlSet),
             (What::TtlLost { deadline_ms }, _) => Some(Self::TtlLost { key, left_ms: deadline_ms - now_ms }),
-            (What::Deleted, Cause::Command("expire" | "pexpire" | "expireat" | "pexpireat" | "getex")) => {
+            (What::Deleted, Cause::Command("expire" | "pexpire" | "expireat" | "pexpireat" | "getex" | "set" | "increx")) => {
                 Some(Self::DeletedByPastDeadline { key })
             }
             _ => None,

@@ -120,6 +120,12 @@ impl Teller<'_> {
                 ("lost", "story.gone", "story.saw_sync")
             }
             (_, Some(What::Lost)) => ("lost", "story.gone", "story.saw_lost"),
+            (_, Some(What::Deleted)) if story.steps.last().is_some_and(|step| step.cause == Cause::ExpireCycle) => {
+                ("deleted", "story.gone", "story.saw_fields")
+            }
+            (_, Some(What::Deleted)) if story.steps.last().is_some_and(|step| self.counts_as_expiry(step)) => {
+                ("deleted", "story.gone", "story.saw_past")
+            }
             (_, Some(What::Left(_))) => ("renamed", "story.gone", "story.saw_command"),
             (_, Some(What::Flushed)) => ("flushed", "story.gone", "story.saw_command"),
             _ => ("deleted", "story.gone", "story.saw_command"),
@@ -133,6 +139,17 @@ impl Teller<'_> {
             evidence: self.say(evidence, &[]),
             lines,
             steps,
+        }
+    }
+
+    /// The newer servers count some deadlines in the past in `expired_keys`.
+    fn counts_as_expiry(&self, step: &Change) -> bool {
+        match step.cause {
+            Cause::Command("set") => true,
+            Cause::Command("expire" | "pexpire" | "expireat" | "pexpireat" | "getex") => {
+                self.node.server().version().past_deadline_is_expiry()
+            }
+            _ => false,
         }
     }
 
@@ -167,10 +184,14 @@ impl Teller<'_> {
                 return self.say("story.evicted", values);
             }
             What::Deleted => match command {
-                "del" | "unlink" | "getdel" => ("story.deleted", at_ms),
-                "expire" | "pexpire" | "expireat" | "pexpireat" | "getex" => ("story.past", at_ms),
+                "" => ("story.last_field", at_ms),
+                "del" | "unlink" | "getdel" | "delex" | "delifeq" => ("story.deleted", at_ms),
+                "expire" | "pexpire" | "expireat" | "pexpireat" | "getex" | "set" | "increx" => ("story.past", at_ms),
                 _ => ("story.emptied", at_ms),
             },
+            What::Written(_, "hexpired") if command.is_empty() => ("story.fields_found", at_ms),
+            What::Written(_, "hexpired") => ("story.fields_met", at_ms),
+            What::Written(_, "hexpire") => ("story.fields_timed", at_ms),
             What::Flushed => ("story.flushed", at_ms),
             What::Lost if !command.is_empty() => ("story.lost_in_flight", at_ms),
             What::Lost if step.cause == (Cause::FullSync { is_empty: true }) => ("story.wiped", at_ms),

@@ -1,7 +1,7 @@
 //! The numbers in a script that could be sliders: settings, counts, rates and times. A key's name or value never is.
 
-use crate::engine::Bytes;
 use crate::engine::config::{Kind, Setting};
+use crate::engine::{Bytes, Version};
 use crate::lab::cli;
 
 /// A long script is searched at its two ends.
@@ -46,7 +46,7 @@ fn number_at(words: &[Bytes], place @ (_, at): Place) -> Option<Number> {
     let keyword = keyword_of(words, at)?;
     let least = if unit == "%" { 0 } else { u64::min(value, 1) };
     let most = if unit == "%" { u64::max(value, 100) } else { u64::max(REACH * value, 10) };
-    let range = match Setting::find(keyword.as_bytes()).map(|setting| setting.kind) {
+    let range = match Setting::find(keyword.as_bytes()).map(|setting| setting.kind(Version::default())) {
         Some(Kind::Integer(low, high) | Kind::Clamped(low, high)) => {
             (least.max(low.max(0).unsigned_abs()).min(value), most.min(high.unsigned_abs()).max(value))
         }

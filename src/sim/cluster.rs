@@ -12,7 +12,7 @@ impl World {
         (new.change_count, new.last_client) = (self.change_count, self.newest_client());
         new.earlier_work.count(self.work());
         for index in 0..masters {
-            new.add_node(&format!("node{}", index + 1), Metrics::new(self.now_us()));
+            new.add_node(&format!("node{}", index + 1), self.version(), Metrics::new(self.now_us()));
             let server = &mut new.servers[index];
             server.join_cluster(share(index, masters));
             server.trace.enabled = self.server().trace.enabled;

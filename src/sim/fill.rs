@@ -40,6 +40,7 @@ pub struct Fill {
 
 impl Fill {
     pub fn new(spec: FillSpec, world: &World) -> Result<Self, Error> {
+        spec.values.check_on(world.version())?;
         let name = Bytes::from(match spec.into {
             None => "SET",
             Some((_, Collection::Set)) => "SADD",
@@ -90,6 +91,25 @@ impl Fill {
             let now_us = world.now_us();
             world.steer_traces(|server| server.trace.watch_next(now_us));
         }
+        match self.spec.values.fields {
+            0 => self.write_value(world)?,
+            _ => self.write_hash(world)?,
+        }
+        (self.written, self.last_write_us, self.waited_since_write) = (self.written + 1, world.now_us(), false);
+        Ok(())
+    }
+
+    /// One command for each field, so that each draws a TTL of its own.
+    fn write_hash(&self, world: &mut World) -> Result<(), Error> {
+        let (values, name) = (&self.spec.values, self.spec.values.name(self.written as i64));
+        (0..values.fields).try_for_each(|field| {
+            let args = values.hash_write(&name, field..field + 1, values.draw_ttl_ms(&mut world.jitter));
+            let reply = world.execute_uncharged(commands::identify(&args)?, &args);
+            reply.error().cloned().map_or(Ok(()), Err)
+        })
+    }
+
+    fn write_value(&self, world: &mut World) -> Result<(), Error> {
         let (values, number) = (&self.spec.values, self.written as i64);
         if self.written.is_multiple_of(BATCH as u64) && self.spec.into.is_none() {
             world.server().warm_keys(world.db_index(), true, (number..).map(|number| values.name(number)));
@@ -118,7 +138,6 @@ impl Fill {
             let args = ["PEXPIRE".into(), key.clone(), ttl];
             world.execute_uncharged(commands::identify(&args)?, &args);
         }
-        (self.written, self.last_write_us, self.waited_since_write) = (self.written + 1, world.now_us(), false);
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use super::key_counts::KeyCounts;
 use crate::engine::basics::limits::{Limit, WORD_OVERHEAD_BYTES};
 use crate::engine::commands;
 use crate::engine::replication::propagate::Item;
-use crate::engine::{Bytes, Server};
+use crate::engine::{Bytes, Server, Version};
 use std::collections::VecDeque;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +45,7 @@ impl Parcel {
 /// The keys whose values an item may change.
 fn written_keys(item: &Item) -> impl Iterator<Item = &Bytes> {
     let command = commands::resolve(&item.words).ok();
-    let writer = command.filter(|command| !(command.name.contains("expire") || command.name == "persist"));
+    let writer = command.filter(|command| !(command.name.contains("expire") || command.name.ends_with("persist")));
     writer.into_iter().flat_map(|command| {
         // A source key comes after the destination, except in these.
         let count = if command.name.ends_with("store") { 1 } else { usize::MAX };
@@ -57,6 +57,11 @@ impl Link {
     /// Whether a write to the key's value has yet to reach the replica.
     pub fn is_carrying(&self, db: usize, key: &[u8]) -> bool {
         self.unseen.has(db, key)
+    }
+
+    pub(super) fn can_be_read_by(&self, version: Version) -> bool {
+        let mut parcels = self.in_flight.iter().chain(&self.missed);
+        parcels.all(|parcel| commands::resolve_on(version, &parcel.item.words).is_ok())
     }
 
     /// When something next reaches the replica.

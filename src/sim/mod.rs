@@ -17,6 +17,7 @@ mod replicas;
 mod restart;
 mod shipping;
 pub mod traffic;
+mod upgrade;
 mod values;
 mod view;
 mod world;

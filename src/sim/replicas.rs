@@ -76,7 +76,7 @@ impl World {
         for server in &self.servers {
             Limit::RealMemory.check(server.real_bytes() * count)?;
         }
-        let node = self.add_node(name, self.nodes[0].metrics.for_newcomer());
+        let node = self.add_node(name, self.version(), self.nodes[0].metrics.for_newcomer());
         if self.servers[0].role.is_in_cluster {
             self.servers[node].join_cluster(0..0);
         }

@@ -1,7 +1,8 @@
 //! What FILL and the streams write: names, sizes and TTLs.
 
-use crate::engine::Bytes;
 use crate::engine::basics::random::{Random, Seed};
+use crate::engine::{Bytes, Error, Version};
+use std::ops::Range;
 
 /// How far a TTL may fall short of, and exceed, the stated one, in millionths of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,11 +18,13 @@ pub struct Values {
     pub size: (i64, i64),
     pub ttl_ms: Option<(i64, i64)>,
     pub jitter: Jitter,
+    /// If not 0, a key is a hash with so many fields, and the TTL is theirs.
+    pub fields: i64,
 }
 
 impl Default for Values {
     fn default() -> Self {
-        Self { prefix: "key:".into(), size: (16, 16), ttl_ms: None, jitter: Jitter::default() }
+        Self { prefix: "key:".into(), size: (16, 16), ttl_ms: None, jitter: Jitter::default(), fields: 0 }
     }
 }
 
@@ -36,6 +39,26 @@ impl Values {
         let (least, most) = self.size;
         let extra = if most > least { Seed(0).hash(name) % (most - least + 1) as u64 } else { 0 };
         Bytes::filler(least as usize + extra as usize)
+    }
+
+    pub(crate) fn check_on(&self, version: Version) -> Result<(), Error> {
+        match self.fields > 0 && self.ttl_ms.is_some() && !version.has_field_deadlines() {
+            true => Err(Error::Said(format!("{} cannot give fields a TTL", version.title()))),
+            false => Ok(()),
+        }
+    }
+
+    /// The command that writes some of a hash's fields.
+    pub(crate) fn hash_write(&self, name: &Bytes, fields: Range<i64>, ttl_ms: Option<i64>) -> Vec<Bytes> {
+        let head = match ttl_ms {
+            Some(ms) => {
+                let count = fields.end - fields.start;
+                vec!["HSETEX".into(), name.clone(), "PX".into(), ms.into(), "FIELDS".into(), count.into()]
+            }
+            None => vec!["HSET".into(), name.clone()],
+        };
+        let pairs = fields.flat_map(|field| [Bytes::word("f").numbered(field), self.value(name)]);
+        head.into_iter().chain(pairs).collect()
     }
 
     pub(crate) fn draw_ttl_ms(&self, random: &mut Random) -> Option<i64> {

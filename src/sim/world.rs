@@ -12,7 +12,7 @@ use crate::engine::clients::ClientId;
 use crate::engine::commands::Command;
 use crate::engine::keyspace::db::Db;
 use crate::engine::observe::journal::{Cause, What};
-use crate::engine::{Bytes, Executed, Reply, Server};
+use crate::engine::{Bytes, Executed, Reply, Server, Version};
 
 const REAL_BYTES_PER_CHANGE: u64 = 80;
 
@@ -41,7 +41,7 @@ pub struct World {
 impl World {
     pub fn new(seed: Seed, now_us: i64) -> Self {
         let mut world = Self::without_nodes(seed, now_us);
-        world.add_node(FIRST_NODE, Metrics::new(now_us));
+        world.add_node(FIRST_NODE, Version::default(), Metrics::new(now_us));
         world.client = world.console_of(0);
         world
     }

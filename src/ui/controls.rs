@@ -72,12 +72,12 @@ impl Cx<'_> {
         let (label, value) = (element("code", "", name.into()), setting.get(self.node().server().config()));
         let set =
             move |value: &str| Action::line(format!("CONFIG SET {name} {}", crate::lab::cli::word(value.as_bytes())));
-        match setting.kind {
-            Kind::Choice(names) => {
+        match setting.kind(self.node().server().version()) {
+            Kind::Choice(names) | Kind::Policy(names) => {
                 let chosen = names.iter().position(|&choice| choice == value).unwrap_or(0);
                 self.select(label, chosen, names.iter().map(|&choice| (choice.to_owned(), set(choice))).collect())
             }
-            Kind::Events => self.field(label, "text", value, Box::new(set)),
+            Kind::Events(_) => self.field(label, "text", value, Box::new(set)),
             _ => self.field(label, "number", value, Box::new(set)),
         }
     }

@@ -1,9 +1,10 @@
 //! Eviction: the pool's quirks, the pass's time limit, and what a trace says of each victim.
 
 use crate::harness::{integer, key_count, key_names, lab_after, play};
+use keyspace_lab::engine::Version;
 use keyspace_lab::Lab;
 use keyspace_lab::engine::evict::pool::Pool;
-use keyspace_lab::engine::evict::{Outcome, Policy};
+use keyspace_lab::engine::evict::Outcome;
 use keyspace_lab::engine::observe::trace::PassTrace;
 
 /// Puts memory one byte over the limit, and lets the timer evict one key.
@@ -101,7 +102,7 @@ fn a_pass_that_runs_out_of_time_lets_the_write_through_and_a_timer_finishes() {
 
 #[test]
 fn a_trace_gives_each_victims_true_rank_and_the_exact_choice() {
-    for policy in Policy::NAMES.iter().filter(|name| **name != "noeviction") {
+    for policy in Version::Redis72.policies().iter().filter(|name| **name != "noeviction") {
         let mut lab = aged(policy, 40);
         // For LFU, `k0` must also be the least used.
         play(&mut lab, "CONFIG SET lfu-log-factor 0 lfu-decay-time 0");

@@ -10,6 +10,7 @@ const FLOORS: &[&str] = &["api", "ui", "course", "share", "scene", "session", "l
 /// From the bottom up. Each may use only those before it, and so none knows of `Server`.
 const LOW_ROOMS: &[&str] = &[
     "engine::basics",
+    "engine::version",
     "engine::evict::policy",
     "engine::evict::lru",
     "engine::evict::lfu",
@@ -19,6 +20,8 @@ const LOW_ROOMS: &[&str] = &[
     "engine::keyspace::dict",
     "engine::keyspace::value",
     "engine::keyspace::deadlines",
+    "engine::keyspace::object",
+    "engine::keyspace::timed_hashes",
     "engine::keyspace::db",
 ];
 

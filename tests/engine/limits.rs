@@ -2,9 +2,10 @@
 
 use crate::dialogue::assert_replays;
 use crate::harness::{integer, key_count, lab_after, play, seeded};
+use keyspace_lab::engine::Version;
 use keyspace_lab::engine::basics::limits::Limit;
 use keyspace_lab::engine::commands;
-use keyspace_lab::engine::evict::{Outcome, Policy};
+use keyspace_lab::engine::evict::Outcome;
 use keyspace_lab::engine::{Bytes, Error};
 use keyspace_lab::lab::{Run, duration};
 use keyspace_lab::{Lab, Options};
@@ -165,7 +166,7 @@ fn the_clock_runs_to_its_very_end() {
 
 #[test]
 fn deadlines_near_2_63_survive_cycles_eviction_and_tracing() {
-    for (policy, algorithm) in Policy::NAMES.iter().zip(["modern", "classic"].iter().cycle()) {
+    for (policy, algorithm) in Version::Redis72.policies().iter().zip(["modern", "classic"].iter().cycle()) {
         let mut lab = lab_after(&format!("CONFIG SET maxmemory-policy {policy}; LAB EXPIRY {algorithm}"));
         (0..40).for_each(|number| play(&mut lab, &format!("SET k{number} v PXAT {}", i64::MAX - number)));
         play(&mut lab, "SET dead v PXAT 1; LAB ADVANCE 10s; SET k1 w; INFO");
@@ -296,7 +297,7 @@ proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn extreme_numbers_overflow_nothing_and_cost_little(policy in select(Policy::NAMES), lines in vec(extreme_line(), 40)) {
+    fn extreme_numbers_overflow_nothing_and_cost_little(policy in select(Version::Redis72.policies()), lines in vec(extreme_line(), 40)) {
         let mut lab = lab_after(&format!("CONFIG SET maxmemory-policy {policy}; {SOME_KEYS}"));
         for line in lines.iter().map(String::as_str).chain(["LAB ADVANCE 1s", "LAB FIT 2", "LAB ADVANCE 1s"]) {
             let before = lab.world().work();

@@ -47,5 +47,6 @@ mod subscribers;
 mod traffic;
 mod transactions;
 mod transcripts;
+mod versions;
 mod views;
 mod why;

@@ -1,7 +1,6 @@
 //! Random scripts that reach every policy, both cycles, timeouts, rehashes and idle spans within a few lines.
 
-use keyspace_lab::engine::evict::Policy;
-use keyspace_lab::engine::keyspace::memory::EMPTY_SERVER_BYTES;
+use keyspace_lab::engine::Version;
 use keyspace_lab::lab::{advance_line, duration::MINUTE};
 use keyspace_lab::{Lab, Options};
 use proptest::collection::vec;
@@ -147,7 +146,7 @@ fn fill() -> impl Strategy<Value = String> {
 }
 
 fn policy() -> impl Strategy<Value = String> {
-    select(Policy::NAMES).prop_map(|name| format!("CONFIG SET maxmemory-policy {name}"))
+    select(Version::Redis72.policies()).prop_map(|name| format!("CONFIG SET maxmemory-policy {name}"))
 }
 
 fn algorithm() -> impl Strategy<Value = String> {
@@ -165,7 +164,7 @@ fn line() -> impl Strategy<Value = String> {
         1 => "[2-9] LAB ADVANCE [0-9]{1,2}ms",
         1 => prop_oneof![policy(), algorithm()],
         1 => "LAB FIT [0-9]{1,3}",
-        1 => (0..100_000u64).prop_map(|bytes| format!("CONFIG SET maxmemory {}", EMPTY_SERVER_BYTES + bytes)),
+        1 => (0..100_000u64).prop_map(|bytes| format!("CONFIG SET maxmemory {}", Version::Redis72.empty_bytes() + bytes)),
     ]
 }
 

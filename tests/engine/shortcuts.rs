@@ -15,6 +15,11 @@ const SET_UPS: &[&str] = &[
     "CONFIG SET maxmemory-policy allkeys-lru; LAB FILL 20000; LAB FIT 18000",
     "CONFIG SET maxmemory-policy volatile-lfu; LAB FILL 500 TTL 1h; LAB FIT 400",
     "LAB CLUSTER 3; LAB FILL 300 TTL 1m JITTER 50%",
+    "LAB VERSION redis-8.8; LAB FILL 20000 TTL 40s JITTER 90%",
+    "LAB VERSION valkey-9.1; LAB FILL 300 TTL 1h JITTER 50%",
+    "LAB VERSION valkey-9.1; CONFIG SET maxmemory-policy allkeys-lfu; LAB FILL 20000; LAB FIT 18000",
+    "LAB VERSION redis-8.8; LAB FILL 200 PREFIX h: FIELDS 2 TTL 20s JITTER 400%",
+    "LAB VERSION valkey-9.1; LAB FILL 200 PREFIX h: FIELDS 2 TTL 20s JITTER 400%",
     "LAB REPLICA r LAG 200ms; LAB FILL 100 TTL 30s JITTER 50%",
 ];
 
@@ -35,6 +40,7 @@ const CHANGES: &[&str] = &[
     "CONFIG SET notify-keyspace-events KEA; LAB SUBSCRIBER s RATE 100",
     "BGSAVE",
     "LAB RESTART",
+    "LAB VERSION valkey-9.1",
     "DEBUG SET-ACTIVE-EXPIRE 0",
     "DEBUG SLEEP 2",
     "LAB EXPIRY classic",
@@ -55,7 +61,7 @@ fn pair(seed: u64, set_up: &str) -> [Lab; 2] {
 }
 
 proptest! {
-    #![proptest_config(seeded(64))]
+    #![proptest_config(seeded(96))]
 
     #[test]
     fn switching_them_off_changes_no_result(

@@ -1,10 +1,10 @@
 //! The AOF's commands, the survivors of a restart and the errors of saving, against a real server with a folder of its own.
 
 use crate::generate;
-use crate::redis::{Connection, Frame, Redis, Words, is_installed, typed, words};
+use crate::redis::{Connection, Frame, Redis, Words, is_installed, is_installed_as, typed, words};
 use crate::sides::{Model, Side};
+use keyspace_lab::engine::Version;
 use keyspace_lab::engine::disk::Exit;
-
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -26,21 +26,25 @@ struct Pair {
     model: Model,
 }
 
-fn launch(folder: &std::path::Path, options: &[&str]) -> (Option<Redis>, Connection) {
+fn launch(version: Version, folder: &std::path::Path, options: &[&str]) -> (Option<Redis>, Connection) {
     let file = folder.join("redis.conf");
-    let redis = Redis::start_with(&[&[file.to_str().unwrap(), "--dir", folder.to_str().unwrap()], options].concat());
+    let redis = Redis::start_as(version, &[&[file.to_str().unwrap(), "--dir", folder.to_str().unwrap()], options].concat());
     let connection = redis.connect();
     (Some(redis), connection)
 }
 
 impl Pair {
     fn start(name: &str, options: &[&'static str]) -> Self {
+        Self::start_as(Version::Redis72, name, options)
+    }
+
+    fn start_as(version: Version, name: &str, options: &[&'static str]) -> Self {
         let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{}", std::process::id()));
         let _ = std::fs::remove_dir_all(&folder);
         std::fs::create_dir_all(&folder).unwrap();
         std::fs::write(folder.join("redis.conf"), "").unwrap();
-        let (redis, real) = launch(&folder, options);
-        let mut pair = Self { folder, options: options.into(), redis, real, model: Model::new(wall_ms()) };
+        let (redis, real) = launch(version, &folder, options);
+        let mut pair = Self { folder, options: options.into(), redis, real, model: Model::of_version(version, wall_ms()) };
         let given = [&["--save", ""]].into_iter().chain(options.as_chunks().0);
         let directives: Vec<_> = given.map(|[name, value]| [name[2..].into(), (*value).into()]).collect();
         pair.model.server.adopt_config_file(&directives).unwrap();
@@ -82,7 +86,7 @@ impl Pair {
         }
         self.model.server.stop(self.model.server.due_exit().unwrap_or(Exit::Killed(0)));
         std::thread::sleep(down);
-        (self.redis, self.real) = launch(&self.folder, &self.options);
+        (self.redis, self.real) = launch(self.model.server.version(), &self.folder, &self.options);
         self.model.server.set_clock(wall_ms() * 1000);
         self.model.server.start();
     }
@@ -113,20 +117,18 @@ fn is_repeatable(model: &Model, request: &Words) -> bool {
     let now_ms = model.server.now_ms();
     let is_near = |deadline_ms: i64| (now_ms - HOUR_MS..now_ms + HOUR_MS).contains(&deadline_ms);
     !(has(UNREPEATABLE, &request[0])
-        || request.iter().any(|word| has("gt lt", word)) && has("expire pexpire", &request[0])
+        || request.iter().any(|word| has("gt lt", word)) && has("expire pexpire hexpire hpexpire", &request[0])
         || trial.declined
-        || trial.entries().any(|(_, entry)| entry.deadline_ms().is_some_and(is_near)))
+        || trial.deadlines_ms().into_iter().any(is_near))
 }
 
 #[test]
 fn the_aof_gets_the_same_commands() {
-    if !is_installed("the comparison of AOFs") {
-        return;
-    }
-    for seed in 1..=6 {
+    let installed = Version::ALL.into_iter().filter(|&version| is_installed_as(version, "the comparison of AOFs"));
+    for (version, seed) in installed.flat_map(|version| (1..=6).map(move |seed| (version, seed))) {
         let (started_ms, mut pair) =
-            (wall_ms(), Pair::start("stream", &["--appendonly", "yes", "--appendfsync", "no"]));
-        for step in generate::sequence(seed, 1500).into_iter().filter(|step| step.connection == 0) {
+            (wall_ms(), Pair::start_as(version, "stream", &["--appendonly", "yes", "--appendfsync", "no"]));
+        for step in generate::sequence(version, seed, 1500).into_iter().filter(|step| step.connection == 0) {
             if is_repeatable(&pair.model, &step.request) {
                 pair.ask_model(step.request.clone());
                 pair.real.ask(step.request);
@@ -141,7 +143,7 @@ fn the_aof_gets_the_same_commands() {
         };
         for (index, (ours, real)) in ours.iter().zip(&real).enumerate() {
             let agree = ours.len() == real.len() && ours.iter().zip(real).all(is_same);
-            assert!(agree, "seed {seed}, command {index}: {} here, but {} in Redis", typed(ours), typed(real));
+            assert!(agree, "seed {seed}, command {index}: {} here, but {} in {version:?}", typed(ours), typed(real));
         }
         assert!(ours.len() == real.len() && ours.len() > 100, "{} and {}", ours.len(), real.len());
     }
@@ -267,10 +269,11 @@ fn contents(model: &Model) -> Vec<(usize, Vec<u8>, Option<i64>, Frame)> {
 #[test]
 fn replaying_the_aof_rebuilds_the_keyspace_of_any_script() {
     let mut keys_compared = 0;
-    for seed in 1..=40 {
-        let mut model = Model::new(1_800_000_000_000);
+    let newer = (41..=70).map(|seed| (Version::ALL[1 + seed as usize / 2 % 2], seed));
+    for (version, seed) in (1..=40).map(|seed| (Version::Redis72, seed)).chain(newer) {
+        let mut model = Model::of_version(version, 1_800_000_000_000);
         model.send(3, &[words("config set appendonly yes"), words("config rewrite")]);
-        for (index, step) in generate::sequence(seed, 600).into_iter().enumerate() {
+        for (index, step) in generate::sequence(version, seed, 600).into_iter().enumerate() {
             // As in Redis, DEBUG POPULATE writes nothing to the AOF.
             if step.request[0] != b"debug" && model.is_open(step.connection) {
                 model.send(step.connection, &[step.request]);

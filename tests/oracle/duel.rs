@@ -5,10 +5,10 @@
 
 use crate::redis::{Frame, Words, typed, words};
 use crate::rules::{Rule, has, name, rule};
-use crate::sides::{INSPECTOR, LISTENER, Model, Real, SUBSCRIBER, Side};
-use keyspace_lab::engine::Bytes;
+use crate::sides::{INSPECTOR, LISTENER, Model, Real, SUBSCRIBER, Side, timed_fields};
 use keyspace_lab::engine::commands;
 use keyspace_lab::engine::keyspace::value::Value;
+use keyspace_lab::engine::{Bytes, Version};
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -127,8 +127,8 @@ impl Plan<'_> {
 }
 
 impl Duel {
-    pub fn start() -> Self {
-        let (mut real, mut model) = (Real::start(), Model::new(now_ms()));
+    pub fn start(version: Version) -> Self {
+        let (mut real, mut model) = (Real::start(version), Model::of_version(version, now_ms()));
         // Nothing may happen in the background or by chance: no expiry cycle, no time limit on eviction, no LFU dice.
         let settings = "maxmemory-eviction-tenacity 100 lfu-log-factor 0 lfu-decay-time 0 notify-keyspace-events KEAmn";
         for (connection, line) in [
@@ -155,7 +155,7 @@ impl Duel {
         let mut plan =
             Plan { step, rule: self.rule_for(step), wait_ms: 0, probes: Vec::new(), syncs_subscriber: false };
         let tried = plan.act(&mut trial);
-        let soon = trial.entries().filter_map(|(_, entry)| Some(entry.deadline_ms()?.saturating_sub(earliest_ms)));
+        let soon = trial.deadlines_ms().into_iter().map(|ms| ms.saturating_sub(earliest_ms));
         plan.wait_ms = soon.filter(|left| (0..SAFELY_FAR_MS).contains(left)).max().map_or(0, |left| left + 1);
         if trial.declined || plan.wait_ms > WAIT_MAX_MS || trial.server.used_memory() > MEMORY_MAX_BYTES {
             if name(&step.request) == "exec" {
@@ -237,9 +237,9 @@ impl Duel {
     fn rule_for(&self, Step { connection, request }: &Step) -> Rule {
         match self.queues.get(*connection) {
             Some(queue) if name(request) == "exec" => {
-                Rule::Each(queue.iter().map(|queued| rule(queued, None)).collect())
+                Rule::Each(queue.iter().map(|queued| rule(self.model.server.version(), queued, None)).collect())
             }
-            _ => rule(request, Some((&self.model, *connection, self.model.db(*connection)))),
+            _ => rule(self.model.server.version(), request, Some((&self.model, *connection, self.model.db(*connection)))),
         }
     }
 
@@ -313,8 +313,14 @@ impl Duel {
                 commands.extend(after.server.config().maxmemory_policy.is_lfu().then_some("object freq"));
             }
             for request in commands.into_iter().map(|command| with_key(command, &key)) {
-                let rule = rule(&request, Some((after, INSPECTOR, db)));
+                let rule = rule(self.model.server.version(), &request, Some((after, INSPECTOR, db)));
                 probes.push((request, rule));
+            }
+            let live = after.entry(db, &key).filter(|entry| !entry.is_dead(after.server.now_ms()));
+            if let fields @ [_, ..] = &live.map(timed_fields).unwrap_or_default()[..] {
+                let names = fields.iter().map(|(name, _)| name.clone()).collect();
+                let request = [with_key("hpexpiretime", &key), words(&format!("fields {}", fields.len())), names];
+                probes.push((request.concat(), Rule::Exact));
             }
         }
         probes.push((words(&format!("publish __key {MARK}")), Rule::Exact));

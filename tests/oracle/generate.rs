@@ -4,6 +4,7 @@ use crate::duel::Step;
 use crate::redis::{Words, words};
 use crate::sides::SUBSCRIBER;
 use crate::templates;
+use keyspace_lab::engine::Version;
 use keyspace_lab::engine::basics::random::{Random, Seed};
 
 const ODD_WORDS: &[&str] = &[
@@ -67,6 +68,7 @@ const SWITCHES: &str = "lazyfree-lazy-expire lazyfree-lazy-eviction lazyfree-laz
 const KEY_FAMILIES: [&str; 6] = ["string", "hash", "list", "set", "zset", "lexical"];
 
 pub struct Generator {
+    version: Version,
     random: Random,
     /// A run keeps to LFU policies or away from them: a switch reads a clock's bits as a counter.
     is_lfu: bool,
@@ -76,9 +78,9 @@ pub struct Generator {
 }
 
 /// The same seed gives the same steps.
-pub fn sequence(seed: u64, len: usize) -> Vec<Step> {
+pub fn sequence(version: Version, seed: u64, len: usize) -> Vec<Step> {
     let random = Seed(seed).generator("oracle");
-    let mut generator = Generator { random, is_lfu: false, burst: 0, last_family: "string" };
+    let mut generator = Generator { version, random, is_lfu: false, burst: 0, last_family: "string" };
     (generator.is_lfu, generator.burst) = (generator.one_in(2), *generator.pick(&[6, 12, 40, 300]));
     generator.steps(len)
 }
@@ -106,8 +108,11 @@ impl Generator {
             setup.iter().map(|template| Step { connection: 0, request: self.expand(template) }).collect();
 
         // Each run dwells on one family, so that its values get somewhere.
-        let families =
-            [templates::STRINGS, templates::HASHES, templates::LISTS, templates::SETS, templates::SORTED_SETS];
+        let mut families =
+            vec![templates::STRINGS, templates::HASHES, templates::LISTS, templates::SETS, templates::SORTED_SETS];
+        if self.version != Version::Redis72 {
+            families.extend([templates::FIELDS, templates::FIELDS, templates::FIELDS, templates::NEWER_STRINGS]);
+        }
         let mut groups = vec![*self.pick(&families); 8];
         groups.extend(families);
         groups.extend([
@@ -253,6 +258,10 @@ impl Generator {
             ("threshold", _) => self.word(THRESHOLDS).into(),
             ("switch", _) => self.word(SWITCHES).into(),
             ("policy", _) if self.is_lfu => self.word("allkeys-lfu volatile-lfu volatile-lfu").into(),
+            ("policy", 0..3) if self.version == Version::Redis88 => self.word("allkeys-lrm volatile-lrm").into(),
+            ("field", _) => self.word("a b c d 7").into(),
+            // The first is that of `a`.
+            ("digest", _) => self.word("e6c632b61e964e1f E6C632B61E964E1F 0000000000000000 e6").into(),
             ("policy", _) => self
                 .word("noeviction noeviction allkeys-lru allkeys-random volatile-lru volatile-random volatile-ttl")
                 .into(),

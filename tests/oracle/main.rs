@@ -1,6 +1,7 @@
-//! The engine against a real Redis 7.2, on seeded random commands.
+//! The engine against real servers of each version, on seeded random commands.
 //!
 //! `ORACLE_SEED` and `ORACLE_COMMANDS` choose the first seed and the number of commands to compare.
+//! `ORACLE_FAILURES` lets it carry on until it has found so many differences.
 
 mod disk;
 mod duel;
@@ -15,8 +16,9 @@ mod sides;
 mod templates;
 
 use duel::{Duel, Step, Verdict};
-use keyspace_lab::engine::commands::{self, Keys, flag};
-use redis::{Frame, Redis, announce, is_installed, typed, words};
+use keyspace_lab::engine::Version;
+use keyspace_lab::engine::commands::{self, Keys};
+use redis::{Frame, Redis, announce, is_installed_as, typed, words};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
@@ -24,6 +26,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 const DEFAULT_COMMANDS: u64 = 100_000;
+const DEFAULT_NEWER_COMMANDS: u64 = 40_000;
 /// Each sequence has a seed and a fresh server of its own.
 const SEQUENCE_STEPS: usize = 1000;
 const WORKERS: usize = 3;
@@ -47,8 +50,8 @@ struct Failure {
     difference: String,
 }
 
-fn replay(steps: &[Step], tally: &Mutex<Tally>) -> Result<(), Failure> {
-    let mut duel = Duel::start();
+fn replay(version: Version, steps: &[Step], tally: &Mutex<Tally>) -> Result<(), Failure> {
+    let mut duel = Duel::start(version);
     for (index, step) in steps.iter().enumerate() {
         // A panic in the engine, or a Redis that stops answering, is reported and shrunk like any difference.
         let outcome = catch_unwind(AssertUnwindSafe(|| duel.step(step))).unwrap_or_else(|_| Err(PANICKED.into()));
@@ -65,7 +68,7 @@ fn replay(steps: &[Step], tally: &Mutex<Tally>) -> Result<(), Failure> {
 }
 
 /// Leaves out ever shorter stretches of steps, for as long as the rest still shows a difference.
-fn shrink(mut failure: Failure) -> Failure {
+fn shrink(version: Version, mut failure: Failure) -> Failure {
     let (mut stretch, started) = (failure.steps.len(), Instant::now());
     while stretch > 1 {
         stretch = stretch.min(failure.steps.len()).div_ceil(2);
@@ -74,7 +77,7 @@ fn shrink(mut failure: Failure) -> Failure {
         while start < failure.steps.len() && started.elapsed() < SHRINKING_TIME {
             let mut steps = failure.steps.clone();
             steps.drain(start..steps.len().min(start + stretch));
-            match replay(&steps, &Mutex::default()) {
+            match replay(version, &steps, &Mutex::default()) {
                 Err(smaller) => failure = smaller,
                 Ok(()) => start += stretch,
             }
@@ -93,30 +96,46 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 #[test]
-fn random_commands_have_the_same_effects_as_on_redis() {
-    if !is_installed("the differential test") {
+fn random_commands_have_the_same_effects_as_on_redis_7_2() {
+    compare_with(Version::Redis72, DEFAULT_COMMANDS);
+}
+
+#[test]
+fn random_commands_have_the_same_effects_as_on_redis_8_8() {
+    compare_with(Version::Redis88, DEFAULT_NEWER_COMMANDS);
+}
+
+#[test]
+fn random_commands_have_the_same_effects_as_on_valkey_9_1() {
+    compare_with(Version::Valkey91, DEFAULT_NEWER_COMMANDS);
+}
+
+fn compare_with(version: Version, usual_commands: u64) {
+    if !is_installed_as(version, "the differential test") {
         return;
     }
-    let (first_seed, wanted) = (setting("ORACLE_SEED", 1), setting("ORACLE_COMMANDS", DEFAULT_COMMANDS));
+    let (first_seed, wanted) = (setting("ORACLE_SEED", 1), setting("ORACLE_COMMANDS", usual_commands));
     announce(&format!("ORACLE_SEED={first_seed} ORACLE_COMMANDS={wanted}"));
     let (next_seed, tally, failures) = (AtomicU64::new(first_seed), Mutex::<Tally>::default(), Mutex::new(Vec::new()));
     let work = || {
-        while tally.lock().unwrap().compared < wanted && failures.lock().unwrap().is_empty() {
+        while tally.lock().unwrap().compared < wanted && (failures.lock().unwrap().len() as u64) < setting("ORACLE_FAILURES", 1) {
             let seed = next_seed.fetch_add(1, Ordering::Relaxed);
-            let Err(failure) = replay(&generate::sequence(seed, SEQUENCE_STEPS), &tally) else { continue };
-            let text = report(seed, &shrink(failure));
+            let Err(failure) = replay(version, &generate::sequence(version, seed, SEQUENCE_STEPS), &tally) else { continue };
+            let text = report(seed, &shrink(version, failure));
             failures.lock().unwrap().push(text);
         }
     };
     std::thread::scope(|scope| (0..WORKERS).for_each(|_| drop(scope.spawn(work))));
     let (tally, failures) = (tally.into_inner().unwrap(), failures.into_inner().unwrap());
-    announce(&format!("{} commands compared with Redis, {} skipped", tally.compared, tally.skipped));
+    announce(&format!("{} commands compared with {}, {} skipped", tally.compared, version.title(), tally.skipped));
     assert!(failures.is_empty(), "\n{}", failures.join("\n\n"));
 
-    if wanted >= DEFAULT_COMMANDS {
+    if wanted >= usual_commands {
         let is_missed =
             |name: &&str| !(tally.succeeded.contains(name) || disk::COMMANDS.contains(name) || nodes::covers(name));
-        let missed: Vec<_> = commands::all().map(|command| command.name).filter(is_missed).collect();
+        // The shorter runs need only reach the commands that 7.2 lacks.
+        let wanted_commands = commands::all_on(version).filter(|it| version == Version::Redis72 || !it.is_on(Version::Redis72));
+        let missed: Vec<_> = wanted_commands.map(|command| command.name).filter(is_missed).collect();
         assert!(missed.is_empty(), "these never succeeded, and need a line in templates.rs: {missed:?}");
         for code in ["ERR", "WRONGTYPE", "OOM", "EXECABORT"] {
             assert!(tally.error_codes.contains(code), "no command met {code}");
@@ -127,18 +146,19 @@ fn random_commands_have_the_same_effects_as_on_redis() {
 
 #[test]
 fn the_table_has_the_arity_flags_and_key_positions_of_redis() {
-    if !is_installed("the check of the command table") {
-        return;
-    }
-    let redis = Redis::start();
+    let installed = Version::ALL.into_iter().filter(|&version| is_installed_as(version, "the check of the command table"));
+    installed.for_each(check_the_table);
+}
+
+fn check_the_table(version: Version) {
+    let redis = Redis::start_as(version, &[]);
     let mut connection = redis.connect();
-    for command in commands::all() {
+    for command in commands::all_on(version) {
         let Keys(first, last, step) = command.keys;
-        let flags =
-            flag::NAMES.iter().filter(|(flag, _)| command.has(*flag)).map(|(_, name)| Frame::Status((*name).into()));
+        let flags = command.flag_names(version).map(|name| Frame::Status(name.into()));
         let [arity, first, last, step] = [command.arity, first, last, step].map(|number| Frame::Integer(number.into()));
         let ours = [Frame::Bulk(command.name.into()), arity, Frame::Array(flags.collect()), first, last, step];
         let real = connection.ask(words(&format!("command info {}", command.name)));
-        assert_eq!(real.items()[0].items().get(..6), Some(&ours[..]));
+        assert_eq!(real.items()[0].items().get(..6), Some(&ours[..]), "{}", version.title());
     }
 }

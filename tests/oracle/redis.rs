@@ -1,5 +1,7 @@
 //! A real `redis-server` of the test's own, and RESP to talk to it.
 
+use keyspace_lab::engine::Version;
+use std::ffi::OsString;
 use std::fmt;
 use std::io::{BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -91,16 +93,30 @@ impl fmt::Debug for Frame {
     }
 }
 
-/// Whether the tests can run. Without Redis 7.2 they are skipped with a notice, or fail under CI.
+/// `scripts/bootstrap` puts Redis 7.2 on PATH, and names the others in these variables.
+fn program(version: Version) -> OsString {
+    let variable = match version {
+        Version::Redis72 => return "redis-server".into(),
+        Version::Redis88 => "REDIS_8_8",
+        Version::Valkey91 => "VALKEY_9_1",
+    };
+    std::env::var_os(variable).unwrap_or_else(|| format!("${variable}").into())
+}
+
 pub fn is_installed(test: &str) -> bool {
-    let version = Command::new("redis-server").arg("--version").output();
-    let version = version.map_or("none".into(), |output| String::from_utf8_lossy(&output.stdout).into_owned());
-    if version.contains("v=7.2.") && version.contains("malloc=jemalloc") {
+    is_installed_as(Version::Redis72, test)
+}
+
+/// Whether the tests can run. Without that server they are skipped with a notice, or fail under CI.
+pub fn is_installed_as(version: Version, test: &str) -> bool {
+    let found = Command::new(program(version)).arg("--version").output();
+    let found = found.map_or("none".into(), |output| String::from_utf8_lossy(&output.stdout).into_owned());
+    if found.contains(&format!("v={}", &version.release()[..4])) && found.contains("malloc=jemalloc") {
         return true;
     }
-    let notice = format!("{test} needs redis-server 7.2 with jemalloc on PATH, and found: {}", version.trim());
+    let notice = format!("{test} needs {} with jemalloc as {:?}, and found: {}", version.title(), program(version), found.trim());
     assert!(std::env::var_os("CI").is_none(), "{notice}");
-    announce(&format!("SKIPPED: {notice}. Run scripts/bootstrap to install it."));
+    announce(&format!("SKIPPED: {notice}. scripts/test installs it."));
     false
 }
 
@@ -121,15 +137,19 @@ impl Redis {
     }
 
     pub fn start_with(options: &[&str]) -> Self {
-        // Another program may take the port between our finding it free and Redis binding it.
-        (0..20).find_map(|_| Self::try_start(options)).expect("redis-server does not start")
+        Self::start_as(Version::Redis72, options)
     }
 
-    fn try_start(options: &[&str]) -> Option<Self> {
+    pub fn start_as(version: Version, options: &[&str]) -> Self {
+        // Another program may take the port between our finding it free and Redis binding it.
+        (0..20).find_map(|_| Self::try_start(version, options)).expect("redis-server does not start")
+    }
+
+    fn try_start(version: Version, options: &[&str]) -> Option<Self> {
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port();
         // A config file has to come first.
         let (file, options) = options.split_at(options.iter().take_while(|word| !word.starts_with("--")).count());
-        let process = Command::new("redis-server")
+        let process = Command::new(program(version))
             .args(file)
             .args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", "", "--enable-debug-command", "yes"])
             .args(options)

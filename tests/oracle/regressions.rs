@@ -5,6 +5,7 @@ use crate::redis::{is_installed, words};
 use crate::replay;
 use crate::rules::{Rule, rule};
 use crate::sides::{Model, Real, Side};
+use keyspace_lab::engine::Version::Redis72;
 use std::sync::Mutex;
 
 /// Each step is a connection's number and a command.
@@ -40,7 +41,7 @@ fn old_differences_stay_fixed() {
             .split("; ")
             .map(|step| Step { connection: step[..1].parse().unwrap(), request: words(&step[2..]) });
         let tally = Mutex::default();
-        let difference = replay(&steps.collect::<Vec<_>>(), &tally).err().map(|failure| failure.difference);
+        let difference = replay(Redis72, &steps.collect::<Vec<_>>(), &tally).err().map(|failure| failure.difference);
         assert_eq!((difference, tally.into_inner().unwrap().skipped), (None, 0), "{sequence}");
     }
 }
@@ -55,7 +56,7 @@ fn client_info_in_a_transaction_counts_the_replies_before_it() {
                     lpos l a count 4; lpos l a; zrange z 0 -1; zrange z 5 6; zrange z 0 9 byscore; zrange none 0 1; \
                     zrevrangebylex z + -; pubsub channels";
     // Not a duel, which would leave a range by name out of a transaction.
-    let (mut real, mut model) = (Real::start(), Model::new(0));
+    let (mut real, mut model) = (Real::start(Redis72), Model::new(0));
     let mut ask = |line: &str| {
         [&mut real as &mut dyn Side, &mut model].map(|side| {
             side.send(0, &[words(line)]);
@@ -68,7 +69,7 @@ fn client_info_in_a_transaction_counts_the_replies_before_it() {
             let queue = [first, second, "client info"];
             ["multi"].into_iter().chain(queue).for_each(|line| drop(ask(line)));
             let [theirs, ours] = ask("exec");
-            let rule = Rule::Each(queue.iter().map(|line| rule(&words(line), None)).collect());
+            let rule = Rule::Each(queue.iter().map(|line| rule(Redis72, &words(line), None)).collect());
             assert!(rule.holds(&theirs, &ours), "{queue:?}: {:?}, and here {:?}", theirs.items()[2], ours.items()[2]);
         }
     }
@@ -81,7 +82,7 @@ fn an_unknown_command_quotes_as_many_arguments_when_they_are_not_text() {
     }
     let request = [words("other"), vec![vec![0xff; 8]; 20]].concat();
     assert_eq!(
-        replay(&[Step { connection: 0, request }], &Mutex::default()).err().map(|failure| failure.difference),
+        replay(Redis72, &[Step { connection: 0, request }], &Mutex::default()).err().map(|failure| failure.difference),
         None
     );
 }
@@ -96,5 +97,5 @@ fn memory_usage_rounds_its_estimate_as_redis_does() {
         lines.extend([format!("lpush l {}", "x".repeat(len % 61 + 1)), format!("memory usage l samples {}", len % 7)]);
     }
     let steps: Vec<_> = lines.iter().map(|line| Step { connection: 0, request: words(line) }).collect();
-    assert_eq!(replay(&steps, &Mutex::default()).err().map(|failure| failure.difference), None);
+    assert_eq!(replay(Redis72, &steps, &Mutex::default()).err().map(|failure| failure.difference), None);
 }

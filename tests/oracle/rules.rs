@@ -2,16 +2,17 @@
 
 use crate::redis::{Frame, Words, words};
 use crate::sides::Model;
-use keyspace_lab::engine::Bytes;
 use keyspace_lab::engine::commands;
+use keyspace_lab::engine::{Bytes, Version};
 use std::mem::discriminant;
 
 /// INFO's other fields measure the host, the allocator or real time.
 const EXACT_INFO_FIELDS: &str = "redis_mode arch_bits configured_hz maxmemory maxmemory_human maxmemory_policy role \
     total_commands_processed total_error_replies expired_keys evicted_keys keyspace_hits keyspace_misses \
-    pubsub_channels pubsub_patterns evicted_clients repl_backlog_active repl_backlog_size mem_replication_backlog";
+    pubsub_channels pubsub_patterns evicted_clients repl_backlog_active repl_backlog_size mem_replication_backlog \
+    expired_subkeys expired_fields";
 /// Addresses, ids and ages belong to the host.
-const EXACT_CLIENT_FIELDS: &str = "name flags db sub psub multi oll omem user resp lib-name lib-ver";
+const EXACT_CLIENT_FIELDS: &str = "multi name flags db sub psub oll omem user resp lib-name lib-ver";
 
 #[derive(Debug)]
 pub enum Rule {
@@ -54,7 +55,7 @@ pub fn has(request: &Words, word: &str) -> bool {
 }
 
 /// `place` is the engine before the command and the sender's connection and database. Inside EXEC it is not known.
-pub fn rule(request: &Words, place: Option<(&Model, usize, usize)>) -> Rule {
+pub fn rule(version: Version, request: &Words, place: Option<(&Model, usize, usize)>) -> Rule {
     let (name, word) = (name(request), |index: usize| request.get(index).cloned().unwrap_or_default());
     let may_be = |index, encodings: &[&str]| {
         place.is_none_or(|(model, _, db)| {
@@ -89,7 +90,8 @@ pub fn rule(request: &Words, place: Option<(&Model, usize, usize)>) -> Rule {
         "randomkey" => Rule::Picks { pool: pool("keys", &[]), width, distinct: true },
         "scan" => Rule::Scan { pool: pool("keys", &[]), width: 1, from_start: from_start(1) },
         "hscan" | "sscan" | "zscan" if may_be(1, &["hashtable", "skiplist"]) => {
-            Rule::Scan { pool: members(), width: if name == "sscan" { 1 } else { 2 }, from_start: from_start(2) }
+            let has_only_names = name == "sscan" || has(request, "novalues") || has(request, "noscores");
+            Rule::Scan { pool: members(), width: if has_only_names { 1 } else { 2 }, from_start: from_start(2) }
         }
         // How far a rehash has got depends on the hash seed, and a skiplist's heights are random.
         "memory|usage" if may_be(2, &["hashtable", "skiplist"]) => Rule::Shape,
@@ -104,14 +106,17 @@ pub fn rule(request: &Words, place: Option<(&Model, usize, usize)>) -> Rule {
         // Chains depend on the hash seed, and table sizes on when Redis's cron last ran.
         "debug" if has(request, "htstats") => Rule::Shape,
         "debug" if has(request, "object") => Rule::Fields("refcount encoding"),
+        // Valkey's `multi` stays at 0 for ever after a first WATCH or MULTI.
+        "client|info" | "client|list" if version == Version::Valkey91 => Rule::Fields(&EXACT_CLIENT_FIELDS["multi ".len()..]),
         "client|info" | "client|list" => Rule::Fields(EXACT_CLIENT_FIELDS),
         "config|get" => Rule::Subset(2),
         "command|list" => Rule::Subset(1),
         "command" | "command|info" => Rule::CommandInfo,
         "info" => Rule::Info,
-        // The fourth element is the patch release, and the eighth the connection's id.
+        // The fourth element is the patch release, and the eighth the connection's id. The newer builds list modules.
         "hello" => {
-            Rule::Each((0..14).map(|index| if index == 3 || index == 7 { Rule::Shape } else { Rule::Exact }).collect())
+            let varies = |index| index == 3 || index == 7 || (index == 13 && version != Version::Redis72);
+            Rule::Each((0..14).map(|index| if varies(index) { Rule::Shape } else { Rule::Exact }).collect())
         }
         _ => Rule::Exact,
     }
@@ -137,7 +142,7 @@ fn info_agrees(real: &Frame, ours: &Frame) -> bool {
     let mut real_names = real_text.lines().map(|line| line.split(':').next());
     let counts = |text: &str| {
         let databases = text.lines().filter(|line| line.starts_with("db"));
-        databases.filter_map(|line| Some(line.split_once(",avg_ttl")?.0.to_owned())).collect::<Vec<_>>()
+        databases.flat_map(|line| line.split(',')).filter(|part| !part.starts_with("avg_ttl")).map(str::to_owned).collect::<Vec<_>>()
     };
     our_text.lines().all(|line| real_names.any(|name| name == line.split(':').next()))
         && fields(real, EXACT_INFO_FIELDS) == fields(ours, EXACT_INFO_FIELDS)

@@ -4,7 +4,7 @@ use crate::redis::{Connection, Frame, Redis, Words, words};
 use keyspace_lab::engine::basics::random::Seed;
 use keyspace_lab::engine::clients::{ClientId, Delivery};
 use keyspace_lab::engine::keyspace::db::Entry;
-use keyspace_lab::engine::{Bytes, Error, Reply, Server};
+use keyspace_lab::engine::{Bytes, Error, Reply, Server, Version};
 use std::collections::VecDeque;
 
 /// Connections 0 and 1 send most commands. This one sends those that subscribe or monitor.
@@ -28,8 +28,8 @@ pub struct Real {
 }
 
 impl Real {
-    pub fn start() -> Self {
-        let redis = Redis::start();
+    pub fn start(version: Version) -> Self {
+        let redis = Redis::start_as(version, &[]);
         // Cron shrinks a quiet client's reply buffer, so whether replies overflow it would depend on real time.
         let mut setup = redis.connect();
         setup.send(&[words("debug replybuffer resizing 0"), words("quit")]);
@@ -70,6 +70,12 @@ fn declines(reply: &Reply) -> bool {
     }
 }
 
+/// Their names and deadlines.
+pub fn timed_fields(entry: &Entry) -> Vec<(Vec<u8>, i64)> {
+    let Some(hash) = entry.value().as_members().filter(|hash| hash.earliest_deadline_ms().is_some()) else { return Vec::new() };
+    hash.ids().into_iter().filter_map(|id| Some((hash[id].name.to_vec(), hash[id].deadline_ms()?))).collect()
+}
+
 pub fn frame(reply: &Reply) -> Frame {
     let mut bytes = Vec::new();
     reply.encode(&mut bytes);
@@ -78,7 +84,11 @@ pub fn frame(reply: &Reply) -> Frame {
 
 impl Model {
     pub fn new(now_ms: i64) -> Self {
-        let mut server = Server::new(Seed(1), now_ms * 1000);
+        Self::of_version(Version::Redis72, now_ms)
+    }
+
+    pub fn of_version(version: Version, now_ms: i64) -> Self {
+        let mut server = Server::of_version(version, Seed(1), now_ms * 1000);
         Self { ids: std::array::from_fn(|_| server.connect()), server, unread: Default::default(), declined: false }
     }
 
@@ -108,6 +118,12 @@ impl Model {
     pub fn entries(&self) -> impl Iterator<Item = (usize, &Entry)> {
         let dbs = self.server.dbs().iter().enumerate();
         dbs.flat_map(|(number, db)| db.main().ids().map(move |id| (number, db.entry(id))))
+    }
+
+    /// Of keys and of fields.
+    pub fn deadlines_ms(&self) -> Vec<i64> {
+        let own = self.entries().filter_map(|(_, entry)| entry.deadline_ms());
+        own.chain(self.entries().flat_map(|(_, entry)| timed_fields(entry)).map(|(_, ms)| ms)).collect()
     }
 
     /// What a command would answer on that connection, without its having run.

@@ -56,6 +56,43 @@ pub const HASHES: &str = "
     4 hrandfield $hash [ $index [ withvalues ] ]
     4 hscan $hash $cursor [ match $pattern ] [ count $count ]";
 
+/// Each newer server lacks some of these, and must say so.
+pub const NEWER_STRINGS: &str = "
+    10 set $string a|b|1|$value [ ex $ttl ]
+    10 set $string a|b|$value ifeq|ifeq|ifne a|b|1 [ get|nx|xx|keepttl ] [ ex|px $ttl ]
+    3 set $string a|b ifdeq|ifdne $digest [ get ]
+    3 digest $string
+    4 delex $string [ ifeq|ifne a|b|1 ]
+    2 delex $string ifdeq|ifdne $digest
+    4 delifeq $string a|b|1
+    6 msetex 2 $string $value $string $value [ nx|xx ] [ ex|px $ttl ]
+    4 msetex 1 $string $value [ exat|pxat $deadline ] [ keepttl|nx ]
+    8 increx $string [ byint $integer ] [ ubound $integer ] [ lbound $integer ] [ saturate ] [ ex|px $ttl [ enx ] ]
+    3 increx $string byfloat $float [ ubound|lbound $float ] [ saturate ] [ persist ]
+    2 increx $string exat|pxat $deadline [ enx ]
+    1 hscan|zscan $hash|$zset 0 novalues|noscores";
+
+pub const FIELDS: &str = "
+    14 hset $hash ( $field $value )
+    8 hexpire|hpexpire $hash $ttl [ nx|xx|gt|lt ] fields 2 $field $field
+    6 hexpireat|hpexpireat $hash $deadline [ nx|xx|gt|lt ] fields 1 $field
+    8 hpexpire $hash 1 fields 1 $field
+    1 hexpire $hash $ttl fields $count ( $field ) [ nx|xx ]
+    8 httl|hpttl|hexpiretime|hpexpiretime|hpersist $hash fields 2 $field $field
+    4 hgetex $hash [ ex|px $ttl ] fields 2 $field $field
+    2 hgetex $hash exat|pxat $deadline fields 1 $field
+    2 hgetex $hash persist fields 1 $field
+    3 hgetdel $hash fields 2 $field $field
+    6 hsetex $hash [ fnx|fxx|nx|xx ] [ ex|px $ttl ] fields 2 $field $value $field $value
+    2 hsetex $hash exat|pxat $deadline fields 1 $field $value
+    3 hsetex $hash keepttl fields 1 $field $value
+    3 hsetex $hash px 1 fields 1 $field $integer
+    8 hget|hexists|hstrlen|hdel $hash $field
+    2 hmget $hash ( $field )
+    2 hsetnx $hash $field $value
+    4 hincrby|hincrbyfloat $hash $field $integer
+    6 hlen|hgetall|hkeys|hvals $hash";
+
 pub const LISTS: &str = "
     30 lpush|rpush|lpush|rpush|lpushx|rpushx $list ( $member|$value )
     10 lpop|rpop $list [ $count ]

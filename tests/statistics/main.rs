@@ -9,6 +9,7 @@ mod morris;
 mod needle;
 mod staleness;
 mod table;
+mod versions;
 mod zipf;
 
 use std::{env, fs};
@@ -29,6 +30,7 @@ fn the_fidelity_page_is_up_to_date() {
         &needle::TABLES,
         &mass_expiry::TABLES,
         &zipf::TABLES,
+        &versions::TABLES,
     ];
     let tables: String = experiments.iter().flat_map(|tables| tables.iter()).map(table::Table::markdown).collect();
     let fresh = format!("{prose}{TABLES_START}{tables}");

@@ -3,7 +3,7 @@
 use super::collection::{at_least, listing, saturate};
 use super::{Args, Call, NO_KEYS, ONE_KEY, table};
 use crate::engine::basics::limits::Limit;
-use crate::engine::basics::number::{parse_double, parse_integer};
+use crate::engine::basics::number::{parse_integer};
 use crate::engine::keyspace::Lookup;
 use crate::engine::keyspace::storage::Id;
 use crate::engine::keyspace::value::Kind::{Hash, Set, SortedSet};
@@ -61,7 +61,7 @@ impl Source {
 
 /// A missing key is an empty set. Sorted-set commands take plain sets too.
 fn read_sources(call: &mut Call, keys: &[Bytes], kind: Kind) -> Result<Vec<Source>, Error> {
-    let nothing = Rc::new(Members::new(Set, Encoding::Intset, call.server.hash_seed));
+    let nothing = Rc::new(Members::new(Set, Encoding::Intset, call.server.hash_seed, call.server.version()));
     let mut sources = Vec::new();
     for key in keys {
         let members = call.lookup(key, Lookup::Read).map_or(Ok(nothing.clone()), |id| call.members(id))?;
@@ -201,7 +201,7 @@ fn sorted_sets(call: &mut Call, operation: Operation, output: Output) -> Result<
     while !args.is_empty() {
         if combines && args.len() > keys.len() && args.take("weights") {
             for source in &mut sources {
-                source.weight = parse_double(args.word()?).ok_or_else(|| Error::said("weight value is not a float"))?;
+                source.weight = call.server.version().floats().parse_double(args.word()?).ok_or_else(|| Error::said("weight value is not a float"))?;
             }
         } else if combines && args.take("aggregate") {
             aggregate = AGGREGATES.iter().find(|(name, _)| args.take(name)).ok_or(Error::Syntax)?.1;

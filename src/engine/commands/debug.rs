@@ -2,7 +2,7 @@
 
 use super::{Call, NO_KEYS, bad_subcommand, htstats, persistence, table};
 use crate::engine::basics::limits::Limit;
-use crate::engine::basics::number::{parse_bound, parse_integer};
+use crate::engine::basics::number::{Floats, parse_integer};
 use crate::engine::commands::unmodelled;
 use crate::engine::evict::lru;
 use crate::engine::keyspace::Lookup;
@@ -57,7 +57,7 @@ fn debug(call: &mut Call) -> Result<Reply, Error> {
 
 /// As C reads it: as much as makes a number, or else 0.
 fn leading_number(word: &[u8]) -> f64 {
-    (1..=word.len().min(SECONDS_MAX_BYTES)).rev().find_map(|len| parse_bound(&word[..len])).unwrap_or(0.0)
+    (1..=word.len().min(SECONDS_MAX_BYTES)).rev().find_map(|len| Floats::C.parse_bound(&word[..len])).unwrap_or(0.0)
 }
 
 fn sleep(call: &mut Call, seconds: f64) -> Result<Reply, Error> {

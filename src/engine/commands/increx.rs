@@ -1,6 +1,7 @@
 //! INCREX, which counts, keeps within bounds and sets a deadline in one step. It is a whole rate limiter.
 
 use super::args::integer;
+use super::set::TtlOption;
 use super::strings::not_a_float;
 use super::ttl::{TimeForm, remove_ttl};
 use super::{Call, ONE_KEY, table};
@@ -22,7 +23,7 @@ struct Options<'a> {
     amount: Option<(bool, &'a Bytes)>,
     bounds: [Option<&'a Bytes>; 2],
     saturates: bool,
-    deadline_ms: Option<i64>,
+    ttl: TtlOption<'a>,
     persists: bool,
     keeps_deadline: bool,
 }
@@ -35,15 +36,18 @@ const BOUNDS: [&str; 2] = ["LBOUND", "UBOUND"];
 fn parse<'a>(call: &mut Call<'a>) -> Result<Options<'a>, Error> {
     let mut options = Options::default();
     while let Some(word) = call.args.optional() {
-        let is_timed = options.deadline_ms.is_some() || options.persists;
+        let is_timed = !matches!(options.ttl, TtlOption::None) || options.persists;
         let is_repeat = if word.is("byint") || word.is("byfloat") {
-            options.amount.replace((word.is("byfloat"), call.args.word()?)).is_some()
+            let is_repeat = options.amount.replace((word.is("byfloat"), call.args.word()?)).is_some();
+            // A bad amount is noticed at once, and a bad bound or time only at the end.
+            if !is_repeat {
+                adder(call, &Options { amount: options.amount, ..Options::default() })?;
+            }
+            is_repeat
         } else if let Some(end) = BOUNDS.iter().position(|name| word.is(name)) {
             options.bounds[end].replace(call.args.word()?).is_some()
         } else if let Some(form) = TimeForm::from_option(word).filter(|_| !is_timed) {
-            let time = integer(call.args.word()?)?;
-            let deadline_ms = form.deadline_ms(time, call.server.now_ms()).filter(|_| time > 0);
-            options.deadline_ms = Some(deadline_ms.ok_or(Error::InvalidExpireTime(call.command.name))?);
+            options.ttl = TtlOption::Time(form, call.args.word()?);
             false
         } else if word.is("persist") {
             options.persists = true;
@@ -128,11 +132,15 @@ fn float_adder<'a>(call: &mut Call, options: &Options) -> Result<Adder<'a>, Erro
     }))
 }
 
+fn adder<'a>(call: &mut Call, options: &Options) -> Result<Adder<'a>, Error> {
+    if options.amount.is_some_and(|(is_float, _)| is_float) { float_adder(call, options) } else { whole_adder(options) }
+}
+
 fn increx(call: &mut Call) -> Result<Reply, Error> {
     let (key, options) = (call.args.word()?, parse(call)?);
     let is_float = options.amount.is_some_and(|(is_float, _)| is_float);
-    let add = if is_float { float_adder(call, &options)? } else { whole_adder(&options)? };
-    if options.keeps_deadline && options.deadline_ms.is_none() {
+    let (add, deadline_ms) = (adder(call, &options)?, options.ttl.deadline_ms(call)?);
+    if options.keeps_deadline && deadline_ms.is_none() {
         return Err(Error::said("ENX flag requires an expiration"));
     }
     let (found, old) = call.lookup_string(key, Lookup::Write)?.unzip();
@@ -140,7 +148,7 @@ fn increx(call: &mut Call) -> Result<Reply, Error> {
     let replies = Reply::Array(replies.into());
     let Some(new) = new else { return Ok(replies) };
     let has_deadline = found.is_some_and(|id| call.entry(id).deadline_ms().is_some());
-    let deadline_ms = options.deadline_ms.filter(|_| !(options.keeps_deadline && has_deadline));
+    let deadline_ms = deadline_ms.filter(|_| !(options.keeps_deadline && has_deadline));
     if deadline_ms.is_some_and(|ms| call.is_past(ms)) {
         call.store_nothing(key, found);
         return Ok(replies);

@@ -3,7 +3,7 @@
 use super::args::integer;
 use super::collection::{EMPTY, listing, positions, saturate};
 use super::{Call, ONE_KEY, TWO_KEYS, table};
-use crate::engine::basics::number::parse_bound;
+use crate::engine::basics::number::Floats;
 use crate::engine::keyspace::Lookup;
 use crate::engine::keyspace::storage::Id;
 use crate::engine::keyspace::value::Kind::SortedSet;
@@ -50,13 +50,13 @@ enum Bound<'a> {
 }
 
 impl<'a> Bound<'a> {
-    fn parse(word: &'a [u8], by: By) -> Result<Self, Error> {
+    fn parse(word: &'a [u8], by: By, floats: Floats) -> Result<Self, Error> {
         Ok(match (by, word) {
             (By::Rank, _) => Self::Rank(integer(word)?),
             (By::Score, _) => {
                 let open = word.strip_prefix(b"(");
                 let score =
-                    parse_bound(open.unwrap_or(word)).ok_or_else(|| Error::said("min or max is not a float"))?;
+                    floats.parse_bound(open.unwrap_or(word)).ok_or_else(|| Error::said("min or max is not a float"))?;
                 Self::Score(score, open.is_some())
             }
             (_, [b'-'] | [b'-', 0, ..]) => Self::Lowest,
@@ -85,7 +85,8 @@ fn select(
     by: By,
     ends: [&Bytes; 2],
 ) -> Result<Option<(Id, Range<usize>)>, Error> {
-    let (min, max) = (Bound::parse(ends[0], by)?, Bound::parse(ends[1], by)?);
+    let floats = call.server.version().floats();
+    let (min, max) = (Bound::parse(ends[0], by, floats)?, Bound::parse(ends[1], by, floats)?);
     call.server.meter.count((ends[0].len() + ends[1].len()) as u64);
     let Some((id, members)) = call.open(key, lookup, SortedSet)? else { return Ok(None) };
     if let (Bound::Rank(start), Bound::Rank(stop)) = (&min, &max) {
@@ -125,7 +126,7 @@ fn zrange(call: &mut Call, fixed: Option<(By, bool)>, destination: Option<&Bytes
     }
 
     let Some((id, mut ranks)) = select(call, key, Lookup::Read, by, ends)? else {
-        let nothing = Members::new(SortedSet, Encoding::Listpack, call.server.hash_seed);
+        let nothing = Members::new(SortedSet, Encoding::Listpack, call.server.hash_seed, call.server.version());
         return destination.map_or(Ok(EMPTY), |key| call.store_result(key, nothing));
     };
     let members = call.members(id)?;

@@ -135,6 +135,9 @@ fn write(call: &mut Call, key: &Bytes, value: &Bytes, options: &SetOptions) -> R
     let deadline_ms = options.ttl.deadline_ms(call)?;
     let old = if options.get { call.lookup_string(key, Lookup::Read)? } else { None };
     let found = call.lookup(key, Lookup::Write);
+    if found.is_some() && options.comparison.is_some() && call.server.version().comparing_is_a_read() {
+        call.lookup(key, Lookup::Read);
+    }
     let goes_ahead = options.must_exist.is_none_or(|must_exist| must_exist == found.is_some())
         && options.comparison.map_or(Ok(true), |comparison| comparison.holds(call, found))?;
     if goes_ahead && deadline_ms.is_some_and(|ms| !call.server.version().set_stores_dead_keys() && call.is_past(ms)) {
@@ -177,6 +180,9 @@ fn getex(call: &mut Call) -> Result<Reply, Error> {
     let mut ttl = TtlOption::None;
     while !call.args.is_empty() {
         ttl = ttl.followed_by(&mut call.args, "persist")?;
+    }
+    if call.server.version().dialect() == Dialect::Valkey {
+        ttl.deadline_ms(call)?;
     }
     let Some((id, bytes)) = call.lookup_string(key, Lookup::Read)? else { return Ok(Reply::Nil) };
     if let Some(deadline_ms) = ttl.deadline_ms(call)? {

@@ -5,7 +5,7 @@ use super::collection::{
 };
 use super::strings::not_a_float;
 use super::{Call, NO_KEYS, ONE_KEY, table};
-use crate::engine::basics::number::{parse_double, shortest};
+use crate::engine::basics::number::{shortest};
 use crate::engine::keyspace::Lookup;
 use crate::engine::keyspace::storage::Id;
 use crate::engine::keyspace::value::Kind::SortedSet;
@@ -54,7 +54,7 @@ fn zadd(call: &mut Call, increments: bool) -> Result<Reply, Error> {
     let mut scores = Vec::new();
     for [score, _] in pairs {
         call.server.meter.count(score.len() as u64 * 4);
-        scores.push(parse_double(score).ok_or_else(not_a_float)?);
+        scores.push(call.server.version().floats().parse_double(score).ok_or_else(not_a_float)?);
     }
 
     let found = call.lookup_members(key, Lookup::Write, SortedSet)?;

@@ -1,9 +1,13 @@
 //! What a real Redis has. These lists are read only after a name has missed our own tables, so they may overlap those.
 
+use crate::engine::Version;
 use crate::engine::basics::error::{Error, echo};
 use crate::engine::commands::{ECHO_BYTES, title};
 
-/// The release that brought some names, if it came after 7.2, and those names.
+const VALKEY: &str = "Valkey 9.1";
+const BOTH_NEWER: &str = "8.8 and Valkey 9.1";
+
+/// A release that has some names, if 7.2 does not, and those names.
 type Names = &'static [(&'static str, &'static str)];
 
 /// A name that ends in a dot stands for a whole family.
@@ -33,6 +37,17 @@ pub const COMMANDS: Names = &[
          ft. json. tdigest. topk. ts.",
     ),
     ("8.2", "xackdel xdelex"),
+    (
+        "8.8",
+        "arcount ardel ardelrange arget argetrange argrep arinfo arinsert arlastitems arlen armget armset arnext arop \
+         arring arscan arseek arset cluster|migration cluster|slot-stats cluster|syncslots hotkeys trimslots vismember \
+         vrange xcfgset xidmprecord xnack",
+    ),
+    (
+        VALKEY,
+        "client|capa client|import-source cluster|cancelslotmigrations cluster|flushslot cluster|getslotmigrations \
+         cluster|migrateslots clusterscan commandlog",
+    ),
 ];
 
 pub const DEBUG_SUBCOMMANDS: Names = &[(
@@ -79,8 +94,31 @@ pub const SETTINGS: Names = &[
          tls-replication tls-session-cache-size tls-session-cache-timeout tls-session-caching tracking-table-max-keys \
          unixsocket unixsocketperm use-exit-on-panic watchdog-period",
     ),
-    ("7.4", "hide-user-data-from-log max-new-connections-per-cycle max-new-tls-connections-per-cycle"),
-    ("8.0", "replica-full-sync-buffer-limit"),
+    (
+        BOTH_NEWER,
+        "aof-rewrite-cpulist bgsave-cpulist bio-cpulist cluster-slot-stats-enabled hide-user-data-from-log \
+         max-new-connections-per-cycle max-new-tls-connections-per-cycle server-cpulist tls-auth-clients-user",
+    ),
+    (
+        "8.8",
+        "aof-load-corrupt-tail-max-size array-slice-size array-sparse-kmax array-sparse-kmin \
+         cluster-compatibility-sample-ratio cluster-slot-migration-handoff-max-lag-bytes \
+         cluster-slot-migration-write-pause-timeout key-memory-histograms lookahead replica-full-sync-buffer-limit \
+         slowlog-entry-max-argc slowlog-entry-max-string-len stream-idmp-duration stream-idmp-maxsize \
+         vset-force-single-threaded-execution",
+    ),
+    (
+        VALKEY,
+        "active-defrag-cycle-us availability-zone cluster-announce-client-ipv4 cluster-announce-client-ipv6 \
+         cluster-announce-client-port cluster-announce-client-tls-port cluster-blacklist-ttl \
+         cluster-config-save-behavior cluster-databases cluster-manual-failover-timeout \
+         cluster-slot-migration-log-max-len commandlog-execution-slower-than commandlog-large-reply-max-len \
+         commandlog-large-request-max-len commandlog-reply-larger-than commandlog-request-larger-than \
+         commandlog-slow-execution-max-len dual-channel-replication-enabled extended-redis-compatibility hash-seed \
+         import-mode log-format log-timestamp-format mptcp prefetch-batch-max-size primaryauth primaryuser \
+         rdb-version-check rdma-bind rdma-completion-vector rdma-port rdma-rx-size repl-mptcp \
+         slot-migration-max-failover-repl-bytes tls-auto-reload-interval unixsocketgroup",
+    ),
 ];
 
 /// A subcommand is `container|name`.
@@ -96,12 +134,26 @@ pub fn setting(name: &[u8]) -> Option<Error> {
     refusal(SETTINGS, name, |name| format!("the setting '{}'", name.to_ascii_lowercase()))
 }
 
-fn refusal(names: Names, name: &[u8], describe: fn(&str) -> String) -> Option<Error> {
+/// Empty for a setting that every version has, or none.
+pub fn servers_with_setting(name: &[u8]) -> &'static [Version] {
+    match release_of(SETTINGS, name) {
+        None | Some("") => &[],
+        Some(VALKEY) => &[Version::Valkey91],
+        Some(BOTH_NEWER) => &[Version::Redis88, Version::Valkey91],
+        Some(_) => &[Version::Redis88],
+    }
+}
+
+fn release_of(names: Names, name: &[u8]) -> Option<&'static str> {
     let is_it = |known: &str| {
         let compared = if known.ends_with('.') { name.get(..known.len()).unwrap_or_default() } else { name };
         compared.eq_ignore_ascii_case(known.as_bytes())
     };
-    let (release, _) = names.iter().find(|(_, names)| names.split(' ').any(is_it))?;
-    let since = if release.is_empty() { String::new() } else { format!(" (since {release})") };
+    names.iter().find(|(_, names)| names.split(' ').any(is_it)).map(|&(release, _)| release)
+}
+
+fn refusal(names: Names, name: &[u8], describe: fn(&str) -> String) -> Option<Error> {
+    let release = release_of(names, name)?;
+    let since = if release.is_empty() { String::new() } else { format!(" (in {release})") };
     Some(Error::NotModelled(describe(&echo(name, ECHO_BYTES)) + &since))
 }

@@ -171,7 +171,7 @@ impl Server {
     }
 
     /// A rewrite closes the file of commands, with an fsync, and starts another. Returns the size so far.
-    pub(super) fn turn_aof_page(&mut self) -> u64 {
+    pub(in crate::engine) fn turn_aof_page(&mut self) -> u64 {
         self.fsync();
         self.fold_aof();
         let Some(aof) = &mut self.disk.aof else { return 0 };

@@ -29,7 +29,7 @@ pub enum Purpose {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Child {
     pub purpose: Purpose,
-    pub(super) snapshot: Snapshot,
+    pub(in crate::engine) snapshot: Snapshot,
     pub started_us: i64,
     /// The first tick from then on finds it gone.
     pub done_us: i64,

@@ -5,7 +5,7 @@ use super::words::{read, read_duration, read_key_count, read_name, read_skew};
 use super::{LabCommand, Problem};
 use crate::engine::Bytes;
 use crate::engine::basics::limits::Limit;
-use crate::engine::basics::number::parse_memory;
+use crate::engine::basics::number::{parse_integer, parse_memory};
 use crate::engine::commands::{self, Args, flag};
 use crate::lab::duration::{self, MS};
 use crate::sim::traffic::{EachSpec, Guard, Op, Pattern, StreamSpec};
@@ -27,6 +27,7 @@ pub(super) fn parse_fill(args: &mut Args) -> Result<LabCommand, Problem> {
         }
     }
     check_jitter(&spec)?;
+    require(spec.values.fields == 0 || into.is_none(), "FIELDS or INTO, but not both")?;
     require(kind.is_none() || into.is_some(), "INTO and a key to have that TYPE")?;
     let (StreamSpec { values, over_us, up_to, .. }, kind) = (spec, kind.unwrap_or(Collection::Set));
     Ok(LabCommand::Fill(FillSpec { count, values, over_us, up_to, into: into.map(|key| (key, kind)) }))
@@ -83,6 +84,7 @@ pub(super) fn parse_traffic(args: &mut Args) -> Result<LabCommand, Problem> {
     require(spec.hot_keys.is_none_or(|hot| hot <= spec.keys), "no more HOT keys than KEYS")?;
     require(spec.guard == Guard::None || spec.op == Op::CacheAside, "OP cache-aside for the GUARD to protect")?;
     require(spec.reader.is_none() || matches!(spec.op, Op::Get | Op::CacheAside), "OP get or cache-aside with READ")?;
+    require(spec.values.fields == 0 || (spec.op == Op::Set && spec.skew_us.is_none()), "OP set and no SKEW with FIELDS")?;
     require(has_ttl || (spec.op != Op::Session && spec.skew_us.is_none()), "a TTL with OP session or SKEW")?;
     check_jitter(&spec)?;
     Ok(LabCommand::Traffic { name, spec })
@@ -141,6 +143,11 @@ fn read_fill_option(
             values.ttl_ms = Some((least / MS, most / MS));
         }
         b"jitter" => values.jitter = read(args, "a percentage such as 20%, -20% or +-20%", |word| parse_jitter(word))?,
+        b"fields" => {
+            values.fields = read_number(args, "a number of fields from 1 to 100", |word| {
+                parse_integer(word).filter(|count| (1..=100).contains(count))
+            })?;
+        }
         b"over" => spec.over_us = Some(read_duration(args)?),
         b"upto" => spec.up_to = Some(read_key_count(args)?),
         _ => return Err(Problem::Expected(wanted, Some(option.clone()))),

@@ -9,7 +9,7 @@ use crate::engine::config::DATABASES;
 use crate::engine::{Bytes, commands};
 use crate::lab::compose::{client_line, is_capture_client};
 use crate::lab::duration::{self, MS, SECOND};
-use crate::lab::{advance_line, cli};
+use crate::lab::{advance_line, cli, newer};
 use crate::sim::World;
 
 /// A capture does not show disconnections. Past this many clients, the one that has been quiet longest is closed.
@@ -125,6 +125,11 @@ impl Capture {
         if commands::identify(&words).is_err() {
             return report.count("Skipped, not modelled", &name, line);
         }
+        let others = newer::servers_for(&words, world.version());
+        if !others.is_empty() {
+            report.need(&others, world.version());
+            return report.count("Skipped, not in this version", &name, line);
+        }
         if entry.db as u64 >= DATABASES as u64 {
             return report.problem(line, "only databases 0 to 15 are modelled");
         }
@@ -197,10 +202,21 @@ fn close(client: &Client, world: &World, plan: &mut Plan) {
 
 /// The shift is not whole seconds, so a deadline in seconds becomes one in milliseconds.
 fn shift_deadline(name: &str, words: &mut [Bytes], shift_ms: i64) {
-    let option_from = |first| (first..words.len()).find(|&at| words[at].is("exat") || words[at].is("pxat"));
-    let (unit_at, number_at, in_ms) = match (name, option_from(if name == "SET" { 3 } else { 2 })) {
+    let number = |at: usize| words.get(at).and_then(|word| parse_integer(word)).and_then(|n| usize::try_from(n).ok());
+    let fields_at = (2..words.len()).find(|&at| words[at].is("fields")).unwrap_or(words.len());
+    let width = if name == "HSETEX" { 2 } else { 1 };
+    // Keys, fields and values may be called EXAT too.
+    let data = match name {
+        "SET" => 1..3,
+        "MSETEX" => 1..number(1).unwrap_or(0).saturating_mul(2).saturating_add(2),
+        "HSETEX" | "HGETEX" => fields_at..number(fields_at + 1).unwrap_or(0).saturating_mul(width).saturating_add(fields_at + 2),
+        _ => 1..2,
+    };
+    let option = (2..words.len()).find(|at| !data.contains(at) && (words[*at].is("exat") || words[*at].is("pxat")));
+    let (unit_at, number_at, in_ms) = match (name, option) {
         ("EXPIREAT" | "PEXPIREAT", _) => (0, 2, "PEXPIREAT"),
-        ("SET" | "GETEX", Some(at)) => (at, at + 1, "PXAT"),
+        ("HEXPIREAT" | "HPEXPIREAT", _) => (0, 2, "HPEXPIREAT"),
+        ("SET" | "GETEX" | "MSETEX" | "INCREX" | "HSETEX" | "HGETEX", Some(at)) => (at, at + 1, "PXAT"),
         _ => return,
     };
     let scale = if words[unit_at].is(in_ms) { 1 } else { 1000 };

@@ -3,11 +3,11 @@
 
 use super::text::{Line, first_word, is_among};
 use super::{BAD_QUOTING, Plan, Report};
-use crate::engine::Bytes;
 use crate::engine::commands::FIXED_SETTINGS;
 use crate::engine::commands::unmodelled;
 use crate::engine::config::{Config, Kind, Setting};
-use crate::lab::cli;
+use crate::engine::{Bytes, Version};
+use crate::lab::{cli, newer};
 
 /// Directives that CONFIG does not know, but a file may have.
 const FILE_ONLY: &str =
@@ -31,22 +31,23 @@ pub struct Conf {
 }
 
 impl Conf {
-    pub fn read(&mut self, line: &Line, plan: &mut Plan, report: &mut Report) {
+    pub fn read(&mut self, line: &Line, version: Version, plan: &mut Plan, report: &mut Report) {
         let (name, rest) = first_word(&line.code);
         let file = self.file.get_or_insert_default();
-        let Some(setting) = Setting::find(name.as_bytes()) else {
+        let Some(setting) = Setting::find(name.as_bytes()).filter(|setting| setting.is_on(version)) else {
+            report.need(unmodelled::servers_with_setting(name.as_bytes()), version);
             // Only the name is repeated: the value may be a password.
             return match is_directive(name) {
                 true => report.count("Skipped, not modelled", &name.to_ascii_lowercase(), line),
-                false => report.problem(line, "Redis 7.2 has no such directive"),
+                false => report.problem(line, &format!("{} has no such directive", version.title())),
             };
         };
         let Some(mut values) = cli::split(rest.as_bytes()) else { return report.problem(line, BAD_QUOTING) };
-        if matches!(setting.kind, Kind::BufferLimits) && values.len() > 1 {
+        if matches!(setting.kind(version), Kind::BufferLimits) && values.len() > 1 {
             values = vec![cli::join(&values).into()];
         }
         let mut save_rules = self.save_rules.clone();
-        if matches!(setting.kind, Kind::SaveRules) && !values.is_empty() {
+        if matches!(setting.kind(version), Kind::SaveRules) && !values.is_empty() {
             values.retain(|value| !value.is_empty());
             save_rules.truncate(if values.is_empty() { 0 } else { usize::MAX });
             save_rules.append(&mut values);
@@ -54,18 +55,20 @@ impl Conf {
         }
         let [value] = &values[..] else { return report.problem(line, "this directive takes one value") };
         let command = format!("CONFIG SET {} {}", setting.name, cli::word(value));
-        let mut trial = Config::default();
-        if matches!(setting.kind, Kind::Immutable) {
+        let mut trial = Config::new(version);
+        if matches!(setting.kind(version), Kind::Immutable) {
             return match value.is(&setting.get(&trial)) {
                 true => report.ran(line, setting.name),
                 false => report.count("Skipped, not modelled", setting.name, line),
             };
         }
         if let Err(why) = setting.set(&mut trial, value) {
+            let words = ["CONFIG".into(), "SET".into(), setting.name.into(), value.clone()];
+            report.need(&newer::servers_for(&words, version), version);
             return report.problem(line, &why);
         }
         // A line of buffer limits may be about another class than the one before.
-        file.retain(|(name, _)| *name != setting.name || matches!(setting.kind, Kind::BufferLimits));
+        file.retain(|(name, _)| *name != setting.name || matches!(setting.kind(version), Kind::BufferLimits));
         file.push((setting.name, value.clone()));
         if setting.name == "maxmemory" {
             self.maxmemory = Some(command);

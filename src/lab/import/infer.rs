@@ -18,8 +18,8 @@ use std::collections::HashMap;
 
 /// A write this soon after a read is taken to fill a miss. It leaves time for a slow query.
 const FILL_WINDOW_US: i64 = 2 * SECOND;
-const FILLS: &str = "set setex psetex setnx mset msetnx hset hmset sadd zadd rpush lpush";
-const COUNTERS: &str = "incr incrby incrbyfloat decr decrby hincrby hincrbyfloat";
+const FILLS: &str = "set setex psetex setnx mset msetnx msetex hset hmset hsetex sadd zadd rpush lpush";
+const COUNTERS: &str = "incr increx incrby incrbyfloat decr decrby hincrby hincrbyfloat";
 const READERS_KEPT: usize = 16;
 const EXAMPLES_KEPT: usize = 64;
 /// When the capture has no write to go by.
@@ -89,10 +89,10 @@ fn shape_of(name: &str, words: &[Bytes], at: usize, now_ms: i64) -> Shape {
     let (bytes, ttl_ms) = match name {
         "setex" => (words[3].len(), number(2).map(in_ms)),
         "psetex" => (words[3].len(), number(2)),
-        "set" => {
+        "set" | "msetex" => {
             let deadline_ms = option("exat").map(in_ms).or(option("pxat"));
             let ttl_ms = option("ex").map(in_ms).or(option("px")).or(deadline_ms.map(|ms| ms.saturating_sub(now_ms)));
-            (words[2].len(), ttl_ms)
+            (words.get(at + 1).map_or(0, Bytes::len), ttl_ms)
         }
         "mset" | "msetnx" => (words.get(at + 1).map_or(0, Bytes::len), None),
         _ => (words[2..].iter().map(Bytes::len).sum(), None),
@@ -144,7 +144,8 @@ impl Survey {
         let (kind, is_fill) = (kind_of(command), is_among(command.name, FILLS));
         let is_read = command.reads_value() && kind != "generic";
         for (index, name) in command.keys(&words).enumerate() {
-            let shape = is_fill.then(|| shape_of(command.name, &words, 1 + 2 * index, entry.at_us / MS));
+            let at = 1 + usize::from(command.name == "msetex") + 2 * index;
+            let shape = is_fill.then(|| shape_of(command.name, &words, at, entry.at_us / MS));
             if let Some(shape) = shape {
                 for family in [family(name), Vec::new()] {
                     let examples = self.examples.entry((kind, family)).or_default();
@@ -184,7 +185,7 @@ impl Survey {
             } else if is_read && !is_cleared {
                 key.read(client, at_us);
             }
-            key.is_settled = is_fill || is_cleared || is_among(command.name, "del unlink getdel rename renamenx move");
+            key.is_settled = is_fill || is_cleared || is_among(command.name, "del unlink getdel delex delifeq rename renamenx move");
         }
     }
 

@@ -212,7 +212,7 @@ impl Import {
                 if !conf::is_directive(name) {
                     line.code.truncate(name.find('=').map_or(name.len(), |at| at + 1));
                 }
-                self.conf.read(line, plan, report);
+                self.conf.read(line, world.version(), plan, report);
             }
             Format::Prose => report.count("Skipped, outside the code fences", "", line),
             Format::OtherCode => report.count("Skipped, fenced but not for Redis", "", line),
@@ -246,6 +246,11 @@ impl Import {
             return report.problem(line, BAD_QUOTING);
         }
         report.ran(line, self.plan.name);
+        for note in &outcome.notes {
+            if let Note::ExistsOn(servers) = note {
+                report.need(servers, world.version());
+            }
+        }
         let is_shown = || {
             self.part.format == Format::Listing && listing::shows_error(&self.text[..self.part.end], self.part.start)
         };

@@ -5,7 +5,8 @@ use super::redact::without_secrets;
 use super::text::Line;
 use super::waits::Waits;
 use super::{BAD_QUOTING, CURLY_QUOTES};
-use crate::engine::Error;
+use crate::engine::{Error, Version};
+use crate::lab::newer::version_line;
 use std::fmt::{self, Write};
 
 const PROBLEMS_KEPT: usize = 10;
@@ -24,6 +25,8 @@ pub struct Report {
     pub problems: Vec<(usize, String, String)>,
     /// The first few comments that speak of waiting: line number, and the LAB ADVANCE that is on offer.
     pub waits: Vec<(usize, String)>,
+    /// The servers that have all that it uses, if the present one does not.
+    pub needs: Option<Vec<Version>>,
     /// Why nothing was loaded.
     pub refusal: Option<String>,
     pub(super) kind: String,
@@ -55,6 +58,13 @@ impl Report {
             Error::Said(why) => why.clone(),
             _ => error.to_string().split_off("ERR ".len()),
         });
+    }
+
+    /// A line is for these servers. With none, it is for all or for none.
+    pub(super) fn need(&mut self, servers: &[Version], own: Version) {
+        if !servers.is_empty() && !servers.contains(&own) {
+            self.needs.get_or_insert_with(|| servers.to_vec()).retain(|version| servers.contains(version));
+        }
     }
 
     pub(super) fn ran(&mut self, line: &Line, name: &str) {
@@ -98,6 +108,7 @@ impl Report {
         self.is_plain = is_script
             && self.refusal.is_none()
             && self.problems.is_empty()
+            && self.needs.is_none()
             && self.waits.is_empty()
             && self.remarks.is_empty();
         self
@@ -144,6 +155,9 @@ impl fmt::Display for Report {
         }
         for (number, text, why) in &self.problems {
             write!(f, "\nProblem on line {number} ({text}): {why}")?;
+        }
+        for &version in self.needs.iter().flatten() {
+            write!(f, "\n{} has what this server lacks. To load it there, first run: {}", version.title(), version_line(version))?;
         }
         for (number, line) in &self.waits {
             write!(f, "\nLine {number} speaks of waiting, but no time passed. To wait there, add: {line}")?;

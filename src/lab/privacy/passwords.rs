@@ -148,7 +148,7 @@ fn hide_in_stray_words(words: &mut [Bytes]) {
 fn announces_password(word: &[u8]) -> bool {
     // A prompt or a comment's mark may be stuck to its front.
     let name = word.rsplit(|byte| b">#".contains(byte)).next().unwrap_or_default().to_ascii_lowercase();
-    [&b"auth"[..], b"auht", b"atuh", b"uath", b"auth2", b"masteruser"].contains(&&name[..])
+    [&b"auth"[..], b"auht", b"atuh", b"uath", b"auth2", b"masteruser", b"primaryuser"].contains(&&name[..])
         || ["requirepass", "masterauth", "primaryauth"].iter().any(|known| is_within(2, &name, known))
         || is_within(1, &name, "setuser")
         || name.ends_with(b"-pass") && name != b"--pass"
@@ -179,7 +179,7 @@ fn hide_within(word: &Bytes, is_first: bool) -> Option<Bytes> {
 }
 
 fn is_redis_cli(word: &Bytes) -> bool {
-    word.ends_with(b"redis-cli")
+    word.ends_with(b"redis-cli") || word.ends_with(b"valkey-cli")
 }
 
 /// Whether so many slips of the finger could have made `typed` of the lower-case `name`.

@@ -1,8 +1,9 @@
 //! Which words of a command are data. The command table's key positions and hints say so.
 
 use crate::engine::Bytes;
-use crate::engine::basics::number::parse_bound;
+use crate::engine::basics::number::{Floats, parse_integer};
 use crate::engine::commands::{self, Command, flag};
+use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -44,6 +45,7 @@ fn redis_roles(words: &[Bytes]) -> Vec<Role> {
             "key" | "channel" => Role::Name,
             "pattern" => Role::Pattern,
             "value" | "element" | "member" | "field" | "pivot" | "message" | "name" => Role::Value,
+            _ if ["ifeq", "ifne", "ifdeq", "ifdne"].into_iter().any(follows) => Role::Value,
             _ if follows("match") => Role::Pattern,
             _ if follows("type") || is_number(word) || is_option(command, word) => Role::Control,
             _ if word.starts_with(b"[") || word.starts_with(b"(") => Role::Bound,
@@ -67,11 +69,13 @@ fn hinted_names(command: &Command, arguments: &[Bytes]) -> impl Iterator<Item = 
     let mut names: Vec<&str> = required.split_whitespace().collect();
     if command.name == "zadd" {
         names.extend(arguments.iter().skip(1).take_while(|word| is_option(command, word)).map(|_| ""));
+    } else if let Some(data) = counted_data(command, arguments) {
+        names = (0..data.end.min(arguments.len())).map(|at| if data.contains(&at) { "value" } else { "" }).collect();
     } else if command.has(flag::MOVABLEKEYS) {
         names.clear();
     }
     let repeated = match optional.strip_suffix(']').map(|rest| rest.trim_end_matches(']')) {
-        Some(rest) if rest.ends_with("...") && !command.has(flag::MOVABLEKEYS) => rest.rsplit('[').next(),
+        Some(rest) if rest.ends_with("...") && !command.has(flag::MOVABLEKEYS | flag::FIELD_TTL) => rest.rsplit('[').next(),
         Some("pattern" | "message") => Some(optional.trim_end_matches(']')),
         _ => None,
     };
@@ -79,9 +83,21 @@ fn hinted_names(command: &Command, arguments: &[Bytes]) -> impl Iterator<Item = 
     names.into_iter().chain(repeated.cycle()).chain(std::iter::repeat(""))
 }
 
+/// The places of the fields and values, or of the keys and values, that a count announces.
+fn counted_data(command: &Command, arguments: &[Bytes]) -> Option<Range<usize>> {
+    let count_at = match command.name {
+        "msetex" => 0,
+        _ if command.has(flag::FIELD_TTL) => 2 + arguments.iter().skip(1).position(|word| word.is("fields"))?,
+        _ => return None,
+    };
+    let count = usize::try_from(parse_integer(arguments.get(count_at)?)?).ok()?;
+    let words = count.saturating_mul(if command.name.ends_with("setex") { 2 } else { 1 });
+    Some(count_at + 1..words.saturating_add(count_at + 1))
+}
+
 fn is_number(word: &[u8]) -> bool {
     let number = word.strip_prefix(b"(").unwrap_or(word);
-    matches!(word, b"-" | b"+") || parse_bound(number).is_some()
+    matches!(word, b"-" | b"+") || Floats::C.parse_bound(number).is_some()
 }
 
 fn is_option(command: &Command, word: &Bytes) -> bool {

@@ -5,12 +5,12 @@ use crate::engine::commands::{self, Command, GET, SET};
 use crate::engine::config::Config;
 use crate::engine::evict::Policy;
 use crate::engine::keyspace::db::Db;
-use crate::engine::{Bytes, Reply, Server};
+use crate::engine::{Bytes, Reply, Server, Version};
 use crate::lab::{Options, cli};
 
 /// The trace says when keys expire, and without the cycle a long pause in it is free.
-pub(super) fn quiet_server(options: Options, settings: Option<&str>) -> Server {
-    let mut server = Server::new(Seed(options.seed).child("race"), options.start_ms * 1000);
+pub(super) fn quiet_server(options: Options, version: Version, settings: Option<&str>) -> Server {
+    let mut server = Server::of_version(version, Seed(options.seed).child("race"), options.start_ms * 1000);
     let console = server.connect_console();
     for line in settings.into_iter().chain(["DEBUG SET-ACTIVE-EXPIRE 0"]) {
         server.execute(console, &cli::split(line.as_bytes()).unwrap_or_default());
@@ -47,7 +47,7 @@ impl RedisCache {
             like.lfu_decay_time
         );
         let commands = ["del", "pexpireat", "persist"].map(|name| commands::find(name.as_bytes()));
-        Self { server: quiet_server(options, Some(&settings)), most_keys: 0, most_bytes: 0, refused: 0, commands }
+        Self { server: quiet_server(options, like.version, Some(&settings)), most_keys: 0, most_bytes: 0, refused: 0, commands }
     }
 
     pub fn advance_to(&mut self, now_us: i64) {

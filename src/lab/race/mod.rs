@@ -19,8 +19,6 @@ pub use trace::{Act, Event, MOST_READS, Trace};
 
 use super::{Lab, Options};
 use crate::engine::evict::Policy;
-use crate::engine::keyspace::allocation::BUCKET_BYTES;
-use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use recorder::Recorder;
 use source::Feed;
 
@@ -86,7 +84,7 @@ impl Race {
             source,
             has_capture: contents.capture.is_some(),
             feed: Some(Feed::new(lab, source, contents)),
-            recorder: Recorder::new(lab.script().options()),
+            recorder: Recorder::new(lab.script().options(), lab.world().version()),
             scores: Default::default(),
             heats_run: 0,
             runner: None,
@@ -125,12 +123,13 @@ impl Race {
 
     /// The bytes that `percent` of the data take at their peak, tables included.
     pub fn room(&self, percent: u64) -> u64 {
-        let buckets = self.trace().peak_entries.iter().filter(|&&entries| entries > 0).map(|it| it.next_power_of_two());
-        (self.trace().peak_bytes + buckets.sum::<u64>() * BUCKET_BYTES) * percent / 100
+        let buckets = self.lab.world().version().buckets();
+        let tables = self.trace().peak_entries.iter().map(|&entries| buckets.typical_table_bytes(entries));
+        (self.trace().peak_bytes + tables.sum::<u64>()) * percent / 100
     }
 
     pub fn maxmemory(&self, percent: u64) -> u64 {
-        EMPTY_SERVER_BYTES + self.room(percent)
+        self.lab.world().version().empty_bytes() + self.room(percent)
     }
 
     /// Does about `work` steps.

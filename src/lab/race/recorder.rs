@@ -5,10 +5,12 @@ use super::trace::{Stored, Trace};
 use crate::engine::basics::limits::Limit;
 use crate::engine::basics::random::{Random, Seed};
 use crate::engine::commands::{self, Command};
-use crate::engine::keyspace::allocation::{DICT_ENTRY_BYTES, OBJECT_HEADER_BYTES, string_bytes};
+use crate::engine::keyspace::allocation::OBJECT_HEADER_BYTES;
 use crate::engine::keyspace::db::Entry;
+use crate::engine::keyspace::object::Shape;
+use crate::engine::keyspace::value::{StringValue, Value};
 use crate::engine::observe::journal::What;
-use crate::engine::{Bytes, Server};
+use crate::engine::{Bytes, Server, Version};
 use crate::lab::Options;
 use crate::sim::Values;
 use std::cmp::Reverse;
@@ -32,26 +34,31 @@ pub struct Recorder {
     pub is_inferring: bool,
 }
 
-fn stored(entry: &Entry) -> Stored {
+fn stored(entry: &Entry, version: Version) -> Stored {
     let (real, deadline_ms) = (entry.value(), entry.deadline_ms());
-    let (value, value_bytes) = match real.encoding() {
-        "int" => (UNSHARED_INTEGER.into(), OBJECT_HEADER_BYTES),
-        "embstr" => (Bytes::filler(real.length()), real.allocated_bytes()),
+    let value = match real.encoding() {
+        "int" => UNSHARED_INTEGER.into(),
+        "embstr" => Bytes::filler(real.length()),
         _ => {
             let len = real.allocated_bytes().saturating_sub(OBJECT_HEADER_BYTES + STRING_OVERHEAD_BYTES);
-            let len = len.clamp(SHORTEST_RAW_BYTES, Limit::StringBytes.max()) as usize;
-            (Bytes::filler(len), OBJECT_HEADER_BYTES + string_bytes(len))
+            Bytes::filler(len.clamp(SHORTEST_RAW_BYTES, Limit::StringBytes.max()) as usize)
         }
     };
+    let stand_in = Value::String(match real.encoding() {
+        "int" => StringValue::Integer(UNSHARED_INTEGER),
+        "embstr" => StringValue::Embedded(value.clone()),
+        _ => StringValue::raw(value.clone()),
+    });
     let entries = 1 + u64::from(deadline_ms.is_some());
-    Stored { value, deadline_ms, bytes: value_bytes + string_bytes(entry.name.len()) + entries * DICT_ENTRY_BYTES }
+    let own_bytes = Shape { value: &stand_in, ..entry.shape() }.allocated_bytes(version);
+    Stored { value, deadline_ms, bytes: own_bytes + entries * version.buckets().typical_entry_bytes() }
 }
 
 impl Recorder {
-    pub fn new(options: Options) -> Self {
+    pub fn new(options: Options, version: Version) -> Self {
         Self {
             trace: Trace::default(),
-            server: quiet_server(options, None),
+            server: quiet_server(options, version, None),
             numbers: HashMap::new(),
             deadlines: BinaryHeap::new(),
             ttls: Seed(options.seed).generator("race ttls"),
@@ -93,6 +100,9 @@ impl Recorder {
     }
 
     pub fn run(&mut self, db: usize, command: &'static Command, words: &[Bytes]) {
+        if !command.is_on(self.server.version()) {
+            return;
+        }
         if command.reads_value() {
             command.keys(words).for_each(|name| _ = self.read(db, name));
         }
@@ -133,7 +143,7 @@ impl Recorder {
     fn note(&mut self, key: usize, is_written: bool) {
         let (server, state) = (&self.server, &mut self.trace.keys[key]);
         let entry = server.peek(state.db, &state.name).map(|id| server.dbs()[state.db].entry(id));
-        let stored = entry.filter(|entry| !entry.is_dead(server.now_ms())).map(stored);
+        let stored = entry.filter(|entry| !entry.is_dead(server.now_ms())).map(|entry| stored(entry, server.version()));
         let deadline_of = |stored: &Option<Stored>| stored.as_ref().and_then(|it| it.deadline_ms);
         if deadline_of(&stored) != deadline_of(&state.stored) {
             self.deadlines.extend(deadline_of(&stored).map(|deadline_ms| Reverse((deadline_ms, key))));

@@ -4,7 +4,6 @@ use super::by_ranking;
 use super::seats::{FEW_SEATS, Seats};
 use crate::engine::evict::pool::{Candidate, POOL_SIZE};
 use crate::engine::evict::{Policy, Ranking};
-use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use crate::engine::observe::inspect::Resident;
 use crate::scene::Look;
 use crate::scene::mark::Point;
@@ -272,8 +271,9 @@ impl Stage<'_> {
         if frame.limit == 0 {
             return;
         }
-        let share = frame.used.saturating_sub(EMPTY_SERVER_BYTES) as f64
-            / frame.limit.saturating_sub(EMPTY_SERVER_BYTES).max(1) as f64;
+        let empty_bytes = look.node.server().empty_bytes();
+        let share = frame.used.saturating_sub(empty_bytes) as f64
+            / frame.limit.saturating_sub(empty_bytes).max(1) as f64;
         let used_x = left + (limit_x - left) * share;
         let used_x = if frame.used > frame.limit { used_x.clamp(limit_x + 5.0, right) } else { used_x.min(limit_x) };
         self.picture.panel("used", "left", (left, y - 3.0), (used_x.min(limit_x), y + 3.0));

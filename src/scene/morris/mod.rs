@@ -62,7 +62,7 @@ impl<'a> Subject<'a> {
                 && log.touches == entry.truth.touches
                 && log.rolls.back().is_some_and(|roll| roll.result == field)
         };
-        let computed = field.decayed(node.now_ms(), server.config().lfu_decay_time);
+        let computed = field.decayed(node.now_ms(), server.config().decay());
         Some(Self { entry, field, computed, log: logs().find(is_current) })
             .filter(|_| server.config().maxmemory_policy.is_lfu())
     }
@@ -113,7 +113,7 @@ fn about_present(look: Look, subject: Subject) -> Sentence {
         _ if stored == u8::MAX => "morris.full",
         _ => "morris.resting",
     };
-    let minutes = count(subject.field.idle_minutes(server.now_ms()));
+    let minutes = count(subject.field.idle_minutes(server.now_ms(), server.version()));
     sentence!(
         look.words,
         key,

@@ -58,9 +58,9 @@ pub fn tell(look: Look) -> Story {
 }
 
 pub fn name(words: &Words, runner: usize) -> String {
-    match Policy::NAMES.get(runner) {
-        Some(&name) => name.to_owned(),
-        None => text!(words, ["race.exact_lru", "race.exact_lfu", "race.belady"][runner - Policy::NAMES.len()]),
+    match Policy::ALL.get(runner) {
+        Some(policy) => policy.name().to_owned(),
+        None => text!(words, ["race.exact_lru", "race.exact_lfu", "race.belady"][runner - Policy::ALL.len()]),
     }
 }
 

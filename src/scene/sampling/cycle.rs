@@ -112,6 +112,7 @@ fn verdict(look: Look, cycle: &CycleTrace, round: &RoundTrace, ending: Option<En
         Some(Ending::FewDead) => "sampling.stop",
         Some(Ending::OutOfTime) => "sampling.out_of_time",
         Some(Ending::NoDeadlines) => "sampling.none_left",
+        Some(Ending::EndOfTable) => "sampling.end_of_table",
         Some(Ending::TooSparse) => "sampling.too_sparse",
     };
     let budget = look.words.modelled_ms(u64::from(rules.budget_us) * 1000);

@@ -62,6 +62,11 @@ impl Visit<'_> {
     }
 
     fn write(&mut self, key: Bytes, request: &Request) {
+        let values = &self.stream.spec.values;
+        if values.fields > 0 {
+            let args = values.hash_write(&key, 0..values.fields, Some(request.ttl_ms).filter(|&ms| ms > 0));
+            return drop(self.call(&args));
+        }
         let Some(deadline_ms) = self.deadline_ms(request) else { return self.set(key, request.ttl_ms) };
         self.set(key.clone(), 0);
         self.call(&["PEXPIREAT".into(), key, deadline_ms]);

@@ -20,6 +20,7 @@ impl Stream {
             && spec.guard == Guard::None
             && spec.each.is_none()
             && spec.skew_us.is_none()
+            && spec.values.fields == 0
     }
 }
 

@@ -11,7 +11,7 @@ impl Cx<'_> {
     pub(super) fn bits(self, bits: u32) -> Html {
         let (shown, words) = (self.node(), self.words);
         if !shown.server().config().maxmemory_policy.is_lfu() {
-            let idle_ms = i64::from(lru::idle_seconds(bits, shown.now_ms())) * 1000;
+            let idle_ms = i64::from(lru::idle_seconds(bits, shown.now_ms(), shown.server().version())) * 1000;
             return div("bits", [field("field", bits, 24, say!(words, "bits.lru", idle = words.span(idle_ms)))]);
         }
         let stored = lfu::Field::from_bits(bits);

@@ -63,7 +63,7 @@ impl Cx<'_> {
                 )
             }
         };
-        let size = words.size(entry.memory_usage(DEFAULT_USAGE_SAMPLES));
+        let size = words.size(entry.shape().reported_bytes(shown.server().version(), DEFAULT_USAGE_SAMPLES));
         let rows = [
             ("inspector.value", element("code", "", contents.into())),
             ("inspector.stored_as", format!("{} · {} · {size}", value.type_name(), value.encoding()).into()),

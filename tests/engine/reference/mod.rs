@@ -2,11 +2,12 @@
 
 mod differences;
 
+use keyspace_lab::engine::Version;
 use keyspace_lab::engine::basics::limits::Limit;
 use keyspace_lab::engine::commands::unmodelled;
 use keyspace_lab::engine::commands::{self, DEBUG_SUBCOMMANDS, FIXED_SETTINGS, GROUPS, flag};
 use keyspace_lab::engine::config::{Config, Kind, SETTINGS};
-use keyspace_lab::lab::command;
+use keyspace_lab::lab::{command, help};
 use std::{env, fs};
 
 const REGENERATE: &str = "REGENERATE=1 cargo test --test engine reference";
@@ -26,7 +27,7 @@ fn redis_commands() -> String {
     let groups = GROUPS.iter().map(|(group, tables)| {
         let rows = tables.iter().copied().flatten().map(|command| {
             let refused = if command.has(flag::DENYOOM) { "refused" } else { "" };
-            [code(&format!("{} {}", command.title(), command.hint)), command.summary.into(), refused.into()]
+            [code(&format!("{} {}", command.title(), command.hint)), help::summary(command), refused.into()]
         });
         format!("### @{group}\n\n{}", table(["Command", "Effect", "At OOM"], rows))
     });
@@ -36,14 +37,14 @@ fn redis_commands() -> String {
 
 fn settings() -> String {
     let changeable = SETTINGS.iter().map(|setting| {
-        let values = match setting.kind {
-            Kind::Switch | Kind::Choice(_) => setting.kind.choices().join(", "),
+        let values = match setting.kind(Version::default()) {
+            kind @ (Kind::Switch | Kind::Choice(_) | Kind::Policy(_)) => kind.choices().join(", "),
             Kind::Integer(min, i64::MAX) => format!("{min} or more"),
             Kind::Integer(min, max) => format!("{min} to {max}"),
             Kind::Clamped(min, max) => format!("moved into {min} to {max}"),
             Kind::MemoryOrPercent => "a size, or a percentage of `maxmemory` such as `5%`".into(),
             Kind::Memory(_) | Kind::MemoryAtLeast(_) => "bytes, or a size such as `100mb`".into(),
-            Kind::Events => "letters of `Ag$lshzxeKEtmdn`".into(),
+            Kind::Events(letters) => format!("letters of `{letters}`"),
             Kind::SaveRules => "`seconds changes`, up to 64 times".into(),
             Kind::BufferLimits => "`class hard soft seconds`, for any classes".into(),
             Kind::Immutable => "fixed".into(),
@@ -61,7 +62,7 @@ fn not_modelled() -> String {
         let titles: Vec<_> = missing.map(|name| code(&commands::title(name).replace('.', ".*"))).collect();
         [if release.is_empty() { "7.2" } else { release }.into(), titles.join(", ")]
     });
-    table(["Redis", "Commands"], rows)
+    table(["Found in", "Commands"], rows)
 }
 
 fn page() -> String {

@@ -4,8 +4,8 @@ use super::{COMPARE, Figure, RACE, TIMELINE, charts};
 use super::{DICTS, ENGLISH, EVICTION, KOREAN, MORRIS, Reader, SAMPLING, Seen, dicts, eviction, morris, sampling};
 use super::{LIFETIME, WHY, lifetime};
 use crate::session::act;
+use keyspace_lab::engine::Version;
 use keyspace_lab::engine::basics::random::{Random, Seed};
-use keyspace_lab::engine::evict::Policy;
 use keyspace_lab::scene::mark::Mark;
 use keyspace_lab::scene::motion::between;
 use keyspace_lab::scene::picture::Picture;
@@ -109,7 +109,7 @@ pub fn some_line(random: &mut Random) -> String {
         3 => format!("LAB FILL {keys} PREFIX {}", pick(random, &["key:", "p:"])),
         4..=7 => format!("LAB ADVANCE {time}"),
         8 => format!("LAB FIT {keys}"),
-        9 | 10 => format!("CONFIG SET maxmemory-policy {}", pick(random, Policy::NAMES)),
+        9 | 10 => format!("CONFIG SET maxmemory-policy {}", pick(random, Version::Redis72.policies())),
         11 => pick(
             random,
             &[

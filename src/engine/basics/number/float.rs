@@ -23,6 +23,8 @@ struct Format {
 }
 
 const DOUBLE: Format = Format { bits: 53, least: -1074, overflow: 1024, digits: 800 };
+/// It reaches down to about 10 to the power of -342, where the fast reader's table of powers ends.
+const NEARLY_DOUBLE: Format = Format { least: -1136, overflow: 2048, ..DOUBLE };
 const EXTENDED: Format = Format { bits: 64, least: -16445, overflow: 16384, digits: LONG_TEXT_BYTES as i32 };
 
 /// ±`mantissa` × 2^`exponent`.
@@ -122,19 +124,38 @@ fn read_power(text: &[u8]) -> Option<i32> {
     (!digits.is_empty()).then_some(if negative { -power } else { power })
 }
 
-/// A score or a weight: no spaces, and nothing that overflows or underflows.
-pub fn parse_double(text: &[u8]) -> Option<f64> {
-    if let Some(integer) = parse_integer(text) {
-        return Some(integer as f64);
-    }
-    DOUBLE.read(text).filter(|&(_, in_range)| in_range).map(|(number, _)| number.to_double())
+/// How a server reads scores. Each newer one has replaced C's `strtod` with a faster reader.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Floats {
+    C,
+    /// A number that is only just too small is 0.
+    Tolerant,
+    /// No hexadecimal, and no space in front.
+    Decimal,
 }
 
-/// One end of a range of scores, which Redis reads more loosely: even nothing at all is 0.
-pub fn parse_bound(text: &[u8]) -> Option<f64> {
-    let text = text.split(|&byte| byte == 0).next()?;
-    let spaces = text.iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).count();
-    if text.is_empty() { Some(0.0) } else { DOUBLE.read(&text[spaces..]).map(|(number, _)| number.to_double()) }
+impl Floats {
+    fn read(self, text: &[u8]) -> Option<(f64, bool)> {
+        let is_hexadecimal = matches!(split_sign(text).1, [b'0', b'x' | b'X', ..]);
+        let (number, in_range) = DOUBLE.read(text).filter(|_| !(is_hexadecimal && self == Self::Decimal))?;
+        let is_nearly = || !is_hexadecimal && number.is_finite() && NEARLY_DOUBLE.read(text).is_some_and(|(_, is_in)| is_in);
+        Some((number.to_double(), in_range || (self == Self::Tolerant && is_nearly())))
+    }
+
+    /// A score or a weight: no spaces, and nothing that overflows or underflows.
+    pub fn parse_double(self, text: &[u8]) -> Option<f64> {
+        if let Some(integer) = parse_integer(text) {
+            return Some(integer as f64);
+        }
+        self.read(text).filter(|&(_, in_range)| in_range).map(|(number, _)| number)
+    }
+
+    /// One end of a range of scores, which Redis reads more loosely: even nothing at all is 0.
+    pub fn parse_bound(self, text: &[u8]) -> Option<f64> {
+        let text = text.split(|&byte| byte == 0 && self == Self::C).next()?;
+        let spaces = text.iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r') && self != Self::Decimal).count();
+        if text.is_empty() { Some(0.0) } else { self.read(&text[spaces..]).map(|(number, _)| number) }
+    }
 }
 
 impl LongDouble {

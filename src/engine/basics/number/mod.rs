@@ -4,7 +4,7 @@ mod big;
 mod float;
 mod print;
 
-pub use float::{LongDouble, parse_bound, parse_double};
+pub use float::{Floats, LongDouble};
 pub use print::{seventeen_digits, shortest};
 
 /// A signed 64-bit integer in its one canonical spelling: no `+`, spaces, leading zeros or `-0`.

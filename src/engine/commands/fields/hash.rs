@@ -74,7 +74,7 @@ impl<'k> Hash<'k> {
 
     pub fn announce_expiry(&mut self, call: &mut Call) {
         let names = std::mem::take(&mut self.expired);
-        self.announce(call, (call.server.version().field_expiry_class(), "hexpired"), &names);
+        self.announce(call, (b'h', "hexpired"), &names);
     }
 
     /// The same, and deletes the key if it is empty. Quirk: then these commands announce only the deletion.

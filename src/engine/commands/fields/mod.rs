@@ -111,8 +111,7 @@ impl Retiming {
 
 /// For a field that a deadline in the past has removed.
 fn deletion_event(call: &Call) -> (u8, &'static str) {
-    let version = call.server.version();
-    if version.past_deadline_is_expiry() { (version.field_expiry_class(), "hexpired") } else { (b'h', "hdel") }
+    (b'h', if call.server.version().past_deadline_is_expiry() { "hexpired" } else { "hdel" })
 }
 
 pub(super) fn command(name: &str, key: &Bytes, options: &[Bytes], rest: &[Bytes]) -> Vec<Bytes> {
@@ -170,7 +169,7 @@ fn getex(call: &mut Call) -> Result<Reply, Error> {
     let lookup = if is_valkey(call) { Lookup::Read } else { Lookup::Write };
     let (mut hash, options) = open(call, lookup, |call| grammar::options(call, false))?;
     let mut retiming = Retiming::to(given_deadline(call, options.timing)?);
-    if retiming.deadline_ms.is_some() && call.server.version().packs_field_deadlines() {
+    if options.timing != Timing::Unsaid && call.server.version().packs_field_deadlines() {
         hash.allow_deadlines(call);
     }
     let answer = |name| {
@@ -205,8 +204,10 @@ fn getdel(call: &mut Call) -> Result<Reply, Error> {
 fn setex(call: &mut Call) -> Result<Reply, Error> {
     let (key, options) = (call.args.word()?, grammar::options(call, true)?);
     let mut hash = Hash::open(call, key, Lookup::Write)?;
-    let (deadline_ms, (pairs, _)) = (given_deadline(call, options.timing)?, options.fields.as_chunks());
-    let is_refused = options.key_exists.is_some_and(|exists| exists != hash.id.is_some())
+    let is_refused = options.key_exists.is_some_and(|exists| exists != hash.id.is_some());
+    let deadline_ms = if is_refused { None } else { given_deadline(call, options.timing)? };
+    let (pairs, _) = options.fields.as_chunks();
+    let is_refused = is_refused
         || options.fields_exist.is_some_and(|all| pairs.iter().any(|[name, _]| hash.read(call, name).is_some() != all));
     if is_refused {
         hash.announce_expiry(call);
@@ -215,8 +216,10 @@ fn setex(call: &mut Call) -> Result<Reply, Error> {
         return Ok(false.into());
     }
 
-    hash.make_room_for(call, pairs);
     let is_past = deadline_ms.is_some_and(|ms| call.is_past(ms));
+    // Valkey does not write a field only to delete it.
+    let writes = !(is_past && is_valkey(call));
+    hash.make_room_for(call, if writes { pairs } else { &[] });
     if deadline_ms.is_some() && call.server.version().packs_field_deadlines() {
         hash.allow_deadlines(call);
     }
@@ -224,11 +227,10 @@ fn setex(call: &mut Call) -> Result<Reply, Error> {
     for [name, value] in pairs {
         let kept_ms = hash.find(call, name).and_then(|(_, old)| old.deadline_ms());
         let new_ms = if options.timing == Timing::Keyword { kept_ms } else { deadline_ms.filter(|_| !is_past) };
-        // Valkey does not write a field only to delete it.
-        if !(is_past && is_valkey(call)) {
+        if writes {
             hash.put(call, Member::field(name, value, new_ms));
         }
-        if let Some(found) = hash.find(call, name).filter(|_| is_past) {
+        if let Some(found) = call.search(hash.id, name).filter(|_| is_past) {
             past.apply(call, &mut hash, found);
         }
     }

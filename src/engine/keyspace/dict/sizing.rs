@@ -52,6 +52,15 @@ impl Buckets {
         entries.div_ceil(self.capacity().into()).next_power_of_two().max(self.buckets_for(0).into())
     }
 
+    /// About what a table of so many takes beyond what `Db::key_bytes` counts.
+    pub fn typical_table_bytes(self, entries: u64) -> u64 {
+        match self {
+            _ if entries == 0 => 0,
+            Self::Chains => entries.next_power_of_two() * BUCKET_BYTES,
+            _ => self.buckets_grown_to(entries) * self.bucket_bytes(),
+        }
+    }
+
     pub(super) fn must_grow(self, entries: u32, buckets: u32) -> bool {
         match self {
             Self::Slots => entries >= buckets * SLOTS_PER_BUCKET * slots::FORCE_GROWTH_LOAD,

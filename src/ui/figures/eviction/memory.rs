@@ -1,6 +1,5 @@
 //! Used memory against `maxmemory`.
 
-use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use crate::scene::units::count;
 use crate::ui::Cx;
 use crate::ui::controls::{div, element, span};
@@ -13,11 +12,11 @@ const FULL_SHARE: f64 = 0.94;
 const BAR: (f64, f64) = (4.0, 14.0);
 
 pub fn bar(cx: Cx, used: u64, limit: u64) -> Html {
-    let words = cx.words;
-    let most = (used.max(limit) - EMPTY_SERVER_BYTES).max(1) as f64;
-    let x = |bytes: u64| match bytes.checked_sub(EMPTY_SERVER_BYTES) {
+    let (words, empty_bytes) = (cx.words, cx.node().server().empty_bytes());
+    let most = (used.max(limit) - empty_bytes).max(1) as f64;
+    let x = |bytes: u64| match bytes.checked_sub(empty_bytes) {
         Some(above) => EMPTY_SERVER_SHARE + (FULL_SHARE - EMPTY_SERVER_SHARE) * above as f64 / most,
-        None => EMPTY_SERVER_SHARE * bytes as f64 / EMPTY_SERVER_BYTES as f64,
+        None => EMPTY_SERVER_SHARE * bytes as f64 / empty_bytes as f64,
     };
     let (top, height) = BAR;
     let mut shapes = vec![
@@ -32,8 +31,8 @@ pub fn bar(cx: Cx, used: u64, limit: u64) -> Html {
             text!(
                 words,
                 "eviction.parts",
-                empty = words.size(EMPTY_SERVER_BYTES),
-                keys = words.size(used - EMPTY_SERVER_BYTES)
+                empty = words.size(empty_bytes),
+                keys = words.size(used - empty_bytes)
             ),
         ),
     ];

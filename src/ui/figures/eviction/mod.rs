@@ -5,7 +5,6 @@ mod memory;
 
 use super::More;
 use crate::engine::evict::{Policy, Ranking};
-use crate::engine::keyspace::memory::EMPTY_SERVER_BYTES;
 use crate::engine::observe::inspect::Standing;
 use crate::engine::observe::trace::{PassTrace, VictimTrace};
 use crate::scene::eviction::{write_line, write_one};
@@ -60,7 +59,7 @@ fn fit_field(cx: Cx) -> Html {
     let server = cx.node().server();
     let buckets: u64 = server.dbs().iter().map(|db| db.bucket_bytes()).sum();
     let key_bytes: u64 = server.dbs().iter().map(|db| db.key_bytes()).sum();
-    let room = server.config().maxmemory.saturating_sub(EMPTY_SERVER_BYTES + buckets);
+    let room = server.config().maxmemory.saturating_sub(server.empty_bytes() + buckets);
     let each = if key_bytes == 0 {
         crate::scene::eviction::NEW_KEY_BYTES as f64
     } else {

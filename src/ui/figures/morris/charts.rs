@@ -104,7 +104,7 @@ pub(super) fn growth(cx: Cx, subject: Option<&Subject>) -> Html {
 pub(super) fn decay(cx: Cx, subject: &Subject) -> Html {
     let (words, shown, stored) = (cx.words, cx.node(), subject.field.counter);
     let period = u64::from(shown.server().config().lfu_decay_time);
-    let idle = u64::from(subject.field.idle_minutes(shown.now_ms()));
+    let idle = u64::from(subject.field.idle_minutes(shown.now_ms(), shown.server().version()));
     let minutes = (u64::from(stored) * period * 5 / 4).max(idle * 5 / 4).max(10).next_multiple_of(2);
     let (scale, x) = (Scale::up_to(stored), |minute: u64| across(minute as f64 / minutes as f64));
 
