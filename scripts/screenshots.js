@@ -16,6 +16,7 @@ const tabs = {
   compare: "Compare",
   race: "Policies",
   topology: "Servers",
+  fields: "Field TTLs",
 };
 
 /**

@@ -15,7 +15,7 @@ const HEIGHTS = {
 };
 
 /** These figures are all as tall as each other, whatever they show. */
-const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "compare", "race", "memory", "events", "topology", "lifetime", "flow", "why"];
+const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "compare", "race", "memory", "events", "topology", "lifetime", "flow", "why", "fields"];
 /** The widths above which a card with only a scene has each of its heights. */
 const SCENE_LAYOUTS = [0, 380, 446, 571, 579, 667];
 const SCENE_HEIGHTS = [487.5, 500, 482.3, 447, 393, 377.4];

@@ -92,6 +92,7 @@ pub(super) fn checked(opening: shapes::Opening, values: &BTreeMap<String, String
         node: opening.node,
         series: opening.series.unwrap_or_default().into(),
         first: opening.first.map(|first| checked(*first, values)).transpose()?.map(Rc::new),
+        picked: Default::default(),
     })
 }
 

@@ -74,7 +74,8 @@ impl Server {
         self.check_address(id, command, args)?;
         let version = self.version();
         if command.has_on(flag::NO_MULTI, version) && self.clients.get(id).is_some_and(Client::is_in_transaction) {
-            let name = if version.dialect() == Dialect::Valkey { format!(" '{}'", command.name) } else { String::new() };
+            let name =
+                if version.dialect() == Dialect::Valkey { format!(" '{}'", command.name) } else { String::new() };
             return Err(Error::Said(format!("Command{name} not allowed inside a transaction")));
         }
         self.cause = Cause::Command(command.name);

@@ -17,7 +17,8 @@ impl Server {
 
     /// Runs a command that has waited since `ready_us` in a pipeline of that depth, and keeps the thread for its price.
     pub fn serve(&mut self, client: ClientId, args: &[Bytes], depth: u64, ready_us: i64) -> Reply {
-        self.serve_resolved(client, commands::resolve_on(self.version(), args), args, depth, ready_us).unwrap_or_else(Reply::from)
+        self.serve_resolved(client, commands::resolve_on(self.version(), args), args, depth, ready_us)
+            .unwrap_or_else(Reply::from)
     }
 
     /// The same, for a caller that knows its command. If that is a constant, most of the gates compile to nothing.

@@ -104,6 +104,13 @@ differences! {
     redis_release: &'static str = "7.2.11", "8.8.0", "7.2.4";
     dialect: Dialect = Dialect::Redis, Dialect::Redis, Dialect::Valkey;
 
+    // The function that does each job, and its file, for the reader who wants to look it up.
+
+    lazy_expiry_function: &'static str = "expireIfNeeded · db.c", "expireIfNeeded · db.c", "expireIfNeededWithDictIndex · db.c";
+    active_expiry_function: &'static str = "activeExpireCycle · expire.c", "activeExpireCycle · expire.c", "activeExpireCycleJob · expire.c";
+    field_expiry_function: &'static str = "", "activeSubexpires · t_hash.c", "fieldExpireScanCallback · expire.c";
+    lfu_function: &'static str = "LFULogIncr · evict.c", "LFULogIncr · evict.c", "lfu_touch · lrulfu.c";
+
     // Commands. Those for the deadlines of fields go by `field_expiry`.
 
     newer_commands: &'static [&'static str] = &[], &["msetex", "delex", "digest", "increx"], &["msetex", "delifeq"];

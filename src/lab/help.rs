@@ -13,7 +13,9 @@ pub fn on(topic: &[Bytes]) -> String {
     let redis = GROUPS.iter().flat_map(|(group, tables)| {
         tables.iter().copied().flatten().map(move |command| (*group, command.title(), command.hint, summary(command)))
     });
-    let lab = command::COMMANDS.iter().map(|entry| ("lab", format!("LAB {}", entry.name), entry.hint, entry.summary.to_owned()));
+    let lab = command::COMMANDS
+        .iter()
+        .map(|entry| ("lab", format!("LAB {}", entry.name), entry.hint, entry.summary.to_owned()));
     let is_wanted = |group: &str, title: &str| match topic.strip_prefix('@') {
         Some(wanted) => wanted.eq_ignore_ascii_case(group),
         None => title.strip_prefix(&topic).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')),
@@ -30,7 +32,8 @@ pub fn on(topic: &[Bytes]) -> String {
 
 /// With the servers that have it, if not all do.
 pub fn summary(command: &Command) -> String {
-    let servers: Vec<_> = Version::ALL.into_iter().filter(|&version| command.is_on(version)).map(Version::title).collect();
+    let servers: Vec<_> =
+        Version::ALL.into_iter().filter(|&version| command.is_on(version)).map(Version::title).collect();
     match servers.len() == Version::ALL.len() {
         true => command.summary.to_owned(),
         false => format!("{} Only on {}.", command.summary, servers.join(" and ")),

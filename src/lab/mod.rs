@@ -26,6 +26,7 @@ mod run;
 mod script;
 pub mod stray;
 pub mod template;
+pub mod twin;
 pub mod why;
 mod wire;
 

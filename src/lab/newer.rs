@@ -29,19 +29,25 @@ fn has_all_of(version: Version, words: &[Bytes]) -> bool {
 }
 
 fn takes_setting(version: Version, name: &Bytes, value: &Bytes) -> bool {
-    Setting::find(name).is_none_or(|setting| setting.is_on(version) && setting.set(&mut Config::new(version), value).is_ok())
+    Setting::find(name)
+        .is_none_or(|setting| setting.is_on(version) && setting.set(&mut Config::new(version), value).is_ok())
 }
 
 pub fn version_line(version: Version) -> String {
     format!("LAB VERSION {}", version.name())
 }
 
+pub fn chooses_version(line: &str) -> bool {
+    let words: Vec<_> = line.split_ascii_whitespace().take(3).collect();
+    matches!(words[..], [lab, name, _] if lab.eq_ignore_ascii_case("lab") && name.eq_ignore_ascii_case("version"))
+}
+
 /// The same text for another server. Any lines of its own that choose one are left out.
 pub fn on_version(text: &str, version: Version) -> String {
-    let chooses = |line: &&str| {
-        let words: Vec<_> = line.split_ascii_whitespace().take(3).collect();
-        matches!(words[..], [lab, name, _] if lab.eq_ignore_ascii_case("lab") && name.eq_ignore_ascii_case("version"))
-    };
-    let first = (version != Version::default()).then(|| version_line(version) + "\n");
-    first.as_deref().into_iter().chain(text.split_inclusive('\n').filter(|line| !chooses(line))).collect()
+    let mut lines: Vec<_> = text.split_inclusive('\n').filter(|line| !chooses_version(line)).collect();
+    let choice = (version != Version::default()).then(|| version_line(version) + "\n");
+    // A saved script is known by the comment that it starts with.
+    let start = lines.iter().take_while(|line| line.starts_with('#') && line.ends_with('\n')).count();
+    lines.splice(start..start, choice.as_deref());
+    lines.concat()
 }

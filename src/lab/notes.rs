@@ -218,9 +218,10 @@ impl Note {
             (What::TtlSet { deadline_ms }, _) if deadline_ms < now_ms => Some(Self::StoredDead { key }),
             (What::TtlSet { .. }, _) => Some(Self::TtlSet),
             (What::TtlLost { deadline_ms }, _) => Some(Self::TtlLost { key, left_ms: deadline_ms - now_ms }),
-            (What::Deleted, Cause::Command("expire" | "pexpire" | "expireat" | "pexpireat" | "getex" | "set" | "increx")) => {
-                Some(Self::DeletedByPastDeadline { key })
-            }
+            (
+                What::Deleted,
+                Cause::Command("expire" | "pexpire" | "expireat" | "pexpireat" | "getex" | "set" | "increx"),
+            ) => Some(Self::DeletedByPastDeadline { key }),
             _ => None,
         }
     }

@@ -102,11 +102,15 @@ pub enum Anchor {
 
 impl Face {
     pub fn of(key: &KeyView, now_ms: i64) -> Self {
-        match key.deadline_ms {
+        Self::of_deadline(key.deadline_ms, key.ttl_set_at_ms, now_ms)
+    }
+
+    pub fn of_deadline(deadline_ms: Option<i64>, set_at_ms: i64, now_ms: i64) -> Self {
+        match deadline_ms {
             None => Self::Permanent,
             Some(deadline_ms) if deadline_ms < now_ms => Self::Dead,
             Some(deadline_ms) => {
-                let left = (deadline_ms - now_ms) as f64 / deadline_ms.saturating_sub(key.ttl_set_at_ms).max(1) as f64;
+                let left = (deadline_ms - now_ms) as f64 / deadline_ms.saturating_sub(set_at_ms).max(1) as f64;
                 Self::Alive((left * RING_STEPS).ceil().clamp(1.0, RING_STEPS) / RING_STEPS)
             }
         }

@@ -18,6 +18,7 @@ pub mod dicts;
 pub mod down;
 pub mod events;
 pub mod eviction;
+pub mod fields;
 pub mod flow;
 pub mod lifetime;
 pub mod mark;

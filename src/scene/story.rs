@@ -2,6 +2,7 @@
 
 use super::picture::Picture;
 use super::words::Sentence;
+use crate::engine::Version;
 use crate::session::{Action, Cue};
 
 /// Time to read a caption: so much a character, within these bounds.
@@ -52,9 +53,9 @@ pub enum Pace {
 /// A figure's algorithm in a few lines of our own words, for the panel "Inside Redis".
 pub struct Listing {
     /// The function and the file of Redis that it answers to.
-    pub function: &'static str,
+    pub function: fn(Version) -> &'static str,
     /// Our own file, under `src/engine`.
-    pub source: &'static str,
+    pub source: fn(Version) -> &'static str,
     /// The keys of its lines' texts, each with its depth.
     pub lines: &'static [(usize, &'static str)],
 }

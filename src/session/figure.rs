@@ -20,6 +20,8 @@ pub enum Subject {
     Passes,
     /// The keys' lives, in the run or in two variants of it.
     Lives,
+    /// The latest line, on this server and on the other one whose fields have deadlines.
+    Fields,
     /// The console's own lines, which need no telling.
     Log,
     /// The streams' requests.

@@ -1,6 +1,6 @@
 //! What the console shows: the latest lines, with their replies cut to a size that a page can bear.
 
-use crate::engine::{Bytes, Reply};
+use crate::engine::{Bytes, Reply, Version};
 use crate::lab::import::Report;
 use crate::lab::notes::Note;
 use crate::lab::{Outcome, Place, Script, advance_line, cli};
@@ -33,6 +33,14 @@ pub struct Reload {
     pub(super) log: Log,
 }
 
+/// Another way to load a text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Retry {
+    /// With the waits that its comments ask for.
+    WithWaits,
+    On(Version),
+}
+
 pub struct Printed {
     /// As much of it as is shown.
     pub reply: Reply,
@@ -52,8 +60,8 @@ pub struct Entry {
     pub notes: Vec<Note>,
     /// The keys behind its nil replies.
     pub missing: Vec<Bytes>,
-    /// A report's offer to run the text again with its waits.
-    pub offer: Option<Rc<Reload>>,
+    /// A report's offers to run its text again.
+    pub offers: Vec<(Rc<Reload>, Retry)>,
     /// How things stood afterwards.
     pub place: Place,
     pub now_us: i64,
@@ -87,7 +95,7 @@ impl Entry {
             is_cut: room.is_cut,
             notes: outcome.notes.iter().filter(is_news).cloned().collect(),
             missing: Vec::new(),
-            offer: None,
+            offers: Vec::new(),
             place: Place::default(),
             now_us: 0,
             changes: 0,
@@ -104,9 +112,12 @@ impl Entry {
         outcome.pushes.chunk_by(|one, next| one.0 == next.0).take(ENTRIES_KEPT / 2).map(entry).collect()
     }
 
-    pub fn report(report: &Report, offer: Option<Rc<Reload>>) -> Self {
+    pub fn report(report: &Report, load: Option<Rc<Reload>>) -> Self {
         let outcome = Outcome { replies: vec![(Reply::Text(report.to_string()), 1)], ..Outcome::default() };
-        Self { offer, ..Self::new("", "", &outcome, Source::Report, true) }
+        let servers = report.needs.iter().flatten().map(|&version| Retry::On(version));
+        let retries = servers.chain(report.waits.first().map(|_| Retry::WithWaits));
+        let offers = retries.filter_map(|retry| Some((load.clone()?, retry))).collect();
+        Self { offers, ..Self::new("", "", &outcome, Source::Report, true) }
     }
 
     /// Leaves only what a real server could have told.
@@ -117,6 +128,10 @@ impl Entry {
             self.replies.clear();
             self.notes.push(Note::Sealed);
         }
+    }
+
+    pub fn is_line_cut(&self) -> bool {
+        self.line.len() > BYTES_SHOWN - '…'.len_utf8()
     }
 
     pub fn is_line(&self) -> bool {

@@ -15,13 +15,14 @@ mod travel;
 mod trials;
 mod vantage;
 mod variants;
+mod versions;
 mod views;
 mod work;
 
 pub use figure::{About, Figure, Subject, Trial};
 pub use flow::{FlowView, Score};
 pub use lesson::Lesson;
-pub use log::{Entry, Log, Printed, Reload, Source};
+pub use log::{Entry, Log, Printed, Reload, Retry, Source};
 pub use player::{Player, SPEEDS};
 pub use playheads::{Cue, Playhead, Playheads};
 pub use steps::Steps;
@@ -31,7 +32,8 @@ pub use vantage::Vantage;
 pub use variants::Variants;
 pub use views::Views;
 
-use crate::engine::Bytes;
+use crate::engine::{Bytes, Version};
+use crate::lab::newer::version_line;
 use crate::lab::{Lab, Run, Script};
 use crate::sim::World;
 use std::collections::BTreeMap;
@@ -44,8 +46,8 @@ pub enum Action {
     /// A line from the console.
     Type(String),
     Load(Rc<str>),
-    /// Runs a loaded text again, with the waits that its comments ask for.
-    Reload(Rc<Reload>),
+    /// Takes a loaded text back, and runs it again as its report offered to.
+    Reload(Rc<Reload>, Retry),
     /// Lines from a control.
     Run(Vec<String>),
     /// The same from an author's button, which may have comments.
@@ -55,6 +57,8 @@ pub enum Action {
     /// Runs the next of an author's steps, or with false, takes the last one back.
     Step(Steps, bool),
     Open(Box<Opening>),
+    /// Replays the run on that server.
+    SetVersion(Version),
     Show(Figure),
     Select(Option<Bytes>),
     /// Shows a key in a figure. Unlike `Show`, it keeps even an example's run, which becomes the learner's own.
@@ -234,6 +238,7 @@ impl Session {
             Action::Type(text) | Action::Trial(TrialAction::Edit(_, text)) => Some(text.clone()),
             Action::Trial(TrialAction::Pair(pair)) if *pair < pairs::ALL.len() => Some(pairs::texts(*pair).join("\n")),
             Action::Load(text) => Some(text.to_string()),
+            Action::Reload(_, Retry::On(version)) => Some(version_line(*version)),
             Action::Run(lines) => Some(lines.join("\n")),
             Action::RunText(text) => Some(self.filled_in(text)),
             Action::Step(steps, _) => Some(steps.iter().map(|step| self.filled_in(&step.line) + "\n").collect()),
@@ -252,7 +257,7 @@ impl Session {
                 self.begin_action();
                 self.load(text, Source::Typed);
             }
-            Action::Reload(reload) => self.reload(&reload),
+            Action::Reload(reload, retry) => self.reload(&reload, retry),
             Action::Run(lines) => {
                 self.begin_action();
                 lines.into_iter().for_each(|line| self.enqueue(line, Source::Control));
@@ -272,11 +277,12 @@ impl Session {
                 }
             }
             Action::Reset => self.reset(),
+            Action::SetVersion(version) => self.replay_on(version),
             Action::Show(figure) if self.page.is_own || self.page.figure == figure => {
                 self.page.figure = figure;
                 self.page.playheads.jump_to_end();
             }
-            Action::Show(figure) => self.open(Opening::example(figure)),
+            Action::Show(figure) => self.open(self.example(figure)),
             Action::Follow(figure, key) => {
                 (self.page.figure, self.page.selected, self.page.is_own) = (figure, Some(key), true)
             }

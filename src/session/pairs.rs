@@ -25,6 +25,11 @@ LAB FILL 1 PREFIX hot: TTL 10s
 LAB TRAFFIC app RATE 400 KEYS 1 PREFIX hot: OP cache-aside TTL 10s GUARD ~
 LAB ADVANCE 35s";
 
+const SESSIONS: &str = "\
+LAB VERSION ~
+LAB FILL 100000 PREFIX login: TTL 1h OVER 10s
+LAB ADVANCE 2s";
+
 pub const ALL: &[Pair] = &[
     Pair {
         words: ["compare.jitter", "compare.jitter_first", "compare.jitter_second"],
@@ -120,6 +125,22 @@ LAB ADVANCE 2s
 ~
 LAB ADVANCE 2s",
         sides: [["KEYS", "KEYS key:999?"], ["SCAN", "LAB EACH key:999? DO TYPE {key}"]],
+    },
+    Pair {
+        words: ["compare.upgrade", "compare.upgrade_first", "compare.upgrade_second"],
+        legend: ["compare.does.keeps_apart", "compare.does.keeps_together", "compare.by_version"],
+        series: Series::Memory,
+        is_second_higher: false,
+        lines: SESSIONS,
+        sides: [["Redis 7.2", "redis-7.2"], ["Redis 8.8", "redis-8.8"]],
+    },
+    Pair {
+        words: ["compare.valkey", "compare.valkey_first", "compare.valkey_second"],
+        legend: ["compare.does.chains", "compare.does.slots", "compare.by_version"],
+        series: Series::Memory,
+        is_second_higher: false,
+        lines: SESSIONS,
+        sides: [["Redis 8.8", "redis-8.8"], ["Valkey 9.1", "valkey-9.1"]],
     },
 ];
 

@@ -5,7 +5,9 @@
 use super::{Session, Subject, Trial, pairs};
 use crate::lab::Lab;
 use crate::lab::compare::Comparison;
+use crate::lab::newer::version_line;
 use crate::lab::race::{Contents, RUNNERS, Race, Source};
+use crate::lab::twin::Twin;
 
 #[derive(Clone)]
 pub enum TrialAction {
@@ -31,6 +33,7 @@ pub struct Trials {
     /// The lines that it is of.
     compared: [String; 2],
     pub race: Option<Box<Race>>,
+    pub(super) twin: Option<Box<Twin>>,
     /// What the learner chose to race, and how long the script was then. A capture loaded since takes its place.
     source: Option<(Source, usize)>,
     /// The runner that the learner has picked out.
@@ -108,7 +111,10 @@ impl Session {
             _ => return Stage::Outdated,
         };
         let is_of_this_run = match trial == Trial::Comparison && self.page.variants.runs_alone() {
-            true => lab.script().options() == self.lab().script().options(),
+            true => {
+                lab.script().options() == self.lab().script().options()
+                    && lab.world().version() == self.world().version()
+            }
             false => lab.script() == self.lab().script() && !self.is_busy(),
         };
         match () {
@@ -133,7 +139,7 @@ impl Session {
             let source = self.trials.source.map(|(source, _)| source);
             self.trials.race = Some(Box::new(Race::of(self.lab(), source, &contents)));
         } else {
-            let empty = self.page.variants.runs_alone().then(|| Lab::new(self.lab().script().options()).ok()).flatten();
+            let empty = self.page.variants.runs_alone().then(|| self.empty_lab()).flatten();
             let common = empty.as_ref().unwrap_or(self.lab());
             self.trials.comparison = Some(Box::new(Comparison::new(common, [&texts[1], &texts[3]])));
             self.trials.compared = [texts[1].clone(), texts[3].clone()];
@@ -141,9 +147,18 @@ impl Session {
         self.trials.is_stopped[trial as usize] = false;
     }
 
+    /// With this run's seed, start time and version.
+    fn empty_lab(&self) -> Option<Lab> {
+        let mut lab = Lab::new(self.lab().script().options()).ok()?;
+        if lab.world().version() != self.world().version() {
+            lab.run_line(&version_line(self.world().version()));
+        }
+        Some(lab)
+    }
+
     /// Whether the run or a trial has work to do.
     pub fn has_work(&self) -> bool {
-        self.is_busy() || self.due_trial().is_some()
+        self.is_busy() || self.due_trial().is_some() || self.twin_is_due()
     }
 
     /// Whether the run was opened with two variants.
@@ -169,6 +184,10 @@ impl Session {
 
     /// Returns whether there was anything to do.
     pub fn resume_trials(&mut self, work: u64) -> bool {
+        if self.twin_is_due() {
+            self.resume_twin(work);
+            return true;
+        }
         let Some(trial) = self.due_trial() else { return false };
         match (self.trial_stage(trial), trial, &mut self.trials) {
             (Stage::Working, Trial::Race, Trials { race: Some(race), .. }) => race.resume(work),

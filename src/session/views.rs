@@ -91,6 +91,7 @@ impl Views {
         let told = [
             (self.tells_last_line, Subject::Commands),
             (self.tells_last_line, Subject::Lives),
+            (self.tells_last_line, Subject::Fields),
             (self.tells_last_line, Subject::Servers),
             (self.cycle.is_some(), Subject::Cycles),
             (self.pass.is_some(), Subject::Passes),

@@ -133,7 +133,7 @@ impl Session {
                 self.work.requests.pop_front();
                 // What became of a set-up is for its author to know, in the playground.
                 if !report.is_plain && (source != Source::Setup || (self.lesson().is_none() && self.has_undo)) {
-                    self.push_entry(Entry::report(&report, load.filter(|_| !report.waits.is_empty())));
+                    self.push_entry(Entry::report(&report, load));
                 }
                 if source == Source::Setup {
                     self.page.opened = self.lab().script().clone();

@@ -66,7 +66,8 @@ impl World {
 
     /// Adds an empty server with its own console. The caller keeps to `Limit::Nodes`.
     pub(super) fn add_node(&mut self, name: &str, version: Version, metrics: Metrics) -> usize {
-        let (index, mut server) = (self.servers.len(), Server::of_version(version, self.seed.child(name), self.now_us()));
+        let (index, mut server) =
+            (self.servers.len(), Server::of_version(version, self.seed.child(name), self.now_us()));
         (server.role.own.name, server.role.index) = (name.to_owned(), index);
         server.trace.enabled = self.servers.first().is_some_and(|first| first.trace.enabled);
         server.set_shortcuts(self.servers.first().is_none_or(Server::takes_shortcuts));

@@ -7,7 +7,7 @@ import { dist, eventually } from "./harness.js";
 import { blog } from "./host.js";
 
 const post = blog({ before, after });
-const FIGURES = "dicts sampling eviction morris lifetime flow timeline memory events why compare race topology console".split(" ");
+const FIGURES = "dicts sampling eviction morris lifetime flow timeline memory events why compare race topology fields console".split(" ");
 const KEY_OF_A_TEXT = new RegExp(`\\b(${FIGURES.join("|")})\\.[a-z_]+`);
 
 for (const name of [...FIGURES, "dicts console"]) {

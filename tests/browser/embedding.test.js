@@ -190,7 +190,7 @@ test("autoplay waits for a reader who prefers reduced motion", async (t) => {
 
 test("each figure reserves nearly its own height", async (t) => {
   const widths = [800, 660, 570, 460, 328];
-  const cases = widths.flatMap((width) => [...FIGURES, "lifetime", "flow", "console", "timeline", "memory", "events", "why", "compare", "race", "topology", "sampling console"].map((kind) => ({ width, kind })));
+  const cases = widths.flatMap((width) => [...FIGURES, "lifetime", "flow", "console", "timeline", "memory", "events", "why", "compare", "race", "topology", "fields", "sampling console"].map((kind) => ({ width, kind })));
   const body = cases.map(({ width, kind }) => `<div class="w${width}">${lab(`figure="${kind}"`)}</div>`).join("");
   // Fonts with the same widths on every machine: Linux has Liberation for these two.
   const css = `body { display: grid; --lab-font: Arial; --lab-mono-font: "Courier New" } body > div { grid-area: 2 / 1 } ${widths.map((width) => `.w${width} { width: ${width}px }`).join("")}`;

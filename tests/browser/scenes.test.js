@@ -6,7 +6,7 @@ import { eventually, learner, withClock } from "./harness.js";
 import { blog, COUNT_WAKES, sleeps } from "./host.js";
 
 /** On each one's example, the primary button starts a story of several beats. */
-const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "lifetime", "flow", "why", "memory", "events", "topology", "compare", "race"];
+const SCENES = ["dicts", "sampling", "eviction", "morris", "timeline", "lifetime", "flow", "why", "memory", "events", "topology", "compare", "race", "fields"];
 const TALLEST = { 700: 420, 360: 520 };
 const SMALLEST_TYPE = 12;
 const BUTTONS = '<button data-run="PING">Ask the server</button><button data-run="DBSIZE">Count the keys</button>';

@@ -13,7 +13,7 @@ static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?:[A-Za-z_.]|[A-Za-z][:-])\d[\d.]*|(\d+(?:,\d{3})*(?:\.\d+)?)").unwrap());
 /// A link's address, a list's number, a fact's name and a version.
 static NO_CLAIM: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\]\([^)]*\)|^ *\d+\. |\{[\w-]+\}|Redis \d+(\.\d+)*").unwrap());
+    LazyLock::new(|| Regex::new(r"\]\([^)]*\)|^ *\d+\. |\{[\w-]+\}|(?:Redis|Valkey) \d+(\.\d+)*").unwrap());
 static LINK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\]\(#/learn/([^)?]+)").unwrap());
 
 fn numbers_in(text: &str) -> Vec<f64> {

@@ -57,7 +57,9 @@ fn the_lfu_minute_loses_one_when_it_wraps_and_revives_a_key_after_45_days() {
 
 #[test]
 fn the_chance_falls_as_the_counter_rises() {
-    let roll = |counter, rolled| Field { minute: 0, counter }.touch(0, Decay { minutes: 1, version: Version::Redis72 }, 10, rolled);
+    let roll = |counter, rolled| {
+        Field { minute: 0, counter }.touch(0, Decay { minutes: 1, version: Version::Redis72 }, 10, rolled)
+    };
     assert_eq!([0, 5, 6, 15, 255].map(|counter| roll(counter, 0.0).chance), [1.0, 1.0, 1.0 / 11.0, 1.0 / 101.0, 0.0]);
     assert_eq!([(6, 0.09), (6, 0.091), (255, 0.0)].map(|(at, rolled)| roll(at, rolled).result.counter), [7, 6, 255]);
 }

@@ -1,10 +1,10 @@
 //! Eviction: the pool's quirks, the pass's time limit, and what a trace says of each victim.
 
 use crate::harness::{integer, key_count, key_names, lab_after, play};
-use keyspace_lab::engine::Version;
 use keyspace_lab::Lab;
-use keyspace_lab::engine::evict::pool::Pool;
+use keyspace_lab::engine::Version;
 use keyspace_lab::engine::evict::Outcome;
+use keyspace_lab::engine::evict::pool::Pool;
 use keyspace_lab::engine::observe::trace::PassTrace;
 
 /// Puts memory one byte over the limit, and lets the timer evict one key.

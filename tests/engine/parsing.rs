@@ -76,7 +76,7 @@ fn fill_takes_its_options_in_any_order_and_case() {
         count: 7,
         into: None,
         values: Values {
-        fields: 0,
+            fields: 0,
             prefix: "a b".into(),
             size: (4096, 4096),
             ttl_ms: Some((1500, 1500)),

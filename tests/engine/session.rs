@@ -1,6 +1,7 @@
 //! What a reader does to a run: typing, Undo, the scrubber, Play, and changing figure.
 
-use keyspace_lab::session::{About, Action, Opening, Session, Source, Stage, Subject, Trial, TrialAction};
+use keyspace_lab::engine::Version;
+use keyspace_lab::session::{About, Action, Opening, Retry, Session, Source, Stage, Subject, Trial, TrialAction};
 
 static KEYS: About = About { name: "keys", example: "SET a 1", subject: Subject::Commands };
 static OTHER: About = About { name: "other", example: "SET b 2", subject: Subject::Commands };
@@ -14,6 +15,10 @@ pub fn act(session: &mut Session, action: Action) {
 pub fn finish(session: &mut Session) {
     while session.is_busy() {
         session.resume(10_000);
+    }
+    // Other trials are left for the tests that are about them.
+    while session.twin_is_due() {
+        session.resume_trials(10_000);
     }
 }
 
@@ -112,4 +117,50 @@ fn a_comparison_runs_on_copies_while_its_figure_is_on_show() {
     assert_eq!(script(&session), "SET k v");
     act(&mut session, Action::line("DEL k"));
     assert!(session.trial_stage(Trial::Comparison) == Stage::Outdated);
+}
+
+#[test]
+fn picking_a_version_replays_the_run_there_and_undo_and_reset_keep_their_meaning() {
+    let last_reply = |session: &Session| session.page.log.lines().last().unwrap().replies[0].text.clone();
+    let mut session = Session::new(&KEYS);
+    act(&mut session, Action::open(Opening::example(&KEYS)));
+    let example = session.lab().script().to_string();
+    for line in ["SET past v EXAT 1", "HSET h f v", "HEXPIRE h 10 FIELDS 1 f"] {
+        act(&mut session, Action::Type(line.into()));
+    }
+    let (on_72, refusal) = (session.lab().script().to_string(), last_reply(&session));
+    for version in [Version::Redis88, Version::Valkey91] {
+        act(&mut session, Action::SetVersion(version));
+        assert_eq!(session.lab().script().to_string(), format!("LAB VERSION {}\n{on_72}", version.name()));
+        assert_eq!((last_reply(&session).as_str(), session.world().here().find(b"past")), ("1) (integer) 1", None));
+        assert!(session.page.is_own);
+    }
+    act(&mut session, Action::Reset);
+    assert_eq!(session.lab().script().to_string(), format!("LAB VERSION valkey-9.1\n{example}"));
+    (0..3).for_each(|_| act(&mut session, Action::Undo));
+    assert_eq!((session.lab().script().to_string(), last_reply(&session)), (on_72, refusal));
+}
+
+#[test]
+fn a_picked_version_stays_for_the_next_example_and_for_an_empty_run() {
+    let mut session = Session::new(&KEYS);
+    act(&mut session, Action::open(Opening::example(&KEYS)));
+    act(&mut session, Action::SetVersion(Version::Valkey91));
+    act(&mut session, Action::Show(&OTHER));
+    assert_eq!(session.lab().script().to_string().trim_end(), format!("LAB VERSION valkey-9.1\n{}", OTHER.example));
+    let empty = session.empty_run();
+    act(&mut session, Action::open(empty));
+    assert_eq!((session.world().version(), session.lab().script().len()), (Version::Valkey91, 1));
+    act(&mut session, Action::SetVersion(Version::Redis72));
+    assert!(session.lab().script().is_empty());
+}
+
+#[test]
+fn a_text_that_needs_a_newer_server_is_offered_it_and_then_runs_only_once() {
+    let mut session = Session::new(&KEYS);
+    act(&mut session, Action::Load("INCR n\nDELIFEQ lock me".into()));
+    let offers = session.page.log.entries().last().unwrap().1.offers.clone();
+    assert_eq!(offers.iter().map(|(_, retry)| *retry).collect::<Vec<_>>(), [Retry::On(Version::Valkey91)]);
+    act(&mut session, Action::Reload(offers[0].0.clone(), offers[0].1));
+    assert_eq!(session.lab().script().to_string().trim_end(), "LAB VERSION valkey-9.1\nINCR n\nDELIFEQ lock me");
 }

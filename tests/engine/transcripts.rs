@@ -9,9 +9,11 @@ const STARTS: [(u64, i64); 3] = [(1, 1_800_000_000_000), (2, 1_577_836_800_999),
 /// Each transcript's name and text.
 fn transcripts(folder: &str) -> Vec<(String, String)> {
     let paths = fs::read_dir(format!("{}/tests/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let paths = paths.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "txt"));
-    let mut all: Vec<_> =
-        paths.map(|path| (path.file_stem().unwrap().to_string_lossy().into(), fs::read_to_string(path).unwrap())).collect();
+    let paths =
+        paths.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "txt"));
+    let mut all: Vec<_> = paths
+        .map(|path| (path.file_stem().unwrap().to_string_lossy().into(), fs::read_to_string(path).unwrap()))
+        .collect();
     all.sort();
     all
 }
@@ -22,7 +24,8 @@ fn differences(text: &str, version: Version, (seed, start_ms): (u64, i64)) -> Ve
     lab.exec(&format!("LAB VERSION {}", version.name()));
     let lines: Vec<_> = text.lines().filter(|line| !line.starts_with("# ")).collect();
     let exchanges = lines.chunk_by(|_, next| !next.starts_with("> "));
-    let compared = exchanges.map(|exchange| [exchange[0].to_owned(), exchange[1..].join("\n"), lab.exec(&exchange[0][2..])]);
+    let compared =
+        exchanges.map(|exchange| [exchange[0].to_owned(), exchange[1..].join("\n"), lab.exec(&exchange[0][2..])]);
     compared.filter(|[_, recorded, ours]| recorded != ours).collect()
 }
 
@@ -37,7 +40,9 @@ fn every_transcript_matches_at_any_start_time() {
         assert!(transcripts(folder).len() >= least);
         for (name, text) in transcripts(folder) {
             let first = STARTS.into_iter().find_map(|start| differences(&text, version, start).into_iter().next());
-            failures.extend(first.map(|[line, real, ours]| format!("{folder}/{name}: {line}\n  real: {real}\n  here: {ours}")));
+            failures.extend(
+                first.map(|[line, real, ours]| format!("{folder}/{name}: {line}\n  real: {real}\n  here: {ours}")),
+            );
         }
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
@@ -61,7 +66,8 @@ fn the_newer_servers_depart_from_the_transcripts_of_7_2_where_the_real_ones_do()
     ];
     let mut found = Vec::new();
     for (name, text) in transcripts("transcripts") {
-        let [redis, valkey] = [Version::Redis88, Version::Valkey91].map(|version| differences(&text, version, STARTS[0]).len());
+        let [redis, valkey] =
+            [Version::Redis88, Version::Valkey91].map(|version| differences(&text, version, STARTS[0]).len());
         found.extend((redis + valkey > 0).then_some((name, redis, valkey)));
     }
     assert_eq!(found, counts.map(|(name, redis, valkey)| (name.to_owned(), redis, valkey)));

@@ -18,7 +18,8 @@ fn an_empty_run_becomes_a_fresh_server_whichever_way_it_went() {
     assert_eq!(Lab::default().exec("LAB VERSION"), "\"redis-7.2\"");
     for version in Version::ALL {
         let mut direct = on(version, "PING");
-        let mut roundabout = lab_after(&format!("LAB VERSION valkey-9.1; LAB VERSION redis-8.8; LAB VERSION {}; PING", version.name()));
+        let mut roundabout =
+            lab_after(&format!("LAB VERSION valkey-9.1; LAB VERSION redis-8.8; LAB VERSION {}; PING", version.name()));
         assert!(direct.world().server() == roundabout.world().server());
         assert_eq!(roundabout.exec("LAB VERSION"), format!("\"{}\"", version.name()));
         assert_eq!(direct.world().server().used_memory(), version.empty_bytes());
@@ -29,11 +30,16 @@ fn an_empty_run_becomes_a_fresh_server_whichever_way_it_went() {
 
 #[test]
 fn keys_deadlines_and_given_settings_carry_over_and_defaults_follow_the_server() {
-    let mut lab = lab_after("CONFIG SET lazyfree-lazy-expire no hz 20; SET a 1 EX 100; HSET h f v; SELECT 2; SET b x; LAB ADVANCE 5s");
+    let mut lab = lab_after(
+        "CONFIG SET lazyfree-lazy-expire no hz 20; SET a 1 EX 100; HSET h f v; SELECT 2; SET b x; LAB ADVANCE 5s",
+    );
     play(&mut lab, "LAB VERSION valkey-9.1");
     assert_eq!((key_names(&lab), integer(&mut lab, "OBJECT IDLETIME b")), (vec!["b".to_owned()], 5));
     play(&mut lab, "SELECT 0");
-    assert_eq!((integer(&mut lab, "TTL a"), integer(&mut lab, "OBJECT REFCOUNT a"), lab.exec("HGET h f")), (95, 1, "\"v\"".into()));
+    assert_eq!(
+        (integer(&mut lab, "TTL a"), integer(&mut lab, "OBJECT REFCOUNT a"), lab.exec("HGET h f")),
+        (95, 1, "\"v\"".into())
+    );
     let config = lab.world().server().config();
     assert_eq!((config.hz, config.lazyfree_lazy_expire, config.lazyfree_lazy_eviction), (20, false, true));
 }
@@ -56,12 +62,19 @@ fn what_the_other_version_cannot_hold_is_named_and_nothing_changes() {
         ("CONFIG SET maxmemory-policy allkeys-lrm", Valkey91, "maxmemory-policy allkeys-lrm"),
         ("CONFIG SET notify-keyspace-events KEo", Valkey91, "notify-keyspace-events"),
         ("MULTI; DIGEST k", Valkey91, "DIGEST"),
-        ("LAB REPLICA r; LAB NODE r; CONFIG SET maxmemory-policy volatile-lrm; LAB NODE master", Redis72, "volatile-lrm"),
+        (
+            "LAB REPLICA r; LAB NODE r; CONFIG SET maxmemory-policy volatile-lrm; LAB NODE master",
+            Redis72,
+            "volatile-lrm",
+        ),
     ] {
         let mut lab = on(Redis88, lines);
         let before = lab.world().servers().to_vec();
         let reply = lab.exec(&format!("LAB VERSION {}", target.name()));
-        assert!(reply.starts_with(&format!("(error) ERR {} cannot hold", target.title())) && reply.contains(named), "{reply}");
+        assert!(
+            reply.starts_with(&format!("(error) ERR {} cannot hold", target.title())) && reply.contains(named),
+            "{reply}"
+        );
         assert!(lab.world().servers() == before);
     }
 }
@@ -76,14 +89,16 @@ fn every_server_has_the_version_and_so_do_later_ones() {
 
 #[test]
 fn a_write_on_its_way_to_a_replica_survives_a_version_that_lacks_its_command() {
-    let mut lab = on(Redis88, "LAB REPLICA r LAG 5s; MSETEX 1 k v EX 100; LAB VERSION redis-7.2; LAB ADVANCE 6s; LAB NODE r");
+    let mut lab =
+        on(Redis88, "LAB REPLICA r LAG 5s; MSETEX 1 k v EX 100; LAB VERSION redis-7.2; LAB ADVANCE 6s; LAB NODE r");
     assert_eq!(integer(&mut lab, "TTL k"), 94);
 }
 
 #[test]
 fn a_replica_hides_a_dead_field_and_waits_for_its_master() {
     for version in NEWER {
-        let mut lab = on(version, "LAB REPLICA r LAG 1s; HSET h a 1 b 2; HEXPIRE h 2 FIELDS 1 a; LAB ADVANCE 2500ms; LAB NODE r");
+        let mut lab =
+            on(version, "LAB REPLICA r LAG 1s; HSET h a 1 b 2; HEXPIRE h 2 FIELDS 1 a; LAB ADVANCE 2500ms; LAB NODE r");
         assert_eq!((lab.exec("HGET h a"), integer(&mut lab, "HLEN h")), ("(nil)".into(), 2));
         play(&mut lab, "LAB ADVANCE 1s");
         assert_eq!(integer(&mut lab, "HLEN h"), 1);
@@ -92,8 +107,16 @@ fn a_replica_hides_a_dead_field_and_waits_for_its_master() {
 
 #[test]
 fn the_deadlines_of_fields_survive_a_restart_from_either_file() {
-    for (version, saving) in NEWER.into_iter().flat_map(|it| [(it, "SAVE"), (it, "CONFIG SET appendonly yes; CONFIG REWRITE; LAB ADVANCE 1s")]) {
-        let mut lab = on(version, &format!("HSETEX h EX 5 FIELDS 1 a 1; HSETEX h EX 100 FIELDS 1 b 2; {saving}; LAB RESTART DOWN 10s; LAB ADVANCE 1s"));
+    for (version, saving) in NEWER
+        .into_iter()
+        .flat_map(|it| [(it, "SAVE"), (it, "CONFIG SET appendonly yes; CONFIG REWRITE; LAB ADVANCE 1s")])
+    {
+        let mut lab = on(
+            version,
+            &format!(
+                "HSETEX h EX 5 FIELDS 1 a 1; HSETEX h EX 100 FIELDS 1 b 2; {saving}; LAB RESTART DOWN 10s; LAB ADVANCE 1s"
+            ),
+        );
         assert_eq!(integer(&mut lab, "HLEN h"), 1);
         assert!(["1) (integer) 89", "1) (integer) 88"].contains(&&*lab.exec("HTTL h FIELDS 1 b")));
     }
@@ -141,7 +164,10 @@ fn a_captures_absolute_deadlines_for_fields_move_with_its_clock() {
         "1700000000.0 [0 127.0.0.1:5000] \"MSETEX\" \"1\" \"pxat\" \"5\" \"EXAT\" \"1700000090\"\n",
     ));
     assert_eq!(lab.exec("HTTL h FIELDS 2 exat b"), "1) (integer) 60\n2) (integer) 30");
-    assert_eq!((lab.exec("HGET h exat"), lab.exec("GET pxat"), integer(&mut lab, "TTL pxat")), ("\"7\"".into(), "\"5\"".into(), 90));
+    assert_eq!(
+        (lab.exec("HGET h exat"), lab.exec("GET pxat"), integer(&mut lab, "TTL pxat")),
+        ("\"7\"".into(), "\"5\"".into(), 90)
+    );
 }
 
 #[test]
@@ -162,16 +188,28 @@ fn stand_ins_hide_the_data_of_the_newer_commands_and_keep_their_options() {
     }
     let mut twin = Lab::default();
     assert_eq!(twin.load(&hidden).problems, []);
-    assert_eq!((twin.exec("INFO keyspace"), twin.exec("INFO stats")), (lab.exec("INFO keyspace"), lab.exec("INFO stats")));
+    assert_eq!(
+        (twin.exec("INFO keyspace"), twin.exec("INFO stats")),
+        (lab.exec("INFO keyspace"), lab.exec("INFO stats"))
+    );
 }
 
 #[test]
 fn fill_and_traffic_write_hashes_whose_fields_have_the_ttl() {
-    let mut lab = on(Valkey91, "LAB FILL 3 FIELDS 2 TTL 10s; LAB TRAFFIC app RATE 10 OP set PATTERN fresh PREFIX t: FIELDS 3 TTL 1m OVER 1s");
-    assert_eq!((lab.exec("HTTL key:2 FIELDS 2 f0 f1"), integer(&mut lab, "TTL key:2")), ("1) (integer) 10\n2) (integer) 10".into(), -1));
+    let mut lab = on(
+        Valkey91,
+        "LAB FILL 3 FIELDS 2 TTL 10s; LAB TRAFFIC app RATE 10 OP set PATTERN fresh PREFIX t: FIELDS 3 TTL 1m OVER 1s",
+    );
+    assert_eq!(
+        (lab.exec("HTTL key:2 FIELDS 2 f0 f1"), integer(&mut lab, "TTL key:2")),
+        ("1) (integer) 10\n2) (integer) 10".into(), -1)
+    );
     play(&mut lab, "LAB ADVANCE 20s");
     assert_eq!((integer(&mut lab, "EXISTS key:2"), integer(&mut lab, "HLEN t:0")), (0, 3));
-    assert!(lab.exec("LAB WHY key:2").starts_with("deleted - key:2 was deleted, because the active cycle removed its last field."));
+    assert!(
+        lab.exec("LAB WHY key:2")
+            .starts_with("deleted - key:2 was deleted, because the active cycle removed its last field.")
+    );
     assert_eq!(Lab::default().exec("LAB FILL 3 FIELDS 2 TTL 10s"), "(error) ERR Redis 7.2 cannot give fields a TTL");
 }
 

@@ -28,7 +28,8 @@ struct Pair {
 
 fn launch(version: Version, folder: &std::path::Path, options: &[&str]) -> (Option<Redis>, Connection) {
     let file = folder.join("redis.conf");
-    let redis = Redis::start_as(version, &[&[file.to_str().unwrap(), "--dir", folder.to_str().unwrap()], options].concat());
+    let redis =
+        Redis::start_as(version, &[&[file.to_str().unwrap(), "--dir", folder.to_str().unwrap()], options].concat());
     let connection = redis.connect();
     (Some(redis), connection)
 }
@@ -44,7 +45,8 @@ impl Pair {
         std::fs::create_dir_all(&folder).unwrap();
         std::fs::write(folder.join("redis.conf"), "").unwrap();
         let (redis, real) = launch(version, &folder, options);
-        let mut pair = Self { folder, options: options.into(), redis, real, model: Model::of_version(version, wall_ms()) };
+        let mut pair =
+            Self { folder, options: options.into(), redis, real, model: Model::of_version(version, wall_ms()) };
         let given = [&["--save", ""]].into_iter().chain(options.as_chunks().0);
         let directives: Vec<_> = given.map(|[name, value]| [name[2..].into(), (*value).into()]).collect();
         pair.model.server.adopt_config_file(&directives).unwrap();

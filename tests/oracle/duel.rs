@@ -239,7 +239,9 @@ impl Duel {
             Some(queue) if name(request) == "exec" => {
                 Rule::Each(queue.iter().map(|queued| rule(self.model.server.version(), queued, None)).collect())
             }
-            _ => rule(self.model.server.version(), request, Some((&self.model, *connection, self.model.db(*connection)))),
+            _ => {
+                rule(self.model.server.version(), request, Some((&self.model, *connection, self.model.db(*connection))))
+            }
         }
     }
 

@@ -118,9 +118,13 @@ fn compare_with(version: Version, usual_commands: u64) {
     announce(&format!("ORACLE_SEED={first_seed} ORACLE_COMMANDS={wanted}"));
     let (next_seed, tally, failures) = (AtomicU64::new(first_seed), Mutex::<Tally>::default(), Mutex::new(Vec::new()));
     let work = || {
-        while tally.lock().unwrap().compared < wanted && (failures.lock().unwrap().len() as u64) < setting("ORACLE_FAILURES", 1) {
+        while tally.lock().unwrap().compared < wanted
+            && (failures.lock().unwrap().len() as u64) < setting("ORACLE_FAILURES", 1)
+        {
             let seed = next_seed.fetch_add(1, Ordering::Relaxed);
-            let Err(failure) = replay(version, &generate::sequence(version, seed, SEQUENCE_STEPS), &tally) else { continue };
+            let Err(failure) = replay(version, &generate::sequence(version, seed, SEQUENCE_STEPS), &tally) else {
+                continue;
+            };
             let text = report(seed, &shrink(version, failure));
             failures.lock().unwrap().push(text);
         }
@@ -134,7 +138,8 @@ fn compare_with(version: Version, usual_commands: u64) {
         let is_missed =
             |name: &&str| !(tally.succeeded.contains(name) || disk::COMMANDS.contains(name) || nodes::covers(name));
         // The shorter runs need only reach the commands that 7.2 lacks.
-        let wanted_commands = commands::all_on(version).filter(|it| version == Version::Redis72 || !it.is_on(Version::Redis72));
+        let wanted_commands =
+            commands::all_on(version).filter(|it| version == Version::Redis72 || !it.is_on(Version::Redis72));
         let missed: Vec<_> = wanted_commands.map(|command| command.name).filter(is_missed).collect();
         assert!(missed.is_empty(), "these never succeeded, and need a line in templates.rs: {missed:?}");
         for code in ["ERR", "WRONGTYPE", "OOM", "EXECABORT"] {
@@ -146,7 +151,8 @@ fn compare_with(version: Version, usual_commands: u64) {
 
 #[test]
 fn the_table_has_the_arity_flags_and_key_positions_of_redis() {
-    let installed = Version::ALL.into_iter().filter(|&version| is_installed_as(version, "the check of the command table"));
+    let installed =
+        Version::ALL.into_iter().filter(|&version| is_installed_as(version, "the check of the command table"));
     installed.for_each(check_the_table);
 }
 

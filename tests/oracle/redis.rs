@@ -114,7 +114,12 @@ pub fn is_installed_as(version: Version, test: &str) -> bool {
     if found.contains(&format!("v={}", &version.release()[..4])) && found.contains("malloc=jemalloc") {
         return true;
     }
-    let notice = format!("{test} needs {} with jemalloc as {:?}, and found: {}", version.title(), program(version), found.trim());
+    let notice = format!(
+        "{test} needs {} with jemalloc as {:?}, and found: {}",
+        version.title(),
+        program(version),
+        found.trim()
+    );
     assert!(std::env::var_os("CI").is_none(), "{notice}");
     announce(&format!("SKIPPED: {notice}. scripts/test installs it."));
     false

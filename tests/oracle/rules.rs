@@ -107,7 +107,9 @@ pub fn rule(version: Version, request: &Words, place: Option<(&Model, usize, usi
         "debug" if has(request, "htstats") => Rule::Shape,
         "debug" if has(request, "object") => Rule::Fields("refcount encoding"),
         // Valkey's `multi` stays at 0 for ever after a first WATCH or MULTI.
-        "client|info" | "client|list" if version == Version::Valkey91 => Rule::Fields(&EXACT_CLIENT_FIELDS["multi ".len()..]),
+        "client|info" | "client|list" if version == Version::Valkey91 => {
+            Rule::Fields(&EXACT_CLIENT_FIELDS["multi ".len()..])
+        }
         "client|info" | "client|list" => Rule::Fields(EXACT_CLIENT_FIELDS),
         "config|get" => Rule::Subset(2),
         "command|list" => Rule::Subset(1),
@@ -141,8 +143,12 @@ fn info_agrees(real: &Frame, ours: &Frame) -> bool {
     let (real_text, our_text) = (real.text(), ours.text());
     let mut real_names = real_text.lines().map(|line| line.split(':').next());
     let counts = |text: &str| {
-        let databases = text.lines().filter(|line| line.starts_with("db"));
-        databases.flat_map(|line| line.split(',')).filter(|part| !part.starts_with("avg_ttl")).map(str::to_owned).collect::<Vec<_>>()
+        let databases = text.lines().filter(|line| line.starts_with("db") && line.contains(":keys="));
+        databases
+            .flat_map(|line| line.split(','))
+            .filter(|part| !part.starts_with("avg_ttl"))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
     };
     our_text.lines().all(|line| real_names.any(|name| name == line.split(':').next()))
         && fields(real, EXACT_INFO_FIELDS) == fields(ours, EXACT_INFO_FIELDS)

@@ -72,7 +72,9 @@ fn declines(reply: &Reply) -> bool {
 
 /// Their names and deadlines.
 pub fn timed_fields(entry: &Entry) -> Vec<(Vec<u8>, i64)> {
-    let Some(hash) = entry.value().as_members().filter(|hash| hash.earliest_deadline_ms().is_some()) else { return Vec::new() };
+    let Some(hash) = entry.value().as_members().filter(|hash| hash.earliest_deadline_ms().is_some()) else {
+        return Vec::new();
+    };
     hash.ids().into_iter().filter_map(|id| Some((hash[id].name.to_vec(), hash[id].deadline_ms()?))).collect()
 }
 

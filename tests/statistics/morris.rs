@@ -3,8 +3,8 @@
 use crate::bench::{Bench, list, measured, medians, real, text, whole};
 use crate::table::{Figure, Row, Table, assert_agreement};
 use keyspace_lab::engine::Version;
-use keyspace_lab::engine::evict::lfu::Decay;
 use keyspace_lab::engine::basics::random::Seed;
+use keyspace_lab::engine::evict::lfu::Decay;
 use keyspace_lab::engine::evict::lfu::Field;
 use keyspace_lab::engine::observe::inspect::Band;
 use serde_json::Value;
@@ -42,7 +42,9 @@ fn counters_directly(seed: u64, log_factor: i64, hits: i64) -> Vec<f64> {
     let counter = |_| {
         let mut field = Field::new(0);
         for _ in 0..hits {
-            field = field.touch(0, Decay { minutes: 0, version: Version::Redis72 }, log_factor as u32, random.unit()).result;
+            field = field
+                .touch(0, Decay { minutes: 0, version: Version::Redis72 }, log_factor as u32, random.unit())
+                .result;
             if field.counter == u8::MAX {
                 break;
             }

@@ -56,7 +56,11 @@ pub static TABLES: LazyLock<Vec<Table>> = LazyLock::new(|| {
 });
 
 /// One row for each label, with a figure for each server that was measured.
-fn side_by_side(experiment: &str, label: fn(&Value) -> String, figure: fn(&Value) -> Figure) -> impl Iterator<Item = Row> {
+fn side_by_side(
+    experiment: &str,
+    label: fn(&Value) -> String,
+    figure: fn(&Value) -> Figure,
+) -> impl Iterator<Item = Row> {
     let mut rows: Vec<Row> = Vec::new();
     for recorded in list(&DATA["results"][experiment]) {
         match rows.iter_mut().find(|row| row.label == label(recorded)) {

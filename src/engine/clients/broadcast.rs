@@ -80,7 +80,9 @@ impl Server {
     /// Redis 8.8 has two events for a key whose value is replaced whole.
     #[cold]
     pub(in crate::engine) fn announce_overwrite(&mut self, db: usize, key: &Bytes, changes_type: bool) {
-        for (class, name) in [(b'o', "overwritten"), (b'c', "type_changed")].into_iter().take(1 + usize::from(changes_type)) {
+        for (class, name) in
+            [(b'o', "overwritten"), (b'c', "type_changed")].into_iter().take(1 + usize::from(changes_type))
+        {
             self.notify(db, key, What::Written(class, name), Some((class, name)));
         }
     }

@@ -3,7 +3,7 @@
 use super::collection::{at_least, listing, saturate};
 use super::{Args, Call, NO_KEYS, ONE_KEY, table};
 use crate::engine::basics::limits::Limit;
-use crate::engine::basics::number::{parse_integer};
+use crate::engine::basics::number::parse_integer;
 use crate::engine::keyspace::Lookup;
 use crate::engine::keyspace::storage::Id;
 use crate::engine::keyspace::value::Kind::{Hash, Set, SortedSet};
@@ -201,7 +201,12 @@ fn sorted_sets(call: &mut Call, operation: Operation, output: Output) -> Result<
     while !args.is_empty() {
         if combines && args.len() > keys.len() && args.take("weights") {
             for source in &mut sources {
-                source.weight = call.server.version().floats().parse_double(args.word()?).ok_or_else(|| Error::said("weight value is not a float"))?;
+                source.weight = call
+                    .server
+                    .version()
+                    .floats()
+                    .parse_double(args.word()?)
+                    .ok_or_else(|| Error::said("weight value is not a float"))?;
             }
         } else if combines && args.take("aggregate") {
             aggregate = AGGREGATES.iter().find(|(name, _)| args.take(name)).ok_or(Error::Syntax)?.1;

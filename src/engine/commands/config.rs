@@ -20,7 +20,8 @@ table! {
 pub const FIXED: &[(&str, &str)] = &[("maxclients", "10000")];
 
 fn get(call: &mut Call) -> Result<Reply, Error> {
-    let modelled = Setting::all_on(call.server.version()).flat_map(|setting| setting.names().map(move |name| (name, Ok(setting))));
+    let modelled =
+        Setting::all_on(call.server.version()).flat_map(|setting| setting.names().map(move |name| (name, Ok(setting))));
     let known: Vec<_> = modelled.chain(FIXED.iter().map(|&(name, value)| (name, Err(value)))).collect();
     let mut found: Vec<[Bytes; 2]> = Vec::new();
     // At worst, every byte of a pattern is compared with every byte of every name.

@@ -44,7 +44,9 @@ fn debug(call: &mut Call) -> Result<Reply, Error> {
         (b"sleep", [seconds]) => sleep(call, leading_number(seconds)),
         (b"populate", [count, options @ ..]) if options.len() <= 2 => populate(call, count, options),
         (b"object", [key, ..]) => object(call, key),
-        (b"htstats", [db, options @ ..]) => htstats::report(call, db, options.first().is_some_and(|word| word.is("full"))),
+        (b"htstats", [db, options @ ..]) => {
+            htstats::report(call, db, options.first().is_some_and(|word| word.is("full")))
+        }
         (b"reload", options) => persistence::reload(call.server, options),
         (b"loadaof", _) => persistence::load_aof(call.server),
         (b"help", []) => {

@@ -62,9 +62,18 @@ fn hvals(call: &mut Call) -> Result<Reply, Error> {
 }
 
 /// Returns the number of new fields.
-fn write(call: &mut Call, hash: &mut Hash, pairs: &[[Bytes; 2]], deadline_ms: Option<i64>, event: &'static str) -> usize {
+fn write(
+    call: &mut Call,
+    hash: &mut Hash,
+    pairs: &[[Bytes; 2]],
+    deadline_ms: Option<i64>,
+    event: &'static str,
+) -> usize {
     hash.make_room_for(call, pairs);
-    let added = pairs.iter().filter(|[name, value]| hash.put(call, Member::field(name, value, deadline_ms))).count();
+    let added = pairs
+        .iter()
+        .filter(|[name, value]| hash.put(call, Member::field(name, value, deadline_ms, call.server.now_ms())))
+        .count();
     hash.announce_expiry(call);
     hash.announce(call, (b'h', event), &pairs.iter().map(|[name, _]| name.clone()).collect::<Vec<_>>());
     added
@@ -165,7 +174,8 @@ pub(super) fn open_for_picking(call: &mut Call, key: &Bytes) -> Result<Option<Id
 pub(super) fn pick_among_living(call: &mut Call, id: Id, count: Option<i64>, paired: bool) -> Result<Reply, Error> {
     let fields = call.members(id)?;
     call.server.meter.count(fields.walk_work());
-    let (mut living, wanted) = (collection::visible(call, &fields, fields.ids()), collection::saturate(count.unwrap_or(1)));
+    let (mut living, wanted) =
+        (collection::visible(call, &fields, fields.ids()), collection::saturate(count.unwrap_or(1)));
     let repeats = count.is_some_and(|count| count < 0);
     if repeats && !living.is_empty() {
         Limit::ReplyBytes.check((wanted as u64 * Reply::Nil.weight()) << u8::from(paired))?;

@@ -41,7 +41,7 @@ fn parse<'a>(call: &mut Call<'a>) -> Result<Options<'a>, Error> {
             let is_repeat = options.amount.replace((word.is("byfloat"), call.args.word()?)).is_some();
             // A bad amount is noticed at once, and a bad bound or time only at the end.
             if !is_repeat {
-                adder(call, &Options { amount: options.amount, ..Options::default() })?;
+                drop(adder(call, &Options { amount: options.amount, ..Options::default() })?);
             }
             is_repeat
         } else if let Some(end) = BOUNDS.iter().position(|name| word.is(name)) {

@@ -85,7 +85,10 @@ fn server(server: &Server, report: &mut Report) {
         report.field("server_name", version.product());
         report.field("valkey_version", version.release());
     }
-    report.field(if is_valkey { "server_mode" } else { "redis_mode" }, if server.role.is_in_cluster { "cluster" } else { "standalone" });
+    report.field(
+        if is_valkey { "server_mode" } else { "redis_mode" },
+        if server.role.is_in_cluster { "cluster" } else { "standalone" },
+    );
     report.field("os", "Keyspace Lab (a model of Redis)");
     report.field("arch_bits", 64);
     report.field("server_time_usec", server.wall_us(server.now_us));

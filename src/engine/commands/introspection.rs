@@ -19,7 +19,8 @@ const SEARCH_WORK: u64 = 200;
 
 fn top_level_names(call: &mut Call) -> Vec<Bytes> {
     call.server.meter.count(SEARCH_WORK);
-    let mut names: Vec<_> = all_on(call.server.version()).map(|command| command.container().unwrap_or(command.name).into()).collect();
+    let mut names: Vec<_> =
+        all_on(call.server.version()).map(|command| command.container().unwrap_or(command.name).into()).collect();
     names.dedup();
     names
 }
@@ -46,7 +47,8 @@ fn describe(name: &[u8], version: Version) -> Reply {
         command.name.as_bytes().get(name.len()) == Some(&b'|')
             && name.eq_ignore_ascii_case(&command.name.as_bytes()[..name.len()])
     };
-    let subcommands: Vec<_> = all_on(version).filter(is_inside).map(|command| describe(command.name.as_bytes(), version)).collect();
+    let subcommands: Vec<_> =
+        all_on(version).filter(is_inside).map(|command| describe(command.name.as_bytes(), version)).collect();
     let (arity, flags, Keys(first, last, step)) = match find(name).filter(|command| command.is_on(version)) {
         Some(command) => (command.arity, command.flag_names(version).map(Reply::status).collect(), command.keys),
         None if subcommands.is_empty() => return Reply::Nil,
@@ -77,7 +79,9 @@ fn list(call: &mut Call) -> Result<Reply, Error> {
         _ => return Err(Error::Syntax),
     };
     let (mut pattern, mut found) = (Pattern::new(&glob), Vec::new());
-    let subcommands = all_on(call.server.version()).filter(|command| command.container().is_some()).map(|command| command.name.into());
+    let subcommands = all_on(call.server.version())
+        .filter(|command| command.container().is_some())
+        .map(|command| command.name.into());
     for name in top_level_names(call).into_iter().chain(subcommands) {
         if pattern.accepts(&name, &mut call.server.meter)? {
             found.push(name);

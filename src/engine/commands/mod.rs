@@ -321,7 +321,9 @@ pub fn resolve_on(version: Version, args: &[Bytes]) -> Result<&'static Command, 
         Err(error) => matches!(error, Error::UnknownCommand(..)),
     };
     match args {
-        [name] if is_foreign && !version.lists_no_arguments() => Err(Error::UnknownCommand(echo(name, ECHO_BYTES), None)),
+        [name] if is_foreign && !version.lists_no_arguments() => {
+            Err(Error::UnknownCommand(echo(name, ECHO_BYTES), None))
+        }
         [name, rest @ ..] if is_foreign => Err(unknown(name, rest)),
         _ => resolved,
     }

@@ -155,7 +155,9 @@ fn write(call: &mut Call, key: &Bytes, value: &Bytes, options: &SetOptions) -> R
         }
         // The value compared with could be mistaken for an option.
         if options.comparison.is_some() {
-            call.did(1, || [&["SET".into(), key.clone(), value.clone()], &options.ttl.propagated(deadline_ms)[..]].concat());
+            call.did(1, || {
+                [&["SET".into(), key.clone(), value.clone()], &options.ttl.propagated(deadline_ms)[..]].concat()
+            });
         }
     }
     Ok(if goes_ahead && !options.get { Reply::OK } else { old.map(|(_, bytes)| bytes).into() })

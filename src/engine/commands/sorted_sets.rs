@@ -5,7 +5,7 @@ use super::collection::{
 };
 use super::strings::not_a_float;
 use super::{Call, NO_KEYS, ONE_KEY, table};
-use crate::engine::basics::number::{shortest};
+use crate::engine::basics::number::shortest;
 use crate::engine::keyspace::Lookup;
 use crate::engine::keyspace::storage::Id;
 use crate::engine::keyspace::value::Kind::SortedSet;

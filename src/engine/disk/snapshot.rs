@@ -121,7 +121,9 @@ impl Server {
                 lfu::Field { counter, ..lfu::Field::new(now_ms) }.bits()
             }
             (_, true) => lfu::Field::new(now_ms).bits(),
-            (Some(false), false) => lru::clock(now_ms - i64::from(lru::idle_seconds(bits, then_ms, self.version())) * 1000),
+            (Some(false), false) => {
+                lru::clock(now_ms - i64::from(lru::idle_seconds(bits, then_ms, self.version())) * 1000)
+            }
             _ => lru::clock(now_ms),
         }
     }

@@ -53,7 +53,10 @@ impl Policy {
 
     /// Whether only keys with a deadline may go.
     pub fn is_volatile(self) -> bool {
-        matches!(self, Self::VolatileLru | Self::VolatileLfu | Self::VolatileRandom | Self::VolatileTtl | Self::VolatileLrm)
+        matches!(
+            self,
+            Self::VolatileLru | Self::VolatileLfu | Self::VolatileRandom | Self::VolatileTtl | Self::VolatileLrm
+        )
     }
 
     pub fn ranking(self) -> Option<Ranking> {

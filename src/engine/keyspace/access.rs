@@ -86,8 +86,7 @@ impl Server {
         }
         let bits = if self.config.maxmemory_policy.is_lfu() {
             let field = lfu::Field::from_bits(*bits_of(entry, &mut self.shared_bits));
-            let roll =
-                field.touch(now_ms, self.config.decay(), self.config.lfu_log_factor, self.random.lfu.unit());
+            let roll = field.touch(now_ms, self.config.decay(), self.config.lfu_log_factor, self.random.lfu.unit());
             self.trace.rolled(db, entry, roll);
             roll.result.bits()
         } else {

@@ -35,7 +35,8 @@ impl Server {
         if self.role.is_replica() {
             return self.expiry.switched_off || self.role.local_ttls.is_empty();
         }
-        let at_rest = !self.expiry.ran_out_of_time && self.stats.expired_stale_share == 0.0 && self.fields_are_at_rest();
+        let at_rest =
+            !self.expiry.ran_out_of_time && self.stats.expired_stale_share == 0.0 && self.fields_are_at_rest();
         self.expiry.switched_off || (at_rest && self.dbs.iter().all(|db| db.expires.is_empty() && db.avg_ttl_ms == 0))
     }
 }

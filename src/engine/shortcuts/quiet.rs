@@ -62,10 +62,11 @@ impl Laps {
         let (mut steps_left, mut has_wrapped) = (wanted * db.version().scan_steps_per_wanted_key(), false);
         let stops_at_end = db.version().stops_at_end_of_table();
         while round.seen < wanted && steps_left > 0 && !(stops_at_end && has_wrapped) {
-            let (cursor, steps) = db.expires.scan_to_entries(round.to, if stops_at_end { 1 } else { steps_left }, |id| {
-                round.seen += 1;
-                round.sum_of_deadlines += i128::from(db.entry(id).deadline_ms().unwrap_or(i64::MAX));
-            });
+            let (cursor, steps) =
+                db.expires.scan_to_entries(round.to, if stops_at_end { 1 } else { steps_left }, |id| {
+                    round.seen += 1;
+                    round.sum_of_deadlines += i128::from(db.entry(id).deadline_ms().unwrap_or(i64::MAX));
+                });
             db.warm_walk(round.to, cursor, now_ms);
             has_wrapped |= steps >= db.expires.slots() || !is_further(cursor, round.to);
             (round.to, steps_left) = (cursor, steps_left - steps);

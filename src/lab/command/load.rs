@@ -84,7 +84,10 @@ pub(super) fn parse_traffic(args: &mut Args) -> Result<LabCommand, Problem> {
     require(spec.hot_keys.is_none_or(|hot| hot <= spec.keys), "no more HOT keys than KEYS")?;
     require(spec.guard == Guard::None || spec.op == Op::CacheAside, "OP cache-aside for the GUARD to protect")?;
     require(spec.reader.is_none() || matches!(spec.op, Op::Get | Op::CacheAside), "OP get or cache-aside with READ")?;
-    require(spec.values.fields == 0 || (spec.op == Op::Set && spec.skew_us.is_none()), "OP set and no SKEW with FIELDS")?;
+    require(
+        spec.values.fields == 0 || (spec.op == Op::Set && spec.skew_us.is_none()),
+        "OP set and no SKEW with FIELDS",
+    )?;
     require(has_ttl || (spec.op != Op::Session && spec.skew_us.is_none()), "a TTL with OP session or SKEW")?;
     check_jitter(&spec)?;
     Ok(LabCommand::Traffic { name, spec })

@@ -209,7 +209,9 @@ fn shift_deadline(name: &str, words: &mut [Bytes], shift_ms: i64) {
     let data = match name {
         "SET" => 1..3,
         "MSETEX" => 1..number(1).unwrap_or(0).saturating_mul(2).saturating_add(2),
-        "HSETEX" | "HGETEX" => fields_at..number(fields_at + 1).unwrap_or(0).saturating_mul(width).saturating_add(fields_at + 2),
+        "HSETEX" | "HGETEX" => {
+            fields_at..number(fields_at + 1).unwrap_or(0).saturating_mul(width).saturating_add(fields_at + 2)
+        }
         _ => 1..2,
     };
     let option = (2..words.len()).find(|at| !data.contains(at) && (words[*at].is("exat") || words[*at].is("pxat")));

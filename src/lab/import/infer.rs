@@ -185,7 +185,8 @@ impl Survey {
             } else if is_read && !is_cleared {
                 key.read(client, at_us);
             }
-            key.is_settled = is_fill || is_cleared || is_among(command.name, "del unlink getdel delex delifeq rename renamenx move");
+            key.is_settled =
+                is_fill || is_cleared || is_among(command.name, "del unlink getdel delex delifeq rename renamenx move");
         }
     }
 

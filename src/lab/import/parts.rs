@@ -120,9 +120,10 @@ fn split_markdown(text: &str, file: Part, parts: &mut Vec<Part>) -> Result<bool,
         }
         let block = Part { format: Format::OtherCode, start, end: prose.at };
         // Labels are often chosen for their colours, so a listing counts under any of them.
-        let is_listing =
-            ["redis-cli", "valkey-cli", "redis>", ":6379>", ":6379["].iter().any(|sign| text[start.at..block.end].contains(sign))
-                && format::detect(&text[..block.end], start) == Ok(Format::Listing);
+        let is_listing = ["redis-cli", "valkey-cli", "redis>", ":6379>", ":6379["]
+            .iter()
+            .any(|sign| text[start.at..block.end].contains(sign))
+            && format::detect(&text[..block.end], start) == Ok(Format::Listing);
         if !(is_listing || is_among(label, FENCE_LABELS)) || split_plain(text, block, parts).is_err() {
             parts.push(block);
         }

@@ -157,7 +157,12 @@ impl fmt::Display for Report {
             write!(f, "\nProblem on line {number} ({text}): {why}")?;
         }
         for &version in self.needs.iter().flatten() {
-            write!(f, "\n{} has what this server lacks. To load it there, first run: {}", version.title(), version_line(version))?;
+            write!(
+                f,
+                "\n{} has what this server lacks. To load it there, first run: {}",
+                version.title(),
+                version_line(version)
+            )?;
         }
         for (number, line) in &self.waits {
             write!(f, "\nLine {number} speaks of waiting, but no time passed. To wait there, add: {line}")?;

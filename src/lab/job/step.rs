@@ -109,8 +109,10 @@ impl Job {
             }
             Some(LabCommand::Stats { reset: false }) => (Reply::Text(world.stats_text()), 1),
             Some(LabCommand::StopTraffic { name }) => (ok_or_error(world.stop_stream(name)), 1),
-            Some(LabCommand::Traffic { name, spec }) => ({
-                ok_or_error(spec.values.check_on(world.version()).and_then(|()| world.start_stream(name, spec)))}, 1),
+            Some(LabCommand::Traffic { name, spec }) => (
+                { ok_or_error(spec.values.check_on(world.version()).and_then(|()| world.start_stream(name, spec))) },
+                1,
+            ),
             Some(LabCommand::Version(None)) => (Reply::Bulk(world.version().name().into()), 1),
             Some(LabCommand::Version(Some(version))) => (ok_or_error(world.set_version(*version)), 1),
             Some(LabCommand::Fill(spec)) => match resume_fill(&mut self.fill, spec, world, pause_at_work) {

@@ -75,7 +75,9 @@ fn hinted_names(command: &Command, arguments: &[Bytes]) -> impl Iterator<Item = 
         names.clear();
     }
     let repeated = match optional.strip_suffix(']').map(|rest| rest.trim_end_matches(']')) {
-        Some(rest) if rest.ends_with("...") && !command.has(flag::MOVABLEKEYS | flag::FIELD_TTL) => rest.rsplit('[').next(),
+        Some(rest) if rest.ends_with("...") && !command.has(flag::MOVABLEKEYS | flag::FIELD_TTL) => {
+            rest.rsplit('[').next()
+        }
         Some("pattern" | "message") => Some(optional.trim_end_matches(']')),
         _ => None,
     };

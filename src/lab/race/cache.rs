@@ -47,7 +47,13 @@ impl RedisCache {
             like.lfu_decay_time
         );
         let commands = ["del", "pexpireat", "persist"].map(|name| commands::find(name.as_bytes()));
-        Self { server: quiet_server(options, like.version, Some(&settings)), most_keys: 0, most_bytes: 0, refused: 0, commands }
+        Self {
+            server: quiet_server(options, like.version, Some(&settings)),
+            most_keys: 0,
+            most_bytes: 0,
+            refused: 0,
+            commands,
+        }
     }
 
     pub fn advance_to(&mut self, now_us: i64) {

@@ -38,6 +38,13 @@ impl Script {
         script
     }
 
+    /// The script before the last `us` of the ADVANCE that it ends in, if it ends in so long a one.
+    pub fn without_last(&self, us: i64) -> Option<Self> {
+        let (end, Step::Advance { us: whole_us, .. }) = (self.end(), &self.lines.last()?.step) else { return None };
+        let place = Place { lines: end.lines - usize::from(us == *whole_us), advanced_us: end.advanced_us - us };
+        (1..=*whole_us).contains(&us).then(|| self.until(place))
+    }
+
     /// A place's position on a scrubber. Every line has a stop, and an ADVANCE has more the longer it is.
     pub fn stop_of(&self, place: Place) -> usize {
         let share =

@@ -1,6 +1,7 @@
 //! The beats of one Redis command: to the bucket, on to the deadline, and what became of the entries.
 
 use super::tables::{Frame, Stage, Tables};
+use super::wording::on_this_server;
 use super::{CHECK, DELETE, FIND, RUN, departed, focus, news};
 use crate::engine::basics::number::parse_integer;
 use crate::engine::keyspace::dict::Dict;
@@ -126,7 +127,7 @@ impl<'a> Telling<'a, '_> {
         let bucket = home.map_or(0, |bucket| bucket.index);
         let caption = sentence!(
             words,
-            template,
+            on_this_server(self.look, template),
             command = command,
             key = name(key),
             bucket = bucket,
@@ -147,7 +148,7 @@ impl<'a> Telling<'a, '_> {
             };
             deadline =
                 entry.deadline_ms().map_or_else(|| text!(words, "dicts.no_entry"), |ms| words.time_left(ms, now_ms));
-            let caption = sentence!(words, template, span = words.span(ms));
+            let caption = sentence!(words, on_this_server(self.look, template), span = words.span(ms));
             self.add(caption, self.arriving(Stage::AtDeadline))
                 .lighting(CHECK)
                 .with(FIND, &place)
@@ -173,6 +174,7 @@ impl<'a> Telling<'a, '_> {
                     Some(_) if is_dead_still && self.before.role.is_replica() => "dicts.hidden",
                     Some(_) if is_dead_still => "dicts.left_dead",
                     Some(_) => "dicts.unchanged",
+                    None if command == "SET" && self.line.reply == Reply::OK => "dicts.never_stored",
                     None => "dicts.missed",
                 };
                 (sentence!(words, template, command = command, key = name(key)), RUN)

@@ -4,10 +4,12 @@ mod command;
 mod news;
 mod rows;
 mod tables;
+mod wording;
 
 use super::story::{Aside, Beats, Listing, Story};
 use super::units::{count, name};
 use super::{Look, read_command, read_line};
+use crate::engine::Version;
 use crate::engine::keyspace::db::Entry;
 use crate::engine::observe::journal::{Change, What};
 use crate::engine::{Bytes, Server};
@@ -26,8 +28,8 @@ LAB ADVANCE 11s";
 pub const LAYERS: &[&str] = &["keys", "buckets", "deadlines"];
 
 pub const LISTING: Listing = Listing {
-    function: "expireIfNeeded · db.c",
-    source: "expire/lazy.rs",
+    function: Version::lazy_expiry_function,
+    source: |_| "expire/lazy.rs",
     lines: &[
         (0, "dicts.inside.when"),
         (1, "dicts.inside.find"),

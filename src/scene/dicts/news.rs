@@ -1,6 +1,7 @@
 //! The captions about what has changed in the tables, and about how they stand.
 
 use super::soonest_to_die;
+use super::wording::on_this_server;
 use crate::engine::commands::title;
 use crate::engine::observe::journal::{Cause, Change, What};
 use crate::engine::replication::replica::FROM_MASTER;
@@ -52,6 +53,9 @@ pub fn about_change(look: Look, change: &Change) -> Sentence {
             ("dicts.cycle_expired", at_ms - deadline_ms)
         }
         What::Expired { deadline_ms } => ("dicts.lazily_expired", at_ms - deadline_ms),
+        What::Written(..) if change.what.is_field_expiry() => ("dicts.fields_expired", 0),
+        What::Deleted if change.cause == Cause::ExpireCycle || command.starts_with('H') => ("dicts.last_field", 0),
+        What::Written(_, "hexpire" | "hpersist") => ("dicts.field_ttl", 0),
         What::Evicted { .. } => ("dicts.evicted", 0),
         What::TtlSet { deadline_ms } if deadline_ms < at_ms => ("dicts.stored_dead", 0),
         What::TtlSet { deadline_ms } => ("dicts.ttl_set", deadline_ms - at_ms),
@@ -59,7 +63,11 @@ pub fn about_change(look: Look, change: &Change) -> Sentence {
         What::TtlLost { .. } => ("dicts.ttl_lost", 0),
         What::Deleted if change.client == FROM_MASTER => ("dicts.deleted_by_master", 0),
         What::Lost if !command.is_empty() => ("dicts.never_arrived", 0),
-        What::Deleted if command.contains("EXPIRE") || command == "GETEX" => ("dicts.past_deadline", 0),
+        What::Deleted
+            if ["EXPIRE", "GETEX", "INCREX"].iter().any(|name| command.contains(name)) || command == "SET" =>
+        {
+            ("dicts.past_deadline", 0)
+        }
         What::Left(_) if command == "MOVE" => ("dicts.moved_away", 0),
         What::Deleted | What::Left(_) => ("dicts.deleted", 0),
         What::Flushed => ("dicts.flushed", 0),
@@ -69,7 +77,7 @@ pub fn about_change(look: Look, change: &Change) -> Sentence {
         _ if has_deadline => ("dicts.written_ttl_kept", 0),
         _ => ("dicts.written", 0),
     };
-    sentence!(words, template, key = name(&change.key), command = command, span = words.span(ms))
+    sentence!(words, on_this_server(look, template), key = name(&change.key), command = command, span = words.span(ms))
 }
 
 pub fn about_state(look: Look) -> Sentence {
@@ -81,6 +89,6 @@ pub fn about_state(look: Look) -> Sentence {
         (dead @ 1.., _) => sentence!(words, "dicts.many_dead", n = count(dead)),
         _ if db.main().is_empty() => sentence!(words, "dicts.empty"),
         _ if db.expires().is_empty() => sentence!(words, "dicts.no_deadlines"),
-        _ => sentence!(words, "dicts.all_alive"),
+        _ => sentence!(words, on_this_server(look, "dicts.all_alive")),
     }
 }

@@ -126,9 +126,10 @@ fn contents(states: &[&Db], slot: u32, slots: u32, named: &[&Bytes], room: f64) 
     keys.sort_by_key(|&(order, name)| (order, &name[..]));
     keys.dedup();
     let mut hidden = 0;
-    if keys.len() > (KEYS_PER_SLOT + 1).min((room / KEY_HEIGHT) as usize) {
+    let most = KEYS_PER_SLOT.max(states[states.len() - 1].main().slots_per_bucket() as usize);
+    if keys.len() > (most + 1).min((room / KEY_HEIGHT) as usize) {
         keys.sort_by_key(|(_, name)| !named.contains(name));
-        hidden = keys.drain(KEYS_PER_SLOT.min(((room - EMPTY_HEIGHT) / KEY_HEIGHT) as usize)..).count();
+        hidden = keys.drain(most.min(((room - EMPTY_HEIGHT) / KEY_HEIGHT) as usize)..).count();
     }
     let mut contents: Vec<_> = keys.into_iter().map(|(_, name)| Content::Key(name.clone())).collect();
     contents.extend((hidden > 0).then_some(Content::More(hidden)));

@@ -25,8 +25,8 @@ LAB FILL 1 PREFIX page: SIZE 27";
 pub const LAYERS: &[&str] = &["keys", "pool", "memory"];
 
 pub const LISTING: Listing = Listing {
-    function: "performEvictions · evict.c",
-    source: "evict/pass.rs",
+    function: |_| "performEvictions · evict.c",
+    source: |_| "evict/pass.rs",
     lines: &[
         (0, "eviction.inside.when"),
         (1, "eviction.inside.over"),
@@ -95,8 +95,9 @@ pub fn write_line(look: Look, keys: u64) -> String {
 }
 
 /// Of a text that has a wording for each way of ranking, the one for this policy.
-pub fn by_ranking(policy: Policy, [lru, lfu, ttl, random]: [&'static str; 4]) -> &'static str {
+pub fn by_ranking(policy: Policy, [lru, lfu, ttl, random, lrm]: [&'static str; 5]) -> &'static str {
     match policy.ranking() {
+        Some(Ranking::LongestIdle) if policy.is_lrm() => lrm,
         Some(Ranking::LongestIdle) => lru,
         Some(Ranking::LowestCounter) => lfu,
         Some(Ranking::NearestDeadline) => ttl,

@@ -114,7 +114,13 @@ impl<'a> Telling<'a, '_> {
         let pooled = Frame { pool: search.pool.clone(), joined: joined.clone(), ..looking.clone() };
 
         if index == 0 {
-            let looks = ["eviction.lru.looks", "eviction.lfu.looks", "eviction.ttl.looks", "eviction.random.looks"];
+            let looks = [
+                "eviction.lru.looks",
+                "eviction.lfu.looks",
+                "eviction.ttl.looks",
+                "eviction.random.looks",
+                "eviction.lrm.looks",
+            ];
             let caption = sentence!(words, by_ranking(policy, looks), n = sampled.len());
             self.add(caption, looking).paced(Pace::Sweep).lighting(SAMPLE).with(SAMPLE, sampled.len());
             if policy.ranking().is_some() && self.look.shows("pool") {
@@ -189,11 +195,23 @@ impl<'a> Telling<'a, '_> {
             None if pass.lineup.is_sample() => "eviction.as_good_as_any",
             None => by_ranking(
                 pass.policy,
-                ["eviction.lru.best", "eviction.lfu.best", "eviction.ttl.best", "eviction.random.best"],
+                [
+                    "eviction.lru.best",
+                    "eviction.lfu.best",
+                    "eviction.ttl.best",
+                    "eviction.random.best",
+                    "eviction.lrm.best",
+                ],
             ),
             Some(_) => by_ranking(
                 pass.policy,
-                ["eviction.lru.missed", "eviction.lfu.missed", "eviction.ttl.missed", "eviction.random.missed"],
+                [
+                    "eviction.lru.missed",
+                    "eviction.lfu.missed",
+                    "eviction.ttl.missed",
+                    "eviction.random.missed",
+                    "eviction.lrm.missed",
+                ],
             ),
         };
         goes.and(sentence!(words, judgement))

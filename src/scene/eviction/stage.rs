@@ -195,8 +195,16 @@ impl Stage<'_> {
             n = count(frame.keys),
             shown = shown
         );
-        let (y, legends) =
-            (from.1 - 12.0, ["eviction.lru.tiles", "eviction.lfu.tiles", "eviction.ttl.tiles", "eviction.lru.tiles"]);
+        let (y, legends) = (
+            from.1 - 12.0,
+            [
+                "eviction.lru.tiles",
+                "eviction.lfu.tiles",
+                "eviction.ttl.tiles",
+                "eviction.lru.tiles",
+                "eviction.lrm.tiles",
+            ],
+        );
         let title = text!(words, by_ranking(frame.policy, legends));
         let end = self.picture.title("title", Spot::from(0.0, y, self.look.width), &title).bounds().1.0 + 8.0;
         if self.look.is_wide() {
@@ -272,8 +280,8 @@ impl Stage<'_> {
             return;
         }
         let empty_bytes = look.node.server().empty_bytes();
-        let share = frame.used.saturating_sub(empty_bytes) as f64
-            / frame.limit.saturating_sub(empty_bytes).max(1) as f64;
+        let share =
+            frame.used.saturating_sub(empty_bytes) as f64 / frame.limit.saturating_sub(empty_bytes).max(1) as f64;
         let used_x = left + (limit_x - left) * share;
         let used_x = if frame.used > frame.limit { used_x.clamp(limit_x + 5.0, right) } else { used_x.min(limit_x) };
         self.picture.panel("used", "left", (left, y - 3.0), (used_x.min(limit_x), y + 3.0));
@@ -386,7 +394,13 @@ impl Stage<'_> {
         if look.is_wide() && frame.exact.is_some() {
             let y = 88.0;
             self.picture.tile("exact key", "tile exact", (lane_x + 8.0, y), (16.0, 12.0), "").during(0.5, 1.0);
-            let labels = ["eviction.lru.exact", "eviction.lfu.exact", "eviction.ttl.exact", "eviction.lru.exact"];
+            let labels = [
+                "eviction.lru.exact",
+                "eviction.lfu.exact",
+                "eviction.ttl.exact",
+                "eviction.lru.exact",
+                "eviction.lrm.exact",
+            ];
             let spot = Spot::from(lane_x + 21.0, y, look.width - lane_x - 21.0);
             self.picture.label("exact", "ink", spot, &text!(words, by_ranking(frame.policy, labels))).during(0.5, 1.0);
         }

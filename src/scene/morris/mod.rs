@@ -7,6 +7,7 @@ use super::story::{Aside, Beats, Listing, Story};
 use super::units::{count, name};
 use super::words::Sentence;
 use super::{Look, read_line};
+use crate::engine::Version;
 use crate::engine::evict::lfu::{self, Field};
 use crate::engine::keyspace::db::Entry;
 use crate::engine::observe::trace::RollLog;
@@ -21,8 +22,8 @@ SET product:42 teapot
 pub const LAYERS: &[&str] = &["wheel", "stairs"];
 
 pub const LISTING: Listing = Listing {
-    function: "LFULogIncr · evict.c",
-    source: "evict/lfu.rs",
+    function: Version::lfu_function,
+    source: |_| "evict/lfu.rs",
     lines: &[
         (0, "morris.inside.when"),
         (1, "morris.inside.decay"),
@@ -102,12 +103,22 @@ pub fn read_times(look: Look, subject: Subject, times: u32) -> (String, Action) 
 
 fn about_present(look: Look, subject: Subject) -> Sentence {
     let (server, truth, stored) = (look.node.server(), subject.entry.truth, subject.field.counter);
+    let stores_by_looking = server.version().looking_stores_decay();
     let asked = look.command().filter(|line| line.title() == "OBJECT FREQ" && line.keys() == [&subject.entry.name]);
+    let stored_before = asked.and_then(|line| {
+        let before = look.server_before()?;
+        let entry = before.dbs()[line.db].entry(before.peek(line.db, &subject.entry.name)?);
+        Some(Field::from_bits(before.access_bits(entry)).counter)
+    });
     let key = match subject.log {
+        _ if stored_before > Some(stored) => "morris.asked_and_stored",
         _ if asked.is_some() && subject.computed < stored => "morris.asked_decayed",
         _ if asked.is_some() => "morris.asked",
         None if subject.entry.value().shared_integer().is_some() => "morris.shared",
-        None if subject.field.minute != lfu::minute(server.wall_ms(truth.last_used_us)) => "morris.was_lru",
+        None if !stores_by_looking && subject.field.minute != lfu::minute(server.wall_ms(truth.last_used_us)) => {
+            "morris.was_lru"
+        }
+        _ if subject.computed < stored && stores_by_looking => "morris.decayed_until_seen",
         _ if subject.computed < stored => "morris.decayed",
         _ if truth.touches == 0 && stored == lfu::INITIAL_COUNTER => "morris.new",
         _ if stored == u8::MAX => "morris.full",

@@ -8,6 +8,7 @@ use super::Look;
 use super::story::{Aside, Beats, Listing, Story};
 use super::units::count;
 use super::words::Sentence;
+use crate::engine::Version;
 use crate::engine::expire::{Algorithm, Pace, TOO_SPARSE_PERCENT};
 use crate::engine::observe::inspect::Excerpt;
 use crate::lab::advance_line;
@@ -24,8 +25,8 @@ DEBUG SET-ACTIVE-EXPIRE 1";
 pub const LAYERS: &[&str] = &["table", "sample", "rounds"];
 
 pub const LISTING: Listing = Listing {
-    function: "activeExpireCycle · expire.c",
-    source: "expire/active.rs",
+    function: Version::active_expiry_function,
+    source: |_| "expire/active.rs",
     lines: &[
         (0, "sampling.inside.tick"),
         (1, "sampling.inside.repeat"),

@@ -2,8 +2,9 @@
 
 mod deck;
 
-use super::{Lesson, Log, Page, Reload, Session, Source, Vantage, Views};
-use crate::engine::Bytes;
+use super::{Lesson, Log, Page, Reload, Retry, Session, Source, Vantage, Views};
+use crate::engine::{Bytes, Version};
+use crate::lab::newer::version_line;
 use crate::lab::{Lab, Place, Run, Script, import, node_line};
 use crate::session::Figure;
 use std::rc::Rc;
@@ -28,6 +29,8 @@ pub struct Opening {
     pub vantage: Vantage,
     /// A restored run's text is all that was done in it. This is how it first opened, and where Reset takes it.
     pub first: Option<Rc<Opening>>,
+    /// The server that the reader has picked. The text already says so, and the next example will too.
+    pub picked: Version,
 }
 
 impl Opening {
@@ -44,6 +47,7 @@ impl Opening {
             lesson: None,
             vantage: Vantage::default(),
             first: None,
+            picked: Version::default(),
         }
     }
 
@@ -160,16 +164,17 @@ impl Session {
         if self.has_undo && !self.is_busy() {
             self.run = Run::new(self.lab().clone());
             self.run.bookmark();
-            (self.trials.comparison, self.trials.race) = (None, None);
+            (self.trials.comparison, self.trials.race, self.trials.twin) = (None, None, None);
         }
     }
 
-    /// Where Reset goes, and that opening's lines as a saved script. An example needs none.
+    /// Where Reset goes, and that opening's lines as a saved script. An example needs none, unless it was changed.
     pub fn beginning(&self) -> (&Opening, Option<String>) {
         let Page { opening, opened, .. } = &self.page;
+        let is_as_made = |opening: &Opening| opening.is_example && *opening.text == *opening.figure.example;
         match opening.first.as_deref() {
-            Some(first) => (first, (!first.is_example).then(|| first.text.to_string())),
-            None if opening.is_example => (opening, None),
+            Some(first) => (first, (!is_as_made(first)).then(|| first.text.to_string())),
+            None if is_as_made(opening) => (opening, None),
             None => (opening, Some(if opened.is_empty() { String::new() } else { opened.saved() })),
         }
     }
@@ -180,12 +185,18 @@ impl Session {
         self.open(if opening.is_example { opening } else { Opening { figure: self.page.figure, ..opening } });
     }
 
-    pub(super) fn reload(&mut self, reload: &Reload) {
+    pub(super) fn reload(&mut self, reload: &Reload, retry: Retry) {
         self.pause();
         self.begin_action();
         self.travel_to(&reload.before);
         self.page.log = reload.log.clone();
-        self.load(import::with_waits(&reload.text).into(), Source::Typed);
+        match retry {
+            Retry::WithWaits => self.load(import::with_waits(&reload.text).into(), Source::Typed),
+            Retry::On(version) => {
+                self.enqueue(version_line(version), Source::Control);
+                self.load(reload.text.clone(), Source::Typed);
+            }
+        }
     }
 
     pub(super) fn undo(&mut self) {

@@ -3,10 +3,11 @@
 use crate::engine::commands::title;
 use crate::engine::evict::Policy;
 use crate::engine::keyspace::memory::Outside;
+use crate::lab::newer::version_line;
 use crate::lab::notes::Note;
 use crate::lab::stray::Stray;
 use crate::scene::units::{count, name};
-use crate::session::{Entry, Log, Printed, Source};
+use crate::session::{Entry, Log, Printed, Retry, Source};
 use crate::ui::controls::{div, element, fold, group, span};
 use crate::ui::words::Words;
 use crate::ui::{Action, Figure, Store};
@@ -93,8 +94,19 @@ fn exchange(entry: &Entry, props: &OutputProps, is_held: bool) -> Html {
         let line = || Action::line(format!("LAB WHY {}", crate::lab::cli::word(key)));
         button("why-link", label, why.map_or_else(line, |why| Action::Follow(why, key.clone())));
     }
-    if let Some(reload) = &entry.offer {
-        button("offer", text!(words, "console.add_waits"), Action::Reload(reload.clone()));
+    for note in entry.notes.iter().filter(|_| !entry.is_line_cut()) {
+        let Note::ExistsOn(servers) = note else { continue };
+        for &version in servers {
+            let lines = vec![version_line(version), entry.line.clone()];
+            button("offer", text!(words, "console.switch", server = version.title()), Action::Run(lines));
+        }
+    }
+    for (reload, retry) in &entry.offers {
+        let label = match retry {
+            Retry::WithWaits => text!(words, "console.add_waits"),
+            Retry::On(version) => text!(words, "console.switch", server = version.title()),
+        };
+        button("offer", label, Action::Reload(reload.clone(), *retry));
     }
     let class = match entry.source {
         Source::Setup => "setup",
@@ -138,6 +150,12 @@ fn explain(note: &Note, words: &Words) -> Html {
         Note::StoredDead { key } => say!(words, "note.stored_dead", key = name(key)),
         Note::DeletedByPastDeadline { key } => say!(words, "note.past_deadline", key = name(key)),
         Note::DeadKeysCounted { keys } => say!(words, "note.dead_counted", n = count(*keys)),
+        Note::DeadFieldsCounted { fields } => say!(words, "note.dead_counted", n = count(*fields as u64)),
+        Note::FieldsExpired { fields } => say!(words, "note.fields_expired", n = count(*fields)),
+        Note::ExistsOn(servers) => match servers[..] {
+            [one, other] => say!(words, "note.exists_on_both", one = one.title(), other = other.title()),
+            _ => say!(words, "note.exists_on", one = servers.first().map_or("", |version| version.title())),
+        },
         Note::HiddenByReplica { key } => say!(words, "note.hidden", key = name(key)),
         Note::ReadOnly(node) => say!(words, "note.read_only", node = node),
         Note::Moved(node) => say!(words, "note.moved", node = node),

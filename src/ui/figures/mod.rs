@@ -5,6 +5,7 @@ mod compare;
 mod dicts;
 mod events;
 mod eviction;
+mod fields;
 mod flow;
 mod inspector;
 mod lifetime;
@@ -154,6 +155,16 @@ static TABLE: &[Row] = &[
             more: topology::more,
         },
         terms: "replica rdb aof slot",
+    },
+    Row {
+        about: About { name: "fields", example: scene::fields::EXAMPLE, subject: Subject::Fields },
+        teller: Teller {
+            tell: scene::fields::tell,
+            layers: scene::fields::LAYERS,
+            listing: Some(scene::fields::LISTING),
+            more: fields::more,
+        },
+        terms: "hash ttl dead cycle valkey",
     },
 ];
 

@@ -8,7 +8,8 @@ use super::controls::{div, element, fold, group, span};
 use super::scene::{Scene, Telling};
 use super::store::use_redraws;
 use super::words::Words;
-use super::{Action, Cx, Figure, Opening, Store, figures};
+use super::{Action, Cx, Figure, Store, figures};
+use crate::engine::Version;
 use std::rc::Rc;
 use tabs::Tabs;
 use yew::prelude::*;
@@ -55,6 +56,7 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
                 {session.is_presenting.then(|| cx.deck())}
             </div>
             {inside}
+            {lesson.is_none().then(|| version_picker(cx)).flatten()}
             <Console store={props.store.clone()} words={props.words.clone()} {sentence} why={figures::named("why")} folds_set_up=true />
         </div>
     }
@@ -78,12 +80,20 @@ fn terms(cx: Cx, figure: Figure) -> Html {
     div("folds terms", [fold("", text!(cx.words, "term.title"), list)])
 }
 
+/// It is drawn into its place in the page's header.
+fn version_picker(cx: Cx) -> Option<Html> {
+    let place = web_sys::window()?.document()?.get_element_by_id("server")?;
+    let choices = Version::ALL.map(|version| (version.title().to_owned(), Action::SetVersion(version)));
+    let label = span("unseen", text!(cx.words, "header.server"));
+    Some(create_portal(cx.select(label, cx.session.world().version() as usize, choices.into()), place))
+}
+
 /// Says whose run this is, and offers the other kind.
 fn run_choice(cx: Cx) -> Html {
     let (page, words) = (&cx.session.page, cx.words);
     let example =
-        cx.button("quiet", text!(words, "page.load_example"), Some(Action::open(Opening::example(page.figure))));
-    let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::open(Opening::empty(page.figure))));
+        cx.button("quiet", text!(words, "page.load_example"), Some(Action::open(cx.session.example(page.figure))));
+    let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::open(cx.session.empty_run())));
     match page.is_own {
         true => div("controls", [span("muted", text!(words, "page.own_run")), example, empty]),
         false => div("controls", [span("muted", text!(words, "page.example")), empty]),

@@ -17,7 +17,12 @@ pub fn check(reader: &Reader, beats: &[Seen]) {
         assert_eq!(keys.len(), node.db().main().len() as usize);
     }
     for beat in beats.iter().filter(|beat| is_whole(beat)) {
-        assert_eq!(numbers_in(beat.text("dbsize")), [beat.count("key") - beat.count("key gone")], "{}", beat.caption);
+        assert_eq!(
+            numbers_in(beat.text("dbsize")),
+            [beat.picture.marks.iter().filter(|mark| mark.key.is_some()).count()],
+            "{}",
+            beat.caption
+        );
         if beat.kind == "dicts.many_dead" {
             assert_eq!(beat.numbers(), [beat.dead("key")]);
         }

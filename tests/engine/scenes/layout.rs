@@ -2,7 +2,7 @@
 
 use super::{COMPARE, Figure, RACE, TIMELINE, charts};
 use super::{DICTS, ENGLISH, EVICTION, KOREAN, MORRIS, Reader, SAMPLING, Seen, dicts, eviction, morris, sampling};
-use super::{LIFETIME, WHY, lifetime};
+use super::{FIELDS, LIFETIME, WHY, fields, lifetime};
 use crate::session::act;
 use keyspace_lab::engine::Version;
 use keyspace_lab::engine::basics::random::{Random, Seed};
@@ -149,9 +149,35 @@ pub fn some_line(random: &mut Random) -> String {
     }
 }
 
+/// What only the newer servers take.
+fn some_newer_line(random: &mut Random) -> String {
+    let (hash, field) =
+        (pick(random, &["cart:1", "h", "세션:2"]), pick(random, &["f0", "f1", "a-field-with-a-very-long-name"]));
+    let lines = [
+        "HSET H F v other w",
+        "HSETEX H PX 300 FIELDS 1 F v",
+        "HEXPIRE H 5 FIELDS 2 F other",
+        "HEXPIRE H 99999999 FIELDS 1 F",
+        "HPERSIST H FIELDS 1 F",
+        "HGET H F",
+        "HDEL H F",
+        "LAB FILL 30 PREFIX cart: FIELDS 3 TTL 100ms JITTER 900%",
+        "LAB FILL 1200 PREFIX cart: FIELDS 1 TTL 1s",
+        "CONFIG SET maxmemory-policy allkeys-lrm",
+        "LAB VERSION valkey-9.1",
+        "LAB VERSION redis-8.8",
+    ];
+    let word = |word| match word {
+        "H" => hash,
+        "F" => field,
+        word => word,
+    };
+    pick(random, &lines).split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
 type Check = fn(&Reader, &[Seen]);
 
-static CHECKS: [(&Figure, Check); 7] = [
+static CHECKS: [(&Figure, Check); 8] = [
     (&DICTS, dicts::check),
     (&SAMPLING, sampling::check),
     (&EVICTION, eviction::check),
@@ -159,19 +185,28 @@ static CHECKS: [(&Figure, Check); 7] = [
     (&TIMELINE, charts::check),
     (&LIFETIME, lifetime::check),
     (&WHY, lifetime::check),
+    (&FIELDS, fields::check),
 ];
+/// The first walks are on the server that the example has. The rest take turns on the newer ones.
+const USUAL_WALKS: usize = 12;
+const NEWER_WALKS: usize = 6;
 
 /// Walks at random from one figure's example. Running the lines is what takes long, so every figure looks at each turn.
 fn sweep(start: &'static Figure) {
     let nth = CHECKS.iter().position(|(figure, _)| std::ptr::eq(*figure, start)).unwrap();
     let (mut found, mut report) = (BTreeSet::new(), Vec::new());
-    for walk in 0..12 {
+    for walk in 0..USUAL_WALKS + NEWER_WALKS {
         let seed = (walk * CHECKS.len() + nth) as u64;
         let (mut random, mut reader) = (Seed(seed).generator("reader"), Reader::of_example(start));
+        if walk >= USUAL_WALKS {
+            act(&mut reader.session, Action::SetVersion(Version::ALL[1 + walk % 2]));
+        }
+        reader.session.watch(&FIELDS.0, true);
         for turn in 0..20 {
             reader.figure = start;
             let action = match random.below(5) {
                 0 => reader.story(&ENGLISH, 660.0).action.1,
+                1 if reader.session.world().version() != Version::Redis72 => Action::Type(some_newer_line(&mut random)),
                 _ => Action::Type(some_line(&mut random)),
             };
             act(&mut reader.session, action);
@@ -234,6 +269,11 @@ mod no_beat_has_a_mark_out_of_place_or_a_caption_that_is_false {
     fn from_why() {
         sweep(&WHY);
     }
+
+    #[test]
+    fn from_fields() {
+        sweep(&FIELDS);
+    }
 }
 
 #[test]
@@ -248,12 +288,15 @@ fn any_choice_of_layers_is_laid_out_and_keeps_one_height() {
         (&RACE, scene::race::LAYERS),
         (&LIFETIME, scene::lifetime::LAYERS),
         (&WHY, scene::why::LAYERS),
+        (&FIELDS, scene::fields::LAYERS),
         (&super::MEMORY, scene::memory::LAYERS),
         (&super::EVENTS, scene::events::LAYERS),
         (&super::TOPOLOGY, scene::topology::LAYERS),
     ];
-    for (figure, all) in figures {
+    let newer = [Version::Redis88, Version::Valkey91].map(|version| ((&DICTS, scene::dicts::LAYERS), Some(version)));
+    for ((figure, all), version) in figures.map(|figure| (figure, None)).into_iter().chain(newer) {
         let mut reader = Reader::of_example(figure);
+        version.into_iter().for_each(|version| act(&mut reader.session, Action::SetVersion(version)));
         reader.presses();
         while reader.session.resume_trials(1_000_000) {}
         for (choice, width) in (1..1 << all.len()).flat_map(|choice| WIDTHS.map(|width| (choice, width))) {
@@ -268,6 +311,35 @@ fn any_choice_of_layers_is_laid_out_and_keeps_one_height() {
                 assert_eq!(picture.height, pictures[0].height, "{name} with {layers:?} at {width}");
                 assert!(picture.height <= look.height() && !picture.marks.is_empty(), "{name} with {layers:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn every_example_runs_on_every_server_that_has_its_commands_and_the_first_press_tells_a_story() {
+    for figure in [
+        &DICTS,
+        &SAMPLING,
+        &EVICTION,
+        &MORRIS,
+        &LIFETIME,
+        &super::FLOW,
+        &super::MEMORY,
+        &super::EVENTS,
+        &super::TOPOLOGY,
+        &FIELDS,
+    ] {
+        for version in [Version::Redis88, Version::Valkey91] {
+            let (mut reader, place) = (Reader::of_example(figure), format!("{} on {version:?}", figure.0.name));
+            act(&mut reader.session, Action::SetVersion(version));
+            assert_eq!(
+                (&*reader.session.page.problems, reader.session.world().version()),
+                (&[][..], version),
+                "{place}"
+            );
+            let beats = reader.presses();
+            assert!(beats.len() > 1, "{place}: {}", beats[0].caption);
+            beats.iter().for_each(|beat| assert_eq!(faults(&beat.picture), [""; 0], "{place}"));
         }
     }
 }

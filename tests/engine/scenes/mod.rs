@@ -7,6 +7,7 @@ mod drafted;
 mod events;
 mod eviction;
 mod exported;
+mod fields;
 mod flow;
 mod layout;
 mod lifetime;
@@ -71,6 +72,9 @@ pub static TOPOLOGY: Figure = Figure(
     About { name: "topology", example: scene::topology::EXAMPLE, subject: Subject::Servers },
     scene::topology::tell,
 );
+
+pub static FIELDS: Figure =
+    Figure(About { name: "fields", example: scene::fields::EXAMPLE, subject: Subject::Fields }, scene::fields::tell);
 
 pub static ENGLISH: LazyLock<Words> = LazyLock::new(|| words("en"));
 pub static KOREAN: LazyLock<Words> = LazyLock::new(|| words("ko"));

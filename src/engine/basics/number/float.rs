@@ -138,7 +138,8 @@ impl Floats {
     fn read(self, text: &[u8]) -> Option<(f64, bool)> {
         let is_hexadecimal = matches!(split_sign(text).1, [b'0', b'x' | b'X', ..]);
         let (number, in_range) = DOUBLE.read(text).filter(|_| !(is_hexadecimal && self == Self::Decimal))?;
-        let is_nearly = || !is_hexadecimal && number.is_finite() && NEARLY_DOUBLE.read(text).is_some_and(|(_, is_in)| is_in);
+        let is_nearly =
+            || !is_hexadecimal && number.is_finite() && NEARLY_DOUBLE.read(text).is_some_and(|(_, is_in)| is_in);
         Some((number.to_double(), in_range || (self == Self::Tolerant && is_nearly())))
     }
 
@@ -153,7 +154,8 @@ impl Floats {
     /// One end of a range of scores, which Redis reads more loosely: even nothing at all is 0.
     pub fn parse_bound(self, text: &[u8]) -> Option<f64> {
         let text = text.split(|&byte| byte == 0 && self == Self::C).next()?;
-        let spaces = text.iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r') && self != Self::Decimal).count();
+        let spaces =
+            text.iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r') && self != Self::Decimal).count();
         if text.is_empty() { Some(0.0) } else { self.read(&text[spaces..]).map(|(number, _)| number) }
     }
 }

@@ -124,7 +124,8 @@ impl<'k> Hash<'k> {
     pub fn put(&mut self, call: &mut Call, field: Member) -> bool {
         let Some(id) = self.id else { return false };
         let may_be_dead = call.entry(id).value().earliest_deadline_ms().is_some();
-        let replaces_dead = may_be_dead && call.search(self.id, &field.name).is_some() && self.find(call, &field.name).is_none();
+        let replaces_dead =
+            may_be_dead && call.search(self.id, &field.name).is_some() && self.find(call, &field.name).is_none();
         if replaces_dead {
             call.server.stats.expired_fields += 1;
             self.expired.push(field.name.clone());

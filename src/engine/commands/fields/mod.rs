@@ -90,7 +90,7 @@ impl Retiming {
         if self.deadline_ms.is_none() && field.deadline_ms().is_none() {
             return NO_DEADLINE;
         }
-        hash.put(call, Member::field(&field.name, &field.value, self.deadline_ms));
+        hash.put(call, Member::field(&field.name, &field.value, self.deadline_ms, call.server.now_ms()));
         self.changed.push(field.name);
         CHANGED
     }
@@ -228,7 +228,7 @@ fn setex(call: &mut Call) -> Result<Reply, Error> {
         let kept_ms = hash.find(call, name).and_then(|(_, old)| old.deadline_ms());
         let new_ms = if options.timing == Timing::Keyword { kept_ms } else { deadline_ms.filter(|_| !is_past) };
         if writes {
-            hash.put(call, Member::field(name, value, new_ms));
+            hash.put(call, Member::field(name, value, new_ms, call.server.now_ms()));
         }
         if let Some(found) = call.search(hash.id, name).filter(|_| is_past) {
             past.apply(call, &mut hash, found);

@@ -12,6 +12,7 @@ use super::Dict;
 use crate::engine::basics::cost::Meter;
 use crate::engine::basics::random::Random;
 use crate::engine::keyspace::storage::Id;
+use crate::engine::version::Buckets;
 
 pub const SLOTS_PER_BUCKET: u32 = 7;
 pub(super) const BUCKET_BYTES: u64 = 64;
@@ -30,6 +31,10 @@ pub(super) fn buckets_for(keys: u32) -> u32 {
 }
 
 impl Dict {
+    pub fn slots_per_bucket(&self) -> u32 {
+        if self.kind == Buckets::Slots { SLOTS_PER_BUCKET } else { 1 }
+    }
+
     /// `hashtableSampleEntries`: walks whole buckets from a random one until it has enough, so it is never short.
     pub(super) fn sample_buckets(&self, wanted: u32, found: &mut Vec<Id>, random: &mut Random, meter: &mut Meter) {
         let (mut cursor, mut seen) = (u64::from(random.below(self.array_len(0).max(self.array_len(1)))), 0);

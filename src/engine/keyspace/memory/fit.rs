@@ -1,10 +1,10 @@
 //! Choosing a `maxmemory` that holds about so many keys. An empty server already uses 0.9 MB, so guessing is hopeless.
 
-use crate::engine::{Bytes, Server};
 use crate::engine::keyspace::db::Db;
 use crate::engine::keyspace::object::Shape;
 use crate::engine::keyspace::value::{StringValue, Value};
 use crate::engine::version::{Buckets, Version};
+use crate::engine::{Bytes, Server};
 
 /// A fit cannot be stopped midway, so it lowers a huge `maxmemory-samples` until samples × keys is at most this.
 const SAMPLES_TIMES_KEYS_MAX: u64 = 2_000_000;

@@ -20,9 +20,9 @@ const LONGEST_ARRAY: u64 = 127;
 const TREE_BYTES_PER_FIELD: u64 = 15;
 
 impl Member {
-    pub fn field(name: &Bytes, value: &Bytes, deadline_ms: Option<i64>) -> Self {
+    pub fn field(name: &Bytes, value: &Bytes, deadline_ms: Option<i64>, now_ms: i64) -> Self {
         let deadline = deadline_ms.and_then(|ms| NonZeroI64::new(ms.max(1)));
-        Self { name: name.clone(), value: value.clone(), score: 0.0, deadline }
+        Self { name: name.clone(), value: value.clone(), score: 0.0, deadline, ttl_set_at_ms: now_ms }
     }
 
     pub fn deadline_ms(&self) -> Option<i64> {
@@ -70,9 +70,13 @@ impl Members {
         self[self.timed.slice(last..last + 1)[0]].deadline_ms()
     }
 
+    pub fn soonest_to_die(&self, most: usize) -> Vec<Id> {
+        self.timed.slice(0..most)
+    }
+
     /// Up to `most` of the dead fields, earliest first.
     pub fn dead(&self, now_ms: i64, most: usize) -> Vec<Id> {
-        self.timed.slice(0..self.dead_len(now_ms).min(most))
+        self.soonest_to_die(self.dead_len(now_ms).min(most))
     }
 
     pub fn dead_len(&self, now_ms: i64) -> usize {

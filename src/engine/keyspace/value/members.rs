@@ -43,6 +43,8 @@ pub struct Member {
     pub score: f64,
     /// A hash field's own.
     pub(super) deadline: Option<NonZeroI64>,
+    /// Redis does not know this. Only the figures read it.
+    pub ttl_set_at_ms: i64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,7 +91,7 @@ impl Kind {
 
 impl Member {
     pub fn new(name: &Bytes, score: f64) -> Self {
-        Self { name: name.clone(), value: Bytes::default(), score, deadline: None }
+        Self { name: name.clone(), value: Bytes::default(), score, deadline: None, ttl_set_at_ms: 0 }
     }
 
     fn precedes(&self, other: &Self, encoding: Encoding) -> bool {
@@ -263,7 +265,8 @@ impl Members {
                     Kind::Hash => self.slab[id].score,
                     _ => member.score,
                 };
-                self.slab[id] = Member { score, ..member };
+                let timed = if member.deadline == self.slab[id].deadline { &self.slab[id] } else { &member };
+                self.slab[id] = Member { score, ttl_set_at_ms: timed.ttl_set_at_ms, ..member };
                 self.count_in(id);
             }
         }
@@ -351,7 +354,9 @@ impl Members {
     /// A copy's table is sized for its members from the start.
     pub(super) fn duplicate(&self) -> Self {
         let mut copy = self.clone();
-        if self.encoding == Encoding::Table && self.dict.slots() != self.dict.len().div_ceil(self.dict.kind().capacity()).next_power_of_two() {
+        if self.encoding == Encoding::Table
+            && self.dict.slots() != self.dict.len().div_ceil(self.dict.kind().capacity()).next_power_of_two()
+        {
             copy.convert(Encoding::Table, self.len(), &mut Meter::default());
         }
         copy

@@ -1,6 +1,7 @@
 //! One active expiry cycle in one database, round by round.
 
 use super::Trace;
+use crate::engine::Bytes;
 use crate::engine::Server;
 use crate::engine::expire::{Algorithm, Ending, Pace, Rules, Tally};
 use crate::engine::keyspace::db::Db;
@@ -14,6 +15,7 @@ const ROUNDS_KEPT: usize = 24;
 /// What recording a cycle counts for against the allowance: so much for each bucket, up to this many.
 const WORK_PER_BUCKET: u64 = 4;
 const MOST_BUCKETS_COUNTED: u32 = 8192;
+const HASH_VISITS_KEPT: usize = 128;
 
 #[derive(Clone, Debug)]
 pub struct CycleTrace {
@@ -78,9 +80,19 @@ impl Trace {
     }
 
     pub(in crate::engine) fn visited_hash(&mut self, db: usize, database: &Db, id: Id) {
-        if let Some(names) = self.visited_hashes.as_mut().filter(|_| db == self.db) {
-            names.push(database.entry(id).name.clone());
+        if self.enabled && db == self.db {
+            if self.visited_hashes.len() == HASH_VISITS_KEPT {
+                self.visited_hashes.pop_front();
+            }
+            self.visited_hashes.push_back(database.entry(id).name.clone());
+            self.hash_visits += 1;
         }
+    }
+
+    /// In order. None if they were too many to keep.
+    pub fn hashes_visited_since(&self, earlier: &Self) -> Option<Vec<Bytes>> {
+        let visits = usize::try_from(self.hash_visits.checked_sub(earlier.hash_visits)?).ok()?;
+        Some(self.visited_hashes.range(self.visited_hashes.len().checked_sub(visits)?..).cloned().collect())
     }
 
     pub(in crate::engine) fn left_db(&mut self, db: usize, ending: Ending) {

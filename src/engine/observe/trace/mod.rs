@@ -12,6 +12,7 @@ pub use pass::{PassTrace, Sampled, Search, VictimTrace};
 pub use rolls::RollLog;
 
 use crate::engine::Bytes;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// The steps of work that tracing may spend on each action, plus one for every `WORK_PER_ALLOWED_STEP` of the engine's.
@@ -41,8 +42,9 @@ pub struct Trace {
     /// Whether `latest_pass` is the one that ran before the present command.
     pass_is_current: bool,
     rolls: Vec<RollLog>,
-    /// The hashes that cycles look at, in order, while this is not None.
-    pub visited_hashes: Option<Vec<Bytes>>,
+    /// The latest hashes in which a cycle looked for dead fields, and how many there have ever been.
+    visited_hashes: VecDeque<Bytes>,
+    hash_visits: u64,
 }
 
 impl Trace {

@@ -38,7 +38,9 @@ fn strings(reply: &Reply, found: &mut Vec<Bytes>) {
 impl Done<'_> {
     /// The last thing that the command itself did. A dead key that it came across is not its doing.
     fn last_change(&self) -> Option<What> {
-        let is_own = |change: &&Change| !matches!(change.what, What::Missed | What::Expired { .. }) && !change.what.is_field_expiry();
+        let is_own = |change: &&Change| {
+            !matches!(change.what, What::Missed | What::Expired { .. }) && !change.what.is_field_expiry()
+        };
         self.changes.iter().rfind(is_own).map(|change| change.what)
     }
 

@@ -34,7 +34,16 @@ pub fn bars(cx: Cx, policy: Policy, lineup: &Lineup) -> Html {
     };
     let order = text!(
         words,
-        by_ranking(policy, ["eviction.lru.order", "eviction.lfu.order", "eviction.ttl.order", "eviction.lru.order"])
+        by_ranking(
+            policy,
+            [
+                "eviction.lru.order",
+                "eviction.lfu.order",
+                "eviction.ttl.order",
+                "eviction.lru.order",
+                "eviction.lrm.order"
+            ]
+        )
     );
     let end = |standing| span("muted", merit(cx, policy, standing));
     let caption = if lineup.is_sample() { text!(words, "eviction.order_sampled", order = order) } else { order };

@@ -28,12 +28,7 @@ pub fn bar(cx: Cx, used: u64, limit: u64) -> Html {
             "",
             "start",
             (0.0, 34.0),
-            text!(
-                words,
-                "eviction.parts",
-                empty = words.size(empty_bytes),
-                keys = words.size(used - empty_bytes)
-            ),
+            text!(words, "eviction.parts", empty = words.size(empty_bytes), keys = words.size(used - empty_bytes)),
         ),
     ];
     if limit > 0 {
