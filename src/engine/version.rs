@@ -125,6 +125,12 @@ differences! {
     floats: Floats = Floats::C, Floats::Tolerant, Floats::Decimal;
     /// SET looks a key up once more to compare it, which counts as a hit and a touch.
     comparing_is_a_read: bool = false, true, false;
+    /// ZADD chooses the encoding by its longest member, even if it then adds none.
+    zadd_measures_every_member: bool = false, false, true;
+    /// In a big sorted set, a LIMIT with a negative offset counts from the far end of the range.
+    counts_negative_offsets_back: bool = false, false, true;
+    /// MSETNX trusts its first search, so a key that it names twice is not touched.
+    msetnx_looks_once: bool = true, false, true;
     /// Even when there are none, the error for an unknown command goes on to list its arguments.
     lists_no_arguments: bool = true, false, true;
     /// Commands with a flag that they do not have in 7.2: the flag, and then their names.
@@ -195,6 +201,7 @@ differences! {
     /// Asking for a dead field by name deletes it, and HSET, HDEL and HEXPIRE take it for alive.
     /// Otherwise every command takes it for missing, and only the cycle or a new value removes it.
     reads_delete_dead_fields: bool = false, true, false;
+    /// COPY and a load keep dead fields.
     loads_dead_fields: bool = false, true, false;
     /// HTTL rounds up. Otherwise it rounds to the nearest second, as TTL does.
     rounds_field_ttls_up: bool = false, true, false;

@@ -115,8 +115,8 @@ fn skipped_ticks_count_as_turns_of_the_loop() {
 fn what_is_real_but_not_built_says_so() {
     for (line, what) in [
         ("xadd s * a b", "XADD"),
-        ("HEXPIRE h 1 FIELDS 1 f", "HEXPIRE (since 7.4)"),
-        ("json.get k", "JSON.GET (since 8.0)"),
+        ("HOTKEYS GET", "HOTKEYS (in 8.8)"),
+        ("json.get k", "JSON.GET (in 8.0)"),
         ("CLIENT pause 1", "CLIENT PAUSE"),
         ("DEBUG segfault", "DEBUG SEGFAULT"),
         ("CONFIG SET IO-threads 2", "the setting 'io-threads'"),

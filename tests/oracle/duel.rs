@@ -60,6 +60,16 @@ fn now_ms() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as i64
 }
 
+/// Redis 8.8 stops evicting when a sample happens to be empty, so chance decides how many keys are left.
+fn may_evict_by_luck(model: &Model) -> bool {
+    let (server, policy) = (&model.server, model.server.config().maxmemory_policy);
+    let has_candidates = server.dbs().iter().any(|db| !db.candidates(policy).is_empty());
+    server.version().gives_up_on_empty_sample()
+        && server.bytes_over_limit() > 0
+        && policy.ranking().is_some()
+        && has_candidates
+}
+
 fn read_to_mark(side: &mut dyn Side, connection: usize) -> Vec<Frame> {
     let is_mark = |frame: &Frame| frame.items().last().is_some_and(|last| last.text() == MARK);
     std::iter::from_fn(|| side.read(connection)).take_while(|frame| !is_mark(frame)).collect()
@@ -157,7 +167,11 @@ impl Duel {
         let tried = plan.act(&mut trial);
         let soon = trial.deadlines_ms().into_iter().map(|ms| ms.saturating_sub(earliest_ms));
         plan.wait_ms = soon.filter(|left| (0..SAFELY_FAR_MS).contains(left)).max().map_or(0, |left| left + 1);
-        if trial.declined || plan.wait_ms > WAIT_MAX_MS || trial.server.used_memory() > MEMORY_MAX_BYTES {
+        if trial.declined
+            || may_evict_by_luck(&trial)
+            || plan.wait_ms > WAIT_MAX_MS
+            || trial.server.used_memory() > MEMORY_MAX_BYTES
+        {
             if name(&step.request) == "exec" {
                 self.step(&Step { request: words("discard"), ..*step })?;
             }
@@ -251,6 +265,22 @@ impl Duel {
 
     fn is_unpredictable(&self, step: &Step) -> bool {
         let name = name(&step.request);
+        let has_bad_digest = |pair: &[Vec<u8>]| pair[0].to_ascii_lowercase().starts_with(b"ifd") && pair[1].len() != 16;
+        // Redis 8.8 answers this twice: with the old value, and then with the error.
+        if name == "set" && has(&step.request, "get") && step.request.windows(2).any(has_bad_digest) {
+            return true;
+        }
+        // Valkey takes a key of this name for the keyword.
+        if matches!(name, "hgetex" | "hsetex") && step.request.get(1).is_some_and(|key| key == b"fields") {
+            return true;
+        }
+        // Valkey's copy of a hash of only dead fields is an empty hash, which no other command can make.
+        if name == "copy" && self.model.server.version() == Version::Valkey91 {
+            let source = step.request.get(1).and_then(|key| self.value(step, key)?.as_members());
+            if source.is_some_and(|hash| hash.dead_len(now_ms()) == hash.len()) {
+                return true;
+            }
+        }
         let by_name = name.contains("lex") || has(&step.request, "bylex");
         if self.model.is_in_transaction(step.connection) {
             // What these leave to chance is cleared up after them, and there is no room for that inside EXEC.

@@ -7,6 +7,7 @@ use crate::engine::keyspace::db::Entry;
 use crate::engine::keyspace::storage::Id;
 use crate::engine::keyspace::value::{StringValue, Value};
 use crate::engine::observe::journal::What;
+use crate::engine::version::Object;
 use crate::engine::{Bytes, Error, Server};
 
 pub struct Call<'a> {
@@ -51,12 +52,26 @@ impl Call<'_> {
     /// The same, but the deadline goes with the old value.
     #[inline(always)]
     pub(super) fn overwrite(&mut self, key: &Bytes, found: Option<Id>, value: Value) -> Id {
+        // Redis 8.8 knows that the deadline goes when it makes a new object, and Valkey does not.
+        let gives_room_back = self.server.version().object() == Object::WithName
+            && found.is_some_and(|id| !self.server.keeps_object(self.db, id, &value));
         let id = self.replace(key, found, value);
         if let Some(deadline_ms) = self.server.clear_deadline(self.db, id) {
-            self.server.give_back_deadline_room(self.db, id);
+            if gives_room_back {
+                self.server.dbs[self.db].set_deadline_room(id, false);
+            }
             self.record(key, What::TtlLost { deadline_ms });
         }
         id
+    }
+
+    /// A command still holds the objects that it has made, so a key that it writes twice gets another.
+    pub(super) fn renew_if_among(&mut self, id: Id, earlier: &[[Bytes; 2]]) {
+        let entry = self.entry(id);
+        let has_spare_room = self.server.version().joins_key_and_value() && entry.has_spare_deadline_room();
+        if has_spare_room && earlier.iter().any(|[key, _]| *key == entry.name) {
+            self.server.dbs[self.db].set_deadline_room(id, false);
+        }
     }
 
     /// `store`, for a value that has nothing to do with the old one.

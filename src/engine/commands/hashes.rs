@@ -90,13 +90,16 @@ fn hdel(call: &mut Call) -> Result<Reply, Error> {
     let key = call.args.word()?;
     let (mut hash, mut removed) = (Hash::open(call, key, Lookup::Write)?, Vec::new());
     let Some(id) = hash.id else { return Ok(Reply::Integer(0)) };
+    let is_timed = hash.is_timed(call);
     for name in call.args.rest() {
-        let is_timed = call.entry(id).value().earliest_deadline_ms().is_some();
         if (!is_timed || hash.find(call, name).is_some()) && collection::take(call, id, name) {
             removed.push(name.clone());
         }
     }
     hash.announce(call, (b'h', "hdel"), &removed);
+    if is_timed {
+        hash.unfile_if_untimed(call);
+    }
     hash.delete_if_empty(call);
     Ok(removed.len().into())
 }
@@ -111,7 +114,7 @@ fn open_field<'k>(call: &mut Call, key: &'k Bytes, name: &Bytes) -> Result<(Hash
 
 /// Writes one field, which keeps any deadline that `old` had.
 fn edit_field(call: &mut Call, mut hash: Hash, old: Option<Member>, pair: [Bytes; 2], event: &'static str) {
-    let is_timed = hash.id.is_some_and(|id| call.entry(id).value().earliest_deadline_ms().is_some());
+    let is_timed = hash.is_timed(call);
     let (deadline_ms, version) = (old.and_then(|old| old.deadline_ms()), call.server.version());
     write(call, &mut hash, std::slice::from_ref(&pair), deadline_ms, event);
     let set_with = |options: &[Bytes]| fields::command("HSETEX", hash.key, options, &fields::counted(&pair, 2));

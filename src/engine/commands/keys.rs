@@ -138,7 +138,7 @@ fn copy(call: &mut Call) -> Result<Reply, Error> {
     let (old_type, new_type) = (make_way(call, db, to, replace), value.type_name());
     let copies = replace || old_type.is_none();
     if copies {
-        place(call, db, to, value, deadline_ms);
+        place(call, db, to, call.server.without_hidden_fields(value), deadline_ms);
         call.server.record(db, to, What::Arrived("copy_to"));
         announce_overwrite(call, db, to, old_type, new_type);
     }

@@ -39,12 +39,13 @@ fn msetex(call: &mut Call) -> Result<Reply, Error> {
     if must_exist.is_some_and(|all| pairs.iter().any(|[key, _]| call.lookup(key, Lookup::Write).is_some() != all)) {
         return Ok(false.into());
     }
-    for [key, value] in pairs {
+    for (nth, [key, value]) in pairs.iter().enumerate() {
         let (found, value) = (call.lookup(key, Lookup::Write), call.server.encode(value));
         let id = match ttl {
             TtlOption::None => call.overwrite(key, found, value),
             _ => call.replace(key, found, value),
         };
+        call.renew_if_among(id, &pairs[..nth]);
         let mut changes = vec![What::Written(b'$', "set")];
         // Even a deadline in the past is stored, which makes a dead key.
         if let Some(deadline_ms) = deadline_ms {

@@ -131,7 +131,15 @@ fn zrange(call: &mut Call, fixed: Option<(By, bool)>, destination: Option<&Bytes
     };
     let members = call.members(id)?;
     if by != By::Rank {
-        let skipped = if offset < 0 { ranks.len() } else { saturate(offset).min(ranks.len()) };
+        let counts_back = call.server.version().counts_negative_offsets_back() && members.encoding() == Encoding::Table;
+        let skipped = match offset {
+            0.. => saturate(offset).min(ranks.len()),
+            _ => ranks
+                .len()
+                .checked_sub(saturate(offset.saturating_neg()))
+                .filter(|_| counts_back)
+                .unwrap_or(ranks.len()),
+        };
         let kept = (ranks.len() - skipped).min(if limit < 0 { usize::MAX } else { saturate(limit) });
         let start = if reverse { ranks.end - skipped - kept } else { ranks.start + skipped };
         ranks = start..start + kept;

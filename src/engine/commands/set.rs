@@ -135,11 +135,11 @@ fn write(call: &mut Call, key: &Bytes, value: &Bytes, options: &SetOptions) -> R
     let deadline_ms = options.ttl.deadline_ms(call)?;
     let old = if options.get { call.lookup_string(key, Lookup::Read)? } else { None };
     let found = call.lookup(key, Lookup::Write);
-    if found.is_some() && options.comparison.is_some() && call.server.version().comparing_is_a_read() {
+    let is_wanted = options.must_exist.is_none_or(|must_exist| must_exist == found.is_some());
+    if is_wanted && found.is_some() && options.comparison.is_some() && call.server.version().comparing_is_a_read() {
         call.lookup(key, Lookup::Read);
     }
-    let goes_ahead = options.must_exist.is_none_or(|must_exist| must_exist == found.is_some())
-        && options.comparison.map_or(Ok(true), |comparison| comparison.holds(call, found))?;
+    let goes_ahead = is_wanted && options.comparison.map_or(Ok(true), |comparison| comparison.holds(call, found))?;
     if goes_ahead && deadline_ms.is_some_and(|ms| !call.server.version().set_stores_dead_keys() && call.is_past(ms)) {
         call.store_nothing(key, found);
     } else if goes_ahead {
@@ -168,10 +168,11 @@ fn mset(call: &mut Call, only_new: bool) -> Result<Reply, Error> {
     if only_new && pairs.iter().any(|[key, _]| call.lookup(key, Lookup::Write).is_some()) {
         return Ok(false.into());
     }
-    for [key, value] in pairs {
-        // MSETNX has looked already, so a key that it names twice is not touched.
-        let found = if only_new { call.server.peek(call.db, key) } else { call.lookup(key, Lookup::Write) };
-        call.overwrite(key, found, call.server.encode(value));
+    for (nth, [key, value]) in pairs.iter().enumerate() {
+        let has_looked = only_new && call.server.version().msetnx_looks_once();
+        let found = if has_looked { call.server.peek(call.db, key) } else { call.lookup(key, Lookup::Write) };
+        let id = call.overwrite(key, found, call.server.encode(value));
+        call.renew_if_among(id, &pairs[..nth]);
         call.record(key, What::Written(b'$', "set"));
     }
     Ok(if only_new { true.into() } else { Reply::OK })

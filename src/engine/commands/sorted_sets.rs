@@ -61,9 +61,11 @@ fn zadd(call: &mut Call, increments: bool) -> Result<Reply, Error> {
     let (mut added, mut updated, mut result) = (0usize, 0, None);
     if found.is_some() || !xx {
         let id = call.or_create(found, key, SortedSet, Encoding::Listpack);
-        call.edit_members(id, |members, tools| {
-            members.expect(pairs.len(), if found.is_none() { first.len() } else { 0 }, tools);
-        });
+        let longest = match call.server.version().zadd_measures_every_member() {
+            true => pairs.iter().fold(0, |len, [_, name]| name.len().max(len)),
+            false => found.map_or(first.len(), |_| 0),
+        };
+        call.edit_members(id, |members, tools| members.expect(pairs.len(), longest, tools));
         for ([_, name], score) in pairs.iter().zip(scores) {
             let old = call.search(Some(id), name).map(|(_, member)| member.score);
             let score = old.filter(|_| increments).map_or(score, |old| old + score);

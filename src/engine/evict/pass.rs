@@ -38,7 +38,7 @@ impl Server {
     fn evict_until_freed(&mut self, bytes_to_free: u64, policy: Policy) -> Outcome {
         let work_limit = self.meter.work() + PASS_WORK_MAX;
         let (mut freed, mut victims) = (0, 0);
-        while freed < bytes_to_free {
+        while freed < bytes_to_free.cast_signed() {
             let victim = match policy.ranking() {
                 Some(ranking) => self.best_sampled_victim(policy, ranking),
                 None => self.random_victim(policy),
@@ -91,18 +91,19 @@ impl Server {
         })
     }
 
-    /// Returns the bytes freed. Quirk: nobody checks the deadline, so even a dead key counts as evicted.
-    fn evict(&mut self, db: usize, id: Id) -> u64 {
+    /// Returns the bytes freed, which are below zero if the deletion makes a table start to shrink into a new array.
+    /// Quirk: nobody checks the deadline, so even a dead key counts as evicted.
+    fn evict(&mut self, db: usize, id: Id) -> i64 {
         let eviction = self.note_victim(db, id);
         let (used_before, before_ns) = (self.used_memory(), self.meter.spent_ns());
         let entry = self.remove(db, id, self.config.lazyfree_lazy_eviction);
         self.meter.charge(EVICT_KEY_NS);
         self.time_event(Event::EvictionDel, self.meter.spent_ns() - before_ns);
         // Measured first, because telling subscribers and replicas takes memory of its own.
-        let freed = used_before - self.used_memory();
+        let freed = used_before.cast_signed() - self.used_memory().cast_signed();
         self.record(db, &entry.name, eviction);
         self.propagate_deletion(db, &entry.name, self.config.lazyfree_lazy_eviction);
-        self.trace.freed(freed);
+        self.trace.freed(freed.max(0).cast_unsigned());
         freed
     }
 }

@@ -4,7 +4,7 @@ use crate::engine::evict::lfu;
 use crate::engine::evict::lru;
 use crate::engine::keyspace::db::Entry;
 use crate::engine::keyspace::storage::{Id, Paged};
-use crate::engine::keyspace::value::{StringValue, Tools, Value};
+use crate::engine::keyspace::value::{SHARED_INTEGERS, StringValue, Tools, Value};
 use crate::engine::observe::journal::What;
 use crate::engine::version::Object;
 use crate::engine::{Bytes, Server};
@@ -124,7 +124,11 @@ impl Server {
 
     /// Sharing would make keys share their age too, so Redis gives it up when eviction depends on age.
     pub(in crate::engine) fn shares_integers(&self) -> bool {
-        self.version().shares_integers() && (self.config.maxmemory == 0 || !self.config.maxmemory_policy.ranks_by_use())
+        self.version().shares_integers() && self.may_share_ages()
+    }
+
+    fn may_share_ages(&self) -> bool {
+        self.config.maxmemory == 0 || !self.config.maxmemory_policy.ranks_by_use()
     }
 
     /// Adds a key that does not exist. Creating a key is not a touch.
@@ -145,8 +149,8 @@ impl Server {
     pub(in crate::engine) fn replace_value(&mut self, db: usize, id: Id, value: Value) {
         self.dbs[db].main.step_before_search(&mut self.meter);
         let is_shared = value.shared_integer().is_some();
-        if self.version().joins_key_and_value() {
-            self.renew_object(db, id, &value);
+        if self.version().joins_key_and_value() && !self.keeps_object(db, id, &value) {
+            self.dbs[db].set_deadline_room(id, false);
         }
         let old = self.dbs[db].edit(id, |slot| std::mem::replace(slot, value));
         if is_shared || old.shared_integer().is_some() {
@@ -157,22 +161,14 @@ impl Server {
         self.free(&old, self.config.lazyfree_lazy_server_del);
     }
 
-    /// A new value brings a new object, which has room for a deadline only if the key has one. Valkey keeps the old
-    /// object if neither has a text inside it.
-    fn renew_object(&mut self, db: usize, id: Id, new: &Value) {
+    /// A new value goes into the key's old object, with any room for a deadline, unless either has a text inside it.
+    /// Quirk: Redis 8.8 still parses a small number to the shared object, which it then has to copy.
+    pub(in crate::engine) fn keeps_object(&self, db: usize, id: Id, new: &Value) -> bool {
         let is_embedded = |value: &Value| matches!(value, Value::String(StringValue::Embedded(_)));
-        let is_kept = self.version().object() == Object::WithNamePacked
-            && !(is_embedded(new) || is_embedded(self.dbs[db].entry(id).value()));
-        if !is_kept {
-            self.dbs[db].set_deadline_room(id, false);
-        }
-    }
-
-    /// After a write that dropped the deadline. Redis 8.8 knew that when it made the new object, and Valkey did not.
-    pub(in crate::engine) fn give_back_deadline_room(&mut self, db: usize, id: Id) {
-        if self.version().object() == Object::WithName {
-            self.dbs[db].set_deadline_room(id, false);
-        }
+        let is_copied = matches!(new, Value::String(StringValue::Integer(0..SHARED_INTEGERS)))
+            && self.version().object() == Object::WithName
+            && self.may_share_ages();
+        !(is_embedded(new) || is_copied || is_embedded(self.dbs[db].entry(id).value()))
     }
 
     /// Changes a value in place.

@@ -82,6 +82,11 @@ impl Entry {
     }
 
     /// A key is still alive in the very millisecond of its deadline.
+    /// Its object has room for a deadline that it no longer has.
+    pub(in crate::engine) fn has_spare_deadline_room(&self) -> bool {
+        self.deadline_ms != NO_DEADLINE && self.deadline_ms().is_none()
+    }
+
     pub fn is_dead(&self, now_ms: i64) -> bool {
         self.deadline_ms().is_some_and(|deadline| now_ms > deadline)
     }
@@ -143,10 +148,6 @@ impl Db {
 
     pub fn timed_hashes(&self) -> &TimedHashes {
         &self.timed_hashes
-    }
-
-    pub fn earliest_field_deadline_ms(&self) -> Option<i64> {
-        self.entries[self.timed_hashes.first()?].value.earliest_deadline_ms()
     }
 
     pub fn main(&self) -> &Dict {
@@ -225,7 +226,7 @@ impl Db {
         self.main.step_before_search(meter);
         self.unlink_deadline(id, meter);
         if !self.timed_hashes.is_empty() {
-            self.refile(id, [self.entries[id].value.earliest_deadline_ms(), None]);
+            self.refile(id, [self.entries[id].value.filed_under_ms(), None]);
         }
         self.main.delete(id, meter);
         let entry = &self.entries[id];
@@ -257,18 +258,18 @@ impl Db {
     /// Where a key is one object, a change to any part of it goes between this and `weigh_in`, which takes the result.
     fn weigh_out(&mut self, id: Id) -> Option<i64> {
         self.sizes.subtract(self.entries[id].sizes(self.version));
-        self.entries[id].value.earliest_deadline_ms()
+        self.entries[id].value.filed_under_ms()
     }
 
     fn weigh_in(&mut self, id: Id, earliest_field_ms: Option<i64>) {
         self.entries[id].repack(self.version);
         self.sizes.add(self.entries[id].sizes(self.version));
-        self.refile(id, [earliest_field_ms, self.entries[id].value.earliest_deadline_ms()]);
+        self.refile(id, [earliest_field_ms, self.entries[id].value.filed_under_ms()]);
     }
 
     fn refile(&mut self, id: Id, earliest_field_ms: [Option<i64>; 2]) {
         if earliest_field_ms[0] != earliest_field_ms[1] {
-            let earliest_of = |other| self.entries[other].value.earliest_deadline_ms();
+            let earliest_of = |other| self.entries[other].value.filed_under_ms();
             self.timed_hashes.refile((id, self.main.hash_of(id)), earliest_field_ms, &earliest_of);
         }
     }

@@ -19,8 +19,8 @@ use stage::Frame;
 pub const EXAMPLE: &str = "\
 LAB VERSION redis-8.8
 DEBUG SET-ACTIVE-EXPIRE 0
-LAB FILL 40 PREFIX cart: FIELDS 2 TTL 10s JITTER 900%
-LAB ADVANCE 15s
+LAB FILL 40 PREFIX bag: FIELDS 2 TTL 10s JITTER 900%
+LAB ADVANCE 18s
 DEBUG SET-ACTIVE-EXPIRE 1";
 
 pub const LAYERS: &[&str] = &["hashes", "fields"];

@@ -65,13 +65,13 @@ impl<'a> Side<'a> {
     }
 
     pub fn soonest_deadline_ms(&self) -> Option<i64> {
-        as_hash(self.soonest(self.now, 1).first()?)?.earliest_deadline_ms()
+        self.soonest(self.now, HASHES_COUNTED).into_iter().find_map(|entry| entry.value().earliest_deadline_ms())
     }
 
     /// By the present clock, whichever moment `server` is of.
     pub fn dead_fields(&self, server: &'a Server) -> DeadFields {
         let hashes = self.soonest(server, HASHES_COUNTED).into_iter().filter_map(as_hash);
-        let dead: Vec<_> = hashes.map(|hash| hash.dead_len(self.now.now_ms())).take_while(|&dead| dead > 0).collect();
+        let dead: Vec<_> = hashes.map(|hash| hash.dead_len(self.now.now_ms())).filter(|&dead| dead > 0).collect();
         DeadFields { fields: dead.iter().sum(), is_only_a_start: dead.len() == HASHES_COUNTED }
     }
 

@@ -219,7 +219,9 @@ fn sweep(start: &'static Figure) {
                 assert!(story.beats.is_sorted_by(|one, next| one.cue < next.cue));
                 for beat in &story.beats {
                     let (caption, mut faults) = (beat.caption.text(), faults(&beat.picture()));
-                    assert!(!caption.contains(['{', '}', '|']) && !caption.contains(&format!("{name}.")), "{caption}");
+                    let is_key =
+                        |word: &str| word.split_once(&format!("{name}.")).is_some_and(|(_, rest)| !rest.is_empty());
+                    assert!(!caption.contains(['{', '}', '|']) && !caption.split(' ').any(is_key), "{caption}");
                     faults.extend((!fits(&caption)).then(|| format!("{} is too long", beat.caption.kind)));
                     for fault in faults.into_iter().filter(|fault| found.insert((name, fault.clone()))) {
                         report

@@ -2,12 +2,14 @@
 //!
 //! Redis 8.8 deletes a dead field that a command asks for by name, as it would a dead key. Valkey only hides it.
 
+use crate::engine::basics::cost::Meter;
 use crate::engine::commands::Call;
 use crate::engine::keyspace::Lookup;
 use crate::engine::keyspace::storage::Id;
-use crate::engine::keyspace::value::{Encoding, Kind, Member};
+use crate::engine::keyspace::value::{Encoding, Kind, Member, Value};
 use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Server};
+use std::rc::Rc;
 
 pub struct Hash<'k> {
     pub key: &'k Bytes,
@@ -20,6 +22,19 @@ impl Server {
     /// Commands from a master or from the AOF must find the fields that they found the first time.
     pub(in crate::engine) fn hides(&self, field: &Member) -> bool {
         field.is_dead(self.now_ms()) && !self.is_replaying
+    }
+
+    /// For COPY. Valkey leaves dead fields out. Where that would make an empty hash, we keep them.
+    pub(in crate::engine) fn without_hidden_fields(&self, mut value: Value) -> Value {
+        if let Value::Members(hash) = &mut value
+            && !(self.version().loads_dead_fields() || self.is_replaying)
+        {
+            let dead = hash.dead(self.now_ms(), usize::MAX);
+            if dead.len() < hash.len() {
+                Rc::make_mut(hash).remove(&dead, &mut Meter::default());
+            }
+        }
+        value
     }
 
     fn deletes_dead_fields(&self) -> bool {
@@ -63,8 +78,32 @@ impl<'k> Hash<'k> {
     pub fn sweep(&mut self, call: &mut Call) {
         if let Some(id) = self.id.filter(|_| call.server.deletes_dead_fields()) {
             let names = call.server.remove_dead_fields(call.db, id, usize::MAX);
+            if !names.is_empty() {
+                call.server.refile(call.db, id);
+            }
             self.note_expiry(call, names);
         }
+    }
+
+    pub fn retime(&self, call: &mut Call, place: Id, deadline_ms: Option<i64>) {
+        let now_ms = call.server.now_ms();
+        let Some(id) = self.id else { return };
+        call.edit_members(id, |fields, tools| fields.retime(place, deadline_ms, now_ms, tools));
+    }
+
+    /// After a change to deadlines of which this was the earliest. A later one cannot be what the hash is filed under.
+    pub fn refile_if_it_was_due_by(&self, call: &mut Call, earliest_ms: Option<i64>) {
+        let is_affected = |&id: &Id| earliest_ms.is_some() && earliest_ms <= call.entry(id).value().filed_under_ms();
+        self.id.filter(is_affected).into_iter().for_each(|id| call.server.refile(call.db, id));
+    }
+
+    /// After deleting fields by name.
+    pub fn unfile_if_untimed(&self, call: &mut Call) {
+        self.id.filter(|_| !self.is_timed(call)).into_iter().for_each(|id| call.server.refile(call.db, id));
+    }
+
+    pub fn is_timed(&self, call: &Call) -> bool {
+        self.id.is_some_and(|id| call.entry(id).value().earliest_deadline_ms().is_some())
     }
 
     fn note_expiry(&mut self, call: &mut Call, names: Vec<Bytes>) {
@@ -123,9 +162,9 @@ impl<'k> Hash<'k> {
     /// Stores a field, and says whether it is new. To Valkey one that replaces a dead field is, and that one has expired.
     pub fn put(&mut self, call: &mut Call, field: Member) -> bool {
         let Some(id) = self.id else { return false };
-        let may_be_dead = call.entry(id).value().earliest_deadline_ms().is_some();
-        let replaces_dead =
-            may_be_dead && call.search(self.id, &field.name).is_some() && self.find(call, &field.name).is_none();
+        let replaces_dead = self.is_timed(call)
+            && call.search(self.id, &field.name).is_some()
+            && self.find(call, &field.name).is_none();
         if replaces_dead {
             call.server.stats.expired_fields += 1;
             self.expired.push(field.name.clone());

@@ -73,6 +73,8 @@ struct Retiming {
     deadline_ms: Option<i64>,
     changed: Vec<Bytes>,
     deleted: Vec<Bytes>,
+    /// Of all the deadlines that were given or replaced.
+    earliest_ms: Option<i64>,
 }
 
 impl Retiming {
@@ -80,8 +82,15 @@ impl Retiming {
         Self { deadline_ms, ..Self::default() }
     }
 
+    fn note_change(&mut self, old_ms: Option<i64>, is_past: bool) {
+        let deadlines = [self.earliest_ms, self.deadline_ms.filter(|_| !is_past), self.deadline_ms.and(old_ms)];
+        self.earliest_ms = deadlines.into_iter().flatten().min();
+    }
+
     fn apply(&mut self, call: &mut Call, hash: &mut Hash, (place, field): (Id, Member)) -> i64 {
-        if self.deadline_ms.is_some_and(|ms| call.is_past(ms)) {
+        let is_past = self.deadline_ms.is_some_and(|ms| call.is_past(ms));
+        self.note_change(field.deadline_ms(), is_past);
+        if is_past {
             hash.remove(call, place);
             call.server.stats.expired_fields += 1;
             self.deleted.push(field.name);
@@ -90,13 +99,14 @@ impl Retiming {
         if self.deadline_ms.is_none() && field.deadline_ms().is_none() {
             return NO_DEADLINE;
         }
-        hash.put(call, Member::field(&field.name, &field.value, self.deadline_ms, call.server.now_ms()));
+        hash.retime(call, place, self.deadline_ms);
         self.changed.push(field.name);
         CHANGED
     }
 
     /// Announces and propagates it all.
     fn finish(self, call: &mut Call, mut hash: Hash) {
+        hash.refile_if_it_was_due_by(call, self.earliest_ms);
         hash.announce_expiry(call);
         hash.announce(call, (b'h', if self.deadline_ms.is_some() { "hexpire" } else { "hpersist" }), &self.changed);
         hash.announce(call, deletion_event(call), &self.deleted);
@@ -187,6 +197,7 @@ fn getex(call: &mut Call) -> Result<Reply, Error> {
 
 fn getdel(call: &mut Call) -> Result<Reply, Error> {
     let ((mut hash, names), mut deleted) = (open(call, Lookup::Write, grammar::only_fields)?, Vec::new());
+    let was_timed = hash.is_timed(call);
     let answer = |name| {
         let (place, field) = hash.read(call, name)?;
         hash.remove(call, place);
@@ -196,6 +207,9 @@ fn getdel(call: &mut Call) -> Result<Reply, Error> {
     let replies = names.iter().map(answer).map(Reply::from).collect();
     hash.announce_expiry(call);
     hash.announce(call, (b'h', "hdel"), &deleted);
+    if was_timed {
+        hash.unfile_if_untimed(call);
+    }
     call.did(deleted.len(), || command("HDEL", hash.key, &[], &deleted));
     hash.delete_if_empty(call);
     Ok(Reply::Array(replies))
@@ -230,10 +244,13 @@ fn setex(call: &mut Call) -> Result<Reply, Error> {
         if writes {
             hash.put(call, Member::field(name, value, new_ms, call.server.now_ms()));
         }
-        if let Some(found) = call.search(hash.id, name).filter(|_| is_past) {
-            past.apply(call, &mut hash, found);
+        match call.search(hash.id, name) {
+            Some(found) if is_past => _ = past.apply(call, &mut hash, found),
+            None => call.server.stats.expired_fields += 1,
+            _ => past.note_change(kept_ms, false),
         }
     }
+    hash.refile_if_it_was_due_by(call, past.earliest_ms);
     // A replica would keep the deadline of a field that has expired here.
     if options.timing == Timing::Keyword && is_valkey(call) {
         call.server.propagate_field_batch(call.db, key, hash.expired(), false);

@@ -26,6 +26,18 @@ impl Server {
         })
     }
 
+    /// Moves a hash to where its earliest deadline now puts it in the queue, or takes it out.
+    pub(in crate::engine) fn refile(&mut self, db: usize, id: Id) {
+        let value = self.dbs[db].entry(id).value();
+        if value.filed_under_ms() != value.earliest_deadline_ms() {
+            self.edit(db, id, |value, _| {
+                if let Value::Members(hash) = value {
+                    Rc::make_mut(hash).refile()
+                }
+            });
+        }
+    }
+
     /// Deletes up to `most` of a hash's dead fields, earliest first, and counts them as expired.
     pub(in crate::engine) fn remove_dead_fields(&mut self, db: usize, id: Id, most: usize) -> Vec<Bytes> {
         let hash = self.dbs[db].entry(id).value().as_members();

@@ -16,15 +16,18 @@ impl Server {
         while left > 0
             && let Some(id) = self.dbs.get(db).and_then(|db| db.timed_hashes.first())
         {
-            let names = self.remove_dead_fields(db, id, left);
-            // The first hash is not due, so none behind it is.
-            if names.is_empty() {
+            // If the first hash is not due, none behind it is.
+            if self.dbs[db].entry(id).value().filed_under_ms() >= Some(self.now_ms()) {
                 break;
             }
-            left -= names.len();
             self.trace.visited_hash(db, &self.dbs[db], id);
-            self.propagate_field_deletions(db, &self.dbs[db].entry(id).name.clone(), &names);
-            self.conclude_field_expiry(db, id, &names);
+            let names = self.remove_dead_fields(db, id, left);
+            self.refile(db, id);
+            if !names.is_empty() {
+                left -= names.len();
+                self.propagate_field_deletions(db, &self.dbs[db].entry(id).name.clone(), &names);
+                self.conclude_field_expiry(db, id, &names);
+            }
         }
         // A database keeps its turn for as long as it uses the whole quota.
         self.expiry.fields = match left {

@@ -1,5 +1,6 @@
 //! The deadlines of a hash's fields, and what a field weighs on the servers that have them.
 
+use super::members::CHANGE_WORK;
 use super::{Encoding, Member, Members, Tools, listpack};
 use crate::engine::Bytes;
 use crate::engine::keyspace::allocation::{reported_string_bytes, size_class, string_bytes, string_header_bytes};
@@ -63,6 +64,29 @@ impl Member {
 impl Members {
     pub fn earliest_deadline_ms(&self) -> Option<i64> {
         self[self.timed.first()?].deadline_ms()
+    }
+
+    /// When the active cycle is to look at it. Quirk: Redis 8.8 leaves a hash where it is in the queue when a field
+    /// merely loses its deadline, so the hash may turn out to have no dead field, or no deadline at all.
+    pub fn filed_under_ms(&self) -> Option<i64> {
+        match self.version.field_expiry() {
+            FieldExpiry::Ordered => self.filed_ms.map(i64::from),
+            _ => self.earliest_deadline_ms(),
+        }
+    }
+
+    pub fn refile(&mut self) {
+        self.filed_ms = self.timed.first().and_then(|id| self[id].deadline);
+    }
+
+    /// Unlike `put`, it never finds the hash too big for its encoding.
+    pub fn retime(&mut self, id: Id, deadline_ms: Option<i64>, now_ms: i64, tools: &mut Tools) {
+        let field = Member::field(&self[id].name, &self[id].value, deadline_ms, now_ms);
+        if deadline_ms.is_some() {
+            self.allow_deadlines(tools);
+        }
+        tools.meter.count(CHANGE_WORK);
+        self.update(id, field);
     }
 
     pub fn latest_deadline_ms(&self) -> Option<i64> {

@@ -241,7 +241,12 @@ impl List {
         if version.reports_unrounded() {
             // Such a server keeps a running total, in one more field.
             let chain = self.fill.map_or(0, |_| QUICKLIST_BYTES + 8 + NODE_BYTES * self.nodes.len() as u64);
-            return OBJECT_HEADER_BYTES + chain + self.nodes.iter().map(|node| node.bytes).sum::<u64>();
+            // And it stores an element that is too big for a node as it is, without a listpack around it.
+            let bytes = |node: &Node| match (&node.elements[..], self.fill) {
+                ([lone], Some(fill)) if !fits(fill, lone.len() as u64, 1) => lone.len() as u64,
+                _ => node.bytes,
+            };
+            return OBJECT_HEADER_BYTES + chain + self.nodes.iter().map(bytes).sum::<u64>();
         }
         if self.fill.is_none() {
             return self.allocated_bytes();

@@ -17,7 +17,7 @@ use std::num::NonZeroI64;
 use std::ops::{Index, Range};
 
 /// Adding or removing a member, in the meter's steps.
-const CHANGE_WORK: u64 = 8;
+pub(super) const CHANGE_WORK: u64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -65,6 +65,8 @@ pub struct Members {
     /// The fields that have a deadline, earliest first.
     pub(super) timed: Order,
     pub(super) timed_len: u32,
+    /// The earliest deadline that any field has had since `refile`.
+    pub(super) filed_ms: Option<NonZeroI64>,
     /// A listpack with a deadline beside each field, which is the encoding `listpackex`.
     pub(super) has_deadline_column: bool,
 }
@@ -131,6 +133,7 @@ impl Members {
             version,
             timed: Order::default(),
             timed_len: 0,
+            filed_ms: None,
             has_deadline_column: false,
         }
     }
@@ -257,23 +260,25 @@ impl Members {
                 self.admit(id, hash);
             }
             Some(_) if self.kind == Kind::Set => return false,
-            Some(id) => {
-                self.count_out(id);
-                let score = match self.kind {
-                    // A field whose deadline changes takes a new place.
-                    Kind::Hash if member.deadline != self.slab[id].deadline => self.next_arrival(),
-                    Kind::Hash => self.slab[id].score,
-                    _ => member.score,
-                };
-                let timed = if member.deadline == self.slab[id].deadline { &self.slab[id] } else { &member };
-                self.slab[id] = Member { score, ttl_set_at_ms: timed.ttl_set_at_ms, ..member };
-                self.count_in(id);
-            }
+            Some(id) => self.update(id, member),
         }
         if self.kind == Kind::Hash || self.encoding == Encoding::Intset {
             self.expect(self.len(), 0, tools);
         }
         found.is_none()
+    }
+
+    pub(super) fn update(&mut self, id: Id, member: Member) {
+        self.count_out(id);
+        let score = match self.kind {
+            // A field whose deadline changes takes a new place.
+            Kind::Hash if member.deadline != self.slab[id].deadline => self.next_arrival(),
+            Kind::Hash => self.slab[id].score,
+            _ => member.score,
+        };
+        let timed = if member.deadline == self.slab[id].deadline { &self.slab[id] } else { &member };
+        self.slab[id] = Member { score, ttl_set_at_ms: timed.ttl_set_at_ms, ..member };
+        self.count_in(id);
     }
 
     fn make_way_for(&mut self, name: &[u8], tools: &mut Tools) {
@@ -320,6 +325,7 @@ impl Members {
         if self.slab[id].deadline.is_some() {
             self.timed.insert(id, |other| (self.slab[other].deadline, other) < (self.slab[id].deadline, id));
             self.timed_len += 1;
+            self.filed_ms = self.filed_ms.into_iter().chain(self.slab[id].deadline).min();
         }
         if self.is_ordered() {
             self.order.insert(id, |other| self.slab[other].precedes(&self.slab[id], self.encoding));

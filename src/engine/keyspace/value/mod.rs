@@ -154,6 +154,10 @@ impl Value {
         self.as_members()?.earliest_deadline_ms()
     }
 
+    pub fn filed_under_ms(&self) -> Option<i64> {
+        self.as_members()?.filed_under_ms()
+    }
+
     pub fn as_string(&self) -> Option<&StringValue> {
         match self {
             Self::String(string) => Some(string),
