@@ -4,7 +4,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { RARE, LAB, MAIN, moduleOf, MORE, reach, STAND_INS, surveySource } from "./source.js";
+import { RARE, LAB, MAIN, moduleOf, MORE, NEWER, reach, STAND_INS, surveySource } from "./source.js";
 
 /** Sizes are in lines of disassembly, which are about two bytes each. A smaller part is not worth a request. */
 const SMALLEST_PART = 800;
@@ -14,6 +14,10 @@ const rareFamilies = readFileSync(join(import.meta.dirname, "../../src/engine/co
 /** `collection` has handlers that those families share. */
 const RARE_COMMAND = new RegExp(`::engine::commands::(${[...rareFamilies, "collection"].join("|")})::`);
 const RACE = /^<?keyspace_lab[^:]*::lab::race::(?!.*\b(drop|clone)\b)/;
+
+const NEWER_COMMAND = /::engine::commands::(fields|increx|msetex|comparison)::/;
+/** The engine calls these only once `LAB VERSION` has run. Each is kept from being inlined. */
+const NEWER_ONLY = /^<?keyspace_lab[^:]*::\S*::(set_version|expire_fields_in_order|expire_fields_by_sampling|stamp_change|sample_buckets|resume_twin|TimedHashes\S*::refile|Comparison\S*::holds)$/;
 
 const [folder] = process.argv.slice(2);
 const wasm = join(folder, "keyspace-lab_bg.wasm");
@@ -31,11 +35,11 @@ function readFunctions() {
 }
 
 const { functions, calledByPointer, exported } = readFunctions();
-/** The session calls these only while the figure `race` is on show. */
-const racing = new Set([...functions].filter(([name, { size }]) => RACE.test(name) && size >= SMALLEST_DISTINCTIVE).map(([name]) => name));
+/** Calls to these are not followed, because only one part's lines or figure lead to them. The session races only while `race` is on show. */
+const guarded = new Map([...functions].flatMap(([name, { size }]) => (NEWER_ONLY.test(name) ? [[name, NEWER]] : RACE.test(name) && size >= SMALLEST_DISTINCTIVE ? [[name, "race"]] : [])));
 const { users, topics } = surveySource();
 /** @param {string} name */
-const calls = (name) => [...(functions.get(name)?.calls ?? [])].filter((callee) => RACE.test(name) || !racing.has(callee));
+const calls = (name) => [...(functions.get(name)?.calls ?? [])].filter((callee) => !guarded.has(callee) || (RACE.test(name) && RACE.test(callee)));
 /** @param {Iterable<string>} names */
 const sizeOf = (names) => [...names].reduce((sum, name) => sum + (functions.get(name)?.size ?? 0), 0);
 /** @param {string} name */
@@ -47,14 +51,16 @@ const modulesIn = (name) => name.split("keyspace_lab").flatMap((path) => (path.i
  */
 function usersByName(name) {
   const reached = [...reach([name], calls)].filter((other) => !other.includes("drop_in_place"));
-  if (RARE_COMMAND.test(name)) return sizeOf(reached.filter((other) => RARE_COMMAND.test(other))) < SMALLEST_DISTINCTIVE ? [MAIN] : [RARE];
+  for (const [family, part] of /** @type {const} */ ([[RARE_COMMAND, RARE], [NEWER_COMMAND, NEWER]])) {
+    if (family.test(name)) return sizeOf(reached.filter((other) => family.test(other))) < SMALLEST_DISTINCTIVE ? [MAIN] : [part];
+  }
   const modules = modulesIn(name);
   const own = reached.filter((other) => modulesIn(other).some((module) => modules.includes(module)));
   return sizeOf(own) < SMALLEST_DISTINCTIVE ? [MAIN] : modules.flatMap((module) => users.get(module) ?? []);
 }
 
 const entries = [
-  ...Array.from(racing, (name) => ({ name, user: "race" })),
+  ...Array.from(guarded, ([name, user]) => ({ name, user })),
   ...calledByPointer.flatMap((name) => usersByName(name).map((user) => ({ name, user }))),
   ...exported.map(({ as, name }) => ({ name, user: /^(__wbg_)?lab_/.test(as) ? LAB : as.includes("standins") ? STAND_INS : MAIN })),
 ];
@@ -80,6 +86,8 @@ rmSync(manifest);
 /** @param {string} user */
 const filesOf = (user) => parts.filter(([, names]) => names.some((name) => reached.find((other) => other.user === user)?.names.has(name))).map(([part]) => `${fileOf(part)}.wasm`);
 const code = Object.fromEntries(reached.map(({ user }) => [user, filesOf(user)]));
+// Its example is on a newer server.
+code.fields = [...new Set([...code.fields, ...code[NEWER]])];
 
 const ownTopics = [...new Set(Object.values(topics).flat())];
 for (const lang of Object.keys(JSON.parse(readFileSync(join(folder, "../text/languages.json"), "utf8")))) {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 /** What every embed needs. */
 export const MAIN = "main";
 /** Parts that are no figure. The page asks for each by name before it can be reached. */
-export const [MORE, PROMPT, RARE, STAND_INS, LAB] = ["more", "prompt", "rare", "stand-ins", "lab"];
+export const [MORE, PROMPT, RARE, NEWER, STAND_INS, LAB] = ["more", "prompt", "rare", "newer", "stand-ins", "lab"];
 
 const source = join(import.meta.dirname, "../../src");
 

@@ -104,10 +104,10 @@ fn key_text(key: Option<&Bytes>) -> Option<String> {
     str::from_utf8(key?).ok().map(str::to_owned)
 }
 
-/// Whether an embed must fetch its part `rare` before it opens on this text.
-#[wasm_bindgen(js_name = mayUseRareCommands)]
-pub fn may_use_rare_commands(text: &str) -> bool {
-    crate::lab::rare_commands::may_use_rare_commands(text)
+/// The parts that an embed must fetch before it opens on this text.
+#[wasm_bindgen(js_name = partsFor)]
+pub fn parts_for(text: &str) -> Vec<String> {
+    crate::lab::parts::parts_for(text).into_iter().map(str::to_owned).collect()
 }
 
 /// The interface text of one language.

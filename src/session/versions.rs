@@ -64,6 +64,7 @@ impl Session {
         is_shown && !self.is_busy() && self.twin_version().is_some() && self.twin().is_none()
     }
 
+    #[inline(never)]
     pub(super) fn resume_twin(&mut self, work: u64) {
         let Some(version) = self.twin_version() else { return };
         let wait_us = self.run.last_line().map_or(0, |line| self.world().now_us() - line.began_us);

@@ -9,6 +9,7 @@ impl World {
     }
 
     /// If any server cannot be that version, none changes.
+    #[inline(never)]
     pub(crate) fn set_version(&mut self, version: Version) -> Result<(), Error> {
         if version == self.version() {
             return Ok(());

@@ -1,8 +1,8 @@
 //! Holds a session for the components that show it, and gives it time slices while it has work.
 
 use crate::lab::Script;
+use crate::lab::parts::parts_for;
 use crate::lab::privacy::passwords;
-use crate::lab::rare_commands::may_use_rare_commands;
 use crate::session::{Action, Figure, Session};
 use gloo_render::{AnimationFrame, request_animation_frame};
 use gloo_timers::callback::Timeout;
@@ -27,8 +27,8 @@ export interface Recorder {
   update(kept: number, added: string[], running?: string): void;
   /** Something has changed, and no work is left. Unlike `update`, this may call the stage. */
   settled(): void;
-  /** Only an embed has this, since its wasm comes in parts. It calls `then` once that part is there, in the order of asking. */
-  withPart?(part: string | undefined, then: () => void): void;
+  /** Only an embed has this, since its wasm comes in parts. It calls `then` once those are there, in the order of asking. */
+  withParts?(parts: string[], then: () => void): void;
 }
 "#;
 
@@ -43,11 +43,11 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn settled(this: &Recorder);
 
-    #[wasm_bindgen(method, getter, js_name = withPart)]
+    #[wasm_bindgen(method, getter, js_name = withParts)]
     fn has_parts(this: &Recorder) -> JsValue;
 
-    #[wasm_bindgen(method, js_name = withPart)]
-    fn with_part(this: &Recorder, part: Option<&str>, then: JsValue);
+    #[wasm_bindgen(method, js_name = withParts)]
+    fn with_parts(this: &Recorder, parts: Vec<String>, then: JsValue);
 
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     pub(super) fn real_ms() -> f64;
@@ -99,11 +99,13 @@ impl Store {
         self.session.borrow()
     }
 
-    /// Runs `then` once a part of an embed's wasm has arrived, which is at once if it has already.
-    pub(super) fn with_part(&self, part: Option<&str>, then: impl FnOnce() + 'static) {
+    /// Runs `then` once some parts of an embed's wasm have arrived, which may be at once.
+    pub(super) fn with_parts(&self, parts: &[&str], then: impl FnOnce() + 'static) {
         match self.recorder.has_parts().is_undefined() {
             true => then(),
-            false => self.recorder.with_part(part, Closure::once_into_js(then)),
+            false => self
+                .recorder
+                .with_parts(parts.iter().map(|&part| part.to_owned()).collect(), Closure::once_into_js(then)),
         }
     }
 
@@ -115,7 +117,7 @@ impl Store {
         // A line that needs no part still waits for those before it.
         let store = Rc::downgrade(self);
         let apply = move || store.upgrade().into_iter().for_each(|store| store.apply(action.clone()));
-        self.with_part(may_use_rare_commands(&lines).then_some("rare"), apply);
+        self.with_parts(&parts_for(&lines), apply);
     }
 
     fn apply(self: &Rc<Self>, action: Action) {

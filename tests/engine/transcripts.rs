@@ -63,6 +63,7 @@ fn the_newer_servers_depart_from_the_transcripts_of_7_2_where_the_real_ones_do()
         ("multi-oom", 4, 4),
         ("object-encoding", 1, 1),
         ("object-shared-integers", 3, 3),
+        ("quirks", 1, 0),
     ];
     let mut found = Vec::new();
     for (name, text) in transcripts("transcripts") {

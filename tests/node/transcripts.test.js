@@ -17,14 +17,17 @@ function replay(url, lab) {
   }
 }
 
-const folder = new URL("../transcripts/", import.meta.url);
-const names = readdirSync(folder).filter((name) => name.endsWith(".txt"));
-assert.ok(names.length >= 40);
-for (const name of names) {
-  test(`${name} matches Redis`, () => {
-    replay(new URL(name, folder), new Lab());
-    replay(new URL(name, folder), new Lab({ seed: 3, startMs: 3_786_911_999_500 }));
-  });
+for (const [version, folder, least] of [["redis-7.2", "transcripts", 40], ["redis-8.8", "transcripts-redis-8.8", 9], ["valkey-9.1", "transcripts-valkey-9.1", 9]]) {
+  const names = readdirSync(new URL(`../${folder}`, import.meta.url)).filter((name) => name.endsWith(".txt"));
+  assert.ok(names.length >= least);
+  for (const name of names) {
+    test(`${name} matches ${version}`, () => {
+      for (const lab of [new Lab(), new Lab({ seed: 3, startMs: 3_786_911_999_500 })]) {
+        if (version !== "redis-7.2") lab.exec(`LAB VERSION ${version}`);
+        replay(new URL(`../${folder}/${name}`, import.meta.url), lab);
+      }
+    });
+  }
 }
 
 test("the golden run gives the native build's replies", () => {
@@ -39,10 +42,15 @@ for (const build of builds) {
     const glue = await import(`../../dist/${build.replace("_bg.wasm", ".js")}`);
     const file = (path) => readFileSync(new URL(path, new URL(`../../dist/${build}`, import.meta.url)));
     const exports = glue.initSync({ module: file("keyspace-lab_bg.wasm") });
-    const { lab = [], rare = [] } = build.startsWith("figure") ? JSON.parse(file("parts.json")).code : {};
-    for (const part of new Set([...lab, ...rare])) await WebAssembly.instantiate(file(part), { "": exports });
-    const scripts = readdirSync(replays).filter((name) => name.endsWith(".txt"));
+    const code = build.startsWith("figure") ? JSON.parse(file("parts.json")).code : {};
+    const add = async (...parts) => {
+      for (const part of new Set(parts.flatMap((name) => code[name] ?? []))) await WebAssembly.instantiate(file(part), { "": exports });
+    };
+    await add("lab", "rare");
+    const scripts = readdirSync(replays).filter((name) => name.endsWith(".txt") && name !== "versions.txt");
     assert.ok(scripts.length >= 39);
     for (const name of scripts) replay(new URL(name, replays), new glue.Lab());
+    await add("newer");
+    replay(new URL("versions.txt", replays), new glue.Lab());
   });
 }

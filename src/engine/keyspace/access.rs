@@ -96,7 +96,7 @@ impl Server {
     }
 
     /// Under an LRM policy only a change stamps a key: `updateLRM` in Redis 8.8's `db.c`.
-    #[cold]
+    #[inline(never)]
     pub(in crate::engine) fn stamp_change(&mut self, db: usize, key: &Bytes, what: What) {
         let is_change = matches!(what, What::Written(..) | What::TtlSet { .. } | What::TtlRemoved);
         let Some(id) = self.peek(db, key).filter(|_| is_change) else { return };

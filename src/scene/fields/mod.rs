@@ -78,8 +78,8 @@ fn about_present(look: Look, sides: Sides) -> Sentence {
 
 fn next_action(look: Look, sides: Sides) -> (String, Action) {
     let (server, words) = (look.node.server(), look.words);
-    // A whole period holds a tick of each server, although their timers are a little apart.
-    let tick = advance_line(server.tick_period_us());
+    // The two timers drift a little apart.
+    let tick = advance_line(sides.iter().fold(0, |us, side| us.max(side.now.next_tick_us() - server.now_us())));
     let soonest_ms = sides.iter().filter_map(Side::soonest_deadline_ms).min();
     match soonest_ms.map(|deadline_ms| deadline_ms - server.now_ms()) {
         None | Some(DAY_MS..) => add_hashes(look),
@@ -87,7 +87,10 @@ fn next_action(look: Look, sides: Sides) -> (String, Action) {
             (text!(words, "fields.switch_on"), Action::Run(vec!["DEBUG SET-ACTIVE-EXPIRE 1".to_owned(), tick]))
         }
         Some(..0) => look.button("fields.tick", tick),
-        Some(left_ms) => (text!(words, "fields.wait"), Action::Run(vec![advance_line((left_ms + 1) * 1000), tick])),
+        Some(left_ms) => {
+            let waits = [(left_ms + 1) * 1000, server.tick_period_us()];
+            (text!(words, "fields.wait"), Action::Run(waits.map(advance_line).into()))
+        }
     }
 }
 

@@ -57,7 +57,8 @@ impl<'a> Telling<'a, '_> {
         let deleted =
             [0, 1].map(|nth| sides[nth].now.stats().expired_fields.saturating_sub(before[nth].stats().expired_fields));
         let visits = [0, 1].map(|nth| sides[nth].now.trace.hashes_visited_since(&before[nth].trace));
-        let is_one_tick = waited_us <= self.look.node.server().tick_period_us();
+        let is_one_tick =
+            before.iter().all(|server| server.next_tick_us() + server.tick_period_us() > self.look.node.now_us());
         let ([Some(redis), Some(valkey @ [_, ..])], true) = (visits.each_ref().map(Option::as_deref), is_one_tick)
         else {
             if deleted != [0, 0] {

@@ -81,7 +81,7 @@ pub fn Scene(props: &SceneProps) -> Html {
         let (is_open, store) = (is_open.clone(), props.store.clone());
         move |_| {
             let is_open = is_open.clone();
-            store.with_part(Some("more"), move || is_open.set(!*is_open));
+            store.with_parts(&["more"], move || is_open.set(!*is_open));
         }
     };
     let is_slowed = session.player.is_playing() && playhead != Playhead::OVER;

@@ -57,8 +57,7 @@ export class Run {
     /** @param {unknown} [error] */
     const complain = (error) => this.watchers.forEach((watcher) => watcher.complain(error));
     this.stage = new Stage({
-      withPart: (part, then) => {
-        const wanted = part ? [part] : [];
+      withParts: (wanted, then) => {
         if (!this.#waiting && parts.has(wanted)) return then();
         const waiting = Promise.all([parts.fetch(wanted), this.#waiting]).then(() => (complain(), then()), complain).catch(onTrap);
         this.#waiting = waiting;

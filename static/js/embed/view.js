@@ -128,7 +128,7 @@ export class View {
       const key = runKey(this.#element);
       // The run opens in the figure of one of them, which may start work of its own.
       const figures = sharers(key).flatMap((element) => Parts.of(readElement(element).spec.figure));
-      const parts = [...figures, ...(loaded.wasm.mayUseRareCommands(setUpOf(sharers(key))) ? ["rare"] : [])];
+      const parts = [...figures, ...loaded.wasm.partsFor(setUpOf(sharers(key)))];
       if (!loaded.parts.has(parts, lang)) return this.#after(() => loaded.parts.fetch(parts, lang));
       const run = runs.get(key) ?? new Run(loaded.wasm.Stage, loaded.parts, crashIfTrap);
       runs.set(key, run);

@@ -1,4 +1,4 @@
-//! Where the engine is known to differ from Redis 7.2.
+//! Where the engine is known to differ from the real servers.
 
 /// A command or a topic, and the difference.
 pub const DIFFERENCES: &[(&str, &str)] = &[
@@ -54,10 +54,7 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "Persistence",
         "Files are kept in memory, never fail and have estimated sizes. [Servers](servers.md#what-differs-from-redis) has the rest.",
     ),
-    (
-        "Commands that are not modelled",
-        "Inside MULTI they are refused instead of queued, so EXEC aborts. Options and policies from after 7.2, such as `allkeys-lrm`, get 7.2's error.",
-    ),
+    ("Commands that are not modelled", "Inside MULTI they are refused instead of queued, so EXEC aborts."),
     (
         "EXEC",
         "A reply that would take the whole past the reply limit becomes an error, although its command ran. Past the work limit, the remaining commands give an error and do not run.",
@@ -86,6 +83,14 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "A keyword followed by a NUL byte and anything else is not recognised. Redis reads it up to the NUL.",
     ),
     ("Errors that quote an argument", "Bytes that are not UTF-8 show as the replacement character."),
+    (
+        "Redis 8.8",
+        "SET with GET and a malformed digest gives only the error, where Redis sends two replies. HELLO lists no modules. A float very near zero may be accepted or refused differently.",
+    ),
+    (
+        "Valkey 9.1",
+        "The console reads quotes as `redis-cli` does, and not as `valkey-cli`. COPY of a hash whose fields are all dead keeps them, where Valkey makes an empty hash. HGETEX and HSETEX do not take a key named `fields` for the keyword. In CLIENT LIST, `multi` goes back to -1 after a transaction. HELLO lists no modules.",
+    ),
     ("QUIT", "On the console it does nothing. Use `LAB CLIENT name CLOSE`."),
     ("COMMAND", "It covers only what is built here. ACL categories, tips and key specifications are empty lists."),
     ("HELP subcommands", "Their text is Keyspace Lab's own."),

@@ -36,6 +36,7 @@ impl Dict {
     }
 
     /// `hashtableSampleEntries`: walks whole buckets from a random one until it has enough, so it is never short.
+    #[inline(never)]
     pub(super) fn sample_buckets(&self, wanted: u32, found: &mut Vec<Id>, random: &mut Random, meter: &mut Meter) {
         let (mut cursor, mut seen) = (u64::from(random.below(self.array_len(0).max(self.array_len(1)))), 0);
         while seen < wanted {

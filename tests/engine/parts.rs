@@ -1,6 +1,6 @@
 //! An embed fetches some commands only when a text may need them, so that guess must never be a wrong no.
 
-use keyspace_lab::lab::rare_commands::may_use_rare_commands;
+use keyspace_lab::lab::parts::parts_for;
 
 #[test]
 fn a_rare_command_is_noticed_however_it_is_written() {
@@ -14,9 +14,9 @@ fn a_rare_command_is_noticed_however_it_is_written() {
         "1700000000.1 [0 127.0.0.1:5000] \"SADD\" \"s\" \"a\"",
         "S\u{200b}ADD s a",
         "LAB FILL 5 INTO big",
+        "LAB FILL 5 FIELDS 2",
     ];
-    assert_eq!(texts.iter().find(|text| !may_use_rare_commands(text)), None);
-    assert!(!may_use_rare_commands(
-        "SET k v EX 5  # Let time pass.\nLAB FILL 40 TTL 1s\nCONFIG SET maxmemory-policy allkeys-lru"
-    ));
+    assert_eq!(texts.iter().find(|text| !parts_for(text).contains(&"rare")), None);
+    let plain = "SET k v EX 5  # Let time pass.\nLAB FILL 40 TTL 1s\nCONFIG SET maxmemory-policy allkeys-lru";
+    assert_eq!((parts_for(plain), parts_for("lab 'Version' redis-8.8")), (vec![], vec!["newer"]));
 }
