@@ -22,7 +22,6 @@ CONFIG SET maxmemory 0|CONFIG SET appendonly yes|BGSAVE|REPLICAOF NO ONE|LAB FIL
 LAB TRAFFIC V RATE N OP cache-aside TTL 1s OVER 2s|LAB WHY K|LAB CLIENT V|LAB EXPIRY classic|LAB RESTART|LAB RESTART CRASH|LAB REPLICA r LAG Nms
 LAB NODE r|LAB NODE master|LAB CLUSTER 2|LAB VERSION valkey-9.1|LAB VERSION redis-8.8|HEXPIRE K N FIELDS 1 V|LAB V|V V V|SET "K`.split(/[|\n]/);
 
-/** A tree from the DevTools leaves out blank texts, of which Yew keeps some as placeholders. */
 const nodesIn = ({ children = [] }) => children.reduce((sum, child) => sum + nodesIn(child), 1);
 
 test(`random presses and lines neither crash nor leak, and their script replays (seed ${SEED})`, async (t) => {
@@ -55,11 +54,11 @@ test(`random presses and lines neither crash nor leak, and their script replays 
     await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
     await eventually(async () => assert.doesNotMatch(await page.evaluate(() => Object.keys(localStorage).join()), /\.run\./));
     await devTools.send("HeapProfiler.collectGarbage");
-    const [held, dom] = [await page.evaluate(heldByWasm), await devTools.send("Memory.getDOMCounters")];
+    const [{ blanks, ...held }, dom] = [await page.evaluate(heldByWasm), await devTools.send("Memory.getDOMCounters")];
     // The browser's own count of nodes takes in the insides of its controls, which it makes when it likes.
     const { detachedNodes } = await devTools.send("DOM.getDetachedDomNodes");
     const trees = [(await devTools.send("DOM.getDocument", { depth: -1 })).root, ...detachedNodes.map(({ treeNode }) => treeNode)];
-    sizes.push({ ...held, ...dom, nodes: trees.reduce((sum, tree) => sum + nodesIn(tree), 0) });
+    sizes.push({ ...held, ...dom, nodes: trees.reduce((sum, tree) => sum + nodesIn(tree), 0) - blanks });
   }
   t.diagnostic(`run ${story.digest("hex").slice(0, 8)}: ${pressed.size} controls, ${JSON.stringify(sizes)}`);
   assert.ok(pressed.size >= 100, `only ${pressed.size} controls were pressed`);
