@@ -4,20 +4,27 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { RARE, LAB, MAIN, moduleOf, MORE, NEWER, reach, STAND_INS, surveySource } from "./source.js";
+import { LAB, MAIN, moduleOf, MORE, reach, STAND_INS, surveySource } from "./source.js";
 
 /** Sizes are in lines of disassembly, which are about two bytes each. A smaller part is not worth a request. */
 const SMALLEST_PART = 800;
 /** The compiler merges equal functions under one of their names, so the name of a small one proves nothing. */
 const SMALLEST_DISTINCTIVE = 300;
-const rareFamilies = readFileSync(join(import.meta.dirname, "../../src/engine/commands/mod.rs"), "utf8").match(/static RARE[^;]*/)?.[0].match(/\w+(?=::COMMANDS)/g) ?? [];
-/** `collection` has handlers that those families share. */
-const RARE_COMMAND = new RegExp(`::engine::commands::(${[...rareFamilies, "collection"].join("|")})::`);
+const commandTable = readFileSync(join(import.meta.dirname, "../../src/engine/commands/mod.rs"), "utf8");
+const onDemand = [...(commandTable.match(/static ON_DEMAND[^;]*/)?.[0] ?? "").matchAll(/"(\w+)",\s*&\[([^\]]*)/g)];
+/** The parts of the engine that `lab/parts.rs` asks for, and their commands. `collection` has handlers that several families share. */
+const COMMANDS = [
+  ...onDemand.map(([, part, list]) => [part, ...(list.match(/\w+(?=::COMMANDS)/g) ?? []), ...(["hashes", "collections"].includes(part) ? ["collection"] : [])]),
+  ["newer", "fields", "increx", "msetex", "comparison"],
+].map(([part, ...families]) => ({ part, pattern: new RegExp(`::engine::commands::(${families.join("|")})::`) }));
+/** The functions that only such a part's lines lead to. Each is kept from being inlined. */
+const WAYS_IN = Object.entries({
+  newer: "set_version|expire_fields_in_order|expire_fields_by_sampling|stamp_change|sample_buckets|resume_twin|TimedHashes[^:]*::refile|Comparison[^:]*::holds",
+  traffic: "start_stream|run_traffic|continue_stream",
+  readers: "(Capture|Conf|Listing)[^:]*::(prepare|read|finish)",
+}).map(([part, names]) => ({ part, pattern: new RegExp(`^<?keyspace_lab[^:]*::.*::(${names})$`) }));
 const RACE = /^<?keyspace_lab[^:]*::lab::race::(?!.*\b(drop|clone)\b)/;
 
-const NEWER_COMMAND = /::engine::commands::(fields|increx|msetex|comparison)::/;
-/** The engine calls these only once `LAB VERSION` has run. Each is kept from being inlined. */
-const NEWER_ONLY = /^<?keyspace_lab[^:]*::\S*::(set_version|expire_fields_in_order|expire_fields_by_sampling|stamp_change|sample_buckets|resume_twin|TimedHashes\S*::refile|Comparison\S*::holds)$/;
 
 const [folder] = process.argv.slice(2);
 const wasm = join(folder, "keyspace-lab_bg.wasm");
@@ -35,8 +42,11 @@ function readFunctions() {
 }
 
 const { functions, calledByPointer, exported } = readFunctions();
-/** Calls to these are not followed, because only one part's lines or figure lead to them. The session races only while `race` is on show. */
-const guarded = new Map([...functions].flatMap(([name, { size }]) => (NEWER_ONLY.test(name) ? [[name, NEWER]] : RACE.test(name) && size >= SMALLEST_DISTINCTIVE ? [[name, "race"]] : [])));
+/** Calls to these are not followed. The session races only while the figure `race` is on show. */
+const guarded = new Map([...functions].flatMap(([name, { size }]) => {
+  const part = RACE.test(name) && size >= SMALLEST_DISTINCTIVE ? "race" : WAYS_IN.find(({ pattern }) => pattern.test(name))?.part;
+  return part ? [[name, part]] : [];
+}));
 const { users, topics } = surveySource();
 /** @param {string} name */
 const calls = (name) => [...(functions.get(name)?.calls ?? [])].filter((callee) => !guarded.has(callee) || (RACE.test(name) && RACE.test(callee)));
@@ -51,9 +61,10 @@ const modulesIn = (name) => name.split("keyspace_lab").flatMap((path) => (path.i
  */
 function usersByName(name) {
   const reached = [...reach([name], calls)].filter((other) => !other.includes("drop_in_place"));
-  for (const [family, part] of /** @type {const} */ ([[RARE_COMMAND, RARE], [NEWER_COMMAND, NEWER]])) {
-    if (family.test(name)) return sizeOf(reached.filter((other) => family.test(other))) < SMALLEST_DISTINCTIVE ? [MAIN] : [part];
-  }
+  const families = COMMANDS.filter(({ pattern }) => pattern.test(name));
+  const isOfFamily = (/** @type {string} */ other) => families.some(({ pattern }) => pattern.test(other));
+  if (families.length > 0) return sizeOf(reached.filter(isOfFamily)) < SMALLEST_DISTINCTIVE ? [MAIN] : families.map(({ part }) => part);
+  if (/::ui::figures::\w+::more$/.test(name)) return [MORE];
   const modules = modulesIn(name);
   const own = reached.filter((other) => modulesIn(other).some((module) => modules.includes(module)));
   return sizeOf(own) < SMALLEST_DISTINCTIVE ? [MAIN] : modules.flatMap((module) => users.get(module) ?? []);
@@ -86,8 +97,8 @@ rmSync(manifest);
 /** @param {string} user */
 const filesOf = (user) => parts.filter(([, names]) => names.some((name) => reached.find((other) => other.user === user)?.names.has(name))).map(([part]) => `${fileOf(part)}.wasm`);
 const code = Object.fromEntries(reached.map(({ user }) => [user, filesOf(user)]));
-// Its example is on a newer server.
-code.fields = [...new Set([...code.fields, ...code[NEWER]])];
+// Its first experiment runs unasked.
+code.compare = [...new Set([...code.compare, ...code.traffic])];
 
 const ownTopics = [...new Set(Object.values(topics).flat())];
 for (const lang of Object.keys(JSON.parse(readFileSync(join(folder, "../text/languages.json"), "utf8")))) {

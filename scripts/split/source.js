@@ -5,7 +5,7 @@ import { join } from "node:path";
 /** What every embed needs. */
 export const MAIN = "main";
 /** Parts that are no figure. The page asks for each by name before it can be reached. */
-export const [MORE, PROMPT, RARE, NEWER, STAND_INS, LAB] = ["more", "prompt", "rare", "newer", "stand-ins", "lab"];
+export const [MORE, PROMPT, STAND_INS, LAB] = ["more", "prompt", "stand-ins", "lab"];
 
 const source = join(import.meta.dirname, "../../src");
 
@@ -40,7 +40,8 @@ export function surveySource() {
   const topics = new Map([...imports.keys()].map((module) => [module, []]));
   for (const file of files) {
     const [here, code] = [pathOf(file), readFileSync(join(source, file), "utf8")];
-    topics.get(owner(here))?.push(...Array.from(code.matchAll(/"(\w+)\.[a-z{]/g), ([, topic]) => topic));
+    // The session holds the ready-made pairs, but only `compare` says their words.
+    topics.get(file === "session/pairs.rs" ? "scene::compare" : owner(here))?.push(...Array.from(code.matchAll(/"(\w+)\.[a-z{]/g), ([, topic]) => topic));
     for (const [, start, rest] of code.matchAll(/\b(crate::|(?:super::)+|(?=scene::))((?:\w+::)*(?:\{[^;]*\}|\w+))/g)) {
       const base = start.startsWith("super") ? here.slice(0, -start.split("super").length + 1) : [];
       const [stem, listed = ""] = rest.split(/\{(.*)/s);

@@ -110,6 +110,12 @@ pub fn parts_for(text: &str) -> Vec<String> {
     crate::lab::parts::parts_for(text).into_iter().map(str::to_owned).collect()
 }
 
+/// The script that a list of figures opens on when it is given none.
+#[wasm_bindgen(js_name = exampleOf)]
+pub fn example_of(names: &str) -> String {
+    words_of(names).find_map(figures::named).map_or("", |figure| figure.example).to_owned()
+}
+
 /// The interface text of one language.
 #[wasm_bindgen]
 pub struct Language(pub(super) Rc<Words>);

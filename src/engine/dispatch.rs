@@ -155,8 +155,14 @@ impl Server {
             self.clients.get(client).is_some_and(|client| client.no_touch) && command.name != "touch";
         let (spent_ns, sleep_us) = (self.meter.spent_ns(), self.clients.sleep_us);
         let first_change = self.journal.len();
-        let result =
-            (command.handler)(&mut Call { server: self, client, db, args: Args::after_name(command, args), command });
+        let result = (command.handler)(&mut Call {
+            server: self,
+            client,
+            db,
+            args: Args::after_name(command, args),
+            request: args,
+            command,
+        });
         self.clients.no_touch = false;
         let done = result.as_ref().ok();
         let done = done

@@ -129,6 +129,7 @@ differences! {
     zadd_measures_every_member: bool = false, false, true;
     /// In a big sorted set, a LIMIT with a negative offset counts from the far end of the range.
     counts_negative_offsets_back: bool = false, false, true;
+    rewrites_set_in_place: bool = false, true, true;
     /// MSETNX trusts its first search, so a key that it names twice is not touched.
     msetnx_looks_once: bool = true, false, true;
     /// Even when there are none, the error for an unknown command goes on to list its arguments.

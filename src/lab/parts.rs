@@ -1,22 +1,38 @@
 //! Which parts of the engine a text can reach, of those that an embed downloads only then.
 
-use super::import::code_lines;
-use crate::engine::commands::RARE;
+use super::import::{code_lines, is_only_script};
+use crate::engine::commands::ON_DEMAND;
+
+/// The words of LAB lines that lead to a part.
+const LAB_WORDS: [(&str, &str); 7] = [
+    ("into", "collections"),
+    ("into", "hashes"),
+    ("fields", "hashes"),
+    ("each", "scan"),
+    ("each", "traffic"),
+    ("traffic", "traffic"),
+    ("version", "newer"),
+];
 
 /// It may name a part in vain, as for a key named `hset`. It never leaves one out, however the command is quoted.
 pub fn parts_for(text: &str) -> Vec<&'static str> {
-    // `LAB FILL` writes collections with INTO or FIELDS.
-    let commands = RARE.iter().copied().flatten().map(|command| command.container().unwrap_or(command.name));
-    let rare: Vec<&str> = commands.chain(["into", "fields"]).collect();
-    let parts = [("rare", &rare[..]), ("newer", &["version"])];
-    parts.into_iter().filter(|(_, names)| may_name(text, names)).map(|(part, _)| part).collect()
+    let commands = ON_DEMAND.iter().flat_map(|&(part, families)| {
+        families.iter().copied().flatten().map(move |command| (command.container().unwrap_or(command.name), part))
+    });
+    let (names, mut parts): (Vec<_>, _) = (LAB_WORDS.into_iter().chain(commands).collect(), Vec::new());
+    for code in code_lines(text) {
+        let (unquoted, is_escaped) = (code.replace(['"', '\'', '\\'], ""), code.contains("\\x"));
+        // Only LAB EACH runs a command that it is given.
+        let is_lab = code.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("lab "));
+        let has = |name: &str| words(&code).chain(words(&unquoted)).any(|word| word.eq_ignore_ascii_case(name));
+        for &(name, part) in &names[..if is_lab && !has("each") { LAB_WORDS.len() } else { names.len() }] {
+            parts.extend((!parts.contains(&part) && (is_escaped || has(name))).then_some(part));
+        }
+    }
+    parts.extend((!is_only_script(text)).then_some("readers"));
+    parts
 }
 
-fn may_name(text: &str, names: &[&str]) -> bool {
-    let has_name = |text: &str| {
-        text.split(|letter: char| !letter.is_ascii_alphabetic())
-            .any(|word| names.iter().any(|name| name.eq_ignore_ascii_case(word)))
-    };
-    code_lines(text)
-        .any(|code| code.contains("\\x") || has_name(&code) || has_name(&code.replace(['"', '\'', '\\'], "")))
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|letter: char| !letter.is_ascii_alphabetic())
 }

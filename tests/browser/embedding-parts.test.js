@@ -38,7 +38,7 @@ for (const name of [...FIGURES, "dicts console"]) {
 test("a line for a collection waits for its part, and the lines after it wait their turn", async (t) => {
   let release;
   const held = new Promise((resolve) => (release = resolve));
-  const prepare = (page) => page.route("**/rare.wasm", (route) => held.then(() => route.continue()));
+  const prepare = (page) => page.route("**/hashes.wasm", (route) => held.then(() => route.continue()));
   const one = await (await post(t, '<keyspace-lab figure="dicts console"><pre></pre></keyspace-lab>', { prepare })).figure().ready();
   await one.type("HSET h a 1", "EXISTS h");
   release();

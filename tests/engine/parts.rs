@@ -16,7 +16,12 @@ fn a_rare_command_is_noticed_however_it_is_written() {
         "LAB FILL 5 INTO big",
         "LAB FILL 5 FIELDS 2",
     ];
-    assert_eq!(texts.iter().find(|text| !parts_for(text).contains(&"rare")), None);
+    assert_eq!(
+        texts.iter().find(|text| !parts_for(text).iter().any(|part| ["hashes", "collections", "info"].contains(part))),
+        None
+    );
     let plain = "SET k v EX 5  # Let time pass.\nLAB FILL 40 TTL 1s\nCONFIG SET maxmemory-policy allkeys-lru";
     assert_eq!((parts_for(plain), parts_for("lab 'Version' redis-8.8")), (vec![], vec!["newer"]));
+    assert_eq!(parts_for("LAB EACH k* DO TYPE {key}"), ["scan", "traffic"]);
+    assert_eq!((parts_for("redis> GET k\n(nil)"), parts_for("maxmemory 1gb")), (vec!["readers"], vec!["readers"]));
 }

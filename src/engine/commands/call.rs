@@ -16,6 +16,8 @@ pub struct Call<'a> {
     pub db: usize,
     pub command: &'static Command,
     pub args: Args<'a>,
+    /// All its words, as they came.
+    pub request: &'a [Bytes],
 }
 
 impl Call<'_> {

@@ -78,16 +78,24 @@ pub static GROUPS: &[(&str, &[&[Command]])] = &[
     ("cluster", &[cluster::COMMANDS]),
 ];
 
-/// The families that an embedded figure downloads on demand. `scripts/split` reads this list.
-pub static RARE: &[&[Command]] = &[
-    hashes::COMMANDS,
-    lists::COMMANDS,
-    sets::COMMANDS,
-    sorted_sets::COMMANDS,
-    ranges::COMMANDS,
-    algebra::COMMANDS,
-    info::COMMANDS,
-    introspection::COMMANDS,
+/// The families that an embedded figure downloads on demand, by the name of their part. `scripts/split` reads this.
+pub static ON_DEMAND: &[(&str, &[&[Command]])] = &[
+    ("hashes", &[hashes::COMMANDS]),
+    ("collections", &[lists::COMMANDS, sets::COMMANDS, sorted_sets::COMMANDS, ranges::COMMANDS, algebra::COMMANDS]),
+    ("info", &[info::COMMANDS, introspection::COMMANDS]),
+    ("scan", &[scan::COMMANDS]),
+    (
+        "admin",
+        &[
+            client::COMMANDS,
+            cluster::COMMANDS,
+            latency::COMMANDS,
+            persistence::COMMANDS,
+            pubsub::COMMANDS,
+            replication::COMMANDS,
+            transactions::COMMANDS,
+        ],
+    ),
 ];
 
 /// Nearly all traffic is these two, which head their tables.

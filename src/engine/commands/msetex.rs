@@ -1,6 +1,7 @@
 //! MSETEX: MSET with one deadline for all the keys.
 
 use super::set::TtlOption;
+use super::ttl::{TimeForm, with_deadline};
 use super::{Call, NO_KEYS, table};
 use crate::engine::basics::number::parse_integer;
 use crate::engine::keyspace::Lookup;
@@ -58,7 +59,10 @@ fn msetex(call: &mut Call) -> Result<Reply, Error> {
         }
         changes.into_iter().zip(events).for_each(|(what, event)| call.server.record_as(call.db, key, what, event));
     }
-    let start = ["MSETEX".into(), (pairs.len() as i64).into()];
-    call.did(pairs.len(), || [&start, words, &ttl.propagated(deadline_ms)].concat());
+    // Redis sends a time in Unix seconds as it came.
+    let stays =
+        matches!(ttl, TtlOption::Time(TimeForm::UnixSeconds, _)) && call.server.version().dialect() == Dialect::Redis;
+    let request = call.request;
+    call.did(pairs.len(), || with_deadline(request, 2 + words.len()..request.len(), deadline_ms.filter(|_| !stays)));
     Ok(true.into())
 }

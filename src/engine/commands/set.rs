@@ -62,15 +62,6 @@ impl<'a> TtlOption<'a> {
         }
     }
 
-    /// As it goes to replicas, given the deadline that it came to.
-    pub(super) fn propagated(self, deadline_ms: Option<i64>) -> Vec<Bytes> {
-        match (self, deadline_ms) {
-            (_, Some(deadline_ms)) => vec!["PXAT".into(), deadline_ms.into()],
-            (Self::Keyword, _) => vec!["KEEPTTL".into()],
-            _ => Vec::new(),
-        }
-    }
-
     /// Unlike EXPIRE, these commands refuse zero and negative times.
     #[inline(always)]
     pub(super) fn deadline_ms(self, call: &Call) -> Result<Option<i64>, Error> {
@@ -152,12 +143,6 @@ fn write(call: &mut Call, key: &Bytes, value: &Bytes, options: &SetOptions) -> R
         if let Some(deadline_ms) = deadline_ms {
             call.server.set_deadline(call.db, id, deadline_ms);
             call.record(key, What::TtlSet { deadline_ms });
-        }
-        // The value compared with could be mistaken for an option.
-        if options.comparison.is_some() {
-            call.did(1, || {
-                [&["SET".into(), key.clone(), value.clone()], &options.ttl.propagated(deadline_ms)[..]].concat()
-            });
         }
     }
     Ok(if goes_ahead && !options.get { Reply::OK } else { old.map(|(_, bytes)| bytes).into() })

@@ -129,3 +129,18 @@ fn ttl(call: &mut Call, form: TimeForm) -> Result<Reply, Error> {
     // Rounds to the nearest unit. Within half a second of 2^63 the sum wraps, as it does in Redis.
     Ok(Reply::Integer(ms.wrapping_add(form.unit_ms() / 2) / form.unit_ms()))
 }
+
+/// A request as it goes to replicas: any time among its `options` becomes PXAT and the deadline that it came to.
+pub(super) fn with_deadline(
+    request: &[Bytes],
+    options: impl Iterator<Item = usize>,
+    deadline_ms: Option<i64>,
+) -> Vec<Bytes> {
+    let mut words = request.to_vec();
+    for at in options.filter(|&at| TimeForm::from_option(&request[at]).is_some() && !request[at].is("pxat")) {
+        if let Some(deadline_ms) = deadline_ms {
+            (words[at], words[at + 1]) = ("PXAT".into(), deadline_ms.into());
+        }
+    }
+    words
+}

@@ -72,6 +72,7 @@ impl Capture {
     }
 
     /// Does a little of what comes before the first line. Returns whether there was anything left of that.
+    #[inline(never)]
     pub fn prepare(&mut self, text: &str, world: &World, plan: &mut Plan, report: &mut Report) -> bool {
         let Some((survey, cursor)) = &mut self.survey else { return false };
         if cursor.at < text.len() {
@@ -99,6 +100,7 @@ impl Capture {
         self.clients.push(Client { db, ..client });
     }
 
+    #[inline(never)]
     pub fn read(&mut self, line: &Line, world: &World, plan: &mut Plan, report: &mut Report) {
         let Some(entry) = parse(&line.code) else {
             return match is_chatter(&line.code) {
@@ -168,6 +170,7 @@ impl Capture {
     }
 
     /// Closes the capture's connections, and goes back to the console's. It may be planned again.
+    #[inline(never)]
     pub fn finish(&self, world: &World, plan: &mut Plan) {
         if let Some(home) = &self.home {
             plan.helpers.clear();

@@ -31,6 +31,7 @@ pub struct Conf {
 }
 
 impl Conf {
+    #[inline(never)]
     pub fn read(&mut self, line: &Line, version: Version, plan: &mut Plan, report: &mut Report) {
         let (name, rest) = first_word(&line.code);
         let file = self.file.get_or_insert_default();
@@ -78,6 +79,7 @@ impl Conf {
         }
     }
 
+    #[inline(never)]
     pub fn finish(&mut self, plan: &mut Plan) {
         plan.helpers.extend(self.maxmemory.take());
         if let Some(file) = self.file.take() {

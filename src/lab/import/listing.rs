@@ -88,6 +88,7 @@ pub struct Listing {
 
 impl Listing {
     /// A shell's line is rewritten without its options, so that no report can quote a password from them.
+    #[inline(never)]
     pub fn read(&mut self, line: &mut Line, world: &World, plan: &mut Plan, report: &mut Report) {
         let follows_gap = std::mem::replace(&mut self.last_number, line.number) + 1 < line.number;
         if follows_gap && self.awaited == Awaited::Values {

@@ -47,6 +47,11 @@ pub fn needs_loading(line: &str) -> bool {
         || capture::parse(code).is_some()
 }
 
+/// Whether a text has nothing but console lines, or is refused.
+pub fn is_only_script(text: &str) -> bool {
+    parts::split(text).iter().flatten().all(|part| part.format == Format::Script)
+}
+
 pub(super) enum Step {
     Run(String),
     /// A line of the text was read.
@@ -175,7 +180,7 @@ impl Import {
             self.capture = if part.format == Format::Capture { Capture::new(part.start) } else { Capture::default() };
         }
         let (text, from) = (&self.text[..self.part.end], self.part.start.at);
-        if self.capture.prepare(text, world, &mut self.plan, &mut self.report) {
+        if self.part.format == Format::Capture && self.capture.prepare(text, world, &mut self.plan, &mut self.report) {
             return Step::Read;
         }
         match self.part.start.next(text) {
@@ -221,7 +226,9 @@ impl Import {
 
     fn wind_up(&mut self, world: &World) {
         self.is_part_over = true;
-        self.capture.finish(world, &mut self.plan);
+        if self.part.format == Format::Capture {
+            self.capture.finish(world, &mut self.plan);
+        }
     }
 
     fn abandon(&mut self, world: &World) {

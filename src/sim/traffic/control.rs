@@ -43,6 +43,7 @@ impl World {
     }
 
     /// Starts a stream in the console's database, in place of any of that name. An EACH replaces none.
+    #[inline(never)]
     pub(crate) fn start_stream(&mut self, name: &str, spec: &StreamSpec) -> Result<(), Error> {
         let (mut name, now_us, db) = (name.to_owned(), self.now_us(), self.db_index());
         let reader = spec.reader.as_ref().map_or(Ok(self.node), |name| self.node_named(name))?;
@@ -101,6 +102,7 @@ impl World {
         Ok(())
     }
 
+    #[inline(never)]
     pub(in crate::sim) fn run_traffic(&mut self, at_us: i64, event: Event, node: usize) {
         let now_us = self.now_us();
         self.servers[node].set_clock(now_us);

@@ -31,10 +31,11 @@ const sharers = (key) => [...placed].filter((element) => runKey(element) === key
  * All the lines that a run may open on.
  * @param {Element[]} elements
  */
-function setUpOf(elements) {
+function partsForSetUp(elements) {
   const specs = elements.map((element) => readElement(element).spec);
-  const texts = specs.flatMap(({ script = "", variants = [] }) => [script, ...variants.map(({ lines }) => lines)]);
-  return loaded.wasm.fillIn(texts.join("\n"), valuesOf(specs.flatMap(({ inputs = [] }) => inputs)));
+  const texts = specs.flatMap(({ figure, script = loaded.wasm.exampleOf(figure), variants = [] }) => [script, ...variants.map(({ lines }) => lines)]);
+  const values = valuesOf(specs.flatMap(({ inputs = [] }) => inputs));
+  return texts.flatMap((text) => loaded.wasm.partsFor(loaded.wasm.fillIn(text, values)));
 }
 
 function endUnusedRuns() {
@@ -128,7 +129,7 @@ export class View {
       const key = runKey(this.#element);
       // The run opens in the figure of one of them, which may start work of its own.
       const figures = sharers(key).flatMap((element) => Parts.of(readElement(element).spec.figure));
-      const parts = [...figures, ...loaded.wasm.partsFor(setUpOf(sharers(key)))];
+      const parts = [...figures, ...partsForSetUp(sharers(key))];
       if (!loaded.parts.has(parts, lang)) return this.#after(() => loaded.parts.fetch(parts, lang));
       const run = runs.get(key) ?? new Run(loaded.wasm.Stage, loaded.parts, crashIfTrap);
       runs.set(key, run);

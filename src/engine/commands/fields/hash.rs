@@ -111,6 +111,14 @@ impl<'k> Hash<'k> {
         self.expired.extend(names);
     }
 
+    /// For fields that a deadline in the past has removed. Redis sends them one by one.
+    pub fn propagate_removal(&self, call: &mut Call, names: &[Bytes]) {
+        let together = if call.server.version().reads_delete_dead_fields() { 1 } else { names.len() };
+        let (earlier, last) = names.split_at(names.len().saturating_sub(together));
+        call.server.propagate_field_deletions(call.db, self.key, earlier);
+        call.did(names.len(), || super::command("HDEL", self.key, &[], last));
+    }
+
     pub fn announce_expiry(&mut self, call: &mut Call) {
         let names = std::mem::take(&mut self.expired);
         self.announce(call, (b'h', "hexpired"), &names);

@@ -6,6 +6,7 @@ mod hash;
 pub(super) use hash::Hash;
 
 use super::ttl::TimeForm::{self, Milliseconds, Seconds, UnixMilliseconds, UnixSeconds};
+use super::ttl::with_deadline;
 use super::{Call, ONE_KEY, table};
 use crate::engine::keyspace::Lookup;
 use crate::engine::keyspace::storage::Id;
@@ -13,6 +14,7 @@ use crate::engine::keyspace::value::Member;
 use crate::engine::version::Dialect;
 use crate::engine::{Bytes, Error, Reply};
 use grammar::Timing;
+use std::ops::Range;
 
 table! {
     "hexpire" -6 WRITE|FAST|FIELD_TTL, ONE_KEY, |call| expire(call, Seconds),
@@ -104,17 +106,16 @@ impl Retiming {
         CHANGED
     }
 
-    /// Announces and propagates it all.
-    fn finish(self, call: &mut Call, mut hash: Hash) {
+    /// Announces and propagates it all. `request` repeats the changes on a replica.
+    fn finish(self, call: &mut Call, mut hash: Hash, request: Vec<Bytes>) {
         hash.refile_if_it_was_due_by(call, self.earliest_ms);
         hash.announce_expiry(call);
         hash.announce(call, (b'h', if self.deadline_ms.is_some() { "hexpire" } else { "hpersist" }), &self.changed);
         hash.announce(call, deletion_event(call), &self.deleted);
-        call.did(self.changed.len() + self.deleted.len(), || match self.deadline_ms {
-            _ if !self.deleted.is_empty() => command("HDEL", hash.key, &[], &self.deleted),
-            Some(ms) => command("HPEXPIREAT", hash.key, &[ms.into()], &counted(&self.changed, 1)),
-            None => command("HPERSIST", hash.key, &[], &counted(&self.changed, 1)),
-        });
+        match self.deleted.is_empty() {
+            true => call.did(self.changed.len(), || request),
+            false => hash.propagate_removal(call, &self.deleted),
+        }
         hash.delete_if_empty(call);
     }
 }
@@ -145,8 +146,16 @@ fn expire(call: &mut Call, form: TimeForm) -> Result<Reply, Error> {
         Some((_, field)) if conditions.refuse(field.deadline_ms(), deadline_ms) => REFUSED,
         Some(found) => retiming.apply(call, &mut hash, found),
     };
-    let replies = names.iter().map(answer).map(Reply::Integer).collect();
-    retiming.finish(call, hash);
+    let replies: Vec<_> = names.iter().map(answer).map(Reply::Integer).collect();
+    let mut request = call.request.to_vec();
+    if !matches!(form, UnixMilliseconds) {
+        (request[0], request[2]) = ("HPEXPIREAT".into(), deadline_ms.into());
+    }
+    if !is_valkey(call) {
+        let place = place_of(names, call.request);
+        request.splice(place.start - 1..place.end, counted(&retiming.changed, 1).split_off(1));
+    }
+    retiming.finish(call, hash, request);
     Ok(Reply::Array(replies))
 }
 
@@ -154,7 +163,7 @@ fn persist(call: &mut Call) -> Result<Reply, Error> {
     let ((mut hash, names), mut retiming) = (open(call, Lookup::Write, grammar::only_fields)?, Retiming::to(None));
     let answer = |name| hash.peek(call, name).map_or(NO_FIELD, |found| retiming.apply(call, &mut hash, found));
     let replies = names.iter().map(answer).map(Reply::Integer).collect();
-    retiming.finish(call, hash);
+    retiming.finish(call, hash, call.request.to_vec());
     Ok(Reply::Array(replies))
 }
 
@@ -191,7 +200,12 @@ fn getex(call: &mut Call) -> Result<Reply, Error> {
         Some(value)
     };
     let replies = options.fields.iter().map(answer).map(Reply::from).collect();
-    retiming.finish(call, hash);
+    let named = counted(if is_valkey(call) { &retiming.changed } else { options.fields }, 1);
+    let request = match retiming.deadline_ms {
+        Some(ms) => command("HPEXPIREAT", hash.key, &[ms.into()], &named),
+        None => command("HPERSIST", hash.key, &[], &named),
+    };
+    retiming.finish(call, hash, request);
     Ok(Reply::Array(replies))
 }
 
@@ -210,7 +224,8 @@ fn getdel(call: &mut Call) -> Result<Reply, Error> {
     if was_timed {
         hash.unfile_if_untimed(call);
     }
-    call.did(deleted.len(), || command("HDEL", hash.key, &[], &deleted));
+    let request = if is_valkey(call) { call.request.to_vec() } else { command("HDEL", hash.key, &[], names) };
+    call.did(deleted.len(), || request);
     hash.delete_if_empty(call);
     Ok(Reply::Array(replies))
 }
@@ -264,12 +279,27 @@ fn setex(call: &mut Call) -> Result<Reply, Error> {
     if is_past {
         hash.announce(call, deletion_event(call), &names);
     }
-    call.did(if is_past { past.deleted.len() } else { pairs.len() }, || match (deadline_ms, options.timing) {
-        _ if is_past => command("HDEL", key, &[], &past.deleted),
-        (Some(ms), _) => command("HSETEX", key, &["PXAT".into(), ms.into()], &counted(options.fields, 2)),
-        (_, Timing::Keyword) => command("HSETEX", key, &["KEEPTTL".into()], &counted(options.fields, 2)),
-        _ => command("HSETEX", key, &[], &counted(options.fields, 2)),
-    });
+    if is_past {
+        hash.propagate_removal(call, &past.deleted);
+    } else {
+        let request = setex_for_replicas(call, place_of(options.fields, call.request), deadline_ms);
+        call.did(pairs.len(), || request);
+    }
     hash.delete_if_empty(call);
     Ok(true.into())
+}
+
+/// Valkey leaves out the conditions, which have held.
+fn setex_for_replicas(call: &Call, fields: Range<usize>, deadline_ms: Option<i64>) -> Vec<Bytes> {
+    let is_option = |at: &usize| *at >= 2 && !fields.contains(at);
+    let words = with_deadline(call.request, (0..call.request.len()).filter(is_option), deadline_ms);
+    let is_condition = |word: &Bytes| ["nx", "xx", "fnx", "fxx"].iter().any(|name| word.is(name));
+    let is_kept = |(at, word): &(usize, Bytes)| !(is_valkey(call) && is_option(at) && is_condition(word));
+    words.into_iter().enumerate().filter(is_kept).map(|(_, word)| word).collect()
+}
+
+/// Where some of a request's own words are in it.
+fn place_of(words: &[Bytes], request: &[Bytes]) -> Range<usize> {
+    let start = request.iter().position(|word| std::ptr::eq(word, &words[0])).unwrap_or(0);
+    start..start + words.len()
 }

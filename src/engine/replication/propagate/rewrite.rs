@@ -44,8 +44,18 @@ impl Done<'_> {
         self.changes.iter().rfind(is_own).map(|change| change.what)
     }
 
+    /// Each word after the key and any value, with whether it is an option and not what one compares with.
+    fn options(&self) -> impl Iterator<Item = (&Bytes, bool)> {
+        let words = &self.args[self.args.len().min(if self.name == "set" { 3 } else { 2 })..];
+        words.iter().scan(false, |is_operand, word| {
+            let is_option = !*is_operand;
+            *is_operand = is_option && self.config.version.comparisons().iter().any(|name| word.is(name));
+            Some((word, is_option))
+        })
+    }
+
     fn has_option(&self, option: &str) -> bool {
-        self.args.iter().skip(if self.name == "set" { 3 } else { 2 }).any(|word| word.is(option))
+        self.options().any(|(word, is_option)| is_option && word.is(option))
     }
 
     pub fn as_propagated(&self) -> Vec<Rc<[Bytes]>> {
@@ -63,11 +73,15 @@ impl Done<'_> {
                 if !(self.name == "set" && self.has_option("pxat")) =>
             {
                 let value = args[if self.name == "set" { 2 } else { 3 }].clone();
-                command("SET", &args[1..2], &[value, "PXAT".into(), deadline_ms.into()])
+                // The newer servers change a plain SET's two last words in place.
+                let is_in_place = self.name == "set" && args.len() == 5 && self.config.version.rewrites_set_in_place();
+                let name = if is_in_place { args[0].clone() } else { "SET".into() };
+                [name, args[1].clone(), value, "PXAT".into(), deadline_ms.into()].into()
             }
             ("set", What::Written(..)) if args.len() > 3 => {
                 let mut words = args[..3].to_vec();
-                words.extend(args[3..].iter().filter(|option| !option.is("get")).cloned());
+                let kept = self.options().filter(|(word, is_option)| !(*is_option && word.is("get")));
+                words.extend(kept.map(|(word, _)| word.clone()));
                 words.into()
             }
             ("getset", _) => command("SET", &args[1..], &[]),
