@@ -21,6 +21,7 @@ const [server, browser] = await Promise.all([serve(), launch()]);
 async function heightsAt(width) {
   const page = await browser.newPage({ viewport: { width, height: 800 } });
   await page.goto(`${server.url}article.html`);
+  await page.locator("keyspace-lab").evaluateAll((figures) => figures.forEach((figure) => figure.removeAttribute("height")));
   return drawnHeights(page).finally(() => page.close());
 }
 const [narrow, wide] = [await heightsAt(360), await heightsAt(1200)];

@@ -57,7 +57,7 @@ sheet.replaceSync(`
 }
 .frame > slot { display: block; overflow: auto; }
 slot.waiting { box-sizing: border-box; padding: 0 20px; border: 1px solid #8885; border-radius: 14px; }
-${WIDTHS.map((width) => `@container (width > ${width}px) { slot.waiting { height: var(--over-${width}); } }`).join("")}
+${WIDTHS.map((width) => `@container (width > ${width}px) { slot.waiting { height: var(--over-${width}); } .mount:not(:empty) { min-height: var(--least-${width}); } }`).join("")}
 `);
 
 /**
@@ -194,6 +194,7 @@ export class KeyspaceLab extends HTMLElement {
       const stated = width < WIDE_COLUMN ? narrow : wide;
       const height = heightOf(parts, this.querySelector("button[data-run]") !== null, width);
       this.#fallback.style.setProperty(`--over-${width}`, stated ? `${stated}px` : `calc(${height / 13} * var(--lab-font-size, 13px))`);
+      this.#frame.style.setProperty(`--least-${width}`, `${stated || 0}px`);
     }
     this.#view?.update();
   }

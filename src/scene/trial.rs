@@ -10,8 +10,8 @@ impl Look<'_> {
     pub(super) fn trial_caption(self, trial: Trial, working: &str) -> Option<Sentence> {
         let key = match self.session.trial_stage(trial) {
             Stage::Over => return None,
-            Stage::Stopped => "compare.stopped",
-            Stage::Outdated if self.session.player.is_playing() => "compare.playing",
+            Stage::Stopped => "trial.stopped",
+            Stage::Outdated if self.session.player.is_playing() => "trial.playing",
             _ => working,
         };
         Some(sentence!(self.words, key))
@@ -23,7 +23,7 @@ impl Look<'_> {
 
     pub(super) fn restart_button(self, trial: Trial, key: &str) -> (String, Action) {
         let is_stopped = self.session.trial_stage(trial) == Stage::Stopped;
-        self.trial_button(if is_stopped { "compare.carry_on" } else { key }, TrialAction::Restart(trial))
+        self.trial_button(if is_stopped { "trial.carry_on" } else { key }, TrialAction::Restart(trial))
     }
 
     /// Stop is a button of its own. Pressing Run commits an edit, which starts the work before the press is over.

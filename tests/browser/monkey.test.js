@@ -29,6 +29,8 @@ test(`random presses and lines neither crash nor leak, and their script replays 
   const tab = { page, ...learner, type: (...lines) => page.evaluate(enter, lines) };
   const devTools = await page.context().newCDPSession(page);
   const [sizes, pressed, story] = [[], new Set(), createHash("sha1")];
+  // All filled values share one buffer, which stays as long as the longest so far.
+  await tab.type("LAB FILL 1 SIZE 4mb");
   for (let round = 0; round < ROUNDS; round++) {
     await tab.press("Start empty");
     const names = await page.evaluate(romp, { seed: SEED * 1000 + round + 7, steps: STEPS, lines: LINES });
@@ -46,7 +48,8 @@ test(`random presses and lines neither crash nor leak, and their script replays 
 
     // Undo and the console's history remember the round by design, until these push it out.
     await tab.show("Dicts");
-    await page.getByLabel("Server version").selectOption("Redis 7.2");
+    await tab.press("Start empty");
+    await page.getByLabel("Version", { exact: true }).selectOption("Redis 7.2");
     await tab.press("Start empty");
     await tab.type(...Array.from({ length: REMEMBERED }, (_, line) => `ECHO ${line}`));
     await tab.press("Start empty");

@@ -4,10 +4,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import test from "node:test";
 import { Lab } from "./lab.js";
 
-function replay(url, lab) {
+function replay(url, lab, hasComments = true) {
   const lines = readFileSync(url, "utf8").replace(/\n$/, "").split("\n");
   const exchanges = [];
-  for (const line of lines.filter((line) => !line.startsWith("# "))) {
+  for (const line of lines.filter((line) => !(hasComments && line.startsWith("# ")))) {
     if (line.startsWith("> ")) exchanges.push({ command: line.slice(2), reply: [] });
     else exchanges.at(-1).reply.push(line);
   }
@@ -49,8 +49,8 @@ for (const build of builds) {
     await add("lab", "hashes", "collections", "info", "scan", "admin", "traffic");
     const scripts = readdirSync(replays).filter((name) => name.endsWith(".txt") && name !== "versions.txt");
     assert.ok(scripts.length >= 39);
-    for (const name of scripts) replay(new URL(name, replays), new glue.Lab());
+    for (const name of scripts) replay(new URL(name, replays), new glue.Lab(), false);
     await add("newer");
-    replay(new URL("versions.txt", replays), new glue.Lab());
+    replay(new URL("versions.txt", replays), new glue.Lab(), false);
   });
 }
