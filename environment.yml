@@ -2,7 +2,7 @@ name: keyspace-lab
 channels:
   - conda-forge
 dependencies:
-  - rust>=1.88
+  - rust>=1.92
   - rust-std-wasm32-unknown-unknown
   - trunk>=0.21
   # scripts/bootstrap says why this one.

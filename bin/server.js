@@ -1,7 +1,6 @@
 // A server for one folder of static files.
 import { readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
 import { extname, join } from "node:path";
 
 const TEXT = "text/plain; charset=utf-8";
@@ -40,11 +39,14 @@ function addressOf(target) {
   }
 }
 
-/** @param {string} folder */
-export function siteServer(folder) {
+/**
+ * @param {string} folder
+ * @returns {import("node:http").RequestListener}
+ */
+export function siteListener(folder) {
   // A request only ever picks from this list, so none can name a file outside the folder.
   const files = new Map(filesIn(folder));
-  return createServer(async (request, response) => {
+  return async (request, response) => {
     /** @type {(status: number, type: string, body: string | Buffer) => void} */
     const answer = (status, type, body) => {
       response.writeHead(status, {
@@ -63,5 +65,5 @@ export function siteServer(folder) {
     const body = file && (await readFile(file).catch(() => undefined));
     if (file && body) answer(200, TYPES[extname(file)] ?? "application/octet-stream", body);
     else answer(404, TEXT, "Not found\n");
-  });
+  };
 }

@@ -20,9 +20,15 @@ const COMMANDS = [
 /** The functions that only such a part's lines lead to. Each is kept from being inlined. */
 const WAYS_IN = Object.entries({
   newer: "set_version|expire_fields_in_order|expire_fields_by_sampling|stamp_change|sample_buckets|resume_twin|TimedHashes[^:]*::refile|Comparison[^:]*::holds",
+  lua: "script_acts_as|script_may_write",
+  payloads: "digest_values|digest_all",
+  collections: "serve_blocked_clients",
+  admin: "must_postpone|postpone|run_postponed",
   traffic: "start_stream|run_traffic|continue_stream",
   readers: "(Capture|Conf|Listing)[^:]*::(prepare|read|finish)",
 }).map(([part, names]) => ({ part, pattern: new RegExp(`^<?keyspace_lab[^:]*::.*::(${names})$`) }));
+const LUA = /\brilua\b|::engine::scripts::lua::/;
+const SMALLEST_LUA = 30;
 const RACE = /^<?keyspace_lab[^:]*::lab::race::(?!.*\b(drop|clone)\b)/;
 
 
@@ -64,6 +70,7 @@ function usersByName(name) {
   const families = COMMANDS.filter(({ pattern }) => pattern.test(name));
   const isOfFamily = (/** @type {string} */ other) => families.some(({ pattern }) => pattern.test(other));
   if (families.length > 0) return sizeOf(reached.filter(isOfFamily)) < SMALLEST_DISTINCTIVE ? [MAIN] : families.map(({ part }) => part);
+  if (LUA.test(name) && sizeOf(reached.filter((other) => LUA.test(other))) >= SMALLEST_LUA) return ["lua"];
   if (/::ui::figures::\w+::more$/.test(name)) return [MORE];
   const modules = modulesIn(name);
   const own = reached.filter((other) => modulesIn(other).some((module) => modules.includes(module)));

@@ -73,7 +73,7 @@ impl Lab {
         self.0.script().to_string()
     }
 
-    /// Opens another client, which speaks RESP2, and returns its id.
+    /// Opens another client, which speaks RESP, and returns its id.
     pub fn connect(&mut self) -> u32 {
         self.0.connect()
     }
@@ -92,6 +92,18 @@ impl Lab {
     /// The replies and Pub/Sub messages that are waiting.
     pub fn receive(&mut self, id: f64) -> Vec<u8> {
         self.0.receive(connection(id))
+    }
+
+    /// The connections that have something new to receive, or have been closed, since this was last called.
+    #[wasm_bindgen(js_name = takeReady)]
+    pub fn take_ready(&mut self) -> Vec<u32> {
+        self.0.take_ready()
+    }
+
+    /// The lines since this was last called. `script` no longer has them, so a long run need not fill the memory.
+    #[wasm_bindgen(js_name = takeScript)]
+    pub fn take_script(&mut self) -> String {
+        self.0.take_script()
     }
 
     /// False after QUIT, a protocol error or an overfull buffer. The last replies can still be received.

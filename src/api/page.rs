@@ -12,7 +12,8 @@ use std::rc::Rc;
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use yew::{AppHandle, Html, Renderer, html};
+use web_sys::js_sys::Function;
+use yew::{AppHandle, Callback, Html, Renderer, html};
 
 /// It stays up until `close`, whether or not this is kept.
 #[wasm_bindgen]
@@ -80,6 +81,23 @@ impl Stage {
     #[wasm_bindgen(js_name = setPresenting)]
     pub fn set_presenting(&self, on: bool) {
         self.0.dispatch(Action::SetPresenting(on));
+    }
+
+    /// Makes the empty run that has just been opened follow a live one. `send` takes what the reader asks that run to do.
+    pub fn follow(&self, may_type: bool, is_clock_paused: bool, send: Function) {
+        self.0
+            .to_live_run
+            .replace(Callback::from(move |texts: Vec<String>| _ = send.call1(&JsValue::NULL, &texts.into())));
+        self.0.dispatch(Action::BeginLive { may_type, is_clock_paused });
+    }
+
+    /// The live run's next lines, each with its end.
+    pub fn hear(&self, lines: &str) {
+        self.0.dispatch(Action::Hear(lines.into()));
+    }
+
+    pub fn figure(&self) -> String {
+        self.0.session().page.figure.name.to_owned()
     }
 
     /// One line on, or one back.

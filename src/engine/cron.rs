@@ -63,12 +63,16 @@ impl Server {
         if self.timers.awake || self.eviction.timer_running {
             return self.timers.free_at_us().max(self.now_us);
         }
-        self.next_tick_us()
+        self.next_tick_us().min(self.alarm_us().max(self.timers.free_at_us()).max(self.now_us))
     }
 
     /// Whether the last command has brought a timer forward, or left something for the world to see to.
     pub fn wants_attention(&self) -> bool {
-        self.timers.awake || self.eviction.timer_running || self.has_deliveries() || self.has_disk_news()
+        self.timers.awake
+            || self.eviction.timer_running
+            || self.clients.pause.is_some()
+            || self.has_deliveries()
+            || self.has_disk_news()
     }
 
     /// Keeps the thread busy for `ns` more, after which the loop comes round again.
@@ -109,6 +113,8 @@ impl Server {
         let reply_bytes = self.clients.held.replies;
         if awake {
             self.offer_fast_cycle();
+        } else if self.alarm_us() <= self.now_us {
+            self.sound_alarm();
         } else if tick_due {
             self.tick(quiet_until_us);
         } else {
@@ -117,7 +123,8 @@ impl Server {
         if self.clients.held.replies > reply_bytes {
             self.evict_clients(None);
         }
-        let spent_ns = self.meter.take_spent_ns();
+        // A DEBUG SLEEP that had waited for a pause keeps the thread like any other work.
+        let spent_ns = self.meter.take_spent_ns() + std::mem::take(&mut self.clients.sleep_us) as u64 * 1000;
         self.occupy(spent_ns);
         self.timers.awake &= !awake;
     }
@@ -168,7 +175,7 @@ impl Server {
 
     /// When time alone next gives a tick something to do, deadlines aside.
     pub(super) fn chore_due_us(&self) -> i64 {
-        self.disk_due_us().min(self.backlog_due_us())
+        self.disk_due_us().min(self.backlog_due_us()).min(self.alarm_us())
     }
 
     fn shrink_sparse_dicts(&mut self) {

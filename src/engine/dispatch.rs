@@ -3,10 +3,10 @@
 use crate::engine::basics::cost::{READ_COMMAND_NS, READ_EXEC_NS, WRITE_COMMAND_NS, WRITE_EXEC_NS};
 use crate::engine::basics::limits::Limit;
 use crate::engine::clients::{Client, ClientId, closed, requests};
-use crate::engine::commands::{self, Args, Call, Command, flag};
+use crate::engine::commands::{self, Args, Call, Command, flag, shapes};
 use crate::engine::evict::Outcome;
 use crate::engine::observe::journal::Cause;
-use crate::engine::version::{Dialect, Version};
+use crate::engine::version::Dialect;
 use crate::engine::{Bytes, Error, Reply, Server};
 
 /// The least work that a command counts for, in the meter's steps.
@@ -27,10 +27,32 @@ impl Server {
     /// Runs one request from a connection. `args` starts with the command's name.
     pub fn execute(&mut self, client: ClientId, args: &[Bytes]) -> Executed {
         let result = self.execute_resolved(client, commands::resolve_on(self.version(), args), args);
-        let executed = self.answer(result);
-        self.hold_reply(client, &executed.reply);
+        let Executed { reply, cost_ns } = self.answer(result);
+        let reply = self.unless_silenced(client, reply);
+        self.hold_reply(client, &reply);
         self.evict_clients(None);
-        executed
+        Executed { reply, cost_ns }
+    }
+
+    /// For a request that has waited for a pause to end.
+    pub(super) fn execute_late(&mut self, client: ClientId, args: &[Bytes]) {
+        let result = self.execute_resolved(client, commands::resolve_on(self.version(), args), args);
+        self.settle(&result);
+        self.answer_late(client, result.unwrap_or_else(Reply::from));
+        self.wake_clients();
+    }
+
+    /// For a blocked client's command, which meets the memory limit as it is now.
+    pub(super) fn run_again(
+        &mut self,
+        client: ClientId,
+        db: usize,
+        command: &'static Command,
+        args: &[Bytes],
+    ) -> Reply {
+        let result = self.admit(NOBODY, command, args).and_then(|_| self.run(client, db, command, args));
+        self.settle(&result);
+        result.unwrap_or_else(Reply::from)
     }
 
     #[inline(always)]
@@ -82,24 +104,46 @@ impl Server {
         let is_bounded = self.config.maxmemory > 0 || self.config.maxmemory_clients != 0;
         let outcome = if is_bounded { self.make_room_for(id, args) } else { self.make_room() };
         let client = self.clients.get(id);
-        if outcome == Outcome::NothingToEvict && needs_memory(client, command, version) {
-            self.trace.refused();
-            self.lifetime.refused += 1;
-            return Err(Error::OutOfMemory);
+        self.scripts.began_out_of_memory = outcome == Outcome::NothingToEvict;
+        if outcome == Outcome::NothingToEvict && self.needs_memory(client, command, args) {
+            return Err(self.out_of_memory());
         }
-        self.check_writable(id, command)?;
+        self.check_writable(id, command, args)?;
         if id == NOBODY {
             return Ok(Admitted::Now);
         }
         // Making room may have cost this very client its connection.
         let client = client.ok_or_else(closed)?;
         check_listener(client, command)?;
+        if self.clients.pause.is_some() && self.must_postpone(client, command, args) {
+            return self.postpone(id, args).map(Admitted::Queued);
+        }
         if client.is_in_transaction()
             && !matches!(command.name, "exec" | "discard" | "multi" | "watch" | "quit" | "reset")
         {
             return self.enqueue(id, command, args).map(Admitted::Queued);
         }
         Ok(Admitted::Now)
+    }
+
+    /// A queue takes memory too, so inside MULTI, Redis 7.2 wants some even for a read.
+    fn needs_memory(&self, client: Option<&Client>, command: &Command, args: &[Bytes]) -> bool {
+        match (client.and_then(|client| client.transaction.as_ref()), command.name) {
+            (Some(transaction), "exec") => transaction.may_add_data,
+            (Some(_), name) if self.version().queueing_needs_memory() => !matches!(name, "discard" | "quit" | "reset"),
+            _ => self.acts_as(flag::DENYOOM, command, args),
+        }
+    }
+
+    /// Whether the gates take it to have a flag. A script can declare its own.
+    pub(super) fn acts_as(&self, flag: u32, command: &Command, args: &[Bytes]) -> bool {
+        command.has_on(flag, self.version()) || (command.has(flag::SCRIPT) && self.script_acts_as(flag, command, args))
+    }
+
+    pub(super) fn out_of_memory(&mut self) -> Error {
+        self.trace.refused();
+        self.lifetime.refused += 1;
+        Error::OutOfMemory
     }
 
     /// The request has been read in full by now, so its own arguments count.
@@ -150,7 +194,9 @@ impl Server {
             self.check_own_limits(db, command, args)?;
         }
         (self.cause, self.sender) = (Cause::Command(command.name), client);
-        self.meter.charge(if command.has(flag::WRITE) { WRITE_COMMAND_NS } else { READ_COMMAND_NS });
+        let (whole_ns, exec_ns) =
+            if command.has(flag::WRITE) { (WRITE_COMMAND_NS, WRITE_EXEC_NS) } else { (READ_COMMAND_NS, READ_EXEC_NS) };
+        self.meter.charge(if self.clients.script_speaks_resp3.is_some() { exec_ns } else { whole_ns });
         self.clients.no_touch =
             self.clients.get(client).is_some_and(|client| client.no_touch) && command.name != "touch";
         let (spent_ns, sleep_us) = (self.meter.spent_ns(), self.clients.sleep_us);
@@ -164,7 +210,8 @@ impl Server {
             command,
         });
         self.clients.no_touch = false;
-        let done = result.as_ref().ok();
+        let done = result.as_ref().ok().filter(|reply| !matches!(reply, Reply::Later));
+        self.stats.commands += u64::from(done.is_some() || result.is_err());
         let done = done
             .filter(|reply| !command.has(flag::WRITE) || self.count_changes(command.name, args, reply, first_change));
         if self.is_streaming() {
@@ -178,14 +225,15 @@ impl Server {
         }
         if client != NOBODY {
             let own_ns = self.meter.spent_ns() - spent_ns + (self.clients.sleep_us - sleep_us) as u64 * 1000;
-            let exec_ns = if command.has(flag::WRITE) { WRITE_EXEC_NS } else { READ_EXEC_NS };
             self.time_command(client, command, args, exec_ns + own_ns);
         }
-        self.stats.commands += 1;
         let used = self.used_memory();
         self.peak_memory = self.peak_memory.max(used);
         self.pages.note(used);
-        if !self.clients.monitors.is_empty() && !command.has(flag::ADMIN) {
+        if !self.clients.monitors.is_empty()
+            && !command.has(flag::ADMIN | flag::SKIP_MONITOR)
+            && self.clients.blocking.retried.is_none()
+        {
             self.tell_monitors(client, db, command, args);
         }
 
@@ -197,7 +245,11 @@ impl Server {
                 Limit::ReplyBytes.check(weight)?;
             }
         }
-        result
+        if self.clients.speaks_resp3(client) {
+            result.map(|reply| shapes::in_resp3(command, args, reply))
+        } else {
+            result
+        }
     }
 
     #[inline(always)]
@@ -214,13 +266,20 @@ impl Server {
     }
 
     #[inline(always)]
-    pub(super) fn conclude(&mut self, result: &Result<Reply, Error>) -> u64 {
+    fn settle(&mut self, result: &Result<Reply, Error>) {
         self.follow_appendonly();
         if self.config.maxmemory_clients != 0 {
             self.evict_clients(None);
         }
         self.meter.count(COMMAND_WORK);
         self.stats.error_replies += u64::from(result.is_err());
+    }
+
+    /// Returns the modelled time of the command, and of those that it has let go on.
+    #[inline(always)]
+    pub(super) fn conclude(&mut self, result: &Result<Reply, Error>) -> u64 {
+        self.settle(result);
+        self.wake_clients();
         if self.clients.sleep_us > 0 {
             let woken_us = self.now_us + std::mem::take(&mut self.clients.sleep_us);
             self.lifetime.busy_ns += (woken_us - self.now_us) as u64 * 1000;
@@ -235,23 +294,16 @@ enum Admitted {
     Queued(Reply),
 }
 
-/// A queue takes memory too, so inside MULTI, Redis 7.2 wants some even for a read.
-#[inline(always)]
-fn needs_memory(client: Option<&Client>, command: &Command, version: Version) -> bool {
-    match (client.and_then(|client| client.transaction.as_ref()), command.name) {
-        (Some(transaction), "exec") => transaction.may_add_data,
-        (Some(_), name) if version.queueing_needs_memory() => !matches!(name, "discard" | "quit" | "reset"),
-        _ => command.has_on(flag::DENYOOM, version),
-    }
-}
-
 /// In RESP2 a reply looks like a message, so a client that listens may say very little.
 #[inline(always)]
 fn check_listener(client: &Client, command: &Command) -> Result<(), Error> {
     let name = command.name;
     if client.is_console {
         Ok(())
-    } else if client.is_subscribed() && !(name.ends_with("subscribe") || matches!(name, "ping" | "quit" | "reset")) {
+    } else if client.is_subscribed()
+        && !client.speaks_resp3
+        && !(name.ends_with("subscribe") || matches!(name, "ping" | "quit" | "reset"))
+    {
         Err(Error::Said(format!(
             "Can't execute '{name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this \
              context"

@@ -18,6 +18,7 @@ pub mod expire;
 pub mod keyspace;
 pub mod observe;
 pub mod replication;
+mod scripts;
 mod serve;
 mod server;
 pub mod shortcuts;

@@ -21,6 +21,7 @@ use crate::engine::observe::lifetime::Lifetime;
 use crate::engine::observe::trace::Trace;
 use crate::engine::replication::propagate::Stream;
 use crate::engine::replication::role::Role;
+use crate::engine::scripts::Scripts;
 use crate::engine::shortcuts::Shortcuts;
 use crate::engine::version::Version;
 
@@ -36,6 +37,7 @@ pub struct Server {
     pub(super) eviction: Eviction,
     pub(super) lazyfree: LazyFree,
     pub(super) latency: Latency,
+    pub(super) scripts: Scripts,
     pub(super) subscribers: Vec<Subscriber>,
     /// The 24 bits of each shared integer.
     pub(super) shared_bits: Paged<u32>,
@@ -131,6 +133,7 @@ impl Server {
             eviction: Eviction::default(),
             lazyfree: LazyFree::default(),
             latency: Latency::default(),
+            scripts: Scripts::default(),
             shared_bits: Paged::filled(0, SHARED_INTEGERS as usize),
             now_us,
             started_us: now_us,

@@ -4,6 +4,7 @@
 //! itself differs, the answer names a module: `keyspace/dict/slots.rs`, or one of the two in `expire/fields`.
 
 use crate::engine::basics::number::Floats;
+use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Version {
@@ -138,13 +139,32 @@ differences! {
     added_flags: &'static [(&'static str, &'static str)] = &[],
         &[("denyoom", "subscribe psubscribe"), ("loading", "cluster|info cluster|keyslot")],
         &[
-            ("no_multi", "multi watch"),
+            ("no_multi", "multi watch client|reply"),
             ("loading", "cluster|info"),
-            ("allow_busy", "select client|id client|getname client|setname client|setinfo client|no-touch client|no-evict"),
+            ("stale", "script|exists script|flush"),
+            ("allow_busy", "client|reply select client|id client|getname client|setname client|setinfo client|no-touch client|no-evict"),
         ];
     unlogged_flag: &'static str = "skip_slowlog", "skip_slowlog", "skip_commandlog";
     /// Over `maxmemory`, MULTI refuses to queue even a read.
     queueing_needs_memory: bool = true, false, false;
+
+    /// CLIENT KILL takes MAXAGE.
+    kills_by_age: bool = false, true, true;
+    /// Even with REPLACE, RESTORE looks its key up, which counts as a use.
+    restore_always_looks: bool = false, true, false;
+    /// The format that DUMP writes, and those that RESTORE reads.
+    rdb_version: u16 = 11, 14, 80;
+    reads_rdb_versions: &'static [RangeInclusive<u16>] = &[0..=11], &[0..=14], &[0..=11, 80..=80];
+
+    // Scripts.
+
+    /// Of those that EVAL stored, the least recently used makes way. SCRIPT LOAD's always stay.
+    most_eval_scripts: Option<usize> = None, Some(500), Some(500);
+    /// A number that a script stores stays a text.
+    scripts_store_text: bool = false, false, true;
+    /// Lua has `os.clock`.
+    has_lua_clock: bool = false, true, true;
+    bad_log_level: &'static str = "Invalid debug level.", "Invalid log level.", "Invalid log level.";
 
     // Settings.
 

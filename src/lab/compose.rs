@@ -14,6 +14,11 @@ pub(super) fn client_line(name: &str, option: &str) -> String {
     format!("LAB CLIENT {}{option}", cli::word(name.as_bytes()))
 }
 
+/// Whether a connection is named as those are that speak RESP.
+pub fn is_program(name: &str) -> bool {
+    name.strip_prefix("resp-").is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
 /// Whether a connection is named as a capture's are: after the address that MONITOR gave, or failing that, `capture`.
 /// This is how a capture is found again in a script. A name that was taken has a number after it.
 pub(super) fn is_capture_client(name: &str) -> bool {

@@ -53,3 +53,9 @@ impl Line {
         if self.repeat.is_some() { format!("{times} {words}") } else { words }
     }
 }
+
+/// Whether a line leaves the run as it is, and so is not recorded.
+pub fn is_question(text: &str) -> bool {
+    let asks = |line: Line| matches!(line.lab_command, Some(LabCommand::Why { .. } | LabCommand::Version(None)));
+    !text.contains('\n') && Line::parse(text, true).map_or(true, asks)
+}

@@ -30,9 +30,10 @@ pub mod twin;
 pub mod why;
 mod wire;
 
-pub use compose::{advance_line, node_line};
+pub use compose::{advance_line, is_program, node_line};
 pub use job::Outcome;
 pub use last_line::LastLine;
+pub use line::is_question;
 pub use rewind::Rewind;
 pub use run::{Run, Status};
 pub use script::{Place, Script};
@@ -96,13 +97,16 @@ impl Lab {
         let mut job = Job::new(line, self);
         job.resume(self, u64::MAX);
         let mut outcome = job.record(self);
+        self.resume_wires();
         outcome.pushes = self.world.mail.take_pushes(Some(&outcome.client));
         outcome
     }
 
     /// Runs a script, a console listing, a redis.conf or a MONITOR capture.
     pub fn load(&mut self, text: &str) -> import::Report {
-        import::Import::new(text.to_owned(), self, 1).complete(self, false)
+        let report = import::Import::new(text.to_owned(), self, 1).complete(self, false);
+        self.resume_wires();
+        report
     }
 
     /// The same from a file's bytes, which must be UTF-8.

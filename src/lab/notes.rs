@@ -62,6 +62,9 @@ pub enum Note {
     ReadOnly(String),
     Moved(String),
     CrossSlot,
+    /// The reply is still to come.
+    Blocked,
+    Postponed,
     DidYouMean(String),
     BadQuoting,
     CurlyQuotes,
@@ -146,7 +149,8 @@ impl Note {
 
         let dead_keys = || world.db().dead_keys(world.now_ms());
         match last_reply {
-            Some(Reply::Error(error)) if **error == Error::OutOfMemory => notes.push(Self::Refused { policy }),
+            Some(Reply::Error(error)) if error.to_string().starts_with("OOM ") => notes.push(Self::Refused { policy }),
+            Some(Reply::Later) => notes.push(if server.pause().is_some() { Self::Postponed } else { Self::Blocked }),
             Some(Reply::Error(error)) => notes.extend(Self::about_error(words, error, world)),
             Some(Reply::Integer(_)) if words.first().is_some_and(|name| name.is("hlen")) => {
                 notes.extend(Self::about_dead_fields(&words[1], world));

@@ -19,7 +19,8 @@ pub fn parts_for(text: &str) -> Vec<&'static str> {
     let commands = ON_DEMAND.iter().flat_map(|&(part, families)| {
         families.iter().copied().flatten().map(move |command| (command.container().unwrap_or(command.name), part))
     });
-    let (names, mut parts): (Vec<_>, _) = (LAB_WORDS.into_iter().chain(commands).collect(), Vec::new());
+    let (names, mut parts): (Vec<_>, _) =
+        (LAB_WORDS.into_iter().chain([("digest", "payloads")]).chain(commands).collect(), Vec::new());
     for code in code_lines(text) {
         let (unquoted, is_escaped) = (code.replace(['"', '\'', '\\'], ""), code.contains("\\x"));
         // Only LAB EACH runs a command that it is given.
@@ -29,10 +30,15 @@ pub fn parts_for(text: &str) -> Vec<&'static str> {
             parts.extend((!parts.contains(&part) && (is_escaped || has(name))).then_some(part));
         }
     }
+    // A script can work out the name of any command.
+    if parts.contains(&"lua") {
+        let missing: Vec<_> = ON_DEMAND.iter().map(|&(part, _)| part).filter(|part| !parts.contains(part)).collect();
+        parts.extend(missing);
+    }
     parts.extend((!is_only_script(text)).then_some("readers"));
     parts
 }
 
 fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|letter: char| !letter.is_ascii_alphabetic())
+    code.split(|letter: char| !letter.is_ascii_alphabetic() && letter != '_')
 }

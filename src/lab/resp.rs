@@ -1,4 +1,4 @@
-//! Requests out of a stream of RESP2, however it is cut into pieces.
+//! Requests out of a stream of RESP, however it is cut into pieces.
 
 use super::cli;
 use crate::engine::basics::limits::{Limit, WORD_OVERHEAD_BYTES};
@@ -29,6 +29,10 @@ impl Reader {
     pub fn feed(&mut self, bytes: &[u8]) {
         self.buffer.drain(..std::mem::take(&mut self.start));
         self.buffer.extend_from_slice(bytes);
+    }
+
+    pub fn unread_bytes(&self) -> u64 {
+        (self.buffer.len() - self.start) as u64
     }
 
     /// The next whole request, which is never empty. After an error the stream cannot be read further.

@@ -107,6 +107,11 @@ impl Run {
         self.push(Waiting { line, is_replay: false, load: None });
     }
 
+    /// The same, but nobody is told when it has run.
+    pub fn enqueue_unheard(&mut self, line: String) {
+        self.push(Waiting { line, is_replay: true, load: None });
+    }
+
     /// Queues a text as `Lab::load` takes it. Each console line that it runs finishes as any other does.
     pub fn load(&mut self, text: String) {
         self.push(Waiting { line: String::new(), is_replay: false, load: Some(Load::Queued(text)) });

@@ -71,6 +71,7 @@ fn templates_of(crowder: Outside) -> (&'static str, &'static str) {
     match crowder {
         Outside::Replies => ("story.crowded_by_replies", "story.saw_replies"),
         Outside::Queues => ("story.crowded_by_queues", "story.saw_queues"),
+        Outside::Scripts => ("story.crowded_by_scripts", "story.saw_scripts"),
         Outside::Backlog => ("story.crowded_by_backlog", "story.saw_backlog"),
         Outside::Arguments => ("story.crowded_by_arguments", "story.saw_arguments"),
     }

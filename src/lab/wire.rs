@@ -1,4 +1,4 @@
-//! Connections for programs that speak RESP2.
+//! Connections for programs that speak RESP.
 //!
 //! Each request becomes a console line behind a `LAB CLIENT`, and is run as one, so a replay cannot differ from it.
 //! Replies that a program leaves unread take the server's memory, so that is recorded too, as `LAB STALL`.
@@ -8,7 +8,8 @@ use super::command::{self, LabCommand};
 use super::compose::client_line;
 use super::job::Job;
 use super::resp::Reader;
-use super::{Lab, cli};
+use super::{Lab, Script, cli};
+use crate::engine::basics::limits::Limit;
 use crate::engine::clients::{Client, ClientId, REPLY_BUFFER_BYTES, Stall};
 use crate::engine::{Bytes, Error, Reply};
 use crate::sim::CONSOLE;
@@ -29,6 +30,8 @@ pub(super) struct Wires {
     /// In order of id.
     open: Vec<Wire>,
     last_id: ConnectionId,
+    /// Those that have sent more while they wait for a reply.
+    held: Vec<ConnectionId>,
     /// The script's length just after it last went back to the console's client, and the client that it came from.
     last_return: Option<(usize, ClientId)>,
 }
@@ -37,6 +40,11 @@ impl Wires {
     fn index(&self, id: ConnectionId) -> Option<usize> {
         self.open.binary_search_by_key(&id, |wire| wire.id).ok()
     }
+}
+
+/// A web page can make a browser send these to any port, with commands in the body. Redis hangs up at them too.
+fn is_http(first_word: &Bytes) -> bool {
+    first_word.is("post") || first_word.is("host:")
 }
 
 impl Lab {
@@ -50,7 +58,7 @@ impl Lab {
         let home = self.home();
         let client = self.world.use_client(&name, true).ok();
         if let Some(client) = client {
-            self.world.mail.attach(client);
+            self.world.mail.attach(client, id);
             // A new connection opens on the node that the script is on.
             if self.wires.last_return.is_some_and(|(_, from)| self.world.node_of(from) == Some(home.1)) {
                 self.take_back_return();
@@ -71,16 +79,31 @@ impl Lab {
         self.wires.open[self.wires.index(id)?].client.filter(|&client| self.world.name_of(client).is_some())
     }
 
-    /// Takes any fragment of requests, and runs those that are now whole.
+    /// Takes any fragment of requests, and runs those that are now whole. Any behind a request that waits, wait too.
     pub fn send(&mut self, id: ConnectionId, bytes: &[u8]) {
-        let Some((index, client)) = self.wires.index(id).zip(self.live_client(id)) else { return };
-        let mut reader = std::mem::take(&mut self.wires.open[index].reader);
-        reader.feed(bytes);
-        while self.is_connected(id) {
-            match reader.next_request() {
+        if let Some(index) = self.wires.index(id).filter(|_| self.is_connected(id)) {
+            self.wires.open[index].reader.feed(bytes);
+            self.run_requests(id);
+            self.resume_wires();
+        }
+    }
+
+    fn run_requests(&mut self, id: ConnectionId) {
+        while let Some((index, client)) = self.wires.index(id).zip(self.live_client(id)) {
+            let (is_waiting, reader) = (self.is_waiting(id), &mut self.wires.open[index].reader);
+            let request = match is_waiting {
+                true => Limit::PostponedBytes.check(reader.unread_bytes()).map(|()| None).map_err(Error::from),
+                false => reader.next_request(),
+            };
+            match request {
+                Ok(Some(words)) if is_http(&words[0]) => self.close(client),
                 Ok(Some(words)) => self.answer(client, &words),
-                Ok(None) => return self.wires.open[index].reader = reader,
+                Ok(None) => {
+                    let is_newly_held = is_waiting && reader.unread_bytes() > 0 && !self.wires.held.contains(&id);
+                    return self.wires.held.extend(is_newly_held.then_some(id));
+                }
                 Err(error) => {
+                    *reader = Reader::default();
                     self.world.mail.write(client, usize::MAX, &error.into());
                     self.close(client);
                 }
@@ -88,6 +111,34 @@ impl Lab {
             self.close_overfull();
             self.note_unread(client, false);
         }
+    }
+
+    fn is_waiting(&self, id: ConnectionId) -> bool {
+        self.live_client(id).and_then(|client| self.client_state(client)).is_some_and(Client::is_waiting)
+    }
+
+    fn client_state(&self, id: ClientId) -> Option<&Client> {
+        self.world.servers()[self.world.node_of(id)?].clients().get(id)
+    }
+
+    /// Call it after anything that may have ended a wait.
+    pub(super) fn resume_wires(&mut self) {
+        while let Some(place) = self.wires.held.iter().position(|&id| !self.is_waiting(id)) {
+            let id = self.wires.held.remove(place);
+            self.run_requests(id);
+        }
+    }
+
+    /// The connections that have been sent something, or have been closed, since this was last called.
+    pub fn take_ready(&mut self) -> Vec<ConnectionId> {
+        self.world.mail.take_flagged()
+    }
+
+    /// Hands over the lines so far, and forgets them.
+    pub fn take_script(&mut self) -> String {
+        self.wires.last_return = None;
+        let empty = Script::new(self.script.options());
+        std::mem::replace(&mut self.script, empty).lines_from(0).map(|line| line + "\n").collect()
     }
 
     /// The replies and messages that are waiting.
@@ -99,7 +150,10 @@ impl Lab {
             return bytes;
         }
         self.wires.open.remove(index);
-        b"-ERR max number of clients reached\r\n".to_vec()
+        let server = self.world.server();
+        let reason =
+            if server.role.own.is_down { server.down_error() } else { Error::said("max number of clients reached") };
+        format!("-{reason}\r\n").into_bytes()
     }
 
     pub fn disconnect(&mut self, id: ConnectionId) {
@@ -112,8 +166,7 @@ impl Lab {
     /// Tells the server, and the script, what a program has left unread. A few replies fit the connection's own buffer
     /// and need no line. A listener counts as stalled between its reads, since anybody's line can send it any amount.
     fn note_unread(&mut self, id: ClientId, has_read: bool) {
-        let (Some(node), Some(name)) = (self.world.node_of(id), self.world.name_of(id)) else { return };
-        let client = self.world.servers()[node].clients().get(id);
+        let (client, Some(name)) = (self.client_state(id), self.world.name_of(id)) else { return };
         let (is_stalled, unread_bytes) =
             (client.is_some_and(Client::is_stalled), self.world.mail.unread_len(id) as u64);
         let is_listening = client.is_some_and(|client| client.is_subscribed() || client.is_monitor);
@@ -153,6 +206,8 @@ impl Lab {
             }
             _ => self.run_as(client, words),
         };
+        let speaks_resp3 = self.client_state(client).is_some_and(|client| client.speaks_resp3);
+        let reply = if speaks_resp3 && words[0].is("lab") { reply.into_resp3() } else { reply };
         // A server that shuts down just hangs up.
         if !(words.first().is_some_and(|name| name.is("shutdown")) && reply == Reply::OK) {
             self.world.mail.write(client, reply_at, &reply);

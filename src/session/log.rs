@@ -1,5 +1,6 @@
 //! What the console shows: the latest lines, with their replies cut to a size that a page can bear.
 
+use crate::engine::basics::resp3::Resp3;
 use crate::engine::{Bytes, Reply, Version};
 use crate::lab::import::Report;
 use crate::lab::notes::Note;
@@ -20,6 +21,8 @@ pub enum Source {
     Control,
     Setup,
     Play,
+    /// A client of a live run sent it.
+    Program,
     /// Not a line at all: messages for a subscriber or a monitor.
     Server,
     /// Nor this: what a load made of its text.
@@ -152,6 +155,13 @@ struct Room {
 }
 
 impl Room {
+    fn fit_each(&mut self, items: &[Reply]) -> Vec<Reply> {
+        let shown = items.len().min(self.elements.max(2));
+        self.elements = self.elements.saturating_sub(shown);
+        self.is_cut |= shown < items.len();
+        items[..shown].iter().map(|item| self.fit(item)).collect()
+    }
+
     fn fit(&mut self, reply: &Reply) -> Reply {
         match reply {
             Reply::Bulk(bytes) => {
@@ -160,12 +170,13 @@ impl Room {
                 self.is_cut |= shown < bytes.len();
                 Reply::Bulk(Bytes::new(&bytes[..shown]))
             }
-            Reply::Array(items) => {
-                let shown = items.len().min(self.elements.max(2));
-                self.elements = self.elements.saturating_sub(shown);
-                self.is_cut |= shown < items.len();
-                Reply::Array(items[..shown].iter().map(|item| self.fit(item)).collect())
-            }
+            Reply::Array(items) => Reply::Array(self.fit_each(items)),
+            Reply::Resp3(reply) => match &**reply {
+                Resp3::Map(items) => Resp3::Map(self.fit_each(items)).into(),
+                Resp3::Set(items) => Resp3::Set(self.fit_each(items)).into(),
+                Resp3::Push(items) => Resp3::Push(self.fit_each(items)).into(),
+                other => other.clone().into(),
+            },
             other => other.clone(),
         }
     }

@@ -5,6 +5,7 @@
 mod figure;
 mod flow;
 mod lesson;
+mod live;
 mod log;
 pub mod pairs;
 mod player;
@@ -22,6 +23,7 @@ mod work;
 pub use figure::{About, Figure, Subject, Trial};
 pub use flow::{FlowView, Score};
 pub use lesson::Lesson;
+pub use live::Live;
 pub use log::{Entry, Log, Printed, Reload, Retry, Source};
 pub use player::{Player, SPEEDS};
 pub use playheads::{Cue, Playhead, Playheads};
@@ -95,6 +97,13 @@ pub enum Action {
     Present(bool),
     /// Whether new stories wait at their first beat for the presenter.
     HoldBeats(bool),
+    /// Makes the run that has just been opened follow a live one.
+    BeginLive {
+        may_type: bool,
+        is_clock_paused: bool,
+    },
+    /// That run's next lines, each with its end.
+    Hear(Rc<str>),
 }
 
 impl Action {
@@ -192,6 +201,7 @@ pub struct Session {
     /// Where a replay is heading. Until it arrives, the run holds only the start of this.
     destination: Option<Script>,
     work: Work,
+    live: Option<Live>,
 }
 
 impl Session {
@@ -216,6 +226,7 @@ impl Session {
             future: None,
             destination: None,
             work: Work::default(),
+            live: None,
         }
     }
 
@@ -248,7 +259,10 @@ impl Session {
 
     pub fn apply(&mut self, action: Action, real_ms: f64) {
         self.note_real_time(real_ms);
+        let Some(action) = self.divert(action, real_ms) else { return };
         match action {
+            Action::BeginLive { may_type, is_clock_paused } => self.begin_following(may_type, is_clock_paused, real_ms),
+            Action::Hear(lines) => self.hear(lines),
             Action::Type(line) => {
                 self.begin_action();
                 self.enqueue(line, Source::Typed);

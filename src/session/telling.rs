@@ -1,6 +1,6 @@
 //! When the figures tell a story, and what waits for them meanwhile.
 
-use super::{Figure, Playhead, Session, Source};
+use super::{Figure, Live, Playhead, Session, Source};
 use crate::lab::LastLine;
 
 impl Session {
@@ -15,7 +15,7 @@ impl Session {
 
     /// Whether Play is moving the clock at its own speed, with no story to slow down for.
     pub fn is_flowing(&self) -> bool {
-        self.player.is_playing() && !self.is_telling()
+        self.player.is_playing() && !self.is_telling() && self.live.as_ref().is_none_or(Live::is_moving)
     }
 
     pub(super) fn plays_by_itself(&self) -> bool {
@@ -23,7 +23,7 @@ impl Session {
     }
 
     pub fn wants_frames(&self) -> bool {
-        self.is_flowing() && self.player.is_visible
+        if self.live.is_some() { self.has_lines_to_follow() } else { self.is_flowing() && self.player.is_visible }
     }
 
     pub fn last_line(&self) -> Option<&LastLine> {
@@ -69,9 +69,11 @@ impl Session {
     pub(super) fn begin_stories(&mut self, source: Source) {
         let plays_by_itself = self.plays_by_itself();
         let (world, page) = (self.run.lab().world(), &mut self.page);
-        if self.player.is_playing() {
-            let slows_for =
-                |subject| !self.reduces_motion && self.watched.iter().any(|figure| figure.subject == subject);
+        let live = self.live.as_ref();
+        if self.player.is_playing() && !live.is_some_and(|live| live.is_telling) {
+            // A live run does not wait.
+            let may_slow = !self.reduces_motion && live.is_none();
+            let slows_for = |subject| may_slow && self.watched.iter().any(|figure| figure.subject == subject);
             return page.playheads.begin(page.views.end_frame(world, slows_for), true);
         }
         let news = page.views.end_action(world);
@@ -81,7 +83,7 @@ impl Session {
                 page.playheads.jump_to_end();
             }
             // A step's caption tells how it ends, so a reader who wants no motion is shown the end.
-            _ if page.is_at_step && self.reduces_motion => page.playheads.jump_to_end(),
+            _ if (page.is_at_step || live.is_some()) && self.reduces_motion => page.playheads.jump_to_end(),
             Source::Play => page.views.tells_last_line = false,
             _ => page.playheads.begin(news, plays_by_itself),
         }

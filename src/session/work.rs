@@ -68,6 +68,9 @@ impl Session {
     /// Lets play move on by the real time since the last frame.
     pub fn frame(&mut self, real_ms: f64) {
         self.note_real_time(real_ms);
+        if self.live.is_some() {
+            return self.follow(real_ms);
+        }
         self.player.measure(real_ms, self.world().now_us());
         if let Some(us) = self.player.due_us(real_ms).filter(|_| !self.is_busy() && !self.is_telling()) {
             self.enqueue(advance_line(us), Source::Play);
@@ -155,6 +158,8 @@ impl Session {
         if source == Source::Setup && self.is_sealed() {
             self.page.log = Log::starting_at(self.lab().script().end());
             return;
+        } else if source == Source::Play && self.live.is_some() {
+            return;
         } else if source == Source::Play && !failed {
             self.player.stretch_us += self.world().now_us() - self.work.line_start_us;
         } else if line.eq_ignore_ascii_case("clear") {
@@ -162,7 +167,9 @@ impl Session {
         } else {
             // The console may be on a wall, or in a screenshot.
             let shown = passwords::hide_in_text(line);
-            let mut entry = Entry::new(&self.work.prompt, &shown, outcome, source, self.player.is_playing());
+            // The lines that said whose it is ran unheard.
+            let prompt = if self.live.is_some() { &self.world().prompt() } else { &self.work.prompt };
+            let mut entry = Entry::new(prompt, &shown, outcome, source, self.player.is_playing());
             if self.is_sealed() {
                 entry.seal();
             } else {
@@ -175,6 +182,7 @@ impl Session {
         match source {
             Source::Play if failed => self.player.pause(),
             Source::Typed | Source::Control => self.follow_key_of(line),
+            Source::Program if self.live.as_ref().is_some_and(|live| live.is_telling) => self.follow_key_of(line),
             _ => {}
         }
     }
@@ -221,6 +229,10 @@ impl Session {
     }
 
     pub(super) fn stop(&mut self) {
+        // A line that was cut short would leave this copy of a live run wrong for good.
+        while self.live.is_some() && self.is_busy() {
+            self.resume(u64::MAX);
+        }
         self.page.is_cut_short |= self.is_setting_up();
         let status = self.run.stop();
         self.absorb(status);

@@ -51,10 +51,17 @@ impl World {
     }
 
     fn find_client(&self, name: &str, node: usize) -> Option<ClientId> {
-        self.connections
-            .iter()
-            .find(|open| open.name == name && (open.node == node || name != CONSOLE))
-            .map(|open| open.id)
+        let named = self.by_name[self.place_of(name)..].iter().take_while(|&&id| self.name_of(id) == Some(name));
+        named.copied().find(|&id| name != CONSOLE || self.node_of(id) == Some(node))
+    }
+
+    fn place_of(&self, name: &str) -> usize {
+        self.by_name.partition_point(|&id| self.name_of(id) < Some(name))
+    }
+
+    fn enrol(&mut self, connection: Connection) {
+        self.by_name.insert(self.place_of(&connection.name), connection.id);
+        self.connections.push(connection);
     }
 
     pub(super) fn console_of(&self, node: usize) -> ClientId {
@@ -79,7 +86,6 @@ impl World {
     /// Moves to the connection of this name, and so to its node. If there is none it is opened on the present node,
     /// under RESP's rules if `is_resp`.
     pub(crate) fn use_client(&mut self, name: &str, is_resp: bool) -> Result<ClientId, Error> {
-        self.server_mut().count_search_of_clients();
         self.client = match self.client_named(name) {
             Some(client) => client,
             None if self.server().role.own.is_down => return Err(self.server().down_error()),
@@ -106,7 +112,6 @@ impl World {
     }
 
     pub(crate) fn use_console(&mut self, node: usize) {
-        self.server_mut().count_search_of_clients();
         (self.node, self.client) = (node, self.console_of(node));
     }
 
@@ -136,27 +141,27 @@ impl World {
     pub(super) fn open(&mut self, name: String, node: usize, is_resp: bool) -> ClientId {
         let id = self.newest_client() + 1;
         self.servers[node].connect_as(id, !is_resp);
-        self.connections.push(Connection { id, name, node });
+        self.enrol(Connection { id, name, node });
         id
     }
 
     /// Connects the programs of a world that is being replaced to this one's first node.
     pub(super) fn inherit_programs(&mut self, old: &mut Self) {
         let consoles = std::mem::take(&mut self.connections);
+        self.by_name.clear();
         for open in std::mem::take(&mut old.connections) {
             if old.servers[open.node].clients().get(open.id).is_some_and(|client| !client.is_console) {
                 self.servers[0].connect_as(open.id, false);
                 self.client = if open.id == old.client { open.id } else { self.client };
-                self.connections.push(Connection { node: 0, ..open });
+                self.enrol(Connection { node: 0, ..open });
             }
         }
-        self.connections.extend(consoles);
+        consoles.into_iter().for_each(|console| self.enrol(console));
         self.mail = std::mem::take(&mut old.mail);
     }
 
     /// The client of this name, and its node.
-    fn locate(&mut self, name: &str) -> Result<(ClientId, usize), Error> {
-        self.server_mut().count_search_of_clients();
+    fn locate(&self, name: &str) -> Result<(ClientId, usize), Error> {
         let client = self.client_named(name).ok_or_else(|| Error::Said(format!("no client is named '{name}'")))?;
         Ok((client, self.node_of(client).unwrap_or(self.node)))
     }
@@ -225,6 +230,8 @@ impl World {
 
     fn forget(&mut self, index: usize) {
         let Connection { id, name, node } = self.connections.remove(index);
+        self.by_name.retain(|&other| other != id);
+        self.mail.flag(id);
         self.nodes[node].history.remember_client(id, &name);
         if name == CONSOLE {
             self.open(name, node, false);

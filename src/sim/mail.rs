@@ -12,6 +12,9 @@ pub type Push = (String, Reply, u64);
 #[derive(Clone, Debug)]
 struct Socket {
     client: ClientId,
+    /// What the program calls it.
+    number: u32,
+    is_flagged: bool,
     unread: Vec<u8>,
     is_overfull: bool,
 }
@@ -21,6 +24,8 @@ pub struct Mail {
     /// In order of client.
     sockets: Vec<Socket>,
     unread_bytes: u64,
+    /// The sockets that have been written to or closed since `take_flagged`.
+    flagged: Vec<ClientId>,
     /// Clients that must now be closed for not reading.
     overfull: Vec<ClientId>,
     /// For the clients that have no socket, oldest first.
@@ -43,13 +48,30 @@ impl Mail {
     }
 
     /// Call it for the newest client only.
-    pub fn attach(&mut self, client: ClientId) {
-        self.sockets.push(Socket { client, unread: Vec::new(), is_overfull: false });
+    pub fn attach(&mut self, client: ClientId, number: u32) {
+        self.sockets.push(Socket { client, number, is_flagged: false, unread: Vec::new(), is_overfull: false });
     }
 
     pub fn detach(&mut self, client: ClientId) {
         self.read(client);
         self.sockets.retain(|socket| socket.client != client);
+        self.flagged.retain(|&other| other != client);
+    }
+
+    pub(super) fn flag(&mut self, client: ClientId) {
+        if self.index(client).is_some_and(|index| !std::mem::replace(&mut self.sockets[index].is_flagged, true)) {
+            self.flagged.push(client);
+        }
+    }
+
+    /// Their numbers.
+    pub fn take_flagged(&mut self) -> Vec<u32> {
+        let unflag = |client| {
+            let index = self.sockets.binary_search_by_key(&client, |socket| socket.client).ok()?;
+            self.sockets[index].is_flagged = false;
+            Some(self.sockets[index].number)
+        };
+        std::mem::take(&mut self.flagged).into_iter().filter_map(unflag).collect()
     }
 
     pub fn has_socket(&self, client: ClientId) -> bool {
@@ -70,6 +92,7 @@ impl Mail {
     /// Puts `reply` after the first `at` unread bytes: a command's reply goes before the messages that it caused.
     pub fn write(&mut self, client: ClientId, at: usize, reply: &Reply) {
         let Some(index) = self.index(client).filter(|&index| !self.sockets[index].is_overfull) else { return };
+        self.flag(client);
         let unread = &mut self.sockets[index].unread;
         let before = unread.len();
         let later = unread.split_off(at.min(before));

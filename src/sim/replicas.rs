@@ -151,6 +151,8 @@ impl World {
         link.is_cut = false;
         self.servers[node].role.own.unlinked_since_us = None;
         if self.master_of(node).is_some() {
+            self.servers[node].turn_blocked_clients_away();
+            self.collect_deliveries(node);
             self.demand_full_sync(node);
         }
     }

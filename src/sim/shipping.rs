@@ -94,7 +94,8 @@ impl World {
     /// Up to when no link delivers and no server has work of its own.
     pub(super) fn all_quiet_until_us(&self) -> i64 {
         let busy = self.servers.iter().filter(|server| !server.is_idle());
-        busy.fold(self.next_arrival_us(), |first_us, server| first_us.min(server.next_timer_us())) - 1
+        let first_us = self.servers.iter().map(Server::alarm_us).fold(self.next_arrival_us(), i64::min);
+        busy.fold(first_us, |first_us, server| first_us.min(server.next_timer_us())) - 1
     }
 
     /// Looking changes nothing. There is nothing to compare with while the master is down.

@@ -27,6 +27,8 @@ pub struct World {
     pub(super) node: usize,
     /// In order of id.
     pub(super) connections: Vec<Connection>,
+    /// Their ids, in order of name.
+    pub(super) by_name: Vec<ClientId>,
     pub(super) client: ClientId,
     pub(super) follows_redirects: bool,
     pub(crate) mail: Mail,
@@ -54,6 +56,7 @@ impl World {
             nodes: Vec::new(),
             node: 0,
             connections: Vec::new(),
+            by_name: Vec::new(),
             client: 0,
             follows_redirects: false,
             mail: Mail::default(),

@@ -58,6 +58,8 @@ pub struct Store {
     listeners: RefCell<Vec<Weak<UseForceUpdateHandle>>>,
     /// Hears of each change, whether or not anything is on the page.
     pub(super) on_change: RefCell<Callback<()>>,
+    /// Takes what the reader asks a live run to do.
+    pub(crate) to_live_run: RefCell<Callback<Vec<String>>>,
     recorder: Recorder,
     recorded: RefCell<Script>,
     /// Dropping it cancels it.
@@ -87,6 +89,7 @@ impl Store {
             session: RefCell::new(session),
             listeners: RefCell::default(),
             on_change: RefCell::default(),
+            to_live_run: RefCell::default(),
             recorder,
             alarm: RefCell::default(),
             drawn_at_ms: Cell::new(0.0),
@@ -122,7 +125,15 @@ impl Store {
 
     fn apply(self: &Rc<Self>, action: Action) {
         self.session.borrow_mut().reduces_motion = self.motion_query.as_ref().is_some_and(MediaQueryList::matches);
+        let is_news = matches!(action, Action::Hear(_)) && self.session().player.is_playing();
         self.session.borrow_mut().apply(action, real_ms());
+        if is_news {
+            return self.schedule(&self.session());
+        }
+        let sent = self.session.borrow_mut().take_sent();
+        if !sent.is_empty() {
+            self.to_live_run.borrow().emit(sent);
+        }
         self.work();
         self.redraw();
     }
@@ -167,13 +178,18 @@ impl Store {
     fn wake(self: &Rc<Self>) {
         self.alarm.take();
         self.session.borrow_mut().frame(real_ms());
+        let is_waiting = self.session().live().is_some() && !self.session().has_work();
         self.work();
-        if !self.session().has_work() || real_ms() - self.drawn_at_ms.get() > BUSY_REDRAW_MS {
+        if !(is_waiting || self.session().has_work()) || real_ms() - self.drawn_at_ms.get() > BUSY_REDRAW_MS {
             self.redraw();
         }
     }
 
     fn record(&self, session: &Session) {
+        // The server that holds a live run has all its lines.
+        if session.live().is_some() {
+            return;
+        }
         let script = session.whole_script();
         let kept = self.recorded.borrow().shared_lines(script);
         let running = session.current_line().map(passwords::hide_in_script);

@@ -11,7 +11,6 @@ impl Cx<'_> {
     pub fn transport(self) -> Html {
         let (session, words) = (self.session, self.words);
         let speeds = (0..).zip(SPEEDS).map(|(index, speed)| (format!("{}×", brief(speed)), Action::SetSpeed(index)));
-        let skip = |key, duration| self.command_button("", text!(words, key), format!("LAB ADVANCE {duration}"));
         let children = [
             div(
                 "controls",
@@ -25,10 +24,7 @@ impl Cx<'_> {
                 ],
             ),
             div("timeline", [self.scrubber(), self.progress().unwrap_or_else(|| self.clock())]),
-            div(
-                "controls",
-                [skip("transport.second", "1s"), skip("transport.minute", "1m"), skip("transport.day", "1d")],
-            ),
+            self.skips(),
             div(
                 "controls",
                 [
@@ -40,7 +36,12 @@ impl Cx<'_> {
         html!(<div class="transport" role="group" aria-label={text!(words, "transport.label")}>{for children}</div>)
     }
 
-    fn scrubber(self) -> Html {
+    pub fn skips(self) -> Html {
+        let skip = |key, duration| self.command_button("", text!(self.words, key), format!("LAB ADVANCE {duration}"));
+        div("controls", [skip("transport.second", "1s"), skip("transport.minute", "1m"), skip("transport.day", "1d")])
+    }
+
+    pub fn scrubber(self) -> Html {
         let ((stop, last), store) = (self.session.scrubber(), self.store.clone());
         let oninput = move |event: InputEvent| {
             store.dispatch(Action::Scrub(event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize));

@@ -30,7 +30,7 @@ test(`random presses and lines neither crash nor leak, and their script replays 
   const devTools = await page.context().newCDPSession(page);
   const [sizes, pressed, story] = [[], new Set(), createHash("sha1")];
   // All filled values share one buffer, which stays as long as the longest so far.
-  await tab.type("LAB FILL 1 SIZE 4mb");
+  await learner.type("LAB FILL 1 SIZE 4194304");
   for (let round = 0; round < ROUNDS; round++) {
     await tab.press("Start empty");
     const names = await page.evaluate(romp, { seed: SEED * 1000 + round + 7, steps: STEPS, lines: LINES });

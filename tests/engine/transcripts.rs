@@ -34,6 +34,7 @@ fn every_transcript_matches_at_any_start_time() {
     let mut failures = Vec::new();
     for (folder, version, least) in [
         ("transcripts", Version::Redis72, 40),
+        ("transcripts-lua", Version::Redis72, 6),
         ("transcripts-redis-8.8", Version::Redis88, 9),
         ("transcripts-valkey-9.1", Version::Valkey91, 9),
     ] {
@@ -63,6 +64,7 @@ fn the_newer_servers_depart_from_the_transcripts_of_7_2_where_the_real_ones_do()
         ("multi-oom", 4, 4),
         ("object-encoding", 1, 1),
         ("object-shared-integers", 3, 3),
+        ("pitfall-restore-ttl", 2, 2),
         ("quirks", 1, 0),
     ];
     let mut found = Vec::new();

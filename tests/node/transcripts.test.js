@@ -17,7 +17,7 @@ function replay(url, lab, hasComments = true) {
   }
 }
 
-for (const [version, folder, least] of [["redis-7.2", "transcripts", 40], ["redis-8.8", "transcripts-redis-8.8", 9], ["valkey-9.1", "transcripts-valkey-9.1", 9]]) {
+for (const [version, folder, least] of [["redis-7.2", "transcripts", 40], ["redis-7.2", "transcripts-lua", 6], ["redis-8.8", "transcripts-redis-8.8", 9], ["valkey-9.1", "transcripts-valkey-9.1", 9]]) {
   const names = readdirSync(new URL(`../${folder}`, import.meta.url)).filter((name) => name.endsWith(".txt"));
   assert.ok(names.length >= least);
   for (const name of names) {

@@ -104,14 +104,20 @@ impl Plan<'_> {
         for run in observed.notifications.chunk_by_mut(|a, b| walks_keys || (is_eviction(a) && is_eviction(b))) {
             run.sort();
         }
+        let is_unsubscription = |kind: &Frame| kind.text().ends_with("unsubscribe");
         for frame in &mut observed.subscriber_frames {
             match frame {
                 Frame::Status(line) if line.contains("] ") => {
                     let parts: Vec<_> = line.splitn(4, ' ').collect();
                     *line = format!("{} {}", parts[1], parts[3]);
                 }
-                Frame::Array(parts) if self.step.request.len() == 1 && parts[0].text().ends_with("unsubscribe") => {
-                    parts[1] = Frame::Integer((parts[1] != Frame::Nil).into());
+                _ if self.step.request.len() == 1 && frame.items().first().is_some_and(is_unsubscription) => {
+                    let has_name = !frame.items()[1].items().is_empty();
+                    *frame = Frame::Array(vec![
+                        frame.items()[0].clone(),
+                        Frame::Integer(has_name.into()),
+                        frame.items()[2].clone(),
+                    ]);
                 }
                 _ => {}
             }
@@ -286,7 +292,7 @@ impl Duel {
             // What these leave to chance is cleared up after them, and there is no room for that inside EXEC.
             let by_chance = name.contains("rand") || name.ends_with("scan") || name == "spop";
             // Redis leaves a failed login's error out of EXEC's reply, which then never ends.
-            return by_name || by_chance || stores_a_set(name) || has(&step.request, "auth");
+            return by_name || by_chance || name == "script|flush" || stores_a_set(name) || has(&step.request, "auth");
         }
         // Redis gives no reply at all to a second MONITOR.
         if name == "monitor" {
@@ -324,6 +330,9 @@ impl Duel {
             if has(&step.request, "type") && !step.request.starts_with(&words("scan 0 count 100000")) {
                 probes.push((words("config resetstat"), Rule::Exact));
             }
+        } else if name == "script|flush" && after.server.version() == Version::Valkey91 {
+            // Its Lua module starts again, and asks the server a question of its own.
+            probes.push((words("config resetstat"), Rule::Exact));
         } else if self.leaves_a_key_to_chance(step, after) {
             let key = &step.request[1];
             probes.push(if name == "spop" {
@@ -341,7 +350,7 @@ impl Duel {
             let mut commands = vec!["memory usage"];
             // The others would delete a dead key.
             if after.entry(db, &key).is_some_and(|entry| !entry.is_dead(after.server.now_ms())) {
-                commands.extend(["object encoding", "object refcount", "pexpiretime"]);
+                commands.extend(["debug digest-value", "object encoding", "object refcount", "pexpiretime"]);
                 commands.extend(after.server.config().maxmemory_policy.is_lfu().then_some("object freq"));
             }
             for request in commands.into_iter().map(|command| with_key(command, &key)) {

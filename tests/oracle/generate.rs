@@ -1,11 +1,12 @@
 //! Seeded sequences of commands: mostly sensible, over a few keys, with a steady share of slips.
 
 use crate::duel::Step;
-use crate::redis::{Words, words};
-use crate::sides::SUBSCRIBER;
+use crate::redis::{Frame, Words, words};
+use crate::sides::{Model, SUBSCRIBER, Side};
 use crate::templates;
 use keyspace_lab::engine::Version;
 use keyspace_lab::engine::basics::random::{Random, Seed};
+use keyspace_lab::engine::basics::sha;
 
 const ODD_WORDS: &[&str] = &[
     "",
@@ -122,6 +123,7 @@ impl Generator {
             templates::SORTED_SETS,
             templates::CONNECTIONS,
             templates::SERVER,
+            templates::SCRIPTS,
         ]);
         let mut in_transaction = [false; 2];
         while steps.len() < len {
@@ -259,6 +261,8 @@ impl Generator {
             ("switch", _) => self.word(SWITCHES).into(),
             ("policy", _) if self.is_lfu => self.word("allkeys-lfu volatile-lfu volatile-lfu").into(),
             ("policy", 0..3) if self.version == Version::Redis88 => self.word("allkeys-lrm volatile-lrm").into(),
+            ("script", _) => (*self.pick(templates::LUA)).into(),
+            ("script-name", _) => sha::hex(&sha::of(self.pick(templates::LUA).as_bytes())),
             ("field", _) => self.word("a b c d 7").into(),
             // The first is that of `a`.
             ("digest", _) => self.word("e6c632b61e964e1f E6C632B61E964E1F 0000000000000000 e6").into(),
@@ -269,7 +273,25 @@ impl Generator {
         }
     }
 
+    /// Of a new key of any type, as the engine dumps it.
+    fn payload(&mut self) -> Vec<u8> {
+        let makers = [
+            "set k $value",
+            "set k $value",
+            "rpush k ( $value )",
+            "hset k ( $member $value )",
+            "zadd k ( 1.5 $member )",
+        ];
+        let (template, mut model) = (*self.pick(&makers), Model::of_version(self.version, 0));
+        model.send(0, &[self.expand(template)]);
+        let Frame::Bulk(payload) = model.preview(0, words("dump k")) else { panic!("{template} made no key") };
+        payload
+    }
+
     fn fill(&mut self, pool: &str) -> Vec<u8> {
+        if pool == "payload" {
+            return self.payload();
+        }
         if pool == "value" && self.one_in(40) { b"\xff\0\x80".to_vec() } else { self.text(pool).into() }
     }
 }

@@ -9,6 +9,7 @@ mod generate;
 mod group;
 mod latency;
 mod nodes;
+mod programs;
 mod redis;
 mod regressions;
 mod rules;
@@ -135,8 +136,12 @@ fn compare_with(version: Version, usual_commands: u64) {
     assert!(failures.is_empty(), "\n{}", failures.join("\n\n"));
 
     if wanted >= usual_commands {
-        let is_missed =
-            |name: &&str| !(tally.succeeded.contains(name) || disk::COMMANDS.contains(name) || nodes::covers(name));
+        let is_missed = |name: &&str| {
+            !(tally.succeeded.contains(name)
+                || disk::COMMANDS.contains(name)
+                || programs::COMMANDS.contains(name)
+                || nodes::covers(name))
+        };
         // The shorter runs need only reach the commands that 7.2 lacks.
         let wanted_commands =
             commands::all_on(version).filter(|it| version == Version::Redis72 || !it.is_on(Version::Redis72));

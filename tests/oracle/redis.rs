@@ -36,6 +36,8 @@ pub enum Frame {
     Nil,
     NilArray,
     Array(Vec<Frame>),
+    /// RESP3's kinds, by their first byte, around the nearest of the others.
+    Marked(char, Box<Frame>),
 }
 
 impl Frame {
@@ -44,6 +46,7 @@ impl Frame {
         input.read_until(b'\n', &mut line).expect("no answer from redis-server");
         let [kind, text @ .., b'\r', b'\n'] = &line[..] else { panic!("the connection closed") };
         let text = String::from_utf8_lossy(text);
+        let marked = |frame| Self::Marked(char::from(*kind), Box::new(frame));
         match (kind, text.parse::<i64>()) {
             (b'+', _) => Self::Status(text.into()),
             (b'-', _) => Self::Error(text.into()),
@@ -51,13 +54,17 @@ impl Frame {
             (b'$', Ok(-1)) => Self::Nil,
             (b'*', Ok(-1)) => Self::NilArray,
             (b'*', Ok(len)) => Self::Array((0..len).map(|_| Self::read(input)).collect()),
-            (b'$', Ok(len)) => {
+            (b'%', Ok(len)) => marked(Self::Array((0..2 * len).map(|_| Self::read(input)).collect())),
+            (b'~' | b'>', Ok(len)) => marked(Self::Array((0..len).map(|_| Self::read(input)).collect())),
+            (b'_', _) => marked(Self::Nil),
+            (b',' | b'#' | b'(', _) => marked(Self::Bulk(text.as_bytes().to_vec())),
+            (b'$' | b'=', Ok(len)) => {
                 let mut bytes = vec![0; len as usize + 2];
                 input.read_exact(&mut bytes).unwrap();
                 bytes.truncate(len as usize);
-                Self::Bulk(bytes)
+                if *kind == b'$' { Self::Bulk(bytes) } else { marked(Self::Bulk(bytes.split_off("txt:".len()))) }
             }
-            _ => panic!("not RESP2: {text}"),
+            _ => panic!("not RESP: {text}"),
         }
     }
 
@@ -65,6 +72,7 @@ impl Frame {
     pub fn items(&self) -> &[Self] {
         match self {
             Self::Array(items) => items,
+            Self::Marked(_, inner) => inner.items(),
             Self::Bulk(_) => std::slice::from_ref(self),
             _ => &[],
         }
@@ -74,6 +82,7 @@ impl Frame {
         match self {
             Self::Bulk(bytes) => String::from_utf8_lossy(bytes).into(),
             Self::Status(text) | Self::Error(text) => text.clone(),
+            Self::Marked(_, inner) => inner.text(),
             _ => String::new(),
         }
     }
@@ -89,6 +98,7 @@ impl fmt::Debug for Frame {
             Self::Nil => write!(f, "nil"),
             Self::NilArray => write!(f, "nil array"),
             Self::Array(items) => items.fmt(f),
+            Self::Marked(kind, inner) => write!(f, "{kind}{inner:?}"),
         }
     }
 }

@@ -10,7 +10,7 @@ use std::mem::discriminant;
 const EXACT_INFO_FIELDS: &str = "redis_mode arch_bits configured_hz maxmemory maxmemory_human maxmemory_policy role \
     total_commands_processed total_error_replies expired_keys evicted_keys keyspace_hits keyspace_misses \
     pubsub_channels pubsub_patterns evicted_clients repl_backlog_active repl_backlog_size mem_replication_backlog \
-    expired_subkeys expired_fields";
+    expired_subkeys expired_fields number_of_cached_scripts blocked_clients";
 /// Addresses, ids and ages belong to the host.
 const EXACT_CLIENT_FIELDS: &str = "multi name flags db sub psub oll omem user resp lib-name lib-ver";
 
@@ -99,6 +99,10 @@ pub fn rule(version: Version, request: &Words, place: Option<(&Model, usize, usi
         "object|idletime" => Rule::Shape,
         // The host's microseconds, Redis's numbering of connections, and its larger table.
         "time" | "client|id" | "command|count" => Rule::Shape,
+        // The summaries are this project's own. `programs.rs` checks that redis-cli can read them.
+        "command|docs" => Rule::Shape,
+        // A collection is written in the plain form here. `programs.rs` restores each side's payloads on the other.
+        "dump" if may_be(1, &["listpack", "listpackex", "quicklist", "intset", "hashtable", "skiplist"]) => Rule::Shape,
         // A busy host makes any command slow, and the doctor speaks in this project's words.
         "slowlog|len" | "latency|doctor" => Rule::Shape,
         // The help texts are this project's own.
@@ -128,6 +132,12 @@ fn sorted(frame: &Frame, width: usize) -> Vec<&[Frame]> {
     let mut groups: Vec<_> = frame.items().chunks(width).collect();
     groups.sort();
     groups
+}
+
+/// RESP3 nests a member with its value or score.
+fn flat(frame: &Frame) -> Frame {
+    let parts = |item: &Frame| if let Frame::Array(pair) = item { pair.clone() } else { vec![item.clone()] };
+    Frame::Array(frame.items().iter().flat_map(parts).collect())
 }
 
 fn are_from(picks: &Frame, pool: &Frame, width: usize) -> bool {
@@ -169,6 +179,9 @@ fn descriptions_agree(real: &Frame, ours: &Frame) -> bool {
 
 impl Rule {
     pub fn holds(&self, real: &Frame, ours: &Frame) -> bool {
+        if let (Frame::Marked(real_kind, real), Frame::Marked(our_kind, ours)) = (real, ours) {
+            return real_kind == our_kind && self.holds(real, ours);
+        }
         if discriminant(real) != discriminant(ours) {
             return false;
         }
@@ -180,11 +193,10 @@ impl Rule {
             Self::Exact => real == ours,
             Self::Unordered(width) => sorted(real, *width) == sorted(ours, *width),
             Self::Picks { pool, width, distinct } => {
-                let has_repeats = |picks| sorted(picks, *width).windows(2).any(|pair| pair[0] == pair[1]);
-                same_len
-                    && [real, ours]
-                        .iter()
-                        .all(|picks| are_from(picks, pool, *width) && !(*distinct && has_repeats(picks)))
+                let has_repeats = |picks: &Frame| sorted(picks, *width).windows(2).any(|pair| pair[0] == pair[1]);
+                let are_good =
+                    |picks: Frame| are_from(&picks, &flat(pool), *width) && !(*distinct && has_repeats(&picks));
+                same_len && are_good(flat(real)) && are_good(flat(ours))
             }
             Self::Scan { pool, width, from_start } => {
                 let ([real_cursor, real], [our_cursor, ours]) = (real.items(), ours.items()) else { return false };
@@ -193,7 +205,7 @@ impl Rule {
                 }
                 [real, ours]
                     .iter()
-                    .all(|batch| batch.items().iter().step_by(*width).all(|name| pool.items().contains(name)))
+                    .all(|batch| batch.items().iter().step_by(*width).all(|name| flat(pool).items().contains(name)))
             }
             Self::Shape => true,
             Self::Subset(width) => are_from(ours, real, *width) && ours.items().is_empty() == real.items().is_empty(),

@@ -57,17 +57,13 @@ pub struct Model {
     pub server: Server,
     ids: [ClientId; CONNECTIONS],
     unread: [VecDeque<Frame>; CONNECTIONS],
-    /// A reply said that something is not modelled, or is past one of the engine's own limits.
+    /// A reply said that something is not modelled or is past one of the engine's own limits, or a client has to wait.
     pub declined: bool,
 }
 
 fn declines(reply: &Reply) -> bool {
-    match reply {
-        Reply::Array(items) => items.iter().any(declines),
-        _ => reply
-            .error()
-            .is_some_and(|error| matches!(error, Error::Limit(_)) || error.to_string().contains("not modelled")),
-    }
+    let is_ours = |error: &Error| matches!(error, Error::Limit(_)) || error.to_string().contains("not modelled");
+    *reply == Reply::Later || reply.items().iter().any(declines) || reply.error().is_some_and(is_ours)
 }
 
 /// Their names and deadlines.
@@ -109,6 +105,10 @@ impl Model {
             .is_some_and(|client| client.is_subscribed() || client.is_monitor)
     }
 
+    pub fn is_waiting(&self, connection: usize) -> bool {
+        self.server.clients().get(self.ids[connection]).is_some_and(|client| client.is_waiting())
+    }
+
     pub fn is_open(&self, connection: usize) -> bool {
         self.server.clients().get(self.ids[connection]).is_some()
     }
@@ -133,7 +133,7 @@ impl Model {
         let mut copy = self.clone();
         copy.unread[connection].clear();
         copy.send(connection, &[request]);
-        copy.read(connection).unwrap()
+        copy.read(connection).unwrap_or(Frame::Nil)
     }
 }
 
@@ -143,7 +143,7 @@ impl Side for Model {
             let args: Vec<_> = request.iter().map(|word| Bytes::new(word)).collect();
             let reply = self.server.execute(self.ids[connection], &args).reply;
             self.declined |= declines(&reply);
-            self.unread[connection].push_back(frame(&reply));
+            self.unread[connection].extend((!matches!(reply, Reply::Later | Reply::Unsaid)).then(|| frame(&reply)));
             for (id, delivery) in self.server.take_deliveries() {
                 if let (Some(to), Delivery::Message(message)) = (self.ids.iter().position(|&own| own == id), delivery) {
                     self.unread[to].push_back(frame(&message));

@@ -41,6 +41,9 @@ pub const KEYS: &str = "
     2 randomkey
     6 object encoding|freq|idletime|refcount $key
     3 memory usage $key [ samples $count ]
+    3 dump $key
+    5 restore $key $ttl $payload [ replace ] [ idletime|freq $count ]
+    2 restore $key $deadline $payload absttl [ replace ]
     3 dbsize
     3 select 0|0|0|0|$db
     1 swapdb $db $db";
@@ -99,6 +102,10 @@ pub const LISTS: &str = "
     4 lmpop 2 $list $list left|right [ count $count ]
     6 lmove $list $list left|right left|right
     3 rpoplpush $list $list
+    3 blpop|brpop $list [ $list ] 0|0.5
+    2 blmpop 1 2 $list $list left|right [ count $count ]
+    2 blmove $list $list left|right left|right 1
+    1 brpoplpush $list $list 1
     2 llen $list
     3 lindex $list $index
     6 lrange $list $index $index
@@ -133,6 +140,8 @@ pub const SORTED_SETS: &str = "
     4 zrank|zrevrank $zset $member [ withscore ]
     4 zpopmin|zpopmax $zset [ $count ]
     3 zmpop 2 $zset $zset min|max [ count $count ]
+    3 bzpopmin|bzpopmax $zset [ $zset ] 0|0.5
+    2 bzmpop 1 2 $zset $zset min|max [ count $count ]
     3 zrandmember $zset [ $index [ withscores ] ]
     4 zscan $zset $cursor [ match $pattern ] [ count $count ]
     6 zrange $zset $index $index [ rev ] [ withscores ]
@@ -159,7 +168,7 @@ pub const CONNECTIONS: &str = "
     8 watch ( $key )
     2 ping [ $value ]
     1 echo $value
-    1 hello [ 2 [ auth default|nobody secret ] [ setname $member ] ]
+    3 hello [ 2|3|3 [ auth default|nobody secret ] [ setname $member ] ]
     1 auth [ default|nobody ] secret
     1 reset|quit|time
     2 client id|info|getname
@@ -171,6 +180,30 @@ pub const CONNECTIONS: &str = "
     1 pubsub channels [ $pattern ]
     1 pubsub numsub ( $channel )
     1 pubsub numpat";
+
+pub const SCRIPTS: &str = "
+    12 eval|eval|eval_ro $script 2 $key $sibling $value $ttl
+    5 evalsha|evalsha_ro $script-name 2 $key $sibling $value $ttl
+    2 script load $script
+    1 script exists ( $script-name )
+    1 script flush [ sync|async ]
+    1 script kill";
+
+/// Each takes two keys, a value and a TTL. They store numbers, since Redis may put a text in an earlier call's allocation.
+pub const LUA: &[&str] = &[
+    "return redis.call('GET', KEYS[1])",
+    "return redis.pcall('APPEND', KEYS[1], #ARGV[1])",
+    "local n = redis.call('INCR', KEYS[1]) if n == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end return n",
+    "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0",
+    "redis.call('UNLINK', KEYS[1]) return redis.call('SET', KEYS[2], #ARGV[1], 'NX', 'PX', ARGV[2])",
+    "redis.call('SELECT', 1) return {redis.call('EXISTS', KEYS[1]), redis.call('RPUSH', KEYS[2], #ARGV[1] / 4)}",
+    "redis.setresp(3) return {redis.call('ZRANGE', KEYS[1], 0, 2, 'WITHSCORES'), redis.call('GET', 'none'), true}",
+    "return {redis.pcall('BLPOP', KEYS[1], KEYS[2], 0), redis.call('TYPE', KEYS[1]), redis.call('PUBLISH', 'news', ARGV[1])}",
+    "return {tonumber(ARGV[1]) or false, cmsgpack.pack(ARGV), cjson.encode(ARGV), redis.sha1hex(ARGV[1]), math.random(99)}",
+    "#!lua\nreturn redis.call('DEL', KEYS[1])",
+    "#!lua flags=no-writes\nreturn {redis.pcall('LLEN', KEYS[1]), redis.pcall('DEL', KEYS[1])}",
+    "#!lua flags=allow-oom\nreturn redis.call('SET', KEYS[1], #ARGV[1])",
+];
 
 /// These are sent as they are: a slip could make Redis sleep, evict by chance or run its expiry cycle.
 /// It also keeps `maxmemory-samples` entries on its stack, and crashes if they are millions.
@@ -197,11 +230,18 @@ pub const SERVER: &str = "
     1 debug populate 0|3|-1 [ s [ 0|5|50 ] ]
     2 debug object $key
     1 debug htstats $db [ full ]
-    3 object|memory|config|client|pubsub|command|debug help
+    3 object|memory|config|client|pubsub|command|debug|script help
     1 command count
+    1 command docs [ get|other ]
+    1 debug digest
+    1 client unpause
+    1 client pause 0|-1|x [ write|all|other ]
+    1 client unblock 9999|x [ timeout|error|other ]
+    1 client reply on|other
+    1 client kill id|user|type|other 9999|0|other|master
     1 command info get|zadd|object|config|other
     1 command list [ filterby pattern z*|other ]
-    2 command getkeys mset|get|ping|zunionstore|lmpop|zdiff|other $key|1|2 [ 1|2|$key [ $key ( $key|left ) ] ]
+    2 command getkeys eval|blpop|mset|get|ping|zunionstore|lmpop|zdiff|other $key|1|2 [ 1|2|$key [ $key ( $key|left ) ] ]
     1 other [ ( $value ) ]
     1 object|config|client other";
 

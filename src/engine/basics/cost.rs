@@ -1,7 +1,7 @@
 //! The price of work in modelled main-thread nanoseconds.
 //!
 //! Prices are the million-key row of `tests/measured/costs.json`, except for rehashing, KEYS, the disk and fork, which
-//! are estimates.
+//! are estimates, and for Lua.
 
 /// A read, or a write, from a client that pipelines 64 requests, networking included.
 pub const READ_COMMAND_NS: u64 = 2061;
@@ -9,6 +9,8 @@ pub const WRITE_COMMAND_NS: u64 = 2357;
 /// The part of that which is the command itself, and so all that SLOWLOG sees.
 pub const READ_EXEC_NS: u64 = 1119;
 pub const WRITE_EXEC_NS: u64 = 1459;
+/// A thousand instructions of Lua, from timing a loop of 30 million on a real server.
+pub const THOUSAND_LUA_STEPS_NS: u64 = 4600;
 pub const CHECK_LIVE_KEY_NS: u64 = 956;
 pub const EXPIRE_KEY_NS: u64 = 1737;
 /// The straight line through the two measurements: 1948 ns a victim at 5 samples, 2827 ns at 10.

@@ -1,5 +1,8 @@
 //! Redis's glob patterns: `*`, `?`, `[a-z]`, `[^a]` and `\`, all on bytes.
 
+/// Redis recurses at each run of stars, and takes a pattern that leads it deeper than this for no match.
+const DEEPEST_STARS: u32 = 1000;
+
 /// Backtracks only to the latest star, so the time is at most pattern length × text length.
 pub fn matches(pattern: &[u8], text: &[u8]) -> bool {
     matches_counting(pattern, text, &mut 0, u64::MAX)
@@ -11,11 +14,15 @@ pub fn matches_counting(pattern: &[u8], text: &[u8], steps: &mut u64, max_steps:
     if text.is_empty() {
         return pattern.is_empty();
     }
-    let (mut pattern, mut text) = (pattern, text);
+    let (mut pattern, mut text, mut depth) = (pattern, text, 0);
     let mut retry: Option<(&[u8], &[u8])> = None;
     while let [byte, text_after @ ..] = text {
         *steps += 1;
         if let [b'*', after_star @ ..] = pattern {
+            depth += u32::from(after_star.first().is_some_and(|&next| next != b'*'));
+            if depth > DEEPEST_STARS {
+                return false;
+            }
             pattern = after_star;
             retry = Some((pattern, text_after));
             continue;

@@ -35,6 +35,12 @@ pub enum Limit {
     InFlight,
     Nodes,
     LinkBytes,
+    Waits,
+    PostponedBytes,
+    ScriptSteps,
+    ScriptMemory,
+    ScriptChain,
+    StoredScripts,
 }
 
 impl Limit {
@@ -66,6 +72,12 @@ impl Limit {
         Self::InFlight,
         Self::Nodes,
         Self::LinkBytes,
+        Self::Waits,
+        Self::PostponedBytes,
+        Self::ScriptSteps,
+        Self::ScriptMemory,
+        Self::ScriptChain,
+        Self::StoredScripts,
     ];
 
     pub const fn max(self) -> u64 {
@@ -100,6 +112,13 @@ impl Limit {
             Self::InFlight => 1_000_000,
             Self::Nodes => 16,
             Self::LinkBytes => 32 * MIB,
+            Self::Waits => 20_000,
+            Self::PostponedBytes => 64 * MIB,
+            // About one instruction of Lua each.
+            Self::ScriptSteps => 20_000_000,
+            Self::ScriptMemory => 64 * MIB,
+            Self::ScriptChain => 500,
+            Self::StoredScripts => 64 * MIB,
         }
     }
 
@@ -140,6 +159,12 @@ impl fmt::Display for Limit {
             Self::Pipeline => write!(f, "{max} commands in one pipeline"),
             Self::InFlight => write!(f, "{max} requests under way at once"),
             Self::Nodes => write!(f, "{max} servers, replicas included"),
+            Self::Waits => write!(f, "{max} keys or requests that clients wait for on a server"),
+            Self::PostponedBytes => write!(f, "{mib} MiB of requests that wait their turn"),
+            Self::ScriptSteps => write!(f, "{} million steps in one Lua script", max / 1_000_000),
+            Self::ScriptMemory => write!(f, "{mib} MiB of memory in one Lua script"),
+            Self::ScriptChain => write!(f, "{max} operators in one Lua expression"),
+            Self::StoredScripts => write!(f, "{mib} MiB of stored Lua scripts on a server"),
             Self::LinkBytes => {
                 write!(f, "{mib} MiB of real memory on the way to one replica, which then syncs in full")
             }

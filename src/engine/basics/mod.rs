@@ -12,3 +12,5 @@ pub mod number;
 pub mod quote;
 pub mod random;
 pub mod reply;
+pub mod resp3;
+pub mod sha;

@@ -1,5 +1,6 @@
 //! What a command answers, before it is printed or put on the wire.
 
+use super::resp3::Resp3;
 use crate::engine::{Bytes, Error};
 use std::borrow::Cow;
 
@@ -17,6 +18,11 @@ pub enum Reply {
     Nil,
     NilArray,
     Array(Vec<Reply>),
+    Resp3(Box<Resp3>),
+    /// None yet, because the client waits. It will come as a message does.
+    Later,
+    /// None at all, after CLIENT REPLY.
+    Unsaid,
 }
 
 impl Reply {
@@ -38,6 +44,24 @@ impl Reply {
         if let Self::Error(error) = self { Some(error) } else { None }
     }
 
+    /// Of any kind of list.
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::Array(items) => items,
+            Self::Resp3(reply) => reply.items(),
+            _ => &[],
+        }
+    }
+
+    /// Its bulk strings, at any depth, in order.
+    pub(in crate::engine) fn strings(&self) -> Vec<Bytes> {
+        if let Self::Bulk(bytes) = self {
+            vec![bytes.clone()]
+        } else {
+            self.items().iter().flat_map(Self::strings).collect()
+        }
+    }
+
     pub(in crate::engine) fn elements(&self) -> usize {
         if let Self::Array(items) = self { items.iter().map(Self::elements).sum() } else { 1 }
     }
@@ -50,6 +74,7 @@ impl Reply {
                 Self::Text(text) | Self::Status(Cow::Owned(text)) => text.len() as u64,
                 Self::Error(error) => error.printed_bytes(),
                 Self::Array(items) => items.iter().map(Self::weight).sum(),
+                Self::Resp3(reply) => reply.text().len() as u64 + reply.items().iter().map(Self::weight).sum::<u64>(),
                 _ => 0,
             }
     }
@@ -64,6 +89,10 @@ impl Reply {
                 piece(header_bytes(items.len()));
                 items.iter().for_each(|item| item.measure_pieces(piece));
             }
+            Self::Resp3(reply) if !reply.items().is_empty() => {
+                piece(header_bytes(reply.items().len()));
+                reply.items().iter().for_each(|item| item.measure_pieces(piece));
+            }
             _ => {
                 let mut line = Vec::new();
                 self.encode(&mut line);
@@ -72,11 +101,10 @@ impl Reply {
         }
     }
 
-    /// Appends it as RESP2.
+    /// Appends it as it goes on the wire.
     pub fn encode(&self, out: &mut Vec<u8>) {
-        let mut digits = itoa::Buffer::new();
         let mut bulk = |bytes: &[u8]| {
-            write_line(out, "$", digits.format(bytes.len()).as_bytes());
+            write_count(out, "$", bytes.len());
             write_line(out, "", bytes);
         };
         match self {
@@ -84,14 +112,14 @@ impl Reply {
             Self::Text(text) => bulk(text.as_bytes()),
             Self::Status(text) => write_line(out, "+", text.as_bytes()),
             Self::Error(error) => write_line(out, "-", error.to_string().replace(['\r', '\n'], " ").as_bytes()),
-            Self::Integer(number) => write_line(out, ":", digits.format(*number).as_bytes()),
+            Self::Integer(number) => write_line(out, ":", itoa::Buffer::new().format(*number).as_bytes()),
             Self::Nil => write_line(out, "$", b"-1"),
             Self::NilArray => write_line(out, "*", b"-1"),
-            Self::Array(items) => {
-                write_line(out, "*", digits.format(items.len()).as_bytes());
-                items.iter().for_each(|item| item.encode(out));
-            }
+            Self::Array(items) => write_count(out, "*", items.len()),
+            Self::Resp3(reply) => reply.encode_head(out),
+            Self::Later | Self::Unsaid => {}
         }
+        self.items().iter().for_each(|item| item.encode(out));
     }
 }
 
@@ -100,7 +128,11 @@ pub(in crate::engine) fn header_bytes(count: usize) -> u64 {
     4 + u64::from(count.checked_ilog10().unwrap_or(0))
 }
 
-fn write_line(out: &mut Vec<u8>, kind: &str, content: &[u8]) {
+pub(super) fn write_count(out: &mut Vec<u8>, kind: &str, count: usize) {
+    write_line(out, kind, itoa::Buffer::new().format(count).as_bytes());
+}
+
+pub(super) fn write_line(out: &mut Vec<u8>, kind: &str, content: &[u8]) {
     for part in [kind.as_bytes(), content, b"\r\n"] {
         out.extend_from_slice(part);
     }

@@ -117,7 +117,10 @@ impl Server {
         let db = self.clients.get(sender).map_or(db, |client| client.db);
         let (seconds, micros) = (self.wall_us(self.now_us) / 1_000_000, self.wall_us(self.now_us) % 1_000_000);
         let stream = self.clients.get(sender).filter(|client| client.is_stream);
-        let source = stream.map_or_else(|| address(sender), |client| client.name.text());
+        let source = match self.clients.script_speaks_resp3 {
+            Some(_) => "lua".to_owned(),
+            None => stream.map_or_else(|| address(sender), |client| client.name.text()),
+        };
         let mut line = format!("{seconds}.{micros:06} [{db} {source}]");
         let secrets = secrets(command, args);
         for (index, arg) in args.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Which clients care about which names: watched keys, channels or patterns.
+//! Which clients care about which names: watched or awaited keys, channels or patterns.
 
 use crate::engine::Bytes;
 use crate::engine::basics::cost::Meter;
@@ -53,9 +53,9 @@ impl Interests {
         is_new
     }
 
-    /// Returns whether the client had that subscription.
-    pub fn remove(&mut self, name: &[u8], client: ClientId, meter: &mut Meter) -> bool {
-        self.position(name, client, 0, meter).map(|index| self.0.remove(index)).is_some()
+    /// Returns whether the client had that interest. A channel's database is 0.
+    pub fn remove(&mut self, name: &[u8], client: ClientId, db: usize, meter: &mut Meter) -> bool {
+        self.position(name, client, db, meter).map(|index| self.0.remove(index)).is_some()
     }
 
     pub fn remove_client(&mut self, client: ClientId, meter: &mut Meter) {

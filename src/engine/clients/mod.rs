@@ -1,25 +1,31 @@
 //! Connections, what each one remembers, and the messages on their way to them.
 //!
-//! Transactions, Pub/Sub, keyspace notifications and output buffers are here too. It reads keys and changes none.
+//! Transactions, waiting, Pub/Sub, keyspace notifications and output buffers are here too.
 
+pub(super) mod blocking;
 pub(super) mod broadcast;
 pub(super) mod interests;
 mod output;
 mod overflow;
+pub mod pause;
 pub(super) mod requests;
 pub mod subscribers;
 pub(super) mod transaction;
 pub(super) mod unsent;
+mod waking;
 
 pub use output::{REPLY_BUFFER_BYTES, Stall};
 pub use overflow::Overflow;
 
 use crate::engine::basics::aside::Aside;
 use crate::engine::basics::limits::Limit;
+use crate::engine::basics::resp3::Resp3;
 use crate::engine::clients::interests::Interests;
 use crate::engine::clients::transaction::Transaction;
 use crate::engine::{Bytes, Error, Reply, Server};
+use blocking::{Blocked, Blocking};
 use output::Output;
+use pause::{Pause, Postponed};
 use std::collections::BTreeSet;
 use unsent::Unsent;
 
@@ -31,14 +37,29 @@ const PORTS: u32 = 16_384;
 /// Building one message and handing it on, in the meter's steps.
 const DELIVERY_WORK: u64 = 48;
 
+/// What CLIENT REPLY has asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Replies {
+    #[default]
+    On,
+    Off,
+    SkipNext,
+    SkipThis,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Client {
     pub id: ClientId,
     pub name: Bytes,
     pub db: usize,
-    /// A console may run any command while it listens. Other clients are held to RESP2's rules.
+    /// A console may run any command while it listens or is blocked. Other clients are held to their protocol's rules.
     pub is_console: bool,
     pub is_monitor: bool,
+    pub speaks_resp3: bool,
+    pub(super) replies: Replies,
+    pub(super) blocked: Option<Box<Blocked>>,
+    /// How many of its requests wait for a pause to end.
+    postponed: u32,
     /// One of the world's streams of traffic.
     pub is_stream: bool,
     /// One of `LAB SUBSCRIBER`'s, whose messages are counted instead of delivered.
@@ -73,6 +94,16 @@ impl Client {
 
     pub fn is_in_transaction(&self) -> bool {
         self.transaction.is_some()
+    }
+
+    /// Whether a reply is still owed to it.
+    pub fn is_waiting(&self) -> bool {
+        self.blocked.is_some() || self.postponed > 0
+    }
+
+    /// In RESP2 a message looks like a reply.
+    pub(super) fn tells_messages_apart(&self) -> bool {
+        self.is_console || self.speaks_resp3
     }
 }
 
@@ -115,6 +146,13 @@ pub struct Clients {
     pub(super) channels: Interests,
     pub(super) patterns: Interests,
     pub(super) monitors: Vec<ClientId>,
+    pub(super) blocking: Blocking,
+    pub(super) pause: Option<Pause>,
+    pub(super) postponed: Postponed,
+    /// The first instant at which a wait or a pause ends by itself.
+    pub(super) alarm_us: Option<i64>,
+    /// A script is running, and this is whether it has asked for RESP3.
+    pub(super) script_speaks_resp3: Option<bool>,
     pub(super) held: Held,
     /// Those whose unread replies take memory.
     backed_up: BTreeSet<ClientId>,
@@ -156,6 +194,14 @@ impl Clients {
         self.index(id).map(|index| &mut self.open[index])
     }
 
+    pub(super) fn speaks_resp3(&self, id: ClientId) -> bool {
+        self.script_speaks_resp3.unwrap_or_else(|| self.get(id).is_some_and(|client| client.speaks_resp3))
+    }
+
+    pub(super) fn may_block(&self, id: ClientId) -> bool {
+        self.script_speaks_resp3.is_none() && self.get(id).is_some_and(|it| it.executing.is_none() && !it.is_stream)
+    }
+
     pub fn all(&self) -> &[Client] {
         &self.open
     }
@@ -194,17 +240,13 @@ impl Server {
         self.clients.last_id = self.clients.last_id.max(id);
     }
 
-    /// For the world, when it has looked through all connections.
-    pub fn count_search_of_clients(&mut self) {
-        self.meter.count(self.clients.count() as u64);
-    }
-
     pub fn disconnect(&mut self, id: ClientId) {
         self.close(id, Delivery::Closed);
     }
 
     pub(super) fn close(&mut self, id: ClientId, farewell: Delivery) {
         let Some(index) = self.clients.index(id) else { return };
+        self.meter.count(self.clients.count() as u64 / 8);
         self.lose_backlog(id, &farewell);
         self.clients.edit_output(id, |output| *output = None);
         self.reset_client(id);
@@ -215,7 +257,9 @@ impl Server {
     /// Ends everything that a client has begun, as RESET does.
     pub fn reset_client(&mut self, id: ClientId) {
         self.end_transaction(id);
+        self.unblock(id);
         let Some(client) = self.clients.get_mut(id) else { return };
+        (client.speaks_resp3, client.replies) = (false, Replies::On);
         let (was_subscribed, was_monitor) = (client.is_subscribed(), client.is_monitor);
         (client.db, client.name, client.channels, client.patterns) = (0, Bytes::default(), 0, 0);
         (client.is_monitor, client.no_touch, client.no_evict, client.reads_replicas) = (false, false, false, false);
@@ -228,8 +272,18 @@ impl Server {
         }
     }
 
-    /// Nothing leaves a server while a command or a cycle runs, so one of those alone can overfill a client's buffer.
+    /// Sends a message that the client did not ask for.
     pub(super) fn deliver(&mut self, id: ClientId, message: Reply) {
+        match message {
+            Reply::Array(parts) if self.clients.get(id).is_some_and(|client| client.speaks_resp3) => {
+                self.send(id, Resp3::Push(parts).into());
+            }
+            message => self.send(id, message),
+        }
+    }
+
+    /// Nothing leaves a server while a command or a cycle runs, so one of those alone can overfill a client's buffer.
+    fn send(&mut self, id: ClientId, message: Reply) {
         self.hold_reply(id, &message);
         let Some(client) = self.clients.get_mut(id) else { return };
         let weight = message.weight();

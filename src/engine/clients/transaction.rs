@@ -31,6 +31,7 @@ impl Server {
         let bytes = args.iter().map(|arg| arg.len() as u64 + WORD_OVERHEAD_BYTES).sum::<u64>();
         let (all_commands, all_bytes) = (self.clients.queued_commands + 1, self.clients.queued_bytes + bytes);
         self.meter.count(args.len() as u64);
+        let may_add_data = self.acts_as(flag::DENYOOM, command, args);
         // A transaction that is bound to fail keeps nothing more.
         if let Some(client) = self.clients.get_mut(id).filter(|client| !client.watched_key_changed)
             && let Some(transaction) = client.transaction.as_mut().filter(|transaction| !transaction.is_spoiled)
@@ -39,7 +40,7 @@ impl Server {
             Limit::QueuedBytes.check(all_bytes)?;
             transaction.queue.push((command, args.into()));
             transaction.bytes += bytes;
-            transaction.may_add_data |= command.has_on(flag::DENYOOM, self.config.version);
+            transaction.may_add_data |= may_add_data;
             let held_bytes = requests::queued_bytes(args);
             transaction.held_bytes += held_bytes;
             transaction.listed_bytes += requests::listed_bytes(args);

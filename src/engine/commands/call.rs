@@ -8,7 +8,7 @@ use crate::engine::keyspace::storage::Id;
 use crate::engine::keyspace::value::{StringValue, Value};
 use crate::engine::observe::journal::What;
 use crate::engine::version::Object;
-use crate::engine::{Bytes, Error, Server};
+use crate::engine::{Bytes, Error, Reply, Server};
 
 pub struct Call<'a> {
     pub server: &'a mut Server,
@@ -146,6 +146,11 @@ impl Call<'_> {
     pub(super) fn database_argument(&mut self) -> Result<usize, Error> {
         let number = self.args.database_number()?;
         self.database(number)
+    }
+
+    /// For a reply that is built of RESP3's kinds.
+    pub(super) fn in_own_protocol(&self, reply: Reply) -> Reply {
+        if self.server.clients.speaks_resp3(self.client) { reply } else { reply.into_resp2() }
     }
 
     pub(super) fn wrong_arity(&self) -> Error {

@@ -68,18 +68,22 @@ fn argument_bytes(call: &Call) -> usize {
     call.command.name.len() - 1 + args.rest().iter().map(Bytes::len).sum::<usize>()
 }
 
+/// A link to a master or a replica is no connection here.
+pub(super) fn is_of_type(kind: &Bytes) -> Result<impl Fn(&&Client) -> bool + use<>, Error> {
+    let is_subscribed = match &kind.to_ascii_lowercase()[..] {
+        b"normal" | b"pubsub" => Some(kind.is("pubsub")),
+        b"master" | b"replica" | b"slave" => None,
+        _ => return Err(Error::Said(format!("Unknown client type '{}'", echo(kind, usize::MAX)))),
+    };
+    Ok(move |client: &&Client| Some(client.is_subscribed()) == is_subscribed)
+}
+
 fn list(call: &mut Call) -> Result<Reply, Error> {
     let (clients, own_bytes) = (&call.server.clients, argument_bytes(call));
     let mut chosen: Vec<&Client> = Vec::new();
     match call.args.rest() {
         [] => chosen.extend(clients.all()),
-        [option, kind] if option.is("type") => match &kind.to_ascii_lowercase()[..] {
-            b"normal" | b"pubsub" => {
-                chosen.extend(clients.all().iter().filter(|client| client.is_subscribed() == kind.is("pubsub")));
-            }
-            b"master" | b"replica" | b"slave" => {}
-            _ => return Err(Error::Said(format!("Unknown client type '{}'", echo(kind, usize::MAX)))),
-        },
+        [option, kind] if option.is("type") => chosen.extend(clients.all().iter().filter(is_of_type(kind)?)),
         [option, ids @ ..] if option.is("id") && !ids.is_empty() => {
             for id in ids {
                 let id = parse_integer(id).ok_or_else(|| Error::said("Invalid client ID"))?;
@@ -105,6 +109,7 @@ fn describe(client: &Client, now_us: i64, argument_bytes: usize) -> String {
         ('O', client.is_monitor),
         ('P', client.is_subscribed()),
         ('x', queued.is_some()),
+        ('b', client.is_waiting()),
         ('d', client.watched_key_changed),
         ('e', client.no_evict),
         ('T', client.no_touch),
@@ -115,7 +120,7 @@ fn describe(client: &Client, now_us: i64, argument_bytes: usize) -> String {
         client.unsent.as_ref().map_or((0, 0), |unsent| (unsent.block_count(), unsent.allocated_bytes()));
     format!(
         "id={} addr={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub=0 multi={} \
-         argv-mem={argument_bytes} multi-mem={} obl={} oll={} omem={} tot-mem={} cmd={} user=default redir=-1 resp=2 lib-name={} lib-ver={}\n",
+         argv-mem={argument_bytes} multi-mem={} obl={} oll={} omem={} tot-mem={} cmd={} user=default redir=-1 resp={} lib-name={} lib-ver={}\n",
         client.id,
         address(client.id),
         echo(&client.name, usize::MAX),
@@ -132,6 +137,7 @@ fn describe(client: &Client, now_us: i64, argument_bytes: usize) -> String {
         client.reply_bytes() + unsent_bytes,
         client.total_bytes(now_us) + unsent_bytes,
         client.last_command.unwrap_or("NULL"),
+        2 + u8::from(client.speaks_resp3),
         echo(&client.library_name, usize::MAX),
         echo(&client.library_version, usize::MAX),
     )

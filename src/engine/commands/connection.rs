@@ -10,7 +10,7 @@ table! {
     "ping" -1 FAST, NO_KEYS, ping, "[message]" "Checks that the server answers.";
     "echo" 2 LOADING|STALE|FAST, NO_KEYS, |call| Ok(Reply::Bulk(call.args.word()?.clone())), "message" "Sends a message back.";
     "select" 2 LOADING|STALE|FAST, NO_KEYS, select, "index" "Moves this connection to one of the 16 databases.";
-    "hello" -1 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, hello, "[protover [AUTH username password] [SETNAME name]]" "Greets the server, which speaks protocol 2 only.";
+    "hello" -1 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, hello, "[protover [AUTH username password] [SETNAME name]]" "Greets the server, and chooses protocol 2 or 3.";
     "auth" -2 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, auth, "[username] password" "Logs in. The only user is default, who needs no password.";
     "reset" 1 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, reset, "" "Makes this connection as good as new.";
     "quit" -1 NOSCRIPT|LOADING|STALE|FAST|NO_AUTH|ALLOW_BUSY, NO_KEYS, quit, "" "Closes this connection.";
@@ -24,7 +24,7 @@ impl Call<'_> {
 }
 
 fn ping(call: &mut Call) -> Result<Reply, Error> {
-    let as_message = call.sender().is_ok_and(|client| client.is_subscribed() && !client.is_console);
+    let as_message = call.sender().is_ok_and(|client| client.is_subscribed() && !client.tells_messages_apart());
     match call.args.rest() {
         [_, _, ..] => Err(call.wrong_arity()),
         message if as_message => Ok(Reply::bulks(["pong".into(), message.first().cloned().unwrap_or_default()])),
@@ -44,15 +44,12 @@ fn select(call: &mut Call) -> Result<Reply, Error> {
 }
 
 fn hello(call: &mut Call) -> Result<Reply, Error> {
-    if !call.args.is_empty() {
-        // Client libraries fall back to protocol 2 when they see this code.
-        let refusal = "NOPROTO unsupported protocol version";
-        match call.args.integer().map_err(|_| Error::said("Protocol version is not an integer or out of range"))? {
-            2 => {}
-            3 => return Err(Error::Coded(format!("{refusal}: RESP3 is real Redis, but not modelled here"))),
-            _ => return Err(Error::Coded(refusal.into())),
-        }
-    }
+    let protocol = match (!call.args.is_empty()).then(|| call.args.integer()) {
+        None => 2 + i64::from(call.sender()?.speaks_resp3),
+        Some(Ok(protocol @ (2 | 3))) => protocol,
+        Some(Ok(_)) => return Err(Error::Coded("NOPROTO unsupported protocol version".into())),
+        Some(Err(_)) => return Err(Error::said("Protocol version is not an integer or out of range")),
+    };
     let (mut user, mut name) = (None, None);
     while let Some(option) = call.args.optional() {
         if option.is("auth") && call.args.len() >= 2 {
@@ -68,10 +65,11 @@ fn hello(call: &mut Call) -> Result<Reply, Error> {
     if let Some(name) = name {
         call.sender()?.name = name;
     }
+    call.sender()?.speaks_resp3 = protocol == 3;
     let fields = [
         ("server", Reply::bulk(call.server.version().product())),
         ("version", Reply::bulk(call.server.version().release())),
-        ("proto", Reply::Integer(2)),
+        ("proto", Reply::Integer(protocol)),
         ("id", Reply::Integer(call.client.into())),
         ("mode", Reply::bulk(if call.server.role.is_in_cluster { "cluster" } else { "standalone" })),
         ("role", Reply::bulk(if call.server.role.is_replica() { "replica" } else { "master" })),

@@ -58,5 +58,6 @@ fn swapdb(call: &mut Call) -> Result<Reply, Error> {
         call.server.record(first, &Bytes::default(), What::Swapped(second));
     }
     call.server.dbs.swap(first, second);
+    call.server.note_new_databases();
     Ok(Reply::OK)
 }

@@ -1,6 +1,6 @@
 //! DEBUG, which a real server allows only with `enable-debug-command`.
 
-use super::{Call, NO_KEYS, bad_subcommand, htstats, persistence, table};
+use super::{Call, NO_KEYS, bad_subcommand, fingerprint, htstats, persistence, table};
 use crate::engine::basics::limits::Limit;
 use crate::engine::basics::number::{Floats, parse_integer};
 use crate::engine::commands::unmodelled;
@@ -11,7 +11,7 @@ use crate::engine::observe::journal::What;
 use crate::engine::{Bytes, Error, Reply};
 
 table! {
-    "debug" -2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, debug, "SET-ACTIVE-EXPIRE|SLEEP|POPULATE|OBJECT|HTSTATS|RELOAD|LOADAOF|HELP [arg [arg ...]]" "Reaches inside the server. DEBUG HELP says how.";
+    "debug" -2 ADMIN|NOSCRIPT|LOADING|STALE, NO_KEYS, debug, "SET-ACTIVE-EXPIRE|SLEEP|POPULATE|OBJECT|HTSTATS|DIGEST|DIGEST-VALUE|RELOAD|LOADAOF|HELP [arg [arg ...]]" "Reaches inside the server. DEBUG HELP says how.";
 }
 
 pub const SUBCOMMANDS: &[(&str, &str)] = &[
@@ -20,6 +20,8 @@ pub const SUBCOMMANDS: &[(&str, &str)] = &[
     ("POPULATE count [prefix [size]]", "Creates key:0, key:1 and so on, without evicting. Existing keys stay."),
     ("OBJECT key", "Describes a value, even a dead one, without touching it."),
     ("HTSTATS index [FULL]", "Describes a database's two hash tables."),
+    ("DIGEST", "Gives one checksum for all the keys."),
+    ("DIGEST-VALUE [key ...]", "Gives a checksum for each value, and whether it has a deadline."),
     ("RELOAD [NOSAVE]", "Saves the RDB file, empties the server and loads the file."),
     ("LOADAOF", "Empties the server and replays the AOF."),
     ("HELP", "Lists these."),
@@ -47,6 +49,8 @@ fn debug(call: &mut Call) -> Result<Reply, Error> {
         (b"htstats", [db, options @ ..]) => {
             htstats::report(call, db, options.first().is_some_and(|word| word.is("full")))
         }
+        (b"digest", []) => fingerprint::digest_all(call.server),
+        (b"digest-value", keys) => fingerprint::digest_values(call, keys),
         (b"reload", options) => persistence::reload(call.server, options),
         (b"loadaof", _) => persistence::load_aof(call.server),
         (b"help", []) => {

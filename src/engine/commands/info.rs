@@ -102,7 +102,8 @@ fn server(server: &Server, report: &mut Report) {
 fn clients(server: &Server, report: &mut Report) {
     report.field("connected_clients", server.clients.count());
     report.field("maxclients", Limit::Clients.max());
-    report.zeros("blocked_clients tracking_clients");
+    report.field("blocked_clients", server.clients.all().iter().filter(|client| client.is_waiting()).count());
+    report.zeros("tracking_clients");
 }
 
 fn memory(server: &Server, report: &mut Report) {
@@ -120,6 +121,7 @@ fn memory(server: &Server, report: &mut Report) {
     report.field("used_memory_startup", startup);
     report.field("used_memory_dataset", dataset);
     report.percent("used_memory_dataset_perc", dataset, used - startup);
+    report.field("number_of_cached_scripts", server.scripts.count());
     report.bytes("maxmemory", server.config.maxmemory);
     report.field("maxmemory_policy", server.config.maxmemory_policy.name());
     report.field("mem_fragmentation_ratio", two_decimals(rss, used));

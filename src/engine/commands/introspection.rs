@@ -3,6 +3,7 @@
 use super::scan::Pattern;
 use super::{Call, Command, Keys, NO_KEYS, all_on, find, flag, help, identify, table};
 use crate::engine::basics::limits::Limit;
+use crate::engine::basics::resp3::Resp3;
 use crate::engine::{Bytes, Error, Reply, Version};
 
 table! {
@@ -15,7 +16,7 @@ table! {
 }
 
 /// One pass over the table, in the meter's steps.
-const SEARCH_WORK: u64 = 200;
+pub(super) const SEARCH_WORK: u64 = 200;
 
 fn top_level_names(call: &mut Call) -> Vec<Bytes> {
     call.server.meter.count(SEARCH_WORK);
@@ -29,17 +30,20 @@ fn count(call: &mut Call) -> Result<Reply, Error> {
     Ok(top_level_names(call).len().into())
 }
 
+pub(super) fn names_asked(call: &mut Call) -> Vec<Bytes> {
+    if call.args.is_empty() { top_level_names(call) } else { call.args.rest().to_vec() }
+}
+
 fn info(call: &mut Call) -> Result<Reply, Error> {
-    let names = if call.args.is_empty() { top_level_names(call) } else { call.args.rest().to_vec() };
     let (mut replies, mut weight) = (Vec::new(), 0);
-    for name in names {
+    for name in names_asked(call) {
         call.server.meter.count(SEARCH_WORK);
         let reply = describe(&name, call.server.version());
         weight += reply.weight();
         Limit::ReplyBytes.check(weight)?;
         replies.push(reply);
     }
-    Ok(Reply::Array(replies))
+    Ok(call.in_own_protocol(Reply::Array(replies)))
 }
 
 fn describe(name: &[u8], version: Version) -> Reply {
@@ -54,11 +58,11 @@ fn describe(name: &[u8], version: Version) -> Reply {
         None if subcommands.is_empty() => return Reply::Nil,
         None => (-2, Vec::new(), NO_KEYS),
     };
-    let (number, nothing) = (|number: i8| Reply::Integer(number.into()), || Reply::Array(Vec::new()));
+    let (number, nothing) = (|number: i8| Reply::Integer(number.into()), || Reply::from(Resp3::Set(Vec::new())));
     Reply::Array(vec![
         Reply::bulk(name.to_ascii_lowercase()),
         number(arity),
-        Reply::Array(flags),
+        Resp3::Set(flags).into(),
         number(first),
         number(last),
         number(step),
@@ -66,7 +70,7 @@ fn describe(name: &[u8], version: Version) -> Reply {
         nothing(),
         nothing(),
         nothing(),
-        Reply::Array(subcommands),
+        if subcommands.is_empty() { nothing() } else { Reply::Array(subcommands) },
     ])
 }
 
@@ -104,7 +108,7 @@ fn getkeys(call: &mut Call) -> Result<Reply, Error> {
         Err(Error::said("The command has no key arguments"))
     } else if !command.accepts(words.len()) {
         Err(Error::said("Invalid number of arguments specified for command"))
-    } else if is_counted && command.counted_keys(words).is_none() {
+    } else if is_counted && command.counted_keys(words).is_none() && !command.has(flag::SCRIPT) {
         Err(Error::said("Invalid arguments specified for command"))
     } else {
         Ok(Reply::bulks(command.keys(words).cloned()))

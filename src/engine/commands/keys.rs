@@ -59,7 +59,7 @@ fn make_way(call: &mut Call, db: usize, key: &Bytes, replace: bool) -> Option<&'
     Some(old_type)
 }
 
-fn announce_overwrite(call: &mut Call, db: usize, key: &Bytes, old_type: Option<&str>, new_type: &str) {
+pub(super) fn announce_overwrite(call: &mut Call, db: usize, key: &Bytes, old_type: Option<&str>, new_type: &str) {
     if let Some(old_type) = old_type.filter(|_| call.server.announces_overwrites()) {
         call.server.announce_overwrite(db, key, old_type != new_type);
     }

@@ -13,7 +13,7 @@ use crate::engine::{Bytes, Error, Reply};
 use std::rc::Rc;
 use std::slice;
 
-const ENDS: [&str; 2] = ["left", "right"];
+pub(super) const ENDS: [&str; 2] = ["left", "right"];
 
 table! {
     "lpush" -3 WRITE|DENYOOM|FAST, ONE_KEY, |call| push(call, Left, true), "key element [element ...]" "Adds to the head of a list.";
@@ -132,7 +132,7 @@ fn pop(call: &mut Call, end: End) -> Result<Reply, Error> {
     })
 }
 
-fn lmpop(call: &mut Call) -> Result<Reply, Error> {
+pub(super) fn lmpop(call: &mut Call) -> Result<Reply, Error> {
     let (keys, is_right, count) = multi_pop_arguments(call, ENDS)?;
     for key in keys {
         if let Some((id, _)) = lookup(call, key, Lookup::Write)? {
@@ -142,12 +142,13 @@ fn lmpop(call: &mut Call) -> Result<Reply, Error> {
     Ok(Reply::NilArray)
 }
 
-fn lmove(call: &mut Call) -> Result<Reply, Error> {
+pub(super) fn ends_of_move(words: &[Bytes]) -> Result<(End, End), Error> {
+    Ok(if let [from, to] = words { (end(either(from, ENDS)?), end(either(to, ENDS)?)) } else { (Right, Left) })
+}
+
+pub(super) fn lmove(call: &mut Call) -> Result<Reply, Error> {
     let (source, destination) = (call.args.word()?, call.args.word()?);
-    let (from, to) = match call.args.rest() {
-        [from, to] => (end(either(from, ENDS)?), end(either(to, ENDS)?)),
-        _ => (Right, Left),
-    };
+    let (from, to) = ends_of_move(call.args.rest())?;
     let Some((id, _)) = lookup(call, source, Lookup::Write)? else { return Ok(Reply::Nil) };
     let target = lookup(call, destination, Lookup::Write)?;
     let mut moved = outermost(list(call, id)?, from, 1);

@@ -4,6 +4,7 @@
 
 mod algebra;
 mod args;
+mod blocking;
 mod call;
 mod client;
 mod cluster;
@@ -11,9 +12,13 @@ mod collection;
 mod comparison;
 mod config;
 mod connection;
+mod control;
 mod databases;
 mod debug;
+mod docs;
+mod dump;
 mod fields;
+mod fingerprint;
 mod hashes;
 mod htstats;
 mod increx;
@@ -29,8 +34,10 @@ mod pubsub;
 mod ranges;
 mod replication;
 mod scan;
+mod scripting;
 mod set;
 mod sets;
+pub(in crate::engine) mod shapes;
 mod sorted_sets;
 mod strings;
 mod transactions;
@@ -57,11 +64,13 @@ pub static GROUPS: &[(&str, &[&[Command]])] = &[
     ("list", &[lists::COMMANDS]),
     ("set", &[sets::COMMANDS]),
     ("sorted-set", &[sorted_sets::COMMANDS, ranges::COMMANDS, algebra::COMMANDS]),
+    ("blocking", &[blocking::COMMANDS]),
     ("expiry", &[ttl::COMMANDS]),
-    ("generic", &[keys::COMMANDS, scan::COMMANDS, object::COMMANDS]),
+    ("generic", &[keys::COMMANDS, scan::COMMANDS, object::COMMANDS, dump::COMMANDS]),
     ("transactions", &[transactions::COMMANDS]),
+    ("scripting", &[scripting::COMMANDS]),
     ("pubsub", &[pubsub::COMMANDS]),
-    ("connection", &[connection::COMMANDS, client::COMMANDS]),
+    ("connection", &[connection::COMMANDS, client::COMMANDS, control::COMMANDS]),
     (
         "server",
         &[
@@ -69,6 +78,7 @@ pub static GROUPS: &[(&str, &[&[Command]])] = &[
             config::COMMANDS,
             info::COMMANDS,
             introspection::COMMANDS,
+            docs::COMMANDS,
             latency::COMMANDS,
             persistence::COMMANDS,
             debug::COMMANDS,
@@ -81,14 +91,27 @@ pub static GROUPS: &[(&str, &[&[Command]])] = &[
 /// The families that an embedded figure downloads on demand, by the name of their part. `scripts/split` reads this.
 pub static ON_DEMAND: &[(&str, &[&[Command]])] = &[
     ("hashes", &[hashes::COMMANDS]),
-    ("collections", &[lists::COMMANDS, sets::COMMANDS, sorted_sets::COMMANDS, ranges::COMMANDS, algebra::COMMANDS]),
-    ("info", &[info::COMMANDS, introspection::COMMANDS]),
+    (
+        "collections",
+        &[
+            lists::COMMANDS,
+            sets::COMMANDS,
+            sorted_sets::COMMANDS,
+            ranges::COMMANDS,
+            algebra::COMMANDS,
+            blocking::COMMANDS,
+        ],
+    ),
+    ("info", &[info::COMMANDS, introspection::COMMANDS, docs::COMMANDS]),
+    ("lua", &[scripting::COMMANDS]),
+    ("payloads", &[dump::COMMANDS]),
     ("scan", &[scan::COMMANDS]),
     (
         "admin",
         &[
             client::COMMANDS,
             cluster::COMMANDS,
+            control::COMMANDS,
             latency::COMMANDS,
             persistence::COMMANDS,
             pubsub::COMMANDS,
@@ -112,11 +135,15 @@ pub mod flag {
     pub const ADMIN: u32 = 1 << 3;
     pub const PUBSUB: u32 = 1 << 4;
     pub const NOSCRIPT: u32 = 1 << 5;
+    pub const BLOCKING: u32 = 1 << 6;
     pub const LOADING: u32 = 1 << 7;
     pub const STALE: u32 = 1 << 8;
+    pub const SKIP_MONITOR: u32 = 1 << 9;
     pub const SKIP_SLOWLOG: u32 = 1 << 10;
     pub const FAST: u32 = 1 << 11;
     pub const NO_AUTH: u32 = 1 << 12;
+    /// EVAL and its like, which Redis flags as needing no key.
+    pub const SCRIPT: u32 = 1 << 13;
     pub const ALLOW_BUSY: u32 = 1 << 14;
     pub const NO_ASYNC_LOADING: u32 = 1 << 15;
     pub const NO_MULTI: u32 = 1 << 16;
@@ -134,11 +161,14 @@ pub mod flag {
         (ADMIN, "admin"),
         (PUBSUB, "pubsub"),
         (NOSCRIPT, "noscript"),
+        (BLOCKING, "blocking"),
         (LOADING, "loading"),
         (STALE, "stale"),
+        (SKIP_MONITOR, "skip_monitor"),
         (SKIP_SLOWLOG, "skip_slowlog"),
         (FAST, "fast"),
         (NO_AUTH, "no_auth"),
+        (SCRIPT, "no_mandatory_keys"),
         (NO_ASYNC_LOADING, "no_async_loading"),
         (NO_MULTI, "no_multi"),
         (ALLOW_BUSY, "allow_busy"),
@@ -251,10 +281,10 @@ impl Command {
         fixed.chain(self.counted_keys(args).unwrap_or_default().iter().step_by(self.words_per_counted_key()))
     }
 
-    /// The keys that follow a `numkeys` argument, if there is a sound one. It comes after any fixed key.
+    /// The keys that follow a `numkeys` argument, if there is a sound one. It follows any fixed key, timeout or script.
     fn counted_keys<'a>(&self, args: &'a [Bytes]) -> Option<&'a [Bytes]> {
-        let (count, rest) =
-            args.get(self.keys.0 as usize + 1..).filter(|_| self.has(flag::MOVABLEKEYS))?.split_first()?;
+        let before = self.keys.0 as usize + 1 + usize::from(self.has(flag::BLOCKING | flag::SCRIPT));
+        let (count, rest) = args.get(before..).filter(|_| self.has(flag::MOVABLEKEYS))?.split_first()?;
         let words = usize::try_from(parse_integer(count)?).ok()?.checked_mul(self.words_per_counted_key())?;
         rest.get(..words).filter(|keys| !keys.is_empty())
     }

@@ -53,7 +53,7 @@ fn change_each(call: &mut Call, names: &[Bytes], add: bool) -> Result<Reply, Err
         let (all, meter) = (list(&mut call.server.clients, by_pattern), &mut call.server.meter);
         let change = match add {
             true => i32::from(all.add(Interest { name: name.clone(), client, ..Interest::default() }, meter)),
-            false => -i32::from(all.remove(name, client, meter)),
+            false => -i32::from(all.remove(name, client, 0, meter)),
         };
         let sender = call.sender()?;
         let count = if by_pattern { &mut sender.patterns } else { &mut sender.channels };

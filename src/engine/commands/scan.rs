@@ -16,7 +16,7 @@ const STEPS_PER_WANTED_ENTRY: u64 = 10;
 const COMPARISONS_PER_WORK_STEP: u64 = 4;
 /// Drawing a key reads a handful of chains from all over memory.
 const DEAD_PICK_WORK: u64 = 200;
-/// A replica cannot delete the dead keys that it draws, so in the end it names one.
+/// A replica or a paused server cannot delete the dead keys that it draws, so in the end it names one.
 const REPLICA_DRAWS: u32 = 100;
 const TYPES: [&str; 6] = ["string", "list", "set", "zset", "hash", "stream"];
 
@@ -164,7 +164,7 @@ fn keys(call: &mut Call) -> Result<Reply, Error> {
 fn randomkey(call: &mut Call) -> Result<Reply, Error> {
     let server = &mut *call.server;
     let (work_at_start, database, mut draws) = (server.work(), &server.dbs[call.db], 0);
-    let may_all_be_dead = server.role.is_replica() && database.main.len() == database.expires.len();
+    let may_all_be_dead = server.keeps_dead_keys() && database.main.len() == database.expires.len();
     while let Some(id) = server.dbs[call.db].main.fair_random_entry(&mut server.random.commands, &mut server.meter) {
         draws += 1;
         if (may_all_be_dead && draws == REPLICA_DRAWS) || !server.hide_if_dead(call.db, id) {

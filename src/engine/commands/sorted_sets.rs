@@ -12,6 +12,8 @@ use crate::engine::keyspace::value::Kind::SortedSet;
 use crate::engine::keyspace::value::{Encoding, Member};
 use crate::engine::{Bytes, Error, Reply};
 
+pub(super) const ENDS: [&str; 2] = ["min", "max"];
+
 table! {
     "zadd" -4 WRITE|DENYOOM|FAST, ONE_KEY, |call| zadd(call, false),
         "key [NX|XX] [GT|LT] [CH] [INCR] score member [score member ...]" "Adds members to a sorted set, or changes their scores.";
@@ -133,8 +135,8 @@ fn zpop(call: &mut Call, highest: bool) -> Result<Reply, Error> {
         .map_or(Ok(EMPTY), |id| take(call, key, id, highest, count, false))
 }
 
-fn zmpop(call: &mut Call) -> Result<Reply, Error> {
-    let (keys, highest, count) = multi_pop_arguments(call, ["min", "max"])?;
+pub(super) fn zmpop(call: &mut Call) -> Result<Reply, Error> {
+    let (keys, highest, count) = multi_pop_arguments(call, ENDS)?;
     for key in keys {
         if let Some(id) = call.lookup_members(key, Lookup::Write, SortedSet)? {
             return Ok(Reply::Array(vec![Reply::Bulk(key.clone()), take(call, key, id, highest, count, true)?]));

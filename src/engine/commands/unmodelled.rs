@@ -14,22 +14,18 @@ type Names = &'static [(&'static str, &'static str)];
 pub const COMMANDS: Names = &[
     (
         "",
-        "acl asking bitcount bitfield bitfield_ro bitop bitpos blmove blmpop blpop brpop \
-         brpoplpush bzmpop bzpopmax bzpopmin client|caching client|getredir client|kill client|pause client|reply \
-         client|tracking client|trackinginfo client|unblock client|unpause \
-         cluster|addslots cluster|addslotsrange cluster|bumpepoch cluster|count-failure-reports \
+        "acl asking bitcount bitfield bitfield_ro bitop bitpos client|caching client|getredir client|tracking \
+         client|trackinginfo cluster|addslots cluster|addslotsrange cluster|bumpepoch cluster|count-failure-reports \
          cluster|countkeysinslot cluster|delslots cluster|delslotsrange cluster|flushslots cluster|forget \
          cluster|getkeysinslot cluster|links cluster|meet cluster|myid cluster|myshardid cluster|nodes \
-         cluster|replicas cluster|replicate \
-         cluster|reset cluster|saveconfig cluster|set-config-epoch cluster|setslot cluster|shards cluster|slaves \
-         cluster|slots command|docs \
-         command|getkeysandflags dump eval eval_ro evalsha evalsha_ro failover fcall fcall_ro function \
-         geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch \
-         geosearchstore latency|graph latency|histogram lcs lolwut memory|doctor memory|malloc-stats memory|purge memory|stats \
-         migrate module pfadd pfcount pfdebug pfmerge pfselftest psync pubsub|shardchannels pubsub|shardnumsub \
-         replconf restore restore-asking script sort \
-         sort_ro spublish ssubscribe sunsubscribe sync wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo \
-         xlen xpending xrange xread xreadgroup xrevrange xsetid xtrim",
+         cluster|replicas cluster|replicate cluster|reset cluster|saveconfig cluster|set-config-epoch cluster|setslot \
+         cluster|shards cluster|slaves cluster|slots command|getkeysandflags failover fcall fcall_ro function geoadd \
+         geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch \
+         geosearchstore latency|graph latency|histogram lcs lolwut memory|doctor memory|malloc-stats memory|purge \
+         memory|stats migrate module pfadd pfcount pfdebug pfmerge pfselftest psync pubsub|shardchannels \
+         pubsub|shardnumsub replconf restore-asking script|debug sort sort_ro spublish ssubscribe sunsubscribe sync \
+         wait waitaof xack xadd xautoclaim xclaim xdel xgroup xinfo xlen xpending xrange xread xreadgroup xrevrange \
+         xsetid xtrim",
     ),
     (
         "8.0",
@@ -46,14 +42,14 @@ pub const COMMANDS: Names = &[
     (
         VALKEY,
         "client|capa client|import-source cluster|cancelslotmigrations cluster|flushslot cluster|getslotmigrations \
-         cluster|migrateslots clusterscan commandlog",
+         cluster|migrateslots clusterscan commandlog script|show",
     ),
 ];
 
 pub const DEBUG_SUBCOMMANDS: Names = &[(
     "",
-    "aof-flush-sleep assert change-repl-id client-eviction clusterlink config-rewrite-force-all crash-and-recover digest \
-     digest-value drop-cluster-packet-filter error htstats-key leak listpack log mallctl mallctl-str oom panic \
+    "aof-flush-sleep assert change-repl-id client-eviction clusterlink config-rewrite-force-all crash-and-recover \
+     drop-cluster-packet-filter error htstats-key leak listpack log mallctl mallctl-str oom panic \
      pause-cron protocol quicklist quicklist-packed-threshold replicate replybuffer restart sdslen segfault \
      set-disable-deny-scripts set-skip-checksum-validation stringmatch-test structsize",
 )];

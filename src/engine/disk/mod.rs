@@ -8,6 +8,7 @@ mod changes;
 mod child;
 mod config_file;
 mod load;
+pub(in crate::engine) mod payload;
 mod restart;
 pub mod snapshot;
 

@@ -79,6 +79,9 @@ impl Server {
         take(&mut self.eviction);
         take(&mut self.lazyfree);
         take(&mut self.latency);
+        take(&mut self.scripts);
+        take(&mut self.clients.postponed);
+        self.end_pause();
         self.pages = Pages::new(self.empty_bytes());
         self.shared_bits = Paged::filled(0, self.shared_bits.len());
         self.timers = Timers::new(self.now_us, self.config.hz);

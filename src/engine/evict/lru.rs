@@ -25,3 +25,10 @@ pub fn idle_seconds(stamp: u32, now_ms: i64, version: Version) -> u32 {
         clock + (CLOCK_MAX - stamp) + u32::from(version.clocks_wrap_exactly())
     }
 }
+
+/// For RESTORE: the stamp of a key that has been idle so long.
+pub fn stamp_before(idle_seconds: i64, now_ms: i64, version: Version) -> u32 {
+    let stamp = i64::from(clock(now_ms)) - idle_seconds;
+    let turn = i64::from(CLOCK_MAX) + i64::from(version.clocks_wrap_exactly());
+    (if stamp < 0 { stamp + turn } else { stamp }) as u32 & CLOCK_MAX
+}

@@ -16,7 +16,7 @@ impl Server {
     #[inline(always)]
     pub(in crate::engine) fn make_room(&mut self) -> Outcome {
         let bytes_to_free = self.bytes_over_limit();
-        if bytes_to_free == 0 || self.ignores_maxmemory() {
+        if bytes_to_free == 0 || self.ignores_maxmemory() || self.pause().is_some() {
             return self.skip_pass();
         }
         self.run_pass(bytes_to_free)

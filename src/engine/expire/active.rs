@@ -187,7 +187,7 @@ impl Server {
     pub(in crate::engine) fn offer_slow_cycle(&mut self) {
         if self.active_expiry_is_on() {
             self.run_expire_cycle(Pace::Slow);
-        } else if !self.expiry.switched_off {
+        } else if !self.expiry.switched_off && self.pause().is_none() {
             self.expire_local_keys();
         }
     }
@@ -208,6 +208,6 @@ impl Server {
     }
 
     pub fn active_expiry_is_on(&self) -> bool {
-        !self.expiry.switched_off && !self.role.is_replica()
+        !self.expiry.switched_off && !self.keeps_dead_keys()
     }
 }

@@ -12,8 +12,13 @@ impl Server {
     /// Whether a reader must take the key for missing.
     #[inline(always)]
     pub(in crate::engine) fn hide_if_dead(&mut self, db: usize, id: Id) -> bool {
-        // A replica hides a dead key, but keeps it until its master sends the DEL.
-        if self.role.is_replica() { self.is_past_deadline(db, id) } else { self.expire_if_dead(db, id) }
+        if self.keeps_dead_keys() { self.is_past_deadline(db, id) } else { self.expire_if_dead(db, id) }
+    }
+
+    /// A replica hides a dead key, but keeps it until its master sends the DEL. So does a master during CLIENT PAUSE.
+    #[inline(always)]
+    pub fn keeps_dead_keys(&self) -> bool {
+        self.role.is_replica() || self.clients.pause.is_some()
     }
 
     /// Deletes the key if it is dead, and says whether it was. The active cycle comes here too.

@@ -71,6 +71,10 @@ impl Server {
         entry.value().shared_integer().map_or(entry.bits, |number| self.shared_bits[number])
     }
 
+    pub(in crate::engine) fn set_access_bits(&mut self, db: usize, id: Id, bits: u32) {
+        *bits_of(&mut self.dbs[db].entries[id], &mut self.shared_bits) = bits;
+    }
+
     #[inline(always)]
     fn touch(&mut self, db: usize, id: Id) {
         let now_ms = self.now_ms();
@@ -119,6 +123,9 @@ impl Server {
     /// A string in its most compact form, as SET chooses it.
     #[inline(always)]
     pub(in crate::engine) fn encode(&self, bytes: &Bytes) -> Value {
+        if self.clients.script_speaks_resp3.is_some() && self.version().scripts_store_text() {
+            return Value::String(StringValue::text(bytes.clone(), self.version()));
+        }
         Value::String(StringValue::encode(bytes, self.shares_integers(), self.version()))
     }
 
@@ -141,6 +148,9 @@ impl Server {
         let id = self.dbs[db].insert(entry, hash, spare_bytes, &mut self.meter);
         self.trace.forget_rolls(db, name);
         self.record(db, name, What::Created);
+        if !self.clients.blocking.awaited.is_empty() {
+            self.note_new_key(db, name);
+        }
         id
     }
 

@@ -115,9 +115,15 @@ impl Server {
         Error::Said(format!("{} is down, and refuses connections", self.role.own.name))
     }
 
-    pub(in crate::engine) fn check_writable(&self, id: ClientId, command: &Command) -> Result<(), Error> {
+    pub(in crate::engine) fn check_writable(
+        &self,
+        id: ClientId,
+        command: &Command,
+        args: &[Bytes],
+    ) -> Result<(), Error> {
+        let writes = |&(command, args): &(&Command, &[Bytes])| self.acts_as(flag::WRITE, command, args);
         let is_closed = self.role.is_replica() && self.config.replica_read_only;
-        if is_closed && self.commands_at_stake(id, command, &[]).iter().any(|(command, _)| command.has(flag::WRITE)) {
+        if is_closed && self.commands_at_stake(id, command, args).iter().any(writes) {
             return Err(Error::Coded("READONLY You can't write against a read only replica.".into()));
         }
         Ok(())

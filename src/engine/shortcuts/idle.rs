@@ -32,6 +32,9 @@ impl Server {
 
     /// Whether a cycle would change nothing at all.
     pub(super) fn expire_cycle_is_idle(&self) -> bool {
+        if self.pause().is_some() {
+            return true;
+        }
         if self.role.is_replica() {
             return self.expiry.switched_off || self.role.local_ttls.is_empty();
         }

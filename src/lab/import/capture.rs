@@ -218,6 +218,10 @@ fn shift_deadline(name: &str, words: &mut [Bytes], shift_ms: i64) {
         _ => 1..2,
     };
     let option = (2..words.len()).find(|at| !data.contains(at) && (words[*at].is("exat") || words[*at].is("pxat")));
+    if name == "RESTORE" && words.iter().skip(4).any(|word| word.is("absttl")) {
+        let deadline = parse_integer(&words[2]).filter(|&ms| ms > 0);
+        return deadline.into_iter().for_each(|ms| words[2] = ms.saturating_add(shift_ms).max(1).into());
+    }
     let (unit_at, number_at, in_ms) = match (name, option) {
         ("EXPIREAT" | "PEXPIREAT", _) => (0, 2, "PEXPIREAT"),
         ("HEXPIREAT" | "HPEXPIREAT", _) => (0, 2, "HPEXPIREAT"),

@@ -1,6 +1,6 @@
 //! Lines of a text, cleaned of what editors, terminals and web pages add, with their comments set apart.
 
-use super::listing;
+use super::{listing, quoted};
 
 #[derive(Default)]
 pub struct Line {
@@ -25,7 +25,12 @@ pub struct Cursor {
 
 impl Cursor {
     pub fn next(&mut self, text: &str) -> Option<Line> {
-        self.next_raw(text).map(|raw| clean(raw, self.number))
+        let (raw, number, mut ahead) = (self.next_raw(text)?, self.number, *self);
+        let Some((whole, count)) = quoted::whole_script(raw, std::iter::from_fn(|| ahead.next_raw(text))) else {
+            return Some(clean(raw, number));
+        };
+        (0..count).for_each(|_| _ = self.next_raw(text));
+        Some(clean(&whole, number))
     }
 
     /// A line ends at LF, CRLF or CR.

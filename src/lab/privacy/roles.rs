@@ -18,6 +18,9 @@ pub enum Role {
     Bound,
     /// Of a client.
     Address,
+    /// A Lua script, and the SHA-1 that names one.
+    Script,
+    ScriptName,
 }
 
 /// One role for each word. A word that is not known to steer the command is taken for a value.
@@ -42,6 +45,12 @@ fn redis_roles(words: &[Bytes]) -> Vec<Role> {
         match hinted {
             _ if command.name == "debug" && follows("object") => Role::Name,
             _ if is_about_server => Role::Control,
+            _ if at == 0 && command.hint.starts_with("script") => Role::Script,
+            _ if command.hint.starts_with("sha1") && (at == 0 || command.is_subcommand) => Role::ScriptName,
+            _ if at == 1 && command.has(flag::SCRIPT) => Role::Control,
+            // A script's arguments have no names. A number may be a TTL or a limit, but a long one may be an id.
+            _ if command.has(flag::SCRIPT) && is_number(word) && !may_be_id(word) => Role::Control,
+            _ if command.has(flag::SCRIPT) => Role::Value,
             "key" | "channel" => Role::Name,
             "pattern" => Role::Pattern,
             "value" | "element" | "member" | "field" | "pivot" | "message" | "name" => Role::Value,
@@ -95,6 +104,11 @@ fn counted_data(command: &Command, arguments: &[Bytes]) -> Option<Range<usize>> 
     let count = usize::try_from(parse_integer(arguments.get(count_at)?)?).ok()?;
     let words = count.saturating_mul(if command.name.ends_with("setex") { 2 } else { 1 });
     Some(count_at + 1..words.saturating_add(count_at + 1))
+}
+
+/// TTLs and limits are small or round.
+fn may_be_id(number: &[u8]) -> bool {
+    number.iter().rev().skip_while(|&&digit| digit == b'0').filter(|digit| digit.is_ascii_digit()).count() > 3
 }
 
 fn is_number(word: &[u8]) -> bool {

@@ -1,14 +1,16 @@
-//! Replaces the names, values and addresses that came from a capture, wherever they appear.
+//! Replaces the names, values and addresses that came from a capture or a program, wherever they appear.
 //!
-//! A line is a capture's if it ran on one of a capture's connections. So the script alone tells, even after a reload.
+//! A line is a capture's if it ran on one of its connections, or a program's. So the script alone tells, even after a reload.
 //! A name is replaced part by part, which keeps its colons and hash tag, and so the patterns that match it.
 
 use super::invent::Shape;
+use super::lua;
 use super::roles::{Role, roles};
 use super::words::{command_start, is_monitor_line, rewrite};
 use crate::engine::Bytes;
 use crate::engine::basics::number::parse_integer;
-use crate::lab::compose::is_capture_client;
+use crate::engine::basics::sha;
+use crate::lab::compose::{is_capture_client, is_program};
 use std::collections::{BTreeMap, BTreeSet};
 
 const NAME_SEPARATORS: &[u8] = b":{}";
@@ -27,6 +29,8 @@ pub struct StandIns {
     /// The captured names, whole, and their first parts.
     names: Words,
     first_parts: Words,
+    /// For each captured script and its SHA-1.
+    scripts: BTreeMap<Vec<u8>, Vec<u8>>,
 }
 
 /// What the texts hold.
@@ -36,6 +40,7 @@ struct Survey {
     first_parts: Words,
     captured: Words,
     addresses: Words,
+    scripts: Words,
     /// Words that may be left as they are, so no stand-in can be one of them.
     kept: Words,
 }
@@ -45,7 +50,7 @@ impl StandIns {
     pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
         let mut survey = Survey::default();
         texts.into_iter().for_each(|text| survey.read(text));
-        let Survey { names, first_parts, captured, addresses, kept } = survey;
+        let Survey { names, first_parts, captured, addresses, scripts, kept } = survey;
 
         let mut by_shape: BTreeMap<Shape, Vec<&Vec<u8>>> = BTreeMap::new();
         for word in &captured {
@@ -68,12 +73,18 @@ impl StandIns {
                 invented.insert(real.clone(), free.next().unwrap_or_else(|| vec![b'x'; real.len()]));
             }
         }
-        Self { invented, names, first_parts }
+        let mut stand_ins = Self { invented, names, first_parts, scripts: BTreeMap::new() };
+        for real in scripts {
+            let made_up = lua::rewrite(&real, |text| stand_ins.key(text));
+            let names = [&real, &made_up].map(|script| sha::hex(&sha::of(script)).into_bytes());
+            stand_ins.scripts.extend([names.into(), (real, made_up)]);
+        }
+        stand_ins
     }
 
     /// No capture is in the texts, so they can go out as they are.
     pub fn is_empty(&self) -> bool {
-        self.invented.is_empty()
+        self.invented.is_empty() && self.scripts.iter().all(|(real, made_up)| real == made_up)
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -123,6 +134,8 @@ impl StandIns {
     fn word(&self, word: &[u8], role: Role) -> Vec<u8> {
         match role {
             Role::Control => word.to_vec(),
+            Role::Script => self.scripts.get(word).map_or(word, Vec::as_slice).to_vec(),
+            Role::ScriptName => self.scripts.get(&word.to_ascii_lowercase()).map_or(word, Vec::as_slice).to_vec(),
             Role::Name => self.key(word),
             Role::Pattern => self.name(word, PATTERN_SEPARATORS),
             Role::Value if self.names.contains(word) && !self.invented.contains_key(word) => self.key(word),
@@ -161,7 +174,8 @@ impl Survey {
             let is_captured = match &words[command_start(words)..] {
                 [lab, client, name, option @ ..] if lab.is("lab") && client.is("client") => {
                     if !option.first().is_some_and(|option| option.is("close")) {
-                        capture_client = is_capture_client(&name.text()).then(|| name.clone());
+                        capture_client =
+                            (is_capture_client(&name.text()) || is_program(&name.text())).then(|| name.clone());
                     } else if capture_client.as_ref() == Some(name) {
                         capture_client = None;
                     }
@@ -178,7 +192,13 @@ impl Survey {
 
     fn note(&mut self, word: &[u8], role: Role, is_captured: bool) {
         match role {
-            Role::Control => {}
+            Role::Script if is_captured && self.scripts.insert(word.to_vec()) => {
+                lua::rewrite(word, |text| {
+                    self.note(text, Role::Name, true);
+                    Vec::new()
+                });
+            }
+            Role::Control | Role::Script | Role::ScriptName => {}
             Role::Value => self.note_part(word, is_captured),
             Role::Bound => self.note_part(&word[1..], is_captured),
             Role::Address => {

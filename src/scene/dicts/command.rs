@@ -11,10 +11,11 @@ use crate::lab::{LastLine, cli};
 use crate::scene::Look;
 use crate::scene::story::{Beat, Beats};
 use crate::scene::units::{count, name};
-use crate::scene::words::Sentence;
+use crate::scene::words::{Sentence, Words};
 
 /// The stage follows this many of a command's keys.
-const KEYS_FOLLOWED: usize = 3;
+pub const KEYS_FOLLOWED: usize = 3;
+const STATUS_LETTERS: usize = 24;
 
 struct Telling<'a, 'b> {
     beats: &'b mut Beats<'a>,
@@ -28,7 +29,8 @@ struct Telling<'a, 'b> {
 
 pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, line: &'a LastLine, before: &'a Server) {
     let now = look.node.server();
-    let was_turned_away = line.reply.error().is_some() || line.reply == Reply::status("QUEUED");
+    let is_postponed = line.reply == Reply::Later && now.pause().is_some();
+    let was_turned_away = line.reply.error().is_some() || line.reply == Reply::status("QUEUED") || is_postponed;
     let mut named = line.keys();
     named.dedup();
     named.truncate(KEYS_FOLLOWED);
@@ -48,6 +50,21 @@ pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, line: &'a LastLine, befor
     if look.shows("buckets") {
         telling.rehash();
     }
+}
+
+/// A reply in a few letters, and whether it is bad news.
+pub fn chip(words: &Words, reply: &Reply) -> (String, bool) {
+    let reply = reply.clone().into_resp2();
+    let text = match &reply {
+        Reply::Array(items) => text!(words, "dicts.items", n = count(items.len() as u64)),
+        Reply::Error(error) => error.to_string().split(' ').next().unwrap_or_default().to_owned(),
+        Reply::Integer(number) => number.to_string(),
+        Reply::Bulk(bytes) => format!("\"{}\"", name(bytes).trim_start_matches("\"\"")),
+        Reply::Text(_) => "…".to_owned(),
+        Reply::Status(text) => text.chars().take(STATUS_LETTERS).collect(),
+        reply => cli::print(reply),
+    };
+    (text, matches!(reply, Reply::Nil | Reply::NilArray | Reply::Error(_)))
 }
 
 /// The cursor that SCAN was given, and the one that it answered with.
@@ -74,15 +91,7 @@ impl<'a> Telling<'a, '_> {
         let arrival = news::changes(look).find(|change| matches!(change.what, What::Arrived(_)));
         let departure = news::changes(look).find(|change| matches!(change.what, What::Left(_)));
         let renamed = departure.zip(arrival).map(|(old, new)| (old.key.clone(), new.key.clone()));
-        let reply = match &self.line.reply {
-            Reply::Array(items) => text!(look.words, "dicts.items", n = count(items.len() as u64)),
-            Reply::Error(error) => error.to_string().split(' ').next().unwrap_or_default().to_owned(),
-            Reply::Integer(number) => number.to_string(),
-            Reply::Bulk(bytes) => format!("\"{}\"", name(bytes).trim_start_matches("\"\"")),
-            Reply::Text(_) => "…".to_owned(),
-            reply => cli::print(reply),
-        };
-        let is_bad = matches!(self.line.reply, Reply::Nil | Reply::NilArray | Reply::Error(_));
+        let (reply, is_bad) = chip(look.words, &self.line.reply);
         Frame {
             gone: departed(look, news::changes(look)),
             // Only a command with a key can have read its reply out of the tables.
@@ -169,9 +178,11 @@ impl<'a> Telling<'a, '_> {
             None if was_deleted => (sentence!(words, "dicts.lazy", command = command), DELETE),
             None => {
                 let template = match found {
+                    _ if self.line.reply == Reply::Later => "dicts.blocked",
                     _ if self.own_changes().next().is_some() => "dicts.lazy_others",
                     Some(_) if self.look.node.find(key).is_none() => "dicts.evicted",
                     Some(_) if is_dead_still && self.before.role.is_replica() => "dicts.hidden",
+                    Some(_) if is_dead_still && self.before.pause().is_some() => "dicts.hidden_in_pause",
                     Some(_) if is_dead_still => "dicts.left_dead",
                     Some(_) => "dicts.unchanged",
                     None if command == "SET" && self.line.reply == Reply::OK => "dicts.never_stored",
@@ -203,6 +214,7 @@ impl<'a> Telling<'a, '_> {
                 news::about_change(look, change)
             }
             None if self.line.reply.error().is_some() => sentence!(look.words, "dicts.refused", command = command),
+            None if self.line.reply == Reply::Later => sentence!(look.words, "dicts.postponed", command = command),
             None if !self.named.is_empty() => sentence!(look.words, "dicts.queued", command = command),
             None => news::about_state(look),
         };

@@ -3,6 +3,7 @@
 mod command;
 mod news;
 mod rows;
+mod script;
 mod tables;
 mod wording;
 
@@ -52,7 +53,11 @@ const DAY_MS: i64 = 86_400_000;
 
 pub fn tell(look: Look) -> Story {
     let mut beats = Beats::default();
+    let script = look.node.server().trace.script().filter(|script| script.count > 0);
     match (look.command(), look.server_before()) {
+        (Some(line), _) if script.is_some() => {
+            script.into_iter().for_each(|it| script::tell(&mut beats, look, line, it))
+        }
         (Some(line), Some(before)) if !line.title().is_empty() => command::tell(&mut beats, look, line, before),
         (_, before) => tell_changes(&mut beats, look, before),
     }

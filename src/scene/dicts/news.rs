@@ -2,6 +2,7 @@
 
 use super::soonest_to_die;
 use super::wording::on_this_server;
+use crate::engine::Server;
 use crate::engine::commands::title;
 use crate::engine::observe::journal::{Cause, Change, What};
 use crate::engine::replication::replica::FROM_MASTER;
@@ -44,10 +45,16 @@ pub fn expired_in(line: &LastLine) -> Option<u64> {
 
 /// With the facts as they were when it happened.
 pub fn about_change(look: Look, change: &Change) -> Sentence {
+    about_change_in(look, look.node.server(), change)
+}
+
+/// The same, for a server that has since moved on.
+pub fn about_change_in(look: Look, server: &Server, change: &Change) -> Sentence {
     let (node, words) = (look.node, look.words);
     let at_ms = node.server().wall_ms(change.at_us);
     let command = if let Cause::Command(command) = change.cause { title(command) } else { String::new() };
-    let has_deadline = node.find(&change.key).is_some_and(|id| node.db().entry(id).deadline_ms().is_some());
+    let has_deadline =
+        server.peek(change.db, &change.key).is_some_and(|id| server.dbs()[change.db].entry(id).deadline_ms().is_some());
     let (template, ms) = match change.what {
         What::Expired { deadline_ms } if change.cause == Cause::ExpireCycle => {
             ("dicts.cycle_expired", at_ms - deadline_ms)

@@ -116,6 +116,7 @@ fn about_present(look: Look) -> Sentence {
         _ if limit == 0 => "eviction.no_limit",
         _ if look.session.is_flowing() && evicted > 0 && has_candidates => "eviction.flowing",
         _ if over == 0 => "eviction.fits",
+        _ if server.pause().is_some() => "eviction.paused",
         Policy::NoEviction => "eviction.stuck_noeviction",
         _ if has_candidates && server.is_evicting() => "eviction.timer_at_work",
         _ if has_candidates => "eviction.overshot",

@@ -78,6 +78,7 @@ impl<'a> Telling<'a, '_> {
             let key = match crowding.by {
                 Outside::Replies => "eviction.crowded_by_replies",
                 Outside::Queues => "eviction.crowded_by_queues",
+                Outside::Scripts => "eviction.crowded_by_scripts",
                 Outside::Backlog => "eviction.crowded_by_backlog",
                 Outside::Arguments => "eviction.crowded_by_arguments",
             };

@@ -83,7 +83,7 @@ fn next_action(look: Look, sides: Sides) -> (String, Action) {
     let soonest_ms = sides.iter().filter_map(Side::soonest_deadline_ms).min();
     match soonest_ms.map(|deadline_ms| deadline_ms - server.now_ms()) {
         None | Some(DAY_MS..) => add_hashes(look),
-        Some(_) if !server.active_expiry_is_on() && !server.role.is_replica() => {
+        Some(_) if !server.active_expiry_is_on() && !server.keeps_dead_keys() => {
             (text!(words, "fields.switch_on"), Action::Run(vec!["DEBUG SET-ACTIVE-EXPIRE 1".to_owned(), tick]))
         }
         Some(..0) => look.button("fields.tick", tick),

@@ -13,6 +13,7 @@ fn name_of(look: Look, part: Outside) -> String {
     let key = match part {
         Outside::Replies => "memory.by_replies",
         Outside::Queues => "memory.by_queues",
+        Outside::Scripts => "memory.by_scripts",
         Outside::Backlog => "memory.by_backlog",
         Outside::Arguments => "memory.by_arguments",
     };
@@ -29,6 +30,7 @@ pub fn about_growth(look: Look, frame: Frame) -> Sentence {
     let bytes = frame.gauge.held_by(part).unwrap_or(0);
     let key = match part {
         Outside::Backlog => "memory.say_backlog_grows",
+        Outside::Scripts => "memory.say_scripts_grow",
         Outside::Queues => "memory.say_queues_grow",
         _ => "memory.say_replies_grow",
     };

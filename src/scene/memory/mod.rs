@@ -22,7 +22,7 @@ pub const LAYERS: &[&str] = &["used", "rss"];
 /// For this long after memory outside the keys has evicted some, the figure says so.
 const SQUEEZE_TOLD_US: i64 = 60_000_000;
 /// From the bottom of the vessel up.
-const OUTSIDE: [Outside; 3] = [Outside::Backlog, Outside::Queues, Outside::Replies];
+const OUTSIDE: [Outside; 4] = [Outside::Backlog, Outside::Queues, Outside::Replies, Outside::Scripts];
 
 /// A server's memory at one instant, in bytes.
 #[derive(Clone, Copy, Default)]
@@ -33,7 +33,7 @@ pub struct Gauge {
     pub container: u64,
     start_up: u64,
     /// In the order of `OUTSIDE`.
-    outside: [u64; 3],
+    outside: [u64; 4],
     pending: u64,
     /// With their tables.
     keys: u64,
@@ -63,11 +63,11 @@ impl Gauge {
         if server.role.own.is_down {
             return Self { limit, container, ..Self::default() };
         }
-        let [start_up, keys, expires, tables, pending, replies, queues, backlog] = server.memory_parts();
+        let [start_up, keys, expires, tables, pending, replies, queues, backlog, scripts] = server.memory_parts();
         let (used, rss, uncounted) = (server.used_memory(), server.rss_bytes(), server.uncounted_bytes());
         let (returning, copied) = (server.returning_bytes(), server.copied_bytes());
         Self {
-            outside: [backlog - uncounted, queues, replies],
+            outside: [backlog - uncounted, queues, replies, scripts],
             keys: keys + expires + tables,
             key_count: server.key_count(),
             holes: rss.saturating_sub(PROCESS_BYTES + used + returning + copied),

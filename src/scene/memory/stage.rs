@@ -114,6 +114,7 @@ fn draw_vessel(picture: &mut Picture, look: Look, frame: Frame, area: Area) {
         ("outside backlog", "looked", "memory.label_backlog", gauge.outside[0]),
         ("outside queues", "looked", "memory.label_queues", gauge.outside[1]),
         ("outside", "looked", "memory.label_replies", gauge.outside[2]),
+        ("outside scripts", "looked", "memory.label_scripts", gauge.outside[3]),
         ("miss", "muted", "memory.label_pending", gauge.pending),
         ("held", "alive", if gauge.key_count == 0 { "memory.label_tables" } else { "memory.label_keys" }, gauge.keys),
         ("outside uncounted", "looked", "memory.label_uncounted", uncounted),

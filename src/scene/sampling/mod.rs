@@ -60,7 +60,7 @@ pub fn tell(look: Look) -> Story {
 
 fn next_action(look: Look) -> (String, Action) {
     let (server, db) = (look.node.server(), look.node.db());
-    if server.role.is_replica() {
+    if server.role.is_replica() || server.pause().is_some() {
         look.button("sampling.wait", advance_line(1_000_000))
     } else if !server.active_expiry_is_on() {
         let lines = vec!["DEBUG SET-ACTIVE-EXPIRE 1".to_owned(), look.next_tick_line()];
@@ -108,6 +108,7 @@ fn about_present(look: Look) -> Sentence {
     let (server, db, words) = (look.node.server(), look.node.db(), look.words);
     let key = match db.dead_keys(server.now_ms()) {
         _ if server.role.is_replica() => "sampling.replica",
+        _ if server.pause().is_some() => "sampling.paused",
         _ if !server.active_expiry_is_on() => "sampling.off",
         _ if db.expires().is_empty() => "sampling.no_deadlines",
         _ if db.expires().is_sparser_than(TOO_SPARSE_PERCENT) => "sampling.sparse",

@@ -142,6 +142,7 @@ impl Session {
 
     pub(super) fn open(&mut self, opening: Opening) {
         self.pause();
+        self.live = None;
         if !self.whole_script().is_empty() {
             self.branch_or_remember();
         }
@@ -217,6 +218,14 @@ impl Session {
         let place = self.whole_script().place_at(stop);
         let entries = self.whole_log().entries().take_while(|(_, entry)| entry.place <= place).count();
         self.rewind(place, stop, entries, (i64::MAX, u64::MAX), false);
+    }
+
+    pub(super) fn return_to_present(&mut self) {
+        if let Some(Future { script, log, .. }) = self.future.take() {
+            (self.page.log, self.page.views) = (log, Views::default());
+            self.undo.clear();
+            self.travel_to(&script);
+        }
     }
 
     fn whole_log(&self) -> &Log {

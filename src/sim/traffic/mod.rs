@@ -74,6 +74,12 @@ impl Stream {
         if self.spec.each.is_some() { self.walk.ready_us } else { self.arrivals.next_us() + self.spec.rtt_us / 2 }
     }
 
+    /// When a server that may be paused can begin that request.
+    fn start_us(&self, server: &Server) -> i64 {
+        let writes = self.spec.each.is_some() || matches!(self.spec.op, Op::Set | Op::Session);
+        self.ready_us().max(server.paused_until_us(writes))
+    }
+
     fn shed_us(&self) -> i64 {
         if self.spec.each.is_some() { NEVER } else { self.ready_us() + self.patience_us }
     }
@@ -170,12 +176,13 @@ impl Traffic {
     /// The next event, with its server and its time, which is in the past only after DEBUG SLEEP.
     pub fn next_event(&self, servers: &[Server]) -> (i64, Event, usize) {
         let [server] = servers else { return self.next_event_among(servers) };
-        let mut command = (self.commands.first().map_or(NEVER, |request| request.at_us), Event::Continue);
+        let continues_us = self.commands.first().map_or(NEVER, |request| request.at_us);
+        let mut command = (continues_us.max(server.paused_until_us(true)), Event::Continue);
         let mut other = (self.next_at_origin_us(), Event::Origin);
         for (index, stream) in self.streams.iter().enumerate() {
-            let ready_us = stream.ready_us();
-            if ready_us < command.0 {
-                command = (ready_us, Event::Serve(index));
+            let (ready_us, start_us) = (stream.ready_us(), stream.start_us(server));
+            if start_us < command.0 {
+                command = (start_us, Event::Serve(index));
             }
             if ready_us + stream.patience_us < other.0 && stream.spec.each.is_none() {
                 other = (ready_us + stream.patience_us, Event::Shed(index));

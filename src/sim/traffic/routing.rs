@@ -31,7 +31,8 @@ impl Traffic {
         }
         for (node, queue) in self.waiting.iter().enumerate() {
             if let Some(request) = queue.first() {
-                offer(request.at_us.max(servers[node].free_at_us()), request.at_us, Event::Resume, node);
+                let paused_us = servers[node].paused_until_us(request.step != Step::Read);
+                offer(request.at_us.max(servers[node].free_at_us()).max(paused_us), request.at_us, Event::Resume, node);
             }
         }
         for (index, stream) in self.streams.iter().enumerate() {
@@ -39,7 +40,12 @@ impl Traffic {
             if stream.is_routed(servers) {
                 offer(ready_us, 0, Event::Route(Some(index)), home);
             } else {
-                offer(ready_us.max(servers[home].free_at_us()), ready_us, Event::Serve(index), home);
+                offer(
+                    stream.start_us(&servers[home]).max(servers[home].free_at_us()),
+                    ready_us,
+                    Event::Serve(index),
+                    home,
+                );
                 offer(stream.shed_us(), NEVER, Event::Shed(index), home);
             }
         }

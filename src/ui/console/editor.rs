@@ -1,6 +1,8 @@
 //! The line being typed, with its history and Tab completion.
 
 use crate::lab::assist::{self, Completions};
+use crate::lab::cli;
+use crate::lab::import::is_open_script;
 use crate::lab::privacy::passwords;
 use crate::sim::World;
 
@@ -9,6 +11,8 @@ const HISTORY_LINES: usize = 200;
 #[derive(Default)]
 pub struct Editor {
     line: String,
+    /// The lines so far of a script whose quote is still open, each with its end.
+    pub unfinished: String,
     /// Oldest first, without repeats.
     history: Vec<String>,
     /// While browsing the history: how far back, and the line that was being typed.
@@ -35,17 +39,21 @@ impl Editor {
 
     pub fn clear(&mut self) -> bool {
         (self.browsing, self.cycling) = (None, None);
-        !std::mem::take(&mut self.line).is_empty()
+        !(std::mem::take(&mut self.unfinished) + &std::mem::take(&mut self.line)).is_empty()
     }
 
-    /// The line to run, unless it is blank.
+    /// The line to run, unless it is blank or the middle of a script.
     pub fn submit(&mut self) -> Option<String> {
-        let line = self.line.trim_ascii().to_owned();
+        let typed = std::mem::take(&mut self.unfinished) + &self.line;
         self.clear();
-        if line.is_empty() {
+        if is_open_script(&typed) {
+            self.unfinished = typed + "\n";
             return None;
         }
-        let remembered = passwords::hide_in_text(&line);
+        let line = Some(typed.trim_ascii().to_owned()).filter(|line| !line.is_empty())?;
+        // The field cannot hold a line end, so a script is recalled with its escapes.
+        let words = cli::split(line.as_bytes()).filter(|_| line.contains('\n'));
+        let remembered = passwords::hide_in_text(&words.map_or_else(|| line.clone(), |words| cli::join(&words)));
         self.history.retain(|earlier| *earlier != remembered);
         self.history.push(remembered);
         self.history.drain(..self.history.len().saturating_sub(HISTORY_LINES));

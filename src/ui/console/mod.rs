@@ -8,7 +8,7 @@ use super::store::use_redraws;
 use super::words::Words;
 use super::{Action, Figure, Store};
 use crate::lab::assist;
-use crate::lab::import::needs_loading;
+use crate::lab::import::{is_open_script, needs_loading};
 use editor::Editor;
 use output::{Output, announcement};
 use std::cell::RefCell;
@@ -115,10 +115,19 @@ impl Input {
         let at = |position: Result<Option<u32>, _>| position.ok().flatten().unwrap_or(0) as usize;
         let typed: Vec<u16> = field.value().encode_utf16().collect();
         let (before, after) = (&typed[..at(field.selection_start())], &typed[at(field.selection_end())..]);
+        let earlier = self.editor.borrow().unfinished.clone();
+        let text = earlier + &String::from_utf16_lossy(before) + &pasted + &String::from_utf16_lossy(after);
         self.edit(Editor::clear);
-        self.store.dispatch(Action::Load(
-            (String::from_utf16_lossy(before) + &pasted + &String::from_utf16_lossy(after)).into(),
-        ));
+        match text.rsplit_once('\n').filter(|_| is_open_script(&text)) {
+            // The script's own text has been pasted, and its closing quote is still to be typed.
+            Some((lines, last)) => {
+                self.edit(|editor| {
+                    editor.unfinished = lines.replace('\r', "") + "\n";
+                    editor.typed(last.to_owned());
+                });
+            }
+            None => self.store.dispatch(Action::Load(text.into())),
+        }
     }
 
     /// A tap on a suggestion, which must leave the on-screen keyboard open.
@@ -152,7 +161,15 @@ pub fn Console(props: &ConsoleProps) -> Html {
     };
     // A lesson has its own things to type, and a replica would refuse the suggested write.
     let suggests = session.lesson().is_none() && !session.world().server().role.is_replica();
-    let placeholder = if suggests { "console.placeholder" } else { "console.plain_placeholder" };
+    let unfinished = input.editor.borrow().unfinished.clone();
+    let placeholder = match session.live() {
+        _ if !unfinished.is_empty() => "console.unfinished",
+        Some(live) if !live.may_type => "console.watching",
+        _ if suggests => "console.placeholder",
+        _ => "console.plain_placeholder",
+    };
+    // A followed run is on a program's connection much of the time, but what is typed never goes there.
+    let prompt = if session.live().is_some() { "live> ".to_owned() } else { session.world().prompt() };
     let folds_set_up = props.folds_set_up && (session.page.opening.is_example || session.lesson().is_some());
     let live = if session.owes_replies() { "off" } else { "polite" };
     let is_typing_on_phone = input.editor.borrow().has_focus && is_narrow();
@@ -162,8 +179,11 @@ pub fn Console(props: &ConsoleProps) -> Html {
             <Output store={props.store.clone()} words={props.words.clone()} {log} why={props.why} {folds_set_up} holds_notes={session.is_telling()} />
             <div class="unseen" aria-live={live}>{announcement(&session.page.log, words)}</div>
             <div class="echo" aria-hidden="true">{is_typing_on_phone.then(|| props.sentence.clone())}</div>
+            if !unfinished.is_empty() {
+                {div("unfinished", [span("prompt", &prompt), unfinished.trim_end_matches('\n').into()])}
+            }
             <form class="entry" onsubmit={submit}>
-                {span("prompt", session.world().prompt())}
+                {span("prompt", if unfinished.is_empty() { &prompt } else { "…> " })}
                 <div class="field">
                     <input ref={input.node.clone()} type="text" aria-label={text!(words, "console.input")}
                         placeholder={text!(words, placeholder)} enterkeyhint="send"
@@ -171,7 +191,7 @@ pub fn Console(props: &ConsoleProps) -> Html {
                         oninput={input.on(|input, _| _ = input.edit(|_| ()))}
                         onfocus={input.on(|input, _| _ = input.edit(|editor| editor.has_focus = true))}
                         onkeydown={input.on(Input::key_down)} onpaste={input.on(Input::paste)} />
-                    <div class="hint" aria-hidden="true">{span("typed", line.chars().take(200).collect::<String>())}{assist::hint(&line)}</div>
+                    <div class="hint" aria-hidden="true">{span("typed", line.chars().take(200).collect::<String>())}{unfinished.is_empty().then(|| assist::hint(&line))}</div>
                 </div>
             </form>
             {suggestions(&input, &line, words)}

@@ -68,7 +68,7 @@ fn worded(entry: &Entry, reply: &Printed, words: &Words) -> String {
 
 fn exchange(entry: &Entry, props: &OutputProps, is_held: bool) -> Html {
     let OutputProps { store, words, why, .. } = props;
-    let class = if entry.source == Source::Typed { "line" } else { "line emitted" };
+    let class = if entry.source == Source::Typed || entry.source == Source::Program { "line" } else { "line emitted" };
     let badge = entry.is_lab.then(|| span("badge", text!(words, "console.not_redis")));
     let line = match entry.source {
         Source::Report => Html::default(),
@@ -140,6 +140,7 @@ fn explain(note: &Note, words: &Words) -> Html {
             let key = match crowding.by {
                 Outside::Replies => "note.crowded_by_replies",
                 Outside::Queues => "note.crowded_by_queues",
+                Outside::Scripts => "note.crowded_by_scripts",
                 Outside::Backlog => "note.crowded_by_backlog",
                 Outside::Arguments => "note.crowded_by_arguments",
             };
@@ -159,6 +160,8 @@ fn explain(note: &Note, words: &Words) -> Html {
         Note::HiddenByReplica { key } => say!(words, "note.hidden", key = name(key)),
         Note::ReadOnly(node) => say!(words, "note.read_only", node = node),
         Note::Moved(node) => say!(words, "note.moved", node = node),
+        Note::Blocked => say!(words, "note.blocked"),
+        Note::Postponed => say!(words, "note.postponed"),
         Note::CrossSlot => say!(words, "note.cross_slot"),
         Note::DidYouMean(word) => say!(words, "note.did_you_mean", word = word),
         Note::BadQuoting => say!(words, "note.bad_quoting"),

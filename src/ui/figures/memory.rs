@@ -10,7 +10,7 @@ use crate::ui::controls::{div, element, group, span};
 use yew::prelude::*;
 
 /// The class and the name of each of `Server::memory_parts`.
-const PARTS: [(&str, &str); 8] = [
+const PARTS: [(&str, &str); 9] = [
     ("permanent", "memory.startup"),
     ("alive", "memory.keys"),
     ("pale", "memory.expires"),
@@ -19,6 +19,7 @@ const PARTS: [(&str, &str); 8] = [
     ("amber", "memory.replies"),
     ("amber", "memory.queues"),
     ("amber", "memory.backlog"),
+    ("amber", "memory.scripts"),
 ];
 /// The parts from this one on are outside the keys. Most runs have none, so they are listed only when they are there.
 const FIRST_OUTSIDE: usize = 5;

@@ -1,6 +1,7 @@
 //! The playground: one figure at a time, the transport, and the console beside them. A lesson shows it as its bench.
 
 mod inside;
+mod live;
 mod tabs;
 
 use super::console::Console;
@@ -52,7 +53,7 @@ pub fn Playground(props: &PlaygroundProps) -> Html {
                     {shown}
                     {lesson.is_none().then(|| terms(cx, figure))}
                 </div>
-                {cx.transport()}
+                {session.live().map_or_else(|| cx.transport(), |live| live::transport(cx, live))}
                 {session.is_presenting.then(|| cx.deck())}
             </div>
             {inside}
@@ -91,6 +92,9 @@ fn version_picker(cx: Cx) -> Option<Html> {
 /// Says whose run this is, and offers the other kind.
 fn run_choice(cx: Cx) -> Html {
     let (page, words) = (&cx.session.page, cx.words);
+    if let Some(live) = cx.session.live() {
+        return div("controls", [span("muted", text!(words, if live.may_type { "live.own" } else { "live.watched" }))]);
+    }
     let example =
         cx.button("quiet", text!(words, "page.load_example"), Some(Action::open(cx.session.example(page.figure))));
     let empty = cx.button("quiet", text!(words, "page.start_empty"), Some(Action::open(cx.session.empty_run())));

@@ -14,6 +14,7 @@ import { markBusy } from "./storage.js";
  * @property {RunWriter} writer
  * @property {Run["origin"]} origin
  * @property {boolean} isWork Whether the run counts as work even while it is as it opened.
+ * @property {boolean} [isLive] A followed run holds what programs sent, and is stored only if the reader saves a moment of it.
  * @property {boolean} isInAddress Whether the address alone would open it again.
  * @property {import("../../keyspace-lab.js").Moment} [opened] The run when its opening had finished.
  * @property {import("./run-format.js").Beginning} [beginning] Where Reset went when the stage was last asked.
@@ -116,6 +117,11 @@ export class Keeper {
     this.#open(opening, { ...this.#newSlot(origin), isInAddress: true });
   }
 
+  /** @param {Opening} opening */
+  openLive(opening) {
+    this.#open(opening, { ...this.#newSlot("own"), isLive: true });
+  }
+
   /** @param {string} script */
   openText(script) {
     const { figure } = this.stage.moment();
@@ -192,6 +198,7 @@ export class Keeper {
   #settled() {
     if (this.#next) this.#moveTo(this.#next);
     this.#isSettled = true;
+    if (this.#slot.isLive) return this.#markBusy(false);
     if (!this.#slot.opened) this.#finishOpening();
     const waitMs = this.#nextSaveAtMs - performance.now();
     this.#timer ??= setTimeout(() => this.save(), Math.max(0, waitMs));

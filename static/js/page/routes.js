@@ -5,6 +5,7 @@ import { withoutPasswords, withStandIns } from "../outgoing.js";
 import { button, byId, downloadScript, element } from "./dom.js";
 import { hideEssay, isEssayAddress, showEssay } from "./essay.js";
 import { explain } from "./failure.js";
+import { LiveLink } from "./live.js";
 import { asFile } from "./run-format.js";
 import { wasLeftBusy } from "./storage.js";
 
@@ -19,6 +20,8 @@ export class Router {
   link = {};
   #visits = 0;
   #hasRun = false;
+  /** @type {LiveLink | undefined} */
+  #live;
   /** The address that the run on the stage was last shown at. */
   #runAddress = "#/";
   #toCourse = byId("to-course");
@@ -57,9 +60,11 @@ export class Router {
     this.#keeper.save(false);
     this.#notices.clear(...ABOUT_THE_RUN);
     const [, path, query = ""] = /** @type {string[]} */ (location.hash.match(/^#?\/?([^?]*?)\/?(?:\?(.*))?$/s));
+    this.#leaveLive();
     try {
       if (isEssayAddress()) return await this.#read();
       await this.#speaker.followAddress();
+      if (path === "live") return await this.#watch(await readQuery(query));
       const [isCourse, lesson] = path.match(/^learn(?:\/(.*))?$/s) ?? [];
       const link = isCourse || path === "playground" || path === "" ? await readQuery(query) : undefined;
       const run = typeof id === "string" && !isCourse ? await this.#keeper.runs.read(id) : undefined;
@@ -115,6 +120,23 @@ export class Router {
     this.#markPlace();
   }
 
+  /** @param {Spec} link */
+  async #watch({ figure, theme, lang }) {
+    this.#showPlayground();
+    this.#dress({ theme, lang });
+    this.#keeper.openLive({ script: "", figure });
+    this.#leaveLive();
+    this.#live = new LiveLink(this.#keeper, this.#notices, this.#text, figure);
+    this.#toPlayground.href = location.hash;
+    history.replaceState(null, "");
+  }
+
+  #leaveLive() {
+    this.#hasRun &&= !this.#live;
+    this.#live?.close();
+    this.#live = undefined;
+  }
+
   async #read() {
     this.#course.hide();
     this.#markPlace();
@@ -164,6 +186,7 @@ export class Router {
     this.#keeper.save();
     const before = history.state;
     open();
+    this.#leaveLive();
     history.replaceState(before, "");
     history.pushState({ run: this.#keeper.id }, "", PLAYGROUND);
     this.#visits++;

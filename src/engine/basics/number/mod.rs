@@ -5,7 +5,7 @@ mod float;
 mod print;
 
 pub use float::{Floats, LongDouble};
-pub use print::{seventeen_digits, shortest};
+pub use print::{fewest_digits, seventeen_digits, shortest};
 
 /// A signed 64-bit integer in its one canonical spelling: no `+`, spaces, leading zeros or `-0`.
 pub fn parse_integer(bytes: &[u8]) -> Option<i64> {

@@ -112,10 +112,13 @@ fn special(number: f64) -> Option<Bytes> {
 
 /// A score, as nearly every command gives it.
 pub fn shortest(score: f64) -> Bytes {
+    let is_whole = score != 0.0 && score.abs() <= WHOLE_MAX && score as i64 as f64 == score;
+    if is_whole { (score as i64).into() } else { fewest_digits(score) }
+}
+
+/// The same, but even a large whole number has only the digits that tell it from its neighbours.
+pub fn fewest_digits(score: f64) -> Bytes {
     special(score).unwrap_or_else(|| {
-        if score.abs() <= WHOLE_MAX && score as i64 as f64 == score {
-            return (score as i64).into();
-        }
         let decimal = Decimal::grisu(LongDouble::from_double(score));
         let (zeros, power) = (decimal.point - decimal.digits.len() as i32, decimal.point - 1);
         let is_plain = if zeros >= 0 { zeros < 8 } else { zeros > -7 || power.abs() < 4 };

@@ -38,7 +38,7 @@ impl Server {
     }
 
     fn deletes_dead_fields(&self) -> bool {
-        self.version().reads_delete_dead_fields() && !self.role.is_replica() && !self.is_replaying
+        self.version().reads_delete_dead_fields() && !self.keeps_dead_keys() && !self.is_replaying
     }
 }
 

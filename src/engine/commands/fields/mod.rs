@@ -260,7 +260,10 @@ fn setex(call: &mut Call) -> Result<Reply, Error> {
             hash.put(call, Member::field(name, value, new_ms, call.server.now_ms()));
         }
         match call.search(hash.id, name) {
-            Some(found) if is_past => _ = past.apply(call, &mut hash, found),
+            Some(found) if is_past => {
+                past.note_change(kept_ms, true);
+                past.apply(call, &mut hash, found);
+            }
             None => call.server.stats.expired_fields += 1,
             _ => past.note_change(kept_ms, false),
         }

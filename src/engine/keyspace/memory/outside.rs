@@ -12,6 +12,7 @@ pub enum Outside {
     Queues,
     Backlog,
     Arguments,
+    Scripts,
 }
 
 /// What was taking the keys' room when memory went over the limit. Redis records no such thing.
@@ -36,7 +37,7 @@ impl Crowding {
 impl Server {
     pub(in crate::engine) fn outside_bytes(&self) -> u64 {
         let held = self.clients.held;
-        held.replies + held.queues + held.arguments + self.backlog_bytes()
+        held.replies + held.queues + held.arguments + self.backlog_bytes() + self.scripts.bytes
     }
 
     /// The largest part outside the keys, if it is big enough to explain evictions.
@@ -47,6 +48,7 @@ impl Server {
         let parts = [
             (Outside::Replies, held.replies, share),
             (Outside::Queues, held.queues, share),
+            (Outside::Scripts, self.scripts.bytes, share),
             (Outside::Backlog, self.backlog_bytes() - self.uncounted_bytes(), share),
             (Outside::Arguments, held.arguments, BLOCK_BYTES),
         ];

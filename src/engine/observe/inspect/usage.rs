@@ -78,11 +78,12 @@ impl Server {
         usage
     }
 
-    /// Start-up, keys, the expires dicts' entries, bucket arrays, pending frees, unread replies, MULTI's queues and the
-    /// replication backlog, which add up to `used_memory`.
-    pub fn memory_parts(&self) -> [u64; 8] {
+    /// Start-up, keys, the expires dicts' entries, bucket arrays, pending frees, unread replies, MULTI's queues, the
+    /// replication backlog and stored scripts, which add up to `used_memory`.
+    pub fn memory_parts(&self) -> [u64; 9] {
         let (pending, held) = (self.lazyfree.pending_bytes(), self.clients.held);
-        let mut parts = [self.empty_bytes(), 0, 0, 0, pending, held.replies, held.queues, self.backlog_bytes()];
+        let mut parts =
+            [self.empty_bytes(), 0, 0, 0, pending, held.replies, held.queues, self.backlog_bytes(), self.scripts.bytes];
         for db in &self.dbs {
             let expires = db.expires.entry_bytes();
             parts[1] += db.key_bytes() - expires;

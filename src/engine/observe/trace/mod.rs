@@ -1,4 +1,4 @@
-//! The latest expiry cycle, eviction pass and LFU rolls in detail, for the figures to draw.
+//! The latest expiry cycle, eviction pass, script and LFU rolls in detail, for the figures to draw.
 //!
 //! A trace only watches: the server behaves the same with it on or off. Recording a cycle or a pass means picturing a
 //! whole table, so within a long job only some are recorded: the last ones, and others as far as an allowance goes.
@@ -6,10 +6,12 @@
 mod cycle;
 mod pass;
 mod rolls;
+mod script;
 
 pub use cycle::{CycleTrace, RoundTrace};
 pub use pass::{PassTrace, Sampled, Search, VictimTrace};
 pub use rolls::RollLog;
+pub use script::{CallTrace, ScriptTrace};
 
 use crate::engine::Bytes;
 use std::collections::VecDeque;
@@ -42,6 +44,7 @@ pub struct Trace {
     /// Whether `latest_pass` is the one that ran before the present command.
     pass_is_current: bool,
     rolls: Vec<RollLog>,
+    script: Option<ScriptTrace>,
     /// The latest hashes in which a cycle looked for dead fields, and how many there have ever been.
     visited_hashes: VecDeque<Bytes>,
     hash_visits: u64,
@@ -65,7 +68,7 @@ impl Trace {
     }
 
     pub fn stop_watching(&mut self) {
-        self.watch_from_us = None;
+        (self.watch_from_us, self.script) = (None, None);
     }
 
     pub fn latest_cycle(&self) -> Option<&Rc<CycleTrace>> {

@@ -35,11 +35,13 @@ pub enum Origin {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(in crate::engine) struct Stream {
     /// What the running command, or transaction, has produced: the AOF's form and the replicas'.
-    pending: Vec<([Item; 2], Option<Origin>)>,
+    pending: Vec<([Option<Item>; 2], Option<Origin>)>,
     /// What the running command has asked to be sent in its place.
     substitute: Option<Rc<[Bytes]>>,
     /// A transaction is under way, and nothing leaves until it is over.
     pub is_held: bool,
+    /// A script is keeping its writes from the AOF, or from the replicas.
+    pub is_withheld: [bool; 2],
     has_replicas: bool,
     for_replicas: Vec<Item>,
     replicas_db: Option<usize>,
@@ -114,6 +116,9 @@ impl Server {
                 self.is_replaying = false;
             }
         }
+        if !self.stream.is_held {
+            self.wake_clients();
+        }
         self.meter.count(COMMAND_WORK);
         self.meter.take_spent_ns()
     }
@@ -145,7 +150,7 @@ impl Server {
 
     fn propagate_unasked(&mut self, db: usize, commands: &[&[Bytes]], origin: Origin) {
         for item in commands.iter().map(|words| Item::new(db, words)) {
-            self.stream.pending.push(([item.clone(), item], Some(origin.clone())));
+            self.stream.pending.push(([Some(item.clone()), Some(item)], Some(origin.clone())));
         }
         if !matches!(self.cause, Cause::Command(_)) {
             self.send_pending(commands.len() > 1);
@@ -156,9 +161,9 @@ impl Server {
         self.stream.substitute = Some(words.into());
     }
 
-    /// EXEC holds its commands' items back, to send them as one transaction.
-    pub(in crate::engine) fn hold_stream(&mut self, on: bool) {
-        self.stream.is_held = on;
+    /// EXEC and a script hold their commands' items back, to send them as one transaction. Returns the old setting.
+    pub(in crate::engine) fn hold_stream(&mut self, on: bool) -> bool {
+        std::mem::replace(&mut self.stream.is_held, on)
     }
 
     /// After a handler, whose changes are in the journal from `first_change` on.
@@ -183,7 +188,9 @@ impl Server {
                     .then(|| done.with_relative_ttl(&item.words, self.wall_us(self.now_us)));
                 let relative = relative.flatten().map_or_else(|| item.clone(), |words| Item { db, words });
                 let origin = self.disk.is_logging.then(|| Origin::Command(args.into()));
-                self.stream.pending.push(([item, relative], origin));
+                let [hides_from_aof, hides_from_replicas] = self.stream.is_withheld;
+                let forms = [(!hides_from_aof).then_some(item), (!hides_from_replicas).then_some(relative)];
+                self.stream.pending.extend((forms != [None, None]).then_some((forms, origin)));
             }
         }
         // These two may come across any keys, which a cluster would not allow in one transaction.
@@ -196,16 +203,16 @@ impl Server {
         }
         let mut pending = std::mem::take(&mut self.stream.pending);
         if as_one && pending.len() > 1 {
-            let bracket = |name: &str| ([(); 2].map(|()| Item::new(0, &[name.into()])), None);
+            let bracket = |name: &str| ([(); 2].map(|()| Some(Item::new(0, &[name.into()]))), None);
             pending.insert(0, bracket("MULTI"));
             pending.push(bracket("EXEC"));
         }
         for ([for_aof, for_replicas], origin) in pending.drain(..) {
             self.meter.count(ITEM_WORK);
-            if self.disk.is_logging {
+            if let Some(for_aof) = for_aof.filter(|_| self.disk.is_logging) {
                 self.log(for_aof, origin);
             }
-            if self.is_replicating() {
+            if let Some(for_replicas) = for_replicas.filter(|_| self.is_replicating()) {
                 for item in for_replicas.selection(&mut self.stream.replicas_db).into_iter().chain([for_replicas]) {
                     self.extend_backlog(&item);
                     if self.stream.has_replicas {

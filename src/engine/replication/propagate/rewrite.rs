@@ -26,15 +26,6 @@ fn command(name: &str, first: &[Bytes], rest: &[Bytes]) -> Rc<[Bytes]> {
     [&[name.into()], first, rest].concat().into()
 }
 
-/// The strings of a reply, in order.
-fn strings(reply: &Reply, found: &mut Vec<Bytes>) {
-    match reply {
-        Reply::Bulk(bytes) => found.push(bytes.clone()),
-        Reply::Array(items) => items.iter().for_each(|item| strings(item, found)),
-        _ => {}
-    }
-}
-
 impl Done<'_> {
     /// The last thing that the command itself did. A dead key that it came across is not its doing.
     fn last_change(&self) -> Option<What> {
@@ -64,10 +55,8 @@ impl Done<'_> {
             let always = matches!(self.name, "flushdb" | "flushall" | "swapdb" | "publish");
             return if always { vec![args.into()] } else { Vec::new() };
         };
-        let mut answer = Vec::new();
-        if matches!(self.name, "incrbyfloat" | "hincrbyfloat" | "spop" | "lmpop" | "zmpop") {
-            strings(self.reply, &mut answer);
-        }
+        let needs_answer = self.name.ends_with("incrbyfloat") || self.name.contains("pop");
+        let mut answer = if needs_answer { self.reply.strings() } else { Vec::new() };
         vec![match (self.name, last) {
             ("set" | "setex" | "psetex", What::TtlSet { deadline_ms })
                 if !(self.name == "set" && self.has_option("pxat")) =>
@@ -102,13 +91,20 @@ impl Done<'_> {
             ("spop", _) => {
                 return answer.chunks(MEMBERS_PER_SREM).map(|members| command("SREM", &args[1..2], members)).collect();
             }
-            ("lmpop" | "zmpop", _) => {
+            ("blpop" | "brpop" | "bzpopmin" | "bzpopmax", _) => {
+                command(&self.name[1..].to_ascii_uppercase(), &answer[..1], &[])
+            }
+            ("blmove" | "brpoplpush", _) => {
+                let ends = args[3..args.len() - 1].iter().map(|end| Bytes::from(end.to_ascii_uppercase()));
+                command(&self.name[1..].to_ascii_uppercase(), &args[1..3], &ends.collect::<Vec<_>>())
+            }
+            ("lmpop" | "zmpop" | "blmpop" | "bzmpop", _) => {
                 let event = self.changes.iter().find_map(|change| match change.what {
                     What::Written(_, event) => Some(event),
                     _ => None,
                 });
                 // A sorted set's members come with their scores.
-                let count = (answer.len() - 1) / if self.name == "zmpop" { 2 } else { 1 };
+                let count = (answer.len() - 1) / if self.name.ends_with("zmpop") { 2 } else { 1 };
                 command(&event.unwrap_or_default().to_ascii_uppercase(), &answer[..1], &[(count as i64).into()])
             }
             _ => args.into(),
