@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { frames, lessons, motion } from "./browser.js";
+import { live } from "./live.js";
 import { memory } from "./memory.js";
 import { atMost, row, table } from "./report.js";
 import { speed } from "./speed.js";
@@ -12,7 +13,7 @@ function weight() {
   row("One embedded figure, gzipped", ...atMost(bytes / 1000, 600, " KB"));
 }
 
-const parts = { speed, memory, motion, frames, lessons, weight };
+const parts = { speed, memory, motion, frames, lessons, live, weight };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 if (!wanted.every((name) => Object.hasOwn(parts, name))) {
   console.error(`Usage: scripts/bench ${Object.keys(parts).map((name) => `[${name}]`).join(" ")}`);

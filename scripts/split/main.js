@@ -1,8 +1,9 @@
 // Splits the embeds' wasm and texts, so that a page downloads only those figures that it shows. scripts/build-figure runs it:
-//   node scripts/split/main.js dist/figure
+//   node scripts/split/main.js dist/figure slots.json
 // It works out which figures can reach each function, and binaryen's wasm-split does the rest. parts.json lists the result.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LAB, MAIN, moduleOf, MORE, reach, STAND_INS, surveySource } from "./source.js";
 
@@ -20,19 +21,17 @@ const COMMANDS = [
 /** The functions that only such a part's lines lead to. Each is kept from being inlined. */
 const WAYS_IN = Object.entries({
   newer: "set_version|expire_fields_in_order|expire_fields_by_sampling|stamp_change|sample_buckets|resume_twin|TimedHashes[^:]*::refile|Comparison[^:]*::holds",
-  lua: "script_acts_as|script_may_write",
+  lua: "script_acts_as|script_may_write|store_script|run_script",
   payloads: "digest_values|digest_all",
   collections: "serve_blocked_clients",
   admin: "must_postpone|postpone|run_postponed",
   traffic: "start_stream|run_traffic|continue_stream",
   readers: "(Capture|Conf|Listing)[^:]*::(prepare|read|finish)",
 }).map(([part, names]) => ({ part, pattern: new RegExp(`^<?keyspace_lab[^:]*::.*::(${names})$`) }));
-const LUA = /\brilua\b|::engine::scripts::lua::/;
-const SMALLEST_LUA = 30;
 const RACE = /^<?keyspace_lab[^:]*::lab::race::(?!.*\b(drop|clone)\b)/;
 
 
-const [folder] = process.argv.slice(2);
+const [folder, slotsFile] = process.argv.slice(2);
 const wasm = join(folder, "keyspace-lab_bg.wasm");
 
 function readFunctions() {
@@ -40,6 +39,7 @@ function readFunctions() {
   /** @param {string} code @param {string} before */
   const names = (code, before) => Array.from(code.matchAll(new RegExp(String.raw`${before}\$(?:"([^"]*)"|([^\s()]+))`, "g")), (match) => match[1] ?? match[2]);
   const bodies = text.split("\n (func ").slice(1);
+  assert.match(text, /^ \(elem \S+ (\(table \S+ )?\(i32.const 1\)/m, "the table must begin as the linker left it");
   return {
     functions: new Map(bodies.map((body) => [names(body, "^")[0], { size: body.split("\n").length, calls: new Set(names(body, "call ")) }])),
     calledByPointer: names(text.match(/^ \(elem.*/m)?.[0] ?? "", " "),
@@ -62,7 +62,7 @@ const sizeOf = (names) => [...names].reduce((sum, name) => sum + (functions.get(
 const modulesIn = (name) => name.split("keyspace_lab").flatMap((path) => (path.includes("::ui::scene") ? [] : moduleOf(path) ?? [])).filter((module) => users.get(module)?.includes(MAIN) === false);
 
 /**
- * A call by pointer cannot be followed, so such a function goes by the module in its name.
+ * A function that is called by pointer, and that several parts or the main one name, goes by the module in its name.
  * @param {string} name
  */
 function usersByName(name) {
@@ -70,16 +70,18 @@ function usersByName(name) {
   const families = COMMANDS.filter(({ pattern }) => pattern.test(name));
   const isOfFamily = (/** @type {string} */ other) => families.some(({ pattern }) => pattern.test(other));
   if (families.length > 0) return sizeOf(reached.filter(isOfFamily)) < SMALLEST_DISTINCTIVE ? [MAIN] : families.map(({ part }) => part);
-  if (LUA.test(name) && sizeOf(reached.filter((other) => LUA.test(other))) >= SMALLEST_LUA) return ["lua"];
   if (/::ui::figures::\w+::more$/.test(name)) return [MORE];
   const modules = modulesIn(name);
   const own = reached.filter((other) => modulesIn(other).some((module) => modules.includes(module)));
   return sizeOf(own) < SMALLEST_DISTINCTIVE ? [MAIN] : modules.flatMap((module) => users.get(module) ?? []);
 }
 
+/** What data.js has worked out for certain. @type {Record<number, string>} */
+const slots = JSON.parse(readFileSync(slotsFile, "utf8"));
 const entries = [
   ...Array.from(guarded, ([name, user]) => ({ name, user })),
-  ...calledByPointer.flatMap((name) => usersByName(name).map((user) => ({ name, user }))),
+  // The first slot is left empty.
+  ...calledByPointer.flatMap((name, index) => (slots[index + 1] ? [slots[index + 1]] : usersByName(name)).map((user) => ({ name, user }))),
   ...exported.map(({ as, name }) => ({ name, user: /^(__wbg_)?lab_/.test(as) ? LAB : as.includes("standins") ? STAND_INS : MAIN })),
 ];
 const reached = [...new Set(entries.map(({ user }) => user))].sort().map((user) => {
@@ -103,7 +105,9 @@ execFileSync("wasm-split", [wasm, "--multi-split", "--manifest", manifest, "--ou
 rmSync(manifest);
 /** @param {string} user */
 const filesOf = (user) => parts.filter(([, names]) => names.some((name) => reached.find((other) => other.user === user)?.names.has(name))).map(([part]) => `${fileOf(part)}.wasm`);
-const code = Object.fromEntries(reached.map(({ user }) => [user, filesOf(user)]));
+/** @param {string} user */
+const dataOf = (user) => [`${user}.data.wasm`].filter((file) => existsSync(join(folder, file)));
+const code = Object.fromEntries(reached.map(({ user }) => [user, [...filesOf(user), ...dataOf(user)]]));
 // Its first experiment runs unasked.
 code.compare = [...new Set([...code.compare, ...code.traffic])];
 

@@ -117,7 +117,7 @@ fn what_is_real_but_not_built_says_so() {
         ("xadd s * a b", "XADD"),
         ("HOTKEYS GET", "HOTKEYS (in 8.8)"),
         ("json.get k", "JSON.GET (in 8.0)"),
-        ("CLIENT pause 1", "CLIENT PAUSE"),
+        ("CLIENT tracking on", "CLIENT TRACKING"),
         ("DEBUG segfault", "DEBUG SEGFAULT"),
         ("CONFIG SET IO-threads 2", "the setting 'io-threads'"),
         ("CONFIG GET timeout", "the setting 'timeout'"),

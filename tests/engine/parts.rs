@@ -22,6 +22,8 @@ fn a_rare_command_is_noticed_however_it_is_written() {
     );
     let plain = "SET k v EX 5  # Let time pass.\nLAB FILL 40 TTL 1s\nCONFIG SET maxmemory-policy allkeys-lru";
     assert_eq!((parts_for(plain), parts_for("lab 'Version' redis-8.8")), (vec![], vec!["newer"]));
+    assert!(["lua", "hashes", "admin"].iter().all(|part| parts_for("EVALSHA_RO abc 0").contains(part)));
+    assert_eq!(parts_for("DEBUG DIGEST-VALUE k"), ["payloads"]);
     assert_eq!(parts_for("LAB EACH k* DO TYPE {key}"), ["scan", "traffic"]);
     assert_eq!((parts_for("redis> GET k\n(nil)"), parts_for("maxmemory 1gb")), (vec!["readers"], vec!["readers"]));
 }

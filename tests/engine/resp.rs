@@ -16,7 +16,7 @@ fn encoded(words: &[Bytes]) -> Vec<u8> {
     bytes
 }
 
-fn ask(lab: &mut Lab, id: ConnectionId, requests: &str) -> String {
+pub fn ask(lab: &mut Lab, id: ConnectionId, requests: &str) -> String {
     lab.send(id, requests.as_bytes());
     String::from_utf8(lab.receive(id)).unwrap()
 }

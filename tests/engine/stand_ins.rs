@@ -168,6 +168,8 @@ fn no_command_lets_a_word_or_a_numeric_value_through() {
         let required = command.hint.split('[').next().unwrap().split_whitespace().count();
         let word = |(at, name)| match name {
             "numkeys" => "1",
+            "script" => "\"return {'private', [[821055501234]]} -- private\"",
+            "sha1" => "e0e1f9fabfc9d4800c877a703b823ac0578ff8db",
             _ if at < required && is_data(name) => "821055501234",
             _ => "private",
         };

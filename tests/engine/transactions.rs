@@ -72,7 +72,7 @@ fn exec_sees_one_instant_even_if_it_sleeps() {
 #[test]
 fn a_command_that_is_not_modelled_spoils_the_transaction() {
     converse(
-        "MULTI; SET k v; EVAL x 0 => (error) ERR EVAL is real Redis, but not modelled here; \
+        "MULTI; SET k v; FCALL x 0 => (error) ERR FCALL is real Redis, but not modelled here; \
          EXEC => (error) EXECABORT Transaction discarded because of previous errors.; EXISTS k => (integer) 0",
     );
 }

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
+import { RedisPort } from "../../bin/redis-port.js";
 import { initSync, Lab } from "../../dist/keyspace-lab.js";
 
 export const HOST = "127.0.0.1";
@@ -24,28 +25,8 @@ export function ask(lab, id, requests) {
 
 /** Serves `lab` on a free loopback port until test `t` ends. */
 export async function serve(t, lab) {
-  const sockets = new Map();
-  const flush = () => {
-    for (const [id, socket] of sockets) {
-      if (!socket.writable) continue;
-      socket.write(lab.receive(id));
-      if (!lab.isConnected(id)) socket.end();
-    }
-  };
-  const server = createServer({ noDelay: true }, (socket) => {
-    const id = lab.connect();
-    sockets.set(id, socket);
-    socket.on("data", (bytes) => {
-      lab.send(id, bytes);
-      flush();
-    });
-    socket.on("error", () => socket.destroy());
-    socket.on("close", () => {
-      sockets.delete(id);
-      lab.disconnect(id);
-    });
-  });
-  await once(server.listen(0, HOST), "listening");
+  const [{ server }, sockets] = [new RedisPort(lab, () => {}), []];
+  await once(server.on("connection", (socket) => sockets.push(socket)).listen(0, HOST), "listening");
   t.after(() => {
     sockets.forEach((socket) => socket.destroy());
     server.close();

@@ -7,6 +7,7 @@ import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { startLive } from "./live.js";
 
 const root = join(import.meta.dirname, "../..");
 const scratch = mkdtempSync(join(tmpdir(), "keyspace-lab-"));
@@ -104,4 +105,10 @@ test("prepare builds for a pack that needs it, but not for the project's own ins
   assert.ok(!hasBuilt());
   run("npm", ["pack", "--dry-run"], source);
   assert.ok(hasBuilt());
+});
+
+test("the installed command runs a live port", async (t) => {
+  const live = await startLive(t, ["--paused"], command);
+  assert.equal(await live.talk("EVAL \"return redis.call('INCR', 'n')\" 0"), ":1\r\n");
+  assert.match(await (await fetch(live.page)).text(), /Keyspace Lab/);
 });

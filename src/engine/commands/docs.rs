@@ -18,7 +18,7 @@ fn map(fields: Fields) -> Reply {
 fn docs(call: &mut Call) -> Result<Reply, Error> {
     let (mut found, mut weight) = (Vec::new(), 0);
     for name in super::introspection::names_asked(call) {
-        call.server.meter.count(super::introspection::SEARCH_WORK * 4);
+        call.server.meter.count(super::introspection::SEARCH_WORK * 2);
         found.extend(document(&name, call.server.version()));
         weight += found.last().map_or(0, |(_, reply)| reply.weight());
         Limit::ReplyBytes.check(weight)?;

@@ -60,6 +60,7 @@ pub(super) fn is_name(word: &[u8]) -> bool {
 
 impl Server {
     /// Returns its name. A script that does not compile is not stored.
+    #[inline(never)]
     pub(super) fn store_script(&mut self, text: &Bytes, is_for_good: bool) -> Result<String, Error> {
         let name = sha::hex(&sha::of(text));
         let was_droppable = self.scripts.droppable.contains(&name);
@@ -102,6 +103,7 @@ impl Server {
         self.declared_flags(command, args).map_or(!command.reads_only(), |flags| !flags.no_writes)
     }
 
+    #[inline(never)]
     pub(super) fn run_script(
         &mut self,
         (client, db): (ClientId, usize),

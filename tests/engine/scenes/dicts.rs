@@ -137,3 +137,18 @@ fn a_key_that_the_cycle_deletes_is_seen_dead_first() {
     assert_eq!(kinds(&beats), ["dicts.passes_deadline", "dicts.cycle_expired"]);
     assert_eq!((beats[0].dead("key"), beats[1].count("key gone")), (1, 1));
 }
+
+#[test]
+fn a_script_plays_call_by_call_with_the_tables_as_each_left_them() {
+    let mut reader = Reader::of_example(&DICTS);
+    let beats = reader.types("EVAL \"redis.call('INCR', 'n') redis.call('GET', 'n') return redis.call('DEL', 'n')\" 0");
+    assert_eq!(kinds(&beats)[0], "dicts.script_starts");
+    let shown = |text| beats.iter().map(|beat| beat.text(text)).collect::<Vec<_>>();
+    assert_eq!(shown("dbsize"), ["DBSIZE 4", "DBSIZE 5", "DBSIZE 5", "DBSIZE 4", "DBSIZE 4"]);
+    assert_eq!(shown("reply"), ["", "1", "\"1\"", "1", "1"]);
+    assert_eq!(
+        kinds(&reader.types("EVAL \"redis.call('DEL', 'logo') error('no')\" 0")).pop(),
+        Some("dicts.script_fails")
+    );
+    assert_eq!(kinds(&reader.types("BLPOP jobs 0")).pop(), Some("dicts.blocked"));
+}

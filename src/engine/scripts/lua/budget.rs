@@ -80,10 +80,10 @@ pub fn metered(lua: &mut LuaState, function: RustFn) -> Returned {
 
 /// For one whose time does not depend on its arguments' length.
 pub fn unmetered(lua: &mut LuaState, function: RustFn) -> Returned {
-    let results = function(lua)?;
+    let results = spend(1).and_then(|()| function(lua))?;
     lua.gc_check()
         .map_err(|error| if matches!(error, LuaError::Memory) { stop_at(Limit::ScriptMemory) } else { error })?;
-    spend(1 + results as usize).map(|()| results)
+    spend(results as usize).map(|()| results)
 }
 
 pub fn clock(lua: &mut LuaState) -> Returned {

@@ -16,6 +16,7 @@ const IS_COUNTED: &str = "ignore_error_stats_update";
 const DEEPEST: u32 = 500;
 /// With these, no reply within the limit on steps passes the limit on its size.
 const ELEMENT_STEPS: usize = 8;
+const SPECIAL_STEPS: usize = 40;
 
 pub fn to_lua(lua: &mut LuaState, reply: &Reply) -> LuaResult<Val> {
     let items: Vec<_> = reply.items().iter().map(|item| to_lua(lua, item)).collect::<LuaResult<_>>()?;
@@ -95,6 +96,10 @@ fn text_field(lua: &mut LuaState, table: Val, name: &str) -> LuaResult<Option<Ve
 
 /// A table with one of these fields stands for another kind of reply.
 fn special(lua: &mut LuaState, table: Val, depth: u32) -> LuaResult<Option<Reply>> {
+    if lua.raw(table).is_none_or(|table| table.hash_size() == 0) {
+        return Ok(None);
+    }
+    spend(SPECIAL_STEPS)?;
     let flat = |text: &[u8]| echo(text, usize::MAX);
     let verbatim = lua.field(table, "verbatim_string");
     Ok(Some(if let Some(text) = text_field(lua, table, "err")? {
