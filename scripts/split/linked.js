@@ -2,10 +2,10 @@
 // The format is in LINKING.md of WebAssembly's tool-conventions.
 import assert from "node:assert/strict";
 
-const SECTION = { custom: 0, element: 9, code: 10, data: 11 };
+const SECTION = { custom: 0, export: 7, element: 9, code: 10, data: 11 };
 const SYMBOL = { function: 0, data: 1, section: 3 };
 const SYMBOL_TABLE = 8;
-const [UNDEFINED, EXPORTED, NAMED] = [0x10, 0x20, 0x40];
+const [UNDEFINED, NAMED] = [0x10, 0x40];
 /** The kinds of relocation that carry an addend, and the one that names a type and no symbol. */
 const WITH_ADDEND = new Set([3, 4, 5, 8, 9, 11, 21]);
 const OF_TYPE = 6;
@@ -64,12 +64,15 @@ export function readLinked(wasm) {
     sections.push({ key: id === SECTION.custom ? reader.text() : id, head, start, end, reader });
   }
   const section = (/** @type {number | string} */ key) => sections.find((each) => each.key === key) ?? assert.fail(`no section ${key}`);
-  const [code, data, elements, linking] = [SECTION.code, SECTION.data, SECTION.element, "linking"].map((key) => section(key).reader);
+  const [code, data, exported, elements, linking] = [SECTION.code, SECTION.data, SECTION.export, SECTION.element, "linking"].map((key) => section(key).reader);
 
   const imported = WebAssembly.Module.imports(new WebAssembly.Module(wasm)).filter(({ kind }) => kind === "function").length;
   /** @type {Item[]} */
   const functions = code.list(() => ({ name: "", ...code.span(), names: new Set() }));
   const segments = data.list(() => ({ address: data.offset(), ...data.span() }));
+  for (const [, kind, index] of exported.list(() => [exported.span().start, exported.number(), exported.number()])) {
+    if (kind === SYMBOL.function) functions[index - imported].isExported = true;
+  }
   const [, firstSlot] = [elements.number(), elements.offset()];
   elements.list((index) => Object.assign(functions[elements.number() - imported] ?? {}, { slot: firstSlot + index }));
 
@@ -85,7 +88,7 @@ export function readLinked(wasm) {
     const index = linking.number();
     const name = kind !== SYMBOL.section && (!(flags & UNDEFINED) || flags & NAMED) ? linking.text() : "";
     const own = kind === SYMBOL.function ? functions[index - imported] : undefined;
-    return own && Object.assign(own, { name, isExported: own.isExported || Boolean(flags & EXPORTED) });
+    return own && Object.assign(own, { name });
   }
   for (linking.number(); linking.number() !== SYMBOL_TABLE; ) linking.span();
   linking.number();

@@ -25,6 +25,7 @@ const WAYS_IN = Object.entries({
   payloads: "digest_values|digest_all",
   collections: "serve_blocked_clients",
   admin: "must_postpone|postpone|run_postponed",
+  story: "why::text",
   traffic: "start_stream|run_traffic|continue_stream",
   readers: "(Capture|Conf|Listing)[^:]*::(prepare|read|finish)",
 }).map(([part, names]) => ({ part, pattern: new RegExp(`^<?keyspace_lab[^:]*::.*::(${names})$`) }));
@@ -39,10 +40,10 @@ function readFunctions() {
   /** @param {string} code @param {string} before */
   const names = (code, before) => Array.from(code.matchAll(new RegExp(String.raw`${before}\$(?:"([^"]*)"|([^\s()]+))`, "g")), (match) => match[1] ?? match[2]);
   const bodies = text.split("\n (func ").slice(1);
-  assert.match(text, /^ \(elem \S+ (\(table \S+ )?\(i32.const 1\)/m, "the table must begin as the linker left it");
+  const table = text.match(/^ \(elem .*?\(i32.const 1\)(.*)/m) ?? assert.fail("the table must begin as the linker left it");
   return {
     functions: new Map(bodies.map((body) => [names(body, "^")[0], { size: body.split("\n").length, calls: new Set(names(body, "call ")) }])),
-    calledByPointer: names(text.match(/^ \(elem.*/m)?.[0] ?? "", " "),
+    calledByPointer: names(table[1], " "),
     exported: Array.from(text.matchAll(/^ \(export "(\w+)" (\(func .*)/gm), ([, as, rest]) => ({ as, name: names(rest, " ")[0] })),
   };
 }
@@ -62,7 +63,7 @@ const sizeOf = (names) => [...names].reduce((sum, name) => sum + (functions.get(
 const modulesIn = (name) => name.split("keyspace_lab").flatMap((path) => (path.includes("::ui::scene") ? [] : moduleOf(path) ?? [])).filter((module) => users.get(module)?.includes(MAIN) === false);
 
 /**
- * A function that is called by pointer, and that several parts or the main one name, goes by the module in its name.
+ * A function that is called by pointer, and that the main part names, goes by the module in its name.
  * @param {string} name
  */
 function usersByName(name) {
@@ -76,12 +77,12 @@ function usersByName(name) {
   return sizeOf(own) < SMALLEST_DISTINCTIVE ? [MAIN] : modules.flatMap((module) => users.get(module) ?? []);
 }
 
-/** What data.js has worked out for certain. @type {Record<number, string>} */
+/** What data.js has worked out for certain. @type {Record<number, string[]>} */
 const slots = JSON.parse(readFileSync(slotsFile, "utf8"));
 const entries = [
   ...Array.from(guarded, ([name, user]) => ({ name, user })),
   // The first slot is left empty.
-  ...calledByPointer.flatMap((name, index) => (slots[index + 1] ? [slots[index + 1]] : usersByName(name)).map((user) => ({ name, user }))),
+  ...calledByPointer.flatMap((name, index) => (slots[index + 1] ?? usersByName(name)).map((user) => ({ name, user }))),
   ...exported.map(({ as, name }) => ({ name, user: /^(__wbg_)?lab_/.test(as) ? LAB : as.includes("standins") ? STAND_INS : MAIN })),
 ];
 const reached = [...new Set(entries.map(({ user }) => user))].sort().map((user) => {

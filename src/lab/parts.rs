@@ -4,7 +4,7 @@ use super::import::{code_lines, is_only_script};
 use crate::engine::commands::ON_DEMAND;
 
 /// The words of LAB lines that lead to a part.
-const LAB_WORDS: [(&str, &str); 7] = [
+const LAB_WORDS: [(&str, &str); 8] = [
     ("into", "collections"),
     ("into", "hashes"),
     ("fields", "hashes"),
@@ -12,6 +12,7 @@ const LAB_WORDS: [(&str, &str); 7] = [
     ("each", "traffic"),
     ("traffic", "traffic"),
     ("version", "newer"),
+    ("why", "story"),
 ];
 
 /// It may name a part in vain, as for a key named `hset`. It never leaves one out, however the command is quoted.

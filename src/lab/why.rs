@@ -32,6 +32,7 @@ pub struct Teller<'a> {
 }
 
 /// What `LAB WHY` prints.
+#[inline(never)]
 pub(super) fn text(node: NodeView, key: &Bytes) -> String {
     let account = Teller { node, translate: &|_| None }.account(key);
     let mut text = format!("{} - {}\n", account.state, account.summary);

@@ -70,6 +70,12 @@ impl Live {
     }
 }
 
+/// What a client library sends of its own accord, which would otherwise take the stage from the program's command.
+fn is_small_talk(line: &str) -> bool {
+    let begins = |start: &&str| line.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    ["quit", "hello", "auth ", "ping", "command", "client set"].iter().any(begins)
+}
+
 impl Session {
     pub fn live(&self) -> Option<&Live> {
         self.live.as_ref()
@@ -136,8 +142,9 @@ impl Session {
     pub(super) fn follow(&mut self, real_ms: f64) {
         let (is_telling, is_due) = (self.is_telling(), self.has_lines_to_follow() && !self.is_busy());
         let Some(mut live) = self.live.take_if(|_| is_due) else { return };
-        let places = live.waiting().take(MOST_LINES_AT_ONCE).enumerate().filter(|(_, line)| live.is_command(line));
-        let commands: Vec<usize> = places.map(|(place, _)| place).collect();
+        let lines = live.waiting().take(MOST_LINES_AT_ONCE).enumerate();
+        let commands: Vec<usize> =
+            lines.filter(|(_, line)| live.is_command(line) && !is_small_talk(line)).map(|(place, _)| place).collect();
         if is_telling || (live.is_telling && live.holds_until_ms == 0.0) {
             live.holds_until_ms = real_ms + ENDING_MS;
         }
