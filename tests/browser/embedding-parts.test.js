@@ -56,3 +56,15 @@ test("a set-up can use collections, and a part that fails to come can be asked f
   await one.element.locator(".more:not([hidden])").waitFor({ state: "attached" });
   assert.ok(await one.notice.isHidden());
 });
+
+test("the interpreter is fetched only when a line needs it", async (t) => {
+  const { figure, requests } = await post(t, '<keyspace-lab figure="dicts console"></keyspace-lab>');
+  const one = await figure().ready();
+  const fetched = () => requests.filter((url) => /\/lua\.(data\.)?wasm$/.test(url)).length;
+  await one.type("SET k 41", "LAB WHY k");
+  await one.logs(/alive - k exists/);
+  assert.equal(fetched(), 0);
+  await one.type(`EVAL "return cjson.encode({redis.call('IN' .. 'CR', 'k'), redis.call('R' .. 'PUSH', 'l', 'x')})" 0`);
+  await one.logs(/"\[42,1\]"/);
+  assert.equal(fetched(), 2);
+});

@@ -76,7 +76,19 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "CLIENT LIST, CLIENT INFO",
         "Addresses are made up, and the fields about sockets and fixed buffers are left out. `omem` counts what overflows a 16 kB reply buffer, which Redis shrinks for a quiet client. Inside EXEC it leaves out the replies to ROLE and COMMAND INFO, and what is on its way to other clients. `tot-mem` and `mem_clients_normal` take a connection's fixed buffers to be 37,760 bytes, or 1,920 once it is idle. `maxmemory-clients` leaves streams of traffic alone.",
     ),
-    ("HELLO 3", "It is refused with NOPROTO. Set a client library that does not fall back by itself to protocol 2."),
+    (
+        "Lua scripts",
+        "One that runs too long is stopped with an error, where Redis answers BUSY to others until SCRIPT KILL. The settings of `cjson` and SCRIPT DEBUG are not modelled. A string that a script stores takes the size it would from a client, where Redis may reuse a larger allocation.",
+    ),
+    (
+        "Blocking commands, CLIENT PAUSE",
+        "A wait ends exactly on time, where Redis may be a tick late. The console does not hang: it says `(waiting)`, and the reply comes later. A pause does not hold up LAB FILL.",
+    ),
+    ("CLIENT KILL", "It does not reach streams of traffic or replicas."),
+    (
+        "DUMP, RESTORE",
+        "A string's payload is Redis's own. A collection is dumped member by member, and not in its compact encoding.",
+    ),
     ("AUTH, HELLO", "Inside MULTI a failed login gives its error. Redis leaves it out, which breaks EXEC's reply."),
     (
         "NUL bytes",
