@@ -68,7 +68,7 @@ export class LiveRun {
     };
   }
 
-  /** @type {Listener} */
+  /** @type {(...exchange: Parameters<Listener>) => Promise<void>} */
   async #type(request, response) {
     // No form can send this type, and another origin's script would have to ask first.
     if (request.headers["content-type"] !== "application/json") return answer(response, 415, "Send a list of lines as application/json");

@@ -169,6 +169,7 @@ test("the wasm's own stack holds the deepest scripts", () => {
     "local function f() return assert(pcall(f)) end return f()": /stack overflow/,
     "local function f() return ('a'):gsub('.', f) end return f()": /stack overflow/,
     "local function f() coroutine.wrap(f)() end f()": /stack overflow/,
+    "local f = type for i = 1, 5000 do local g = f f = coroutine.wrap(function() coroutine.yield() g(1) end) f() end f()": /stack overflow/,
     "local t = {} t[1] = t return cjson.encode(t)": /excessive nesting/,
     "return cjson.decode(('['):rep(9999))": /too many nested/,
     "return cmsgpack.unpack(('\\\\145'):rep(9999))": /stack overflow/,

@@ -46,7 +46,7 @@ for (const build of builds) {
     const add = async (...parts) => {
       for (const part of new Set(parts.flatMap((name) => code[name] ?? []))) await WebAssembly.instantiate(file(part), { "": exports });
     };
-    await add("lab", "hashes", "collections", "info", "scan", "admin", "traffic");
+    await add("lab", "hashes", "collections", "info", "scan", "admin", "traffic", "story");
     const scripts = readdirSync(replays).filter((name) => name.endsWith(".txt") && name !== "versions.txt");
     assert.ok(scripts.length >= 39);
     for (const name of scripts) replay(new URL(name, replays), new glue.Lab(), false);

@@ -5,6 +5,7 @@ use crate::engine::basics::error::echo;
 use crate::engine::basics::limits::Limit;
 use crate::engine::basics::number::parse_integer;
 use crate::engine::clients::{Client, address};
+use crate::engine::version::Dialect;
 use crate::engine::{Bytes, Error, Reply};
 
 table! {
@@ -84,6 +85,10 @@ fn list(call: &mut Call) -> Result<Reply, Error> {
     match call.args.rest() {
         [] => chosen.extend(clients.all()),
         [option, kind] if option.is("type") => chosen.extend(clients.all().iter().filter(is_of_type(kind)?)),
+        // Valkey takes several filters, and reads them in order.
+        [option, kind, ..] if option.is("type") && call.server.version().dialect() == Dialect::Valkey => {
+            return is_of_type(kind).and(Err(Error::Syntax));
+        }
         [option, ids @ ..] if option.is("id") && !ids.is_empty() => {
             for id in ids {
                 let id = parse_integer(id).ok_or_else(|| Error::said("Invalid client ID"))?;

@@ -76,11 +76,14 @@ impl Caller {
                 "This Valkey command is not allowed from script",
             ));
         }
-        if self.is_read_only && (command.has(flag::WRITE) || command.name == "publish") {
+        let lacks_memory = self.may_be_refused && command.has(flag::DENYOOM);
+        // Valkey looks at the memory first.
+        let may_write = !self.is_read_only || lacks_memory && server.version().dialect() == Dialect::Valkey;
+        if !may_write && (command.has(flag::WRITE) || command.name == "publish") {
             return Err(Error::said("Write commands are not allowed from read-only scripts."));
         }
         server.check_writable(self.client, command, words)?;
-        if self.may_be_refused && command.has(flag::DENYOOM) {
+        if lacks_memory {
             return Err(server.out_of_memory());
         }
         self.may_be_refused &= !command.has(flag::WRITE);

@@ -78,7 +78,7 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "Lua scripts",
-        "One that runs too long is stopped with an error, where Redis answers BUSY to others until SCRIPT KILL. The settings of `cjson` and SCRIPT DEBUG are not modelled. A string that a script stores takes the size it would from a client, where Redis may reuse a larger allocation.",
+        "One that runs too long is stopped with an error, where Redis answers BUSY to others until SCRIPT KILL. The settings of `cjson` and SCRIPT DEBUG are not modelled. Arithmetic on a string with a NUL byte is an error. A string that a script stores takes the size it would from a client, where Redis may reuse a larger allocation.",
     ),
     (
         "Blocking commands, CLIENT PAUSE",
@@ -101,7 +101,7 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "Valkey 9.1",
-        "The console reads quotes as `redis-cli` does, and not as `valkey-cli`. COPY of a hash whose fields are all dead keeps them, where Valkey makes an empty hash. HGETEX and HSETEX do not take a key named `fields` for the keyword. In CLIENT LIST, `multi` goes back to -1 after a transaction. HELLO lists no modules.",
+        "The console reads quotes as `redis-cli` does, and not as `valkey-cli`. COPY of a hash whose fields are all dead keeps them, where Valkey makes an empty hash. CLIENT LIST takes one filter, as on Redis. HGETEX and HSETEX do not take a key named `fields` for the keyword. In CLIENT LIST, `multi` goes back to -1 after a transaction. HELLO lists no modules.",
     ),
     ("QUIT", "On the console it does nothing. Use `LAB CLIENT name CLOSE`."),
     ("COMMAND", "It covers only what is built here. ACL categories, tips and key specifications are empty lists."),

@@ -95,8 +95,7 @@ impl Done<'_> {
                 command(&self.name[1..].to_ascii_uppercase(), &answer[..1], &[])
             }
             ("blmove" | "brpoplpush", _) => {
-                let ends = args[3..args.len() - 1].iter().map(|end| Bytes::from(end.to_ascii_uppercase()));
-                command(&self.name[1..].to_ascii_uppercase(), &args[1..3], &ends.collect::<Vec<_>>())
+                command(&self.name[1..].to_ascii_uppercase(), &args[1..3], &args[3..args.len() - 1])
             }
             ("lmpop" | "zmpop" | "blmpop" | "bzmpop", _) => {
                 let event = self.changes.iter().find_map(|change| match change.what {

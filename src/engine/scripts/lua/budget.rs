@@ -7,7 +7,7 @@ use super::{BUDGET, SERVER};
 use crate::engine::basics::cost::{Meter, THOUSAND_LUA_STEPS_NS};
 use crate::engine::basics::limits::Limit;
 use rilua::vm::instructions::{Instruction, OpCode};
-use rilua::vm::state::{HookState, LuaState, MASK_COUNT};
+use rilua::vm::state::{HookState, LuaState, MASK_COUNT, MAXCCALLS};
 use rilua::{LuaError, LuaResult, RustFn, Val, runtime_error};
 use std::cell::Cell;
 
@@ -98,10 +98,15 @@ pub fn new_hook(hook_func: Val) -> HookState {
 pub fn hook(lua: &mut LuaState) -> Returned {
     let string_steps = string_bytes_at_hand(lua).unwrap_or(0) / BYTES_PER_STEP;
     spend(lua.hook.base_hook_count as usize + string_steps)?;
+    // The interpreter counts each coroutine's depth afresh, though they all share one real stack.
+    let outer_depth: usize = lua.saved_threads.iter().map(|thread| 1 + usize::from(thread.call_depth)).sum();
+    if outer_depth > 0 && outer_depth + usize::from(lua.call_depth) > usize::from(MAXCCALLS) {
+        return Err(runtime_error("C stack overflow"));
+    }
     let stride = BUDGET.with(|budget| {
         let left = if string_steps >= HEAVY_STEPS { CLOSE_WATCH_STEPS } else { budget.close_watch.get() };
         budget.close_watch.set(left.saturating_sub(1));
-        if left > 0 { 1 } else { LEAST_STRIDE + budget.steps.get() % (LEAST_STRIDE - 3) }
+        if left > 0 || outer_depth > 0 { 1 } else { LEAST_STRIDE + budget.steps.get() % (LEAST_STRIDE - 3) }
     });
     (lua.hook.base_hook_count, lua.hook.hook_count) = (stride as i32, stride as i32);
     Ok(0)

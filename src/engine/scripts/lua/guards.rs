@@ -30,6 +30,16 @@ fn distance(from: i64, to: i64) -> usize {
     usize::try_from((to - from).max(0)).unwrap_or(usize::MAX)
 }
 
+/// C reads a number only as far as a NUL byte.
+pub fn tonumber(lua: &mut LuaState) -> Returned {
+    if let Some(end) = lua.bytes(lua.arg(1)).iter().position(|&byte| byte == 0) {
+        let start = lua.bytes(lua.arg(1))[..end].to_vec();
+        let text = lua.text(&start);
+        lua.stack_set(lua.base, text);
+    }
+    base::lua_tonumber(lua)
+}
+
 pub fn unpack(lua: &mut LuaState) -> Returned {
     let len = table_len(lua)?;
     if distance(position(lua, 2, 1)?, position(lua, 3, len)? + 1).saturating_add(lua.args().len()) > STACK_VALUES {

@@ -24,7 +24,7 @@ macro_rules! library {
 }
 
 const BASE: Library = library! {
-    metered: "tonumber" base::lua_tonumber, "error" base::lua_error, "loadstring" compile::loadstring, "load" compile::load;
+    metered: "tonumber" guards::tonumber, "error" base::lua_error, "loadstring" compile::loadstring, "load" compile::load;
     unmetered: "type" base::lua_type, "tostring" guards::tostring, "assert" base::lua_assert, "pcall" redis::pcall,
         "xpcall" base::lua_xpcall, "select" base::lua_select, "unpack" guards::unpack, "ipairs" base::lua_ipairs,
         "rawequal" base::lua_rawequal, "getmetatable" base::lua_getmetatable, "gcinfo" base::lua_gcinfo,
