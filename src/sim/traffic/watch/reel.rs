@@ -96,9 +96,11 @@ impl Reel {
 
     /// In order of time.
     pub fn highlights(&self) -> Vec<(Highlight, Rc<Moment>)> {
-        let mut chosen = Vec::new();
+        let mut chosen: Vec<(Highlight, Rc<Moment>)> = Vec::new();
         let mut choose = |highlight, moment: Option<&Rc<Moment>>| {
-            chosen.extend(moment.map(|moment| (highlight, moment.clone())));
+            let Some(moment) = moment else { return };
+            let place = chosen.partition_point(|(_, other)| other.counts.at_us <= moment.counts.at_us);
+            chosen.insert(place, (highlight, moment.clone()));
         };
         let fills_cache = |start: &&Rc<Moment>| start.uses_origin && self.queries.top.is_some() && !start.is_walking;
         choose(Highlight::Start, self.start.as_ref().filter(fills_cache));
@@ -119,12 +121,12 @@ impl Reel {
                 || end.as_ref().is_some_and(|end| end.at_thread > 1)
         };
         let mut holds: Vec<_> = self.holds.iter().filter(is_news).collect();
-        holds.sort_by_key(|(hold, _)| -hold.lasts_us());
-        for (_, [beginning, end]) in holds.into_iter().take(HOLDS_TOLD) {
+        for _ in 0..HOLDS_TOLD {
+            let Some(longest) = (0..holds.len()).min_by_key(|&index| -holds[index].0.lasts_us()) else { break };
+            let (_, [beginning, end]) = holds.remove(longest);
             choose(Highlight::HoldBegins, beginning.as_ref());
             choose(Highlight::HoldEnds, end.as_ref());
         }
-        chosen.sort_by_key(|(_, moment)| moment.counts.at_us);
         chosen
     }
 }
