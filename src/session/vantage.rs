@@ -16,7 +16,9 @@ impl Vantage {
     pub fn parse(text: &str) -> Self {
         let pair =
             |word: &str| word.split_once(':').and_then(|(name, value)| Some((name.to_owned(), value.parse().ok()?)));
-        Self(text.split([' ', ',']).filter_map(pair).collect())
+        let mut vantage = Self::default();
+        vantage.0.extend(text.split([' ', ',']).filter_map(pair));
+        vantage
     }
 
     fn get(&self, name: &str) -> Option<u64> {

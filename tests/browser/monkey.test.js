@@ -49,7 +49,7 @@ test(`random presses and lines neither crash nor leak, and their script replays 
     // Undo and the console's history remember the round by design, until these push it out.
     await tab.show("Dicts");
     await tab.press("Start empty");
-    await page.getByLabel("Version", { exact: true }).selectOption("Redis 7.2");
+    await page.getByRole("combobox", { name: "Version" }).selectOption("Redis 7.2");
     await tab.press("Start empty");
     await tab.type(...Array.from({ length: REMEMBERED }, (_, line) => `ECHO ${line}`));
     await tab.press("Start empty");

@@ -8,7 +8,7 @@ const open = site(hooks);
 
 test("the header plays the run again on another server, which a reload keeps and Undo takes back", async (t) => {
   const { page, type, press, logs } = await open(t, "index.html#/playground", { reducedMotion: "reduce" });
-  const picker = page.getByLabel("Version", { exact: true });
+  const picker = page.getByRole("combobox", { name: "Version" });
   const shows = (title) => eventually(async () => assert.equal(await picker.inputValue(), title));
   await type("SET k v EX 100", "MEMORY USAGE k");
   await logs(/MEMORY USAGE k\s+\(integer\) 56/);
@@ -29,5 +29,5 @@ test("a command that the server lacks is offered a server that has it", async (t
   await type("HSET h f v", "HEXPIRE h 10 FIELDS 1 f");
   await press("Switch to Valkey 9.1 and run it again");
   await logs(/LAB VERSION valkey-9.1[^]*HEXPIRE h 10 FIELDS 1 f\s+1\) \(integer\) 1/);
-  assert.equal(await page.getByLabel("Version", { exact: true }).inputValue(), "Valkey 9.1");
+  assert.equal(await page.getByRole("combobox", { name: "Version" }).inputValue(), "Valkey 9.1");
 });

@@ -37,7 +37,8 @@ pub fn split(text: &str) -> Result<Vec<Part>, Error> {
     // A server reads its settings before it serves anyone. Only an article has an order of its own.
     let has = |format| parts.iter().any(|part| part.format == format);
     if has(Format::Capture) || !has(Format::Prose) {
-        parts.sort_by_key(|part| part.format != Format::Conf);
+        let others: Vec<_> = parts.extract_if(.., |part| part.format != Format::Conf).collect();
+        parts.extend(others);
     }
     Ok(parts)
 }

@@ -93,7 +93,7 @@ fn version_picker(cx: Cx) -> Option<Html> {
 fn run_choice(cx: Cx) -> Html {
     let (page, words) = (&cx.session.page, cx.words);
     if let Some(live) = cx.session.live() {
-        return div("controls", [span("muted", text!(words, if live.may_type { "live.own" } else { "live.watched" }))]);
+        return div("controls", [span("", text!(words, if live.may_type { "live.own" } else { "live.watched" }))]);
     }
     let example =
         cx.button("quiet", text!(words, "page.load_example"), Some(Action::open(cx.session.example(page.figure))));

@@ -18,7 +18,7 @@ impl Cx<'_> {
             let width = event.target_unchecked_into::<Element>().client_width().max(1);
             hovered.dispatch(Action::Point(Some((stops * f64::from(event.offset_x()) / f64::from(width)) as usize)));
         };
-        let (onmouseout, label) = (self.store.sender(Action::Point(None)), text!(self.words, "timeline.pointer"));
+        let (onmouseout, label) = (self.store.sender(Action::Point(None)), text!(self.words, "chart.pointer"));
         let left = self.store.clone();
         let onfocusout = move |_| left.dispatch(Action::Point(None));
         html! {
