@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Serves the built site, to this machine or to a room, and with `live` a Redis port as well.
+// Serves the built site, to this machine or to a room, and with `live` a Redis port as well. Or explains a server.
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer } from "node:http";
@@ -13,15 +13,18 @@ const EVERYWHERE = "0.0.0.0";
 const HERE = "127.0.0.1";
 const USAGE = `Usage: keyspace-lab [--host [address]] [--port number]
        keyspace-lab live [--host [address]] [--port number] [--redis-port number] [--paused]
+       keyspace-lab explain [--json] [file…]
 
 Serves the Keyspace Lab playground until you press Ctrl+C.
 With live it also opens a Redis port, and the page shows whatever talks to that port.
+With explain it says what is wrong with a real server, from its INFO, CONFIG GET and SLOWLOG GET in files or on standard input.
 
   --host                Let others on your network open the page. Without this, only this machine can.
   --host address        Listen on that address only.
   --port number         The page's port: 8080 unless given. 0 picks a free one.
   --redis-port number   The Redis port, which only this machine can reach: 6380 unless given. 0 picks a free one.
   --paused              Move the clock only for LAB ADVANCE. Otherwise it follows the real time.
+  --json                Print the explanation as JSON, and not as Markdown.
   --help                Show this.`;
 
 /**
@@ -34,14 +37,16 @@ function fail(message) {
 }
 
 function readOptions() {
-  const isLive = process.argv[2] === "live";
+  const [isLive, isExplain] = ["live", "explain"].map((word) => process.argv[2] === word);
   // parseArgs has no optional values.
-  const args = process.argv.slice(isLive ? 3 : 2).map((arg, at, all) => (arg === "--host" && /^-|^$/.test(all[at + 1] ?? "") ? `--host=${EVERYWHERE}` : arg));
+  const args = process.argv.slice(isLive || isExplain ? 3 : 2).map((arg, at, all) => (arg === "--host" && /^-|^$/.test(all[at + 1] ?? "") ? `--host=${EVERYWHERE}` : arg));
   const [text, flag] = /** @type {const} */ ([{ type: "string" }, { type: "boolean" }]);
   try {
-    const { values } = parseArgs({ args, options: { host: text, port: { ...text, short: "p" }, "redis-port": text, paused: flag, help: { ...flag, short: "h" } } });
+    const options = { host: text, port: { ...text, short: "p" }, "redis-port": text, paused: flag, json: flag, help: { ...flag, short: "h" } };
+    const { values, positionals } = parseArgs({ args, options, allowPositionals: isExplain });
     if (!isLive && (values.paused || values["redis-port"])) throw new Error("--paused and --redis-port are for keyspace-lab live");
-    return { ...values, isLive };
+    if (isExplain ? values.host || values.port : values.json) throw new Error("--json is for keyspace-lab explain, which takes no --host or --port");
+    return { ...values, isLive, files: isExplain ? positionals : undefined };
   } catch (error) {
     fail(`${error instanceof Error ? error.message : error}\n\n${USAGE}`);
   }
@@ -105,11 +110,12 @@ async function serveLive() {
   ];
 }
 
-const { isLive, host, port = "8080", "redis-port": redisPort = "6380", paused = false, help } = readOptions();
+const { isLive, files, json = false, host, port = "8080", "redis-port": redisPort = "6380", paused = false, help } = readOptions();
 const site = fileURLToPath(new URL("../dist", import.meta.url));
 if (help) {
   console.log(USAGE);
 } else {
   if (!existsSync(join(site, "index.html"))) fail(`there is no built site in ${site}. Run scripts/build, or install again with npm's scripts allowed`);
-  console.log([...(await (isLive ? serveLive() : serveSite())), "Press Ctrl+C to stop."].join("\n"));
+  if (files) await (await import("./explain.js")).explain(files, json).catch((/** @type {Error} */ error) => fail(error.message));
+  else console.log([...(await (isLive ? serveLive() : serveSite())), "Press Ctrl+C to stop."].join("\n"));
 }

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "web")]
 mod course;
+#[cfg(feature = "web")]
+mod diagnosis;
 mod lab;
 mod options;
 #[cfg(feature = "web")]

@@ -7,16 +7,19 @@
 //! lab.exec("GET k");           // "(nil)"
 //! ```
 //!
-//! Imports point one way: `api` → `ui` → `course`, `share` → [`scene`] → [`session`] → [`lab`] → [`sim`] → [`engine`].
+//! Imports point one way: `api` → `ui` → `course`, `diagnosis`, `share` → [`scene`] → [`session`] → [`lab`] → [`sim`] → [`engine`].
+
+#[macro_use]
+pub mod scene;
 
 #[cfg(all(target_arch = "wasm32", feature = "cards"))]
 mod api;
 #[cfg(feature = "web")]
 pub mod course;
+#[cfg(feature = "web")]
+pub mod diagnosis;
 pub mod engine;
 pub mod lab;
-#[macro_use]
-pub mod scene;
 pub mod session;
 #[cfg(feature = "web")]
 pub mod share;

@@ -11,7 +11,7 @@ fn connection(id: f64) -> u32 {
     if f64::from(id as u32) == id { id as u32 } else { 0 }
 }
 
-fn bytes_of(given: &JsValue, method: &str) -> Result<Vec<u8>, JsError> {
+pub(super) fn bytes_of(given: &JsValue, method: &str) -> Result<Vec<u8>, JsError> {
     // `instanceof` would miss a Uint8Array from another realm, such as a test runner's.
     let view: &Uint8Array = given.unchecked_ref();
     let is_byte_view = || ArrayBuffer::is_view(given) && view.byte_length() == view.length();

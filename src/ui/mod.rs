@@ -10,6 +10,8 @@ mod controls;
 #[cfg(feature = "web")]
 pub mod course;
 #[cfg(feature = "web")]
+pub mod diagnosis;
+#[cfg(feature = "web")]
 pub mod dialog;
 pub mod figures;
 mod nodes;

@@ -13,6 +13,7 @@ import { Notices } from "./page/notices.js";
 import { acceptDrops, showOpenDialog } from "./page/open.js";
 import { present } from "./page/present.js";
 import { Router } from "./page/routes.js";
+import { drawServerPage } from "./page/server.js";
 import { showShareDialog } from "./page/share.js";
 import { Speaker } from "./page/speaker.js";
 import { readSettings } from "./page/storage.js";
@@ -92,6 +93,7 @@ async function start() {
     speaker.onChange = () => {
       playground.close();
       playground = mount();
+      if (!byId("my-server").hidden) drawServerPage(wasm, speaker);
       return isEssayAddress() ? showEssay() : course.redraw();
     };
   } catch (error) {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const FLOORS: &[&str] = &["api", "ui", "course", "share", "scene", "session", "lab", "sim", "engine"];
+const FLOORS: &[&str] = &["api", "ui", "course", "diagnosis", "share", "scene", "session", "lab", "sim", "engine"];
 
 /// From the bottom up. Each may use only those before it, and so none knows of `Server`.
 const LOW_ROOMS: &[&str] = &[

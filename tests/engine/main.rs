@@ -10,6 +10,7 @@ mod config_file;
 mod console;
 mod cycle;
 mod determinism;
+mod diagnosis;
 mod dialogue;
 mod dict;
 mod disk;

@@ -17,7 +17,10 @@ mod writing;
 
 pub use authored::{AuthoredStep, fill_in, fill_in_prose, steps};
 pub(super) use capture::INFERRED_CLIENT;
-pub use format::check;
+pub use capture::parse as captured_entry;
+pub use conf::is_directive;
+pub use format::{check, is_command};
+pub use listing::command as prompted_command;
 pub use quoted::is_open_script;
 pub use report::Report;
 pub use text::code_lines;

@@ -1,4 +1,4 @@
-// Decides what the page shows: the essay, the course, what the address asks for, or the run that this history entry had before.
+// Decides what the page shows: the essay, the course, My server, what the address asks for, or the run that this history entry had before.
 import { valuesOf } from "../embed/inputs.js";
 import { readQuery, writeQuery } from "../link.js";
 import { withoutPasswords, withStandIns } from "../outgoing.js";
@@ -7,6 +7,7 @@ import { hideEssay, isEssayAddress, showEssay } from "./essay.js";
 import { explain } from "./failure.js";
 import { LiveLink } from "./live.js";
 import { asFile } from "./run-format.js";
+import { drawServerPage, SERVER_ADDRESS } from "./server.js";
 import { wasLeftBusy } from "./storage.js";
 
 /** @typedef {import("../link.js").Spec} Spec */
@@ -65,6 +66,7 @@ export class Router {
       if (isEssayAddress()) return await this.#read();
       await this.#speaker.followAddress();
       if (path === "live") return await this.#watch(await readQuery(query));
+      if (path === "server") return this.#showServerPage();
       const [isCourse, lesson] = path.match(/^learn(?:\/(.*))?$/s) ?? [];
       const link = isCourse || path === "playground" || path === "" ? await readQuery(query) : undefined;
       const run = typeof id === "string" && !isCourse ? await this.#keeper.runs.read(id) : undefined;
@@ -149,9 +151,17 @@ export class Router {
     this.#markPlace();
   }
 
-  #markPlace() {
+  /** @param {string} [text] */
+  #showServerPage(text) {
+    drawServerPage(this.#wasm, this.#speaker, text);
+    this.#course.hide();
+    this.#markPlace(true);
+  }
+
+  #markPlace(isServerPage = false) {
     const [isCourse, isEssay] = [Boolean(this.#course.route), isEssayAddress()];
-    const isAway = isCourse || isEssay;
+    const isAway = isCourse || isEssay || isServerPage;
+    [byId("my-server").hidden, byId("to-server").ariaCurrent] = [!isServerPage, isServerPage ? "page" : null];
     if (!isEssay) hideEssay();
     [this.#toCourse.ariaCurrent, this.#toPlayground.ariaCurrent] = [isCourse ? "page" : null, isAway ? null : "page"];
     if (byId("playground").hidden !== isAway) this.#keeper.stage.setVisible(!isAway);
@@ -159,11 +169,17 @@ export class Router {
   }
 
   /**
-   * Opens a file's text as a new run. Throws, and changes nothing, if the stage refuses.
+   * Opens a file's text as a new run, or on My server if it is what a server printed. Throws, and changes nothing, if the stage refuses.
    * @param {string} script
    */
   openText(script) {
-    this.#openAsNewEntry(() => this.#keeper.openText(script));
+    if (byId("my-server").hidden && !this.#wasm.isServerReport(script)) return this.#openAsNewEntry(() => this.#keeper.openText(script));
+    this.#keeper.save();
+    this.#visits++;
+    this.#leaveLive();
+    this.#notices.clear(...ABOUT_THE_RUN);
+    if (byId("my-server").hidden) history.pushState(null, "", SERVER_ADDRESS);
+    this.#showServerPage(script);
   }
 
   /** @param {string} id */
