@@ -64,7 +64,9 @@ impl Paste {
     /// Whether it is a server's account of itself, and not something to run.
     pub fn is_report(&self) -> bool {
         let has_slow_entries = self.slow_log.as_ref().is_some_and(|entries| !entries.is_empty());
-        let has_replies = !self.infos.is_empty() || !self.from_config_get.is_empty() || has_slow_entries;
+        // SAVE is a command as well as a setting.
+        let has_settings = self.from_config_get.keys().any(|&name| name != "save");
+        let has_replies = !self.infos.is_empty() || has_settings || has_slow_entries;
         has_replies && !self.has_other_commands
     }
 
@@ -94,7 +96,7 @@ impl Paste {
     fn read_setting(&mut self, items: &[String]) -> Option<usize> {
         let [name, value, ..] = items else { return None };
         // An empty value is an empty line, which a chat or a ticket may have dropped.
-        if !is_directive(name) || is_directive(value) || is_command(name) && is_command(first_word(value)) {
+        if !is_directive(name) || is_directive(value) {
             return None;
         }
         self.from_config_get.extend(Setting::find(name.as_bytes()).map(|setting| (setting.name, value.clone())));

@@ -72,7 +72,8 @@ impl<'a> Builder<'a> {
         let setup = version_line(config.version) + &settings.collect::<String>();
         let total_ttl_ms: f64 = now.databases().map(|db| now.part(db, "expires") * now.part(db, "avg_ttl")).sum();
 
-        let server = sentence!(words, "twin.server", version = config.version.title(), policy = config.maxmemory_policy.name());
+        let server =
+            sentence!(words, "twin.server", version = config.version.title(), policy = config.maxmemory_policy.name());
         let (mut measured, mut assumed) = (vec![server], vec![sentence!(words, "twin.strings")]);
         match reading.paste.has_settings() {
             true => measured.push(sentence!(words, "twin.settings")),
