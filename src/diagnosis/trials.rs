@@ -29,7 +29,7 @@ fn raised(builder: &Builder, limit: f64, more_keys: f64) -> String {
 
 pub fn at_rest(builder: &mut Builder) {
     builder.choose_keys(SMALL, 1.0);
-    builder.fill(1.0);
+    builder.fill();
     let reading = builder.reading;
     if reading.limit() > 0.0 {
         builder.limit((reading.limit() - reading.get("used_memory")).max(0.0) * builder.scale);
@@ -39,7 +39,7 @@ pub fn at_rest(builder: &mut Builder) {
 
 pub fn evicting(builder: &mut Builder) {
     builder.choose_keys(SMALL, 1.0);
-    builder.fill(1.0);
+    builder.fill();
     let (limit, reading, (keys, like)) = (builder.limit(0.0), builder.reading, builder.busy_keys());
     let [hits, misses] =
         ["keyspace_hits", "keyspace_misses"].map(|field| reading.rise(field).unwrap_or(reading.get(field)));
@@ -54,7 +54,7 @@ pub fn evicting(builder: &mut Builder) {
 
 pub fn refusing(builder: &mut Builder) {
     builder.choose_keys(SMALL, 1.0);
-    builder.fill(1.0);
+    builder.fill();
     let (limit, policy) = (builder.limit(0.0), builder.reading.policy());
     // Whatever may be evicted must be gone by half time.
     let evictable = if policy.is_volatile() { builder.timed_keys } else { 0.0 };
@@ -71,7 +71,7 @@ pub fn refusing(builder: &mut Builder) {
 
 pub fn growing(builder: &mut Builder) {
     builder.choose_keys(SMALL, 2.0);
-    builder.fill(1.0);
+    builder.fill();
     let rate = builder.rate(builder.reading.keys_without_ttl_added(), builder.keys / 50.0, builder.keys / 20.0);
     builder.stage("memory", "twin.new_keys", new_keys(builder, rate, ""));
     let limit = (builder.used() + 2.0 * rate * builder.key_bytes).round();
@@ -84,7 +84,7 @@ pub fn growing(builder: &mut Builder) {
 fn crowd(builder: &mut Builder, outside_bytes: f64) -> (f64, f64, &'static str) {
     let share = outside_bytes / builder.reading.data_bytes().max(1.0);
     builder.choose_keys(SMALL, 1.0 + share);
-    builder.fill(1.0);
+    builder.fill();
     let outside = (share * builder.keys * builder.key_bytes).clamp(LEAST_OUTSIDE_BYTES, MOST_OUTSIDE_BYTES).round();
     let words = builder.words;
     builder.measured(sentence!(words, "twin.outside", size = words.size(outside_bytes as u64)));
@@ -124,19 +124,20 @@ pub fn mass_expiry(builder: &mut Builder) {
     let (keys, expired) = (reading.now.keys(), reading.rise("expired_keys").unwrap_or(0.0));
     let still_dead = reading.get("expired_stale_perc").min(100.0) / 100.0 * reading.now.keys_with_ttl();
     builder.choose_keys(LARGE, 1.0 + expired / keys.max(1.0));
-    builder.fill(1.0 - still_dead / keys.max(1.0));
+    builder.keep_only(1.0 - still_dead / keys.max(1.0));
+    builder.fill();
     let most = 48e6 / builder.key_bytes;
     let due = ((still_dead + expired) * builder.scale).max(20_000.0).min(most).min(200_000.0).round();
-    let (size, traffic) = (builder.size, readers(builder, 500.0));
-    let lines = |jitter| format!("LAB FILL {due} PREFIX batch: SIZE {size} TTL 5s{jitter}\n{traffic}\nLAB ADVANCE 60s");
-    builder.stage("dead", "twin.one_deadline", lines(""));
-    builder.fix("fix.jitter", lines(" JITTER 1000%"));
+    let (size, traffic) = (builder.size, readers(builder, 200.0));
+    let lines = |jitter| format!("LAB FILL {due} PREFIX batch: SIZE {size} TTL 1m{jitter}\n{traffic}\nLAB ADVANCE 9m");
+    builder.stage("worst", "twin.one_deadline", lines(""));
+    builder.fix("fix.jitter", lines(" JITTER 700%"));
 }
 
 pub fn fragmentation(builder: &mut Builder) {
     let gone_share = (builder.reading.wasted_bytes() / builder.reading.data_bytes().max(1.0)).min(8.0);
     builder.choose_keys(LARGE, 1.0 + gone_share);
-    builder.fill(1.0);
+    builder.fill();
     let (gone, size) = ((builder.keys * gone_share).clamp(1.0, 200_000.0).round(), builder.size);
     let churn = format!("LAB FILL {gone} PREFIX gone: SIZE {size} TTL 2s\nLAB ADVANCE 10s");
     builder.stage("rss", "twin.holes", format!("{churn}\nLAB ADVANCE 10s"));
@@ -145,7 +146,7 @@ pub fn fragmentation(builder: &mut Builder) {
 
 pub fn slow_commands(builder: &mut Builder) {
     builder.choose_keys(LARGE, 1.0);
-    builder.fill(1.0);
+    builder.fill();
     let found = slow::commands(builder.reading);
     let has = |name: &str| found.iter().any(|slow| slow.command == name);
     let has_others = found.iter().any(|slow| !["keys", "del"].contains(&&*slow.command));

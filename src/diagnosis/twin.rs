@@ -148,11 +148,15 @@ impl<'a> Builder<'a> {
         self.twin.setup += &format!("\n{line}");
     }
 
-    /// Writes that share of the keys.
-    pub fn fill(&mut self, share: f64) {
+    pub fn keep_only(&mut self, share: f64) {
+        let keys = (self.keys * share).max(FEWEST_KEYS).round();
+        (self.keys, self.timed_keys) = (keys, (self.timed_keys - (self.keys - keys)).max(0.0));
+    }
+
+    pub fn fill(&mut self) {
         for (keys, has_ttl) in [(self.keys - self.timed_keys, false), (self.timed_keys, true)] {
-            if keys * share >= 1.0 {
-                self.set_up(&format!("LAB FILL {} {}", (keys * share).round(), self.like(has_ttl)));
+            if keys > 0.0 {
+                self.set_up(&format!("LAB FILL {keys} {}", self.like(has_ttl)));
             }
         }
         self.set_up("LAB ADVANCE 2s");
