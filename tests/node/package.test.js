@@ -107,6 +107,11 @@ test("prepare builds for a pack that needs it, but not for the project's own ins
   assert.ok(hasBuilt());
 });
 
+test("the installed command explains a server", () => {
+  const input = readFileSync(new URL("../trouble/no-limit.1.txt", import.meta.url));
+  assert.match(execFileSync(process.execPath, [command, "explain"], { input, encoding: "utf8" }), /`no-limit`/);
+});
+
 test("the installed command runs a live port", async (t) => {
   const live = await startLive(t, ["--paused"], command);
   assert.equal(await live.talk("EVAL \"return redis.call('INCR', 'n')\" 0"), ":1\r\n");
