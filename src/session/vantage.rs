@@ -16,8 +16,12 @@ impl Vantage {
     pub fn parse(text: &str) -> Self {
         let pair =
             |word: &str| word.split_once(':').and_then(|(name, value)| Some((name.to_owned(), value.parse().ok()?)));
+        Self::of(text.split([' ', ',']).filter_map(pair))
+    }
+
+    fn of(words: impl Iterator<Item = (String, u64)>) -> Self {
         let mut vantage = Self::default();
-        vantage.0.extend(text.split([' ', ',']).filter_map(pair));
+        vantage.0.extend(words);
         vantage
     }
 
@@ -103,7 +107,7 @@ impl Session {
             ("reads", reads),
             ("policy", self.trials.picked.filter(|_| reads.is_some()).map(|runner| runner as u64)),
         ];
-        Vantage(words.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect())
+        Vantage::of(words.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))))
     }
 
     /// Runs an opening's text. Its last wait goes apart, so that the engine picks the same cycle out of it.
