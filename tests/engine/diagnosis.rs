@@ -210,12 +210,13 @@ fn field(lab: &mut Lab, name: &str) -> f64 {
     value.unwrap_or_else(|| panic!("no {name}")).trim().parse().unwrap()
 }
 
-/// How bad the trouble is, by the measure that its owner would notice, and from where it counts as there.
+/// How bad the trouble is, by the measure that showed it on the real server, and from where it counts as there.
 fn symptom(id: &str, lab: &mut Lab) -> (f64, f64) {
     match id {
         "evicting" | "client-buffers" | "replication-backlog" => (field(lab, "evicted_keys"), 500.0),
         "nothing-to-evict" | "writes-refused" => (field(lab, "errors"), 500.0),
-        "mass-expiry" | "slow-commands" => (field(lab, "latency_max_us"), 20_000.0),
+        "mass-expiry" => (field(lab, "expired_time_cap_reached_count"), 10.0),
+        "slow-commands" => (field(lab, "latency_max_us"), 20_000.0),
         // Beyond the 10 MB that the process takes in any case.
         "fragmentation" => (field(lab, "used_memory_rss") - field(lab, "used_memory") - 10e6, 20e6),
         "no-limit" => {
