@@ -81,6 +81,10 @@ fn kill(call: &mut Call) -> Result<Reply, Error> {
     for filter in words.chunks(2) {
         match (&filter[0].to_ascii_lowercase()[..], filter.get(1)) {
             _ if is_old_form => doomed.retain(|client| *words[0] == *address(client.id).as_bytes()),
+            // Valkey takes what is no number for the next filter.
+            (b"id", Some(id)) if call.server.version().dialect() == Dialect::Valkey && parse_integer(id).is_none() => {
+                return Err(Error::Syntax);
+            }
             (b"id", Some(id)) => {
                 let id = positive(id).ok_or_else(|| Error::said("client-id should be greater than 0"))?;
                 doomed.retain(|client| i64::from(client.id) == id);

@@ -81,8 +81,7 @@ impl Aof {
 
 impl Server {
     pub(in crate::engine) fn log(&mut self, item: Item, origin: Option<Origin>) {
-        // Messages go to replicas, but are no part of the data.
-        let Some(aof) = self.disk.aof.as_mut().filter(|_| !item.words[0].is("publish")) else { return };
+        let Some(aof) = self.disk.aof.as_mut() else { return };
         let is_safe = self.config.append_fsync == ALWAYS;
         if is_safe {
             (aof.synced, aof.unsynced) = (None, 0);

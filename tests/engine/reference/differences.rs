@@ -101,7 +101,7 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
     ),
     (
         "Valkey 9.1",
-        "The console reads quotes as `redis-cli` does, and not as `valkey-cli`. COPY of a hash whose fields are all dead keeps them, where Valkey makes an empty hash. CLIENT LIST takes one filter, as on Redis. HGETEX and HSETEX do not take a key named `fields` for the keyword. In CLIENT LIST, `multi` goes back to -1 after a transaction. HELLO lists no modules.",
+        "The console reads quotes as `redis-cli` does, and not as `valkey-cli`. COPY of a hash whose fields are all dead keeps them, where Valkey makes an empty hash. CLIENT LIST and CLIENT KILL take only the filters of Redis. HGETEX and HSETEX do not take a key named `fields` for the keyword. In CLIENT LIST, `multi` goes back to -1 after a transaction. HELLO lists no modules.",
     ),
     ("QUIT", "On the console it does nothing. Use `LAB CLIENT name CLOSE`."),
     ("COMMAND", "It covers only what is built here. ACL categories, tips and key specifications are empty lists."),

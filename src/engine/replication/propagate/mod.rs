@@ -189,7 +189,10 @@ impl Server {
                 let relative = relative.flatten().map_or_else(|| item.clone(), |words| Item { db, words });
                 let origin = self.disk.is_logging.then(|| Origin::Command(args.into()));
                 let [hides_from_aof, hides_from_replicas] = self.stream.is_withheld;
-                let forms = [(!hides_from_aof).then_some(item), (!hides_from_replicas).then_some(relative)];
+                // Messages are no part of the data. What goes to nobody does not count towards a transaction.
+                let is_for_aof = self.disk.is_logging && !hides_from_aof && command.name != "publish";
+                let is_for_replicas = self.is_replicating() && !hides_from_replicas;
+                let forms = [is_for_aof.then_some(item), is_for_replicas.then_some(relative)];
                 self.stream.pending.extend((forms != [None, None]).then_some((forms, origin)));
             }
         }
