@@ -55,7 +55,7 @@ pub fn evicting(builder: &mut Builder) {
 pub fn refusing(builder: &mut Builder) {
     builder.choose_keys(SMALL, 1.0);
     builder.fill();
-    let (limit, policy) = (builder.limit(0.0), builder.reading.policy());
+    let (limit, policy) = (builder.limit(-builder.key_bytes), builder.reading.policy());
     // Whatever may be evicted must be gone by half time.
     let evictable = if policy.is_volatile() { builder.timed_keys } else { 0.0 };
     let least = 2.0 * evictable / SECONDS + builder.keys / 200.0;
@@ -86,8 +86,8 @@ fn crowd(builder: &mut Builder, outside_bytes: f64) -> (f64, f64, &'static str) 
     builder.choose_keys(SMALL, 1.0 + share);
     builder.fill();
     let outside = (share * builder.keys * builder.key_bytes).clamp(LEAST_OUTSIDE_BYTES, MOST_OUTSIDE_BYTES).round();
-    let words = builder.words;
-    builder.measured(sentence!(words, "twin.outside", size = words.size(outside_bytes as u64)));
+    builder.twin.figure = "memory";
+    builder.measured(sentence!(builder.words, "twin.outside", size = builder.words.size(outside_bytes as u64)));
     let policy = builder.reading.policy();
     let can_evict = policy != Policy::NoEviction && (!policy.is_volatile() || builder.timed_keys > 0.0);
     (outside, builder.limit(outside / 2.0), if can_evict { "evicted" } else { "refused" })
@@ -139,9 +139,10 @@ pub fn fragmentation(builder: &mut Builder) {
     builder.choose_keys(LARGE, 1.0 + gone_share);
     builder.fill();
     let (gone, size) = ((builder.keys * gone_share).clamp(1.0, 200_000.0).round(), builder.size);
-    let churn = format!("LAB FILL {gone} PREFIX gone: SIZE {size} TTL 2s\nLAB ADVANCE 10s");
-    builder.stage("rss", "twin.holes", format!("{churn}\nLAB ADVANCE 10s"));
-    builder.fix("fix.restart", format!("{churn}\nSAVE\nLAB RESTART\nLAB ADVANCE 10s"));
+    builder.set_up(&format!("LAB FILL {gone} PREFIX gone: SIZE {size} TTL 2s\nLAB ADVANCE 10s"));
+    builder.twin.figure = "memory";
+    builder.stage("rss", "twin.holes", "LAB ADVANCE 10s".to_owned());
+    builder.fix("fix.restart", "SAVE\nLAB RESTART\nLAB ADVANCE 10s".to_owned());
 }
 
 pub fn slow_commands(builder: &mut Builder) {

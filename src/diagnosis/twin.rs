@@ -24,7 +24,8 @@ pub struct Twin {
     /// The lines that bring the trouble on.
     pub trouble: String,
     pub fixes: Vec<Fix>,
-    /// The series of the timeline in which it shows.
+    /// The figure in which it shows, and the series by which to compare a fix.
+    pub figure: &'static str,
     pub series: &'static str,
     pub measured: Vec<Sentence>,
     pub assumed: Vec<Sentence>,
@@ -79,7 +80,15 @@ impl<'a> Builder<'a> {
             true => measured.push(sentence!(words, "twin.settings")),
             false => assumed.push(sentence!(words, "twin.default_settings")),
         }
-        let twin = Twin { setup, trouble: String::new(), fixes: Vec::new(), series: "keys", measured, assumed };
+        let twin = Twin {
+            setup,
+            trouble: String::new(),
+            fixes: Vec::new(),
+            figure: "timeline",
+            series: "keys",
+            measured,
+            assumed,
+        };
         let ttl_s = (total_ttl_ms / now.keys_with_ttl().max(1.0) / 1000.0).clamp(SHORTEST_TTL_S, 1e8).round();
         Self { reading, words, twin, scale: 1.0, keys: 0.0, timed_keys: 0.0, key_bytes: 0.0, size: 0, ttl_s }
     }

@@ -17,8 +17,8 @@ const COMMANDS: &str =
 #[wasm_bindgen(typescript_custom_section)]
 const HOST: &str = r#"
 export interface ServerHost {
-  /** With four `sides`, a label and lines twice over, it opens a comparison. */
-  openRun(script: string, series: string, sides: string[]): void;
+  /** `sides` is empty, or for a comparison, a label and lines twice over. */
+  openRun(script: string, figure: string, series: string, sides: string[]): void;
   /** Resolves to whether the clipboard took it. */
   copy(text: string): Promise<boolean>;
 }
@@ -32,7 +32,7 @@ extern "C" {
     pub type ServerHost;
 
     #[wasm_bindgen(method, js_name = openRun)]
-    fn open_run(this: &ServerHost, script: &str, series: &str, sides: Vec<String>);
+    fn open_run(this: &ServerHost, script: &str, figure: &str, series: &str, sides: Vec<String>);
 
     #[wasm_bindgen(method)]
     async fn copy(this: &ServerHost, text: &str) -> JsValue;
@@ -144,10 +144,11 @@ fn Trial(TrialProps { diagnosis, finding, host, words }: &TrialProps) -> Html {
     let twin = use_memo((diagnosis.clone(), *finding), |(Same(diagnosis), finding)| {
         diagnosis.twin(finding.map(|index| &diagnosis.findings[index]), words)
     });
-    let Twin { setup, trouble, fixes, series, measured, assumed } = &*twin;
+    let Twin { setup, trouble, fixes, figure, series, measured, assumed } = &*twin;
     let opener = |class, label, script: String, sides: Vec<String>| {
         let (host, series) = (host.clone(), *series);
-        button(class, label, move || host.open_run(&script, series, sides.clone()))
+        let figure = if sides.is_empty() { *figure } else { "compare" };
+        button(class, label, move || host.open_run(&script, figure, series, sides.clone()))
     };
     let open = opener("primary", text!(words, "twin.open"), format!("{setup}\n{trouble}"), Vec::new());
     let tries = fixes.iter().map(|fix| {

@@ -21,7 +21,7 @@ test("a paste leads to its cause, a twin and a fix, and is still there on the wa
   await logs(/SET one more\s+\(error\) OOM/);
   await page.goBack();
   await press("Try allkeys-lru");
-  await shows("#playground .sentence", /as it is.*allkeys-lru|allkeys-lru.*as it is/s);
+  await shows("#playground .sentence", /refused.* with no change, and at 0\/s with allkeys-lru/);
   await page.goBack();
   await page.getByLabel("Paste what they print").fill(recording("healthy.1"));
   await shows("#my-server h3", /Nothing wrong here/);

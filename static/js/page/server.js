@@ -6,9 +6,9 @@ export const SERVER_ADDRESS = "#/server";
 
 /** @type {import("../../keyspace-lab.js").ServerHost} */
 const host = {
-  async openRun(script, series, sides) {
+  async openRun(script, figure, series, sides) {
     const variants = sides.length > 0 ? [0, 2].map((at) => ({ label: sides[at], lines: sides[at + 1] })) : undefined;
-    location.hash = `#/playground?${await writeQuery({ script, series, variants, figure: variants ? "compare" : "timeline" })}`;
+    location.hash = `#/playground?${await writeQuery({ script, series, variants, figure })}`;
   },
   copy: async (text) => navigator.clipboard?.writeText(text).then(() => true, () => false) ?? false,
 };
