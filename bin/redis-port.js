@@ -44,6 +44,17 @@ export class RedisPort {
     if (!socket?.writable || (isOpen && socket.writableNeedDrain)) return;
     const bytes = this.#lab.receive(id);
     if (!isOpen) socket.end(bytes, () => socket.destroy());
-    else if (bytes.length > 0) socket.write(bytes);
+    else if (bytes.length > 0) this.#writeSoon(socket, bytes);
+  }
+
+  /**
+   * Replies leave together once all waiting requests are read, as in Redis. Waking a client for each one costs more than running it.
+   * @param {import("node:net").Socket} socket
+   * @param {Uint8Array} bytes
+   */
+  #writeSoon(socket, bytes) {
+    socket.cork();
+    socket.write(bytes);
+    setImmediate(() => socket.uncork());
   }
 }

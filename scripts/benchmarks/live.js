@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { eventually, launch, learner } from "../../tests/browser/harness.js";
 import { HOST, startLive } from "../../tests/node/live.js";
-import { atLeast, figure, row, table } from "./report.js";
+import { against, atLeast, figure, row, table } from "./report.js";
 
 const REQUESTS = 150_000;
 
@@ -36,7 +36,7 @@ export async function live() {
   table("The live port, with a page following", "SETs a second", "Target", "The page is level after");
   for (const connections of [50, 2000]) {
     const { perSecond, behindMs } = await measure(browser, connections);
-    row(`${connections} connections`, ...atLeast(perSecond, 20_000, ""), `${figure(behindMs / 1000)} s`);
+    row(`${connections} connections`, ...against(atLeast(20_000), perSecond), `${figure(behindMs / 1000)} s`);
   }
   await browser.close();
 }
