@@ -29,7 +29,7 @@ impl Diagnosis {
             let fields = finding.evidence.iter().map(|it| format!("- `{}`: {}", it.field, it.course()));
             blocks.extend([
                 format!("### {}. {} (`{}`)", index + 1, finding.title(words), rule.id),
-                inline(&finding.text),
+                finding.text.text(),
                 fields.collect::<Vec<_>>().join("\n"),
                 format!("**{}** {}", text!(words, "report.to_do"), inline(&finding.advice)),
                 inline(&sentence!(words, "report.shown_in", figure = rule.figure, lesson = rule.lesson)),

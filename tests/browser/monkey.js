@@ -105,5 +105,6 @@ export async function heldByWasm() {
   const objects = Array.from({ length: table.length }, (_, index) => table.get(index)).filter((held) => held instanceof Object);
   // Yew keeps one blank element of each tag that it has ever drawn, to copy from.
   const blanks = new Set(objects.filter((held) => held instanceof HTMLElement && !held.isConnected).map((held) => held.tagName)).size;
-  return { bytes: size - free, objects: objects.length - blanks, blanks };
+  // wasm-bindgen has a word for each slot of that table, which stays as long as the largest page needed.
+  return { bytes: size - free - 4 * table.length, objects: objects.length - blanks, blanks };
 }

@@ -48,6 +48,7 @@ test(`random presses and lines neither crash nor leak, and their script replays 
 
     // Undo and the console's history remember the round by design, until these push it out.
     await tab.show("Dicts");
+    await page.locator("[part=more][aria-expanded=true]").evaluateAll((buttons) => buttons.forEach((button) => button.click()));
     await tab.press("Start empty");
     await page.getByRole("combobox", { name: "Version" }).selectOption("Redis 7.2");
     await tab.press("Start empty");
