@@ -4,13 +4,13 @@ import { cpus } from "node:os";
 import { frames, lessons, motion } from "./browser.js";
 import { live } from "./live.js";
 import { memory } from "./memory.js";
-import { atMost, row, table } from "./report.js";
+import { against, atMost, row, table } from "./report.js";
 import { speed } from "./speed.js";
 
 function weight() {
   const bytes = execFileSync("scripts/weigh", { encoding: "utf8" }).match(/(\d+) bytes gzipped +to show one figure/)[1];
   table("Download", "Result", "Target");
-  row("One embedded figure, gzipped", ...atMost(bytes / 1000, 600, " KB"));
+  row("One embedded figure, gzipped", ...against(atMost(600, " KB"), bytes / 1000));
 }
 
 const parts = { speed, memory, motion, frames, lessons, live, weight };

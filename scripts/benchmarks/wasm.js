@@ -10,7 +10,10 @@ async function instantiate(build) {
   const url = new URL(`../../dist/${build}/keyspace-lab.js?${instances++}`, import.meta.url);
   if (!modules.has(build)) modules.set(build, new WebAssembly.Module(readFileSync(new URL("keyspace-lab_bg.wasm", url))));
   const exports = await import(url.href);
-  return { ...exports, memory: exports.initSync({ module: modules.get(build) }).memory };
+  const main = exports.initSync({ module: modules.get(build) });
+  const parts = build === "figure" ? Object.values(JSON.parse(readFileSync(new URL("parts.json", url), "utf8")).code).flat() : [];
+  for (const part of new Set(parts)) await WebAssembly.instantiate(readFileSync(new URL(part, url)), { "": main });
+  return { ...exports, memory: main.memory };
 }
 
 /** The JavaScript `Lab`. */
