@@ -203,7 +203,7 @@ export class KeyspaceLab extends HTMLElement {
     this.#nearness.disconnect();
     try {
       const isLesson = this.#isLesson;
-      const [{ makeView }] = await Promise.all([isLesson ? explained(() => import("./js/embed/lesson.js")) : (rest = await (loading ??= loadRest(this))), parsed]);
+      const [{ makeView }] = await Promise.all([isLesson ? explained(() => import("./js/embed/lesson.js").then(({ viewMaker }) => viewMaker)) : (rest = await (loading ??= loadRest(this))), parsed]);
       if (!placed.has(this) || isLesson !== this.#isLesson) return;
       this.#view ??= makeView(this, this.#frame, this.#show);
       await this.#view.update();

@@ -8,9 +8,9 @@ import { keepTyping } from "./typing.js";
 
 const HOME = new URL("../../index.html", import.meta.url).href;
 
-const [loaded, css] = await Promise.all([load(import("../../keyspace-lab.js"), "keyspace-lab_bg.wasm", ["embed", "course"], [document.documentElement.lang]), fetchText("course.css")]);
+/** @type {Awaited<ReturnType<typeof load>>} */
+let loaded;
 const sheet = new CSSStyleSheet();
-sheet.replaceSync(css);
 
 /** It has the same methods as a figure's `View`. It stores nothing, since the storage would be the host's. */
 class LessonElement {
@@ -97,5 +97,12 @@ class LessonElement {
   }
 }
 
-/** @param {ConstructorParameters<typeof LessonElement>} parts */
-export const makeView = (...parts) => new LessonElement(...parts);
+async function loadForLessons() {
+  const [files, css] = await Promise.all([load(import("../../keyspace-lab.js"), "keyspace-lab_bg.wasm", ["embed", "course"], [document.documentElement.lang]), fetchText("course.css")]);
+  loaded = files;
+  sheet.replaceSync(css);
+  return { makeView: (/** @type {ConstructorParameters<typeof LessonElement>} */ ...parts) => new LessonElement(...parts) };
+}
+
+// Not a top-level await, which Safari does not wait for when a second element imports this.
+export const viewMaker = loadForLessons();
