@@ -1,10 +1,10 @@
-// The demonstrations in docs/workshop.md, run as written. Each must give what the guide tells the presenter to expect.
+// The demonstrations in docs/presenting.md, run as written. Each must give what the guide tells the presenter to expect.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Lab } from "./lab.js";
 
-const guide = readFileSync(new URL("../../docs/workshop.md", import.meta.url), "utf8");
+const guide = readFileSync(new URL("../../docs/presenting.md", import.meta.url), "utf8");
 
 /** @type {(report: string, name: string) => string | undefined} */
 const field = (report, name) => report.match(new RegExp(`^${name}:(\\d+)`, "m"))?.[1];
