@@ -1,4 +1,10 @@
 // <keyspace-lab>, as docs/embedding.md describes it. This file holds the element's place, and fetches the rest when one nears the viewport.
+// Safari 15 must get far enough through it to say that it is too old.
+/* eslint no-restricted-syntax: ["error", "StaticBlock"] */
+
+/** A browser with these two has all else that we use. page.css and embed.css ask the same. */
+export const isTooOld = !CSS.supports("(color: light-dark(#fff, #fff)) and selector(:popover-open)");
+const OLDEST = "Chrome 123, Firefox 125, Safari 17.5";
 
 /** The widths above which a card has each of its layouts, in pixels. */
 const LAYOUTS = [0, 380, 537, 600, 754];
@@ -38,8 +44,8 @@ function heightOf(parts, hasButtons, width) {
 }
 
 // Adopted, because a content security policy may forbid <style>.
-const sheet = new CSSStyleSheet();
-sheet.replaceSync(`
+const sheet = document.adoptedStyleSheets && new CSSStyleSheet();
+sheet?.replaceSync(`
 :host { display: block; width: -moz-available; width: -webkit-fill-available; margin: 1.5em 0; }
 :host([hidden]), [hidden], .frame > ::slotted(button) { display: none !important; }
 :host([theme="light"]) .frame { color-scheme: light; }
@@ -136,17 +142,16 @@ export class KeyspaceLab extends HTMLElement {
     for (const type of ["input", "change"]) this.addEventListener(type, ({ target }) => target !== this && this.#view?.update());
   }
 
-  static {
-    document.addEventListener("click", async ({ target }) => {
-      const button = target instanceof Element && target.closest("[data-lab][data-run]:not(keyspace-lab > *)");
-      if (!button) return;
-      const name = button.getAttribute("data-lab") ?? "";
-      const sharers = [...placed].filter((element) => element.getAttribute("run") === name);
-      if (sharers.length === 0) console.error(`No <keyspace-lab> has run="${name}" for`, button);
-      // The button may be pressed before its figure has come near enough to be drawn.
-      await Promise.all(sharers.map((element) => element.#view || element.#draw()));
-      rest?.runLines(name, button.getAttribute("data-run") ?? "");
-    });
+  /** @param {Event} click It may be on a button in the prose. */
+  static async hear({ target }) {
+    const button = target instanceof Element && target.closest("[data-lab][data-run]:not(keyspace-lab > *)");
+    if (!button) return;
+    const name = button.getAttribute("data-lab") ?? "";
+    const sharers = [...placed].filter((element) => element.getAttribute("run") === name);
+    if (sharers.length === 0) console.error(`No <keyspace-lab> has run="${name}" for`, button);
+    // The button may be pressed before its figure has come near enough to be drawn.
+    await Promise.all(sharers.map((element) => element.#view || element.#draw()));
+    rest?.runLines(name, button.getAttribute("data-run") ?? "");
   }
 
   async connectedCallback() {
@@ -201,6 +206,7 @@ export class KeyspaceLab extends HTMLElement {
 
   async #draw() {
     this.#nearness.disconnect();
+    if (isTooOld) return this.#show("failed", this.matches(":lang(ko)") ? `${OLDEST} 이상이 필요합니다.` : `This figure needs ${OLDEST} or later.`);
     try {
       const isLesson = this.#isLesson;
       const [{ makeView }] = await Promise.all([isLesson ? explained(() => import("./js/embed/lesson.js").then(({ viewMaker }) => viewMaker)) : (rest = await (loading ??= loadRest(this))), parsed]);
@@ -223,4 +229,5 @@ export class KeyspaceLab extends HTMLElement {
   };
 }
 
+document.addEventListener("click", KeyspaceLab.hear);
 if (!customElements.get("keyspace-lab")) customElements.define("keyspace-lab", KeyspaceLab);
