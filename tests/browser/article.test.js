@@ -3,17 +3,17 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
 import { drawnHeights, heights } from "./essay.js";
-import { firefox, noFirefox } from "./firefox.js";
 import { dist, eventually } from "./harness.js";
 import { blog, figure, policy } from "./host.js";
 import { replies, seeded } from "./playground.js";
+import { drive, firefox, webkit } from "./webdriver.js";
 
 const { open, shared } = blog({ before, after });
 const PHONE = { width: 360, height: 740 };
 const follow = (page, name) => page.getByRole("link", { name, exact: true }).click();
 const hasTitle = (page, name) => page.getByRole("heading", { level: 1, name }).waitFor();
 
-/** Checks what only the captions can tell. `run` runs a function in the page, in either browser. */
+/** Checks what only the captions can tell. `run` runs a function in the page, in any browser. */
 async function readAlong(run) {
   function isSetUp(id) {
     const element = document.getElementById(id);
@@ -67,11 +67,13 @@ test("the essay's figures do what its prose says", async (t) => {
   await readAlong((act, given) => page.evaluate(act, given));
 });
 
-test("the essay works in Firefox", { skip: noFirefox }, async (t) => {
-  const browser = await firefox(t, shared.host.origin);
-  await browser.go(await republish());
-  await readAlong((act, given = null) => browser.run(act, given));
-});
+for (const engine of [firefox, webkit]) {
+  test(`the essay works in ${engine.name}`, { skip: engine.skip }, async (t) => {
+    const browser = await drive(engine, t, shared.host.origin);
+    await browser.go(await republish());
+    await readAlong((act, given = null) => browser.run(act, given));
+  });
+}
 
 for (const [address, viewport] of [["article.html", PHONE], ["article.ko.html", PHONE], ["index.html", { width: 1200, height: 800 }]]) {
   test(`${address} fits ${viewport.width} px within its policy, and does not jump as its figures draw`, async (t) => {
