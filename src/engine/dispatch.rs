@@ -108,7 +108,9 @@ impl Server {
         if outcome == Outcome::NothingToEvict && self.needs_memory(client, command, args) {
             return Err(self.out_of_memory());
         }
-        self.check_writable(id, command, args)?;
+        if self.role.is_replica() {
+            self.check_writable(id, command, args)?;
+        }
         if id == NOBODY {
             return Ok(Admitted::Now);
         }
@@ -212,8 +214,12 @@ impl Server {
         self.clients.no_touch = false;
         let done = result.as_ref().ok().filter(|reply| !matches!(reply, Reply::Later));
         self.stats.commands += u64::from(done.is_some() || result.is_err());
-        let done = done
-            .filter(|reply| !command.has(flag::WRITE) || self.count_changes(command.name, args, reply, first_change));
+        let done = match done {
+            Some(reply) if command.has(flag::WRITE) && !self.count_changes(command.name, args, reply, first_change) => {
+                None
+            }
+            done => done,
+        };
         if self.is_streaming() {
             self.propagate(db, command, args, done, first_change);
         }

@@ -112,7 +112,8 @@ impl Fill {
     fn write_value(&self, world: &mut World) -> Result<(), Error> {
         let (values, number) = (&self.spec.values, self.written as i64);
         if self.written.is_multiple_of(BATCH as u64) && self.spec.into.is_none() {
-            world.server().warm_keys(world.db_index(), true, (number..).map(|number| values.name(number)));
+            let db = world.db_index();
+            world.server_mut().warm_keys(db, true, (number..).map(|number| values.name(number)));
         }
         let name = values.name(number);
         // A collection gets its TTL with its first member.

@@ -29,6 +29,7 @@ impl Default for Values {
 }
 
 impl Values {
+    #[inline(always)]
     pub fn name(&self, number: i64) -> Bytes {
         self.prefix.numbered(number)
     }

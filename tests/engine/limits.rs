@@ -45,6 +45,16 @@ fn the_limits_are_above_real_use() {
 }
 
 #[test]
+fn the_work_limit_is_above_the_traffic_that_people_ask_for() {
+    for (rate, sample_s, asked_s) in [(20, 3600, 30 * 86_400), (1000, 60, 86_400), (50_000, 2, 1800)] {
+        let mut lab =
+            lab_after(&format!("LAB TRAFFIC t RATE {rate} KEYS 1000 OP cache-aside TTL 1m; LAB ADVANCE {sample_s}s"));
+        let (reply, work) = measure(&mut lab, &format!("LAB ADVANCE {sample_s}s"));
+        assert!(reply == "OK" && work * (asked_s / sample_s) < Limit::Work.max(), "{rate} a second: {work}");
+    }
+}
+
+#[test]
 fn a_line_past_a_limit_never_reaches_the_server() {
     let before = lab_after(&format!("{SOME_KEYS}; CONFIG SET hz 500"));
     for (line, limit) in [

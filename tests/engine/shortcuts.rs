@@ -81,6 +81,17 @@ proptest! {
 }
 
 #[test]
+fn an_entry_that_was_read_ahead_is_not_recalled_once_it_has_gone() {
+    let set_up = "LAB FILL 20000; LAB TRAFFIC t RATE 1000 PATTERN scan KEYS 20000; LAB ADVANCE 10ms";
+    for change in
+        ["DEL key:10", "DEL key:10; SET other v", "RENAME key:10 key:11", "MOVE key:10 1", "SWAPDB 0 1", "FLUSHDB"]
+    {
+        let [quick, plain] = pair(1, &format!("{set_up}; {change}; LAB ADVANCE 10ms"));
+        assert!(plain.world().server().stats().misses > 0 && quick.world() == plain.world(), "{change}");
+    }
+}
+
+#[test]
 fn without_them_every_tick_is_run() {
     for set_up in ["SET idle v", "LAB FILL 100 TTL 1d"] {
         let [quick, plain] = pair(1, &format!("{set_up}; LAB ADVANCE 1h"));

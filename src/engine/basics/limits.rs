@@ -88,8 +88,8 @@ impl Limit {
             Self::StringBytes => 16 * MIB,
             Self::ReplyBytes => 64 * MIB,
             Self::RealMemory => 768 * MIB,
-            // In the steps that `Meter` counts.
-            Self::Work => 600_000_000,
+            // In the steps that `Meter` counts. It is some minutes, which a reader can watch and stop.
+            Self::Work => 10_000_000_000,
             // Lower, because a line can be stopped between commands but not within one.
             Self::CommandWork => 75_000_000,
             // Unix milliseconds. Nanoseconds must fit an i64, and microseconds a JavaScript number.
@@ -137,7 +137,7 @@ impl fmt::Display for Limit {
             Self::StringBytes => write!(f, "{mib} MiB in one string"),
             Self::ReplyBytes => write!(f, "{mib} MiB of replies to one line"),
             Self::RealMemory => write!(f, "{mib} MiB of real memory for the data, in equal shares for the servers"),
-            Self::Work => write!(f, "{} million steps of work for one line", max / 1_000_000),
+            Self::Work => write!(f, "{} billion steps of work for one line", max / 1_000_000_000),
             Self::CommandWork => write!(f, "{} million steps of work for one command", max / 1_000_000),
             Self::Clock => write!(f, "a clock between the years 1970 and 2200"),
             Self::Clients => write!(f, "{max} connections"),

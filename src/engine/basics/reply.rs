@@ -67,16 +67,22 @@ impl Reply {
     }
 
     /// Roughly how many bytes this takes to deliver.
+    #[inline(always)]
     pub fn weight(&self) -> u64 {
         ELEMENT_OVERHEAD_BYTES
             + match self {
                 Self::Bulk(bytes) => bytes.len() as u64,
                 Self::Text(text) | Self::Status(Cow::Owned(text)) => text.len() as u64,
                 Self::Error(error) => error.printed_bytes(),
-                Self::Array(items) => items.iter().map(Self::weight).sum(),
-                Self::Resp3(reply) => reply.text().len() as u64 + reply.items().iter().map(Self::weight).sum::<u64>(),
+                Self::Array(items) => Self::total_weight(items),
+                Self::Resp3(reply) => reply.text().len() as u64 + Self::total_weight(reply.items()),
                 _ => 0,
             }
+    }
+
+    #[inline(never)]
+    fn total_weight(items: &[Self]) -> u64 {
+        items.iter().map(Self::weight).sum()
     }
 
     /// The length of each piece in which Redis would add it to a client's output.

@@ -20,8 +20,11 @@ impl<'a> Args<'a> {
         self.0.split_off_first()
     }
 
+    #[inline(always)]
     pub fn word(&mut self) -> Result<&'a Bytes, Error> {
-        self.optional().ok_or(Error::Syntax)
+        // With `ok_or`, every word that is there would build an error and drop it.
+        let Some(word) = self.optional() else { return Err(Error::Syntax) };
+        Ok(word)
     }
 
     /// Any number that Redis would go on to compare with its count of databases.

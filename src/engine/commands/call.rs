@@ -30,13 +30,15 @@ impl Call<'_> {
     }
 
     pub(super) fn string(&self, id: Id) -> Result<&StringValue, Error> {
-        self.entry(id).value().as_string().ok_or(Error::WrongType)
+        let Value::String(string) = self.entry(id).value() else { return Err(Error::WrongType) };
+        Ok(string)
     }
 
     /// A string key's id and contents.
     #[inline(always)]
     pub(super) fn lookup_string(&mut self, key: &Bytes, kind: Lookup) -> Result<Option<(Id, Bytes)>, Error> {
-        self.lookup(key, kind).map(|id| Ok((id, self.string(id)?.bytes()))).transpose()
+        let Some(id) = self.lookup(key, kind) else { return Ok(None) };
+        Ok(Some((id, self.string(id)?.bytes())))
     }
 
     pub(super) fn record(&mut self, key: &Bytes, what: What) {

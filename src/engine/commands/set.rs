@@ -130,7 +130,11 @@ fn write(call: &mut Call, key: &Bytes, value: &Bytes, options: &SetOptions) -> R
     if is_wanted && found.is_some() && options.comparison.is_some() && call.server.version().comparing_is_a_read() {
         call.lookup(key, Lookup::Read);
     }
-    let goes_ahead = is_wanted && options.comparison.map_or(Ok(true), |comparison| comparison.holds(call, found))?;
+    let goes_ahead = is_wanted
+        && match options.comparison {
+            Some(comparison) => comparison.holds(call, found)?,
+            None => true,
+        };
     if goes_ahead && deadline_ms.is_some_and(|ms| !call.server.version().set_stores_dead_keys() && call.is_past(ms)) {
         call.store_nothing(key, found);
     } else if goes_ahead {

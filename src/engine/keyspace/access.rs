@@ -39,10 +39,9 @@ impl Server {
     /// Finds a key, dead or alive, as Redis does: after a rehash step.
     #[inline(always)]
     pub(in crate::engine) fn find(&mut self, db: usize, name: &Bytes) -> Option<Id> {
-        let (hash, db) = (self.hash(name), &mut self.dbs[db]);
-        db.main.step_before_search(&mut self.meter);
+        self.dbs[db].main.step_before_search(&mut self.meter);
         self.meter.count(1 + name.len() as u64 / 64);
-        db.peek(name, hash)
+        self.dbs[db].recall(name).or_else(|| self.dbs[db].peek(name, self.hash(name)))
     }
 
     /// Finds a live key.

@@ -10,6 +10,7 @@ use crate::engine::keyspace::object::Shape;
 use crate::engine::keyspace::storage::{Id, Slab};
 use crate::engine::keyspace::timed_hashes::TimedHashes;
 use crate::engine::keyspace::value::{StringValue, Value};
+use crate::engine::shortcuts::Forecast;
 use crate::engine::version::Version;
 
 const NO_DEADLINE: i64 = i64::MIN;
@@ -81,12 +82,12 @@ impl Entry {
         }
     }
 
-    /// A key is still alive in the very millisecond of its deadline.
     /// Its object has room for a deadline that it no longer has.
     pub(in crate::engine) fn has_spare_deadline_room(&self) -> bool {
         self.deadline_ms != NO_DEADLINE && self.deadline_ms().is_none()
     }
 
+    /// A key is still alive in the very millisecond of its deadline.
     pub fn is_dead(&self, now_ms: i64) -> bool {
         self.deadline_ms().is_some_and(|deadline| now_ms > deadline)
     }
@@ -129,6 +130,7 @@ pub struct Db {
     pub(in crate::engine) avg_ttl_ms: i64,
     /// For whoever remembers something about the deadlines: it is wiped when any is set or removed.
     pub(in crate::engine) mark: Aside<Option<usize>>,
+    pub(in crate::engine) forecast: Aside<Forecast>,
 }
 
 impl Db {
@@ -229,6 +231,7 @@ impl Db {
             self.refile(id, [self.entries[id].value.filed_under_ms(), None]);
         }
         self.main.delete(id, meter);
+        self.forecast.0.forget();
         let entry = &self.entries[id];
         self.sizes.subtract(entry.sizes(self.version));
         if entry.name.is_on_heap() || entry.value.is_on_heap() {

@@ -1,6 +1,6 @@
 //! Faster ways to the very state that the plain code would reach. They are ours, not Redis's.
 //!
-//! - `read_ahead` brings memory into the cache just before it is needed.
+//! - `read_ahead` brings memory into the cache just before it is needed, and `forecast` keeps what it found.
 //! - `idle` skips the ticks of a server that has nothing to do.
 //! - `quiet` recalls ticks that look at keys but can find none dead.
 //! - The world's bursts and coasting (`sim/traffic/burst.rs`, `sim/coast.rs`) obey the same switch.
@@ -8,11 +8,13 @@
 //! This room may read any other. The others reach it only through one-line calls on `Server` and `Db`.
 
 mod chains;
+mod forecast;
 mod idle;
 mod quiet;
 pub mod read_ahead;
 
 use crate::engine::Server;
+pub(super) use forecast::Forecast;
 use quiet::Laps;
 
 #[derive(Clone, Debug, Default)]

@@ -136,8 +136,10 @@ impl Server {
     }
 
     /// Before commands name these keys. Only the first `BATCH` are read.
-    pub fn warm_keys(&self, db: usize, writes: bool, names: impl Iterator<Item = Bytes>) {
-        let Some(db) = self.dbs.get(db).filter(|db| self.takes_shortcuts() && db.main.outgrows_cache()) else { return };
+    pub fn warm_keys(&mut self, db: usize, writes: bool, names: impl Iterator<Item = Bytes>) {
+        if !self.takes_shortcuts() || !self.dbs.get(db).is_some_and(|db| db.main.outgrows_cache()) {
+            return;
+        }
         let (mut hashes, mut found) = ([0; BATCH], Batch::new());
         for (hash, name) in hashes.iter_mut().zip(names) {
             if name.len() > LONGEST_NAME {
@@ -145,9 +147,11 @@ impl Server {
             }
             *hash = self.hash(&name);
         }
+        let db = &mut self.dbs[db];
         db.main.warm_rehash(REHASH_BATCHES_PER_KEY_BATCH);
         db.main.warm_searches(&hashes, &mut found);
         db.warm_entries(&found);
+        db.forecast.0.expect(&found);
         if writes && !db.expires.is_empty() {
             db.expires.warm_rehash(REHASH_BATCHES_PER_KEY_BATCH);
             db.expires.warm_searches(&hashes, &mut found);

@@ -38,8 +38,8 @@ pub struct Lives {
 #[inline(always)]
 fn rank(name: &[u8]) -> u64 {
     let mix = |hash: u64, word: u64| {
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
+        let product = (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        product ^ product >> 32
     };
     let (words, rest) = name[name.len().saturating_sub(NAME_MAX_BYTES)..].as_chunks();
     let last = rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte));

@@ -90,7 +90,7 @@ impl Stream {
         if is_about_lock { &self.lock_prefix } else { &self.spec.values.prefix }.numbered(request.key)
     }
 
-    fn warm_next_keys(&self, server: &Server) {
+    fn warm_next_keys(&self, server: &mut Server) {
         if let Some(keys) = self.arrivals.batch_ahead(&self.spec)
             && let Some(client) = server.clients().get(self.client)
         {

@@ -30,8 +30,10 @@ impl StringValue {
     /// The most compact form, as SET chooses it.
     #[inline(always)]
     pub fn encode(bytes: &Bytes, share_integers: bool, version: Version) -> Self {
-        let integer = |number| Self::integer(number, share_integers);
-        parse_integer(bytes).map_or_else(|| Self::text(bytes.clone(), version), integer)
+        match parse_integer(bytes) {
+            Some(number) => Self::integer(number, share_integers),
+            None => Self::text(bytes.clone(), version),
+        }
     }
 
     pub fn integer(number: i64, share: bool) -> Self {
