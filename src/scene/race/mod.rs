@@ -89,7 +89,10 @@ fn runners(look: Look, race: &Race) -> Vec<usize> {
 }
 
 /// The keys of what a runner drops: in a few words, and in a sentence.
-fn habit(runner: usize) -> [&'static str; 2] {
+fn habit(race: &Race, runner: usize) -> [&'static str; 2] {
+    if Policy::ALL.get(runner).is_some_and(|policy| policy.is_volatile()) && race.trace().keys_with_ttl == 0 {
+        return ["race.does.noeviction", "race.drops_none"];
+    }
     let ranking = match runner {
         BELADY => return ["race.does.belady", "race.optimum"],
         EXACT_LRU => Some(Ranking::LongestIdle),
@@ -97,7 +100,7 @@ fn habit(runner: usize) -> [&'static str; 2] {
         _ => Policy::ALL[runner].ranking(),
     };
     match ranking {
-        _ if runner == Policy::NoEviction as usize => ["race.does.noeviction"; 2],
+        _ if runner == Policy::NoEviction as usize => ["race.does.noeviction", "race.refuses"],
         Some(Ranking::LongestIdle) => ["race.does.lru", "race.drops_lru"],
         Some(Ranking::LowestCounter) => ["race.does.lfu", "race.drops_lfu"],
         Some(Ranking::NearestDeadline) => ["race.does.ttl", "race.drops_ttl"],
@@ -115,7 +118,7 @@ fn lines_in_turn(words: &Words, race: &Race) -> Vec<(Sentence, Frame)> {
     for (nth, &runner) in runners.iter().enumerate() {
         let (policy, ratio) = (name(words, runner), ratio(race, race.scores()[size][runner].hits));
         let key = text!(words, if policy.starts_with("volatile") { "race.key_with_ttl" } else { "race.any_key" });
-        let drops = sentence!(words, habit(runner)[1], policy = policy, key = key);
+        let drops = sentence!(words, habit(race, runner)[1], policy = policy, key = key);
         let score =
             sentence!(words, if nth == 0 { "race.first_score" } else { "race.score" }, room = room, ratio = ratio);
         beats.push((drops.and(score), frame(&runners, nth + 1)));
@@ -124,7 +127,7 @@ fn lines_in_turn(words: &Words, race: &Race) -> Vec<(Sentence, Frame)> {
         beats.push((sentence!(words, "race.level"), frame(&runners, runners.len())));
     }
     runners.push(BELADY);
-    beats.push((sentence!(words, habit(BELADY)[1]), frame(&runners, runners.len())));
+    beats.push((sentence!(words, habit(race, BELADY)[1]), frame(&runners, runners.len())));
     let most = ratio(race, race.trace().possible_hits());
     if most != "100%" {
         beats.push((sentence!(words, "race.unlimited", most = most), Frame::whole(runners, None)));

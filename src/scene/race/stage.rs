@@ -96,7 +96,7 @@ pub fn draw(look: Look, race: Option<&Race>, frame: &Frame) -> Picture {
         ranking(look, &mut picture, race, frame, corner);
     }
     for &runner in &frame.runners[frame.drawn..] {
-        picture.tell(name(words, runner), text!(words, habit(runner)[0]));
+        picture.tell(name(words, runner), text!(words, habit(race, runner)[0]));
     }
     for runner in runners {
         let point = |(scores, percent): (&[Score; RUNNERS], u64)| {
@@ -160,7 +160,7 @@ fn ranking(look: Look, picture: &mut Picture, race: &Race, frame: &Frame, (left,
             true => Spot::from(name_at, y + 15.0, right - name_at),
             false => Spot::from(name_at + NAME_WIDTH, y, right - name_at - NAME_WIDTH - RATIO_WIDTH),
         };
-        picture.label(format!("habit {runner}"), "muted", spot, &text!(words, habit(runner)[0])).during(0.0, 0.4);
+        picture.label(format!("habit {runner}"), "muted", spot, &text!(words, habit(race, runner)[0])).during(0.0, 0.4);
         if let Some(hits) = hits(runner) {
             let spot = Spot::until(right, y, RATIO_WIDTH);
             picture.write(format!("ratio {runner}"), class, Font::Bold, spot, &ratio(race, hits)).during(0.0, 0.4);

@@ -285,3 +285,12 @@ fn the_race_shows_three_policies_and_the_optimum() {
     assert!(reader.session.playhead(&RACE.0).is_running);
     assert_eq!(kinds(&Reader::after(&RACE, "GET k").waits()), ["race.no_reads"]);
 }
+
+#[test]
+fn a_volatile_policy_is_said_to_refuse_writes_when_no_key_has_a_ttl() {
+    let traffic = "LAB TRAFFIC web RATE 1000 KEYS 2000 PATTERN zipf OP cache-aside SIZE 1kb";
+    let beats = Reader::after(&RACE, traffic).waits();
+    let beat = beats.iter().find(|beat| beat.caption.contains("volatile-random")).unwrap();
+    assert!(beat.caption.contains("refuses writes"), "{}", beat.caption);
+    assert_eq!(beat.text(&format!("habit {}", Policy::VolatileRandom as usize)), "refuses writes");
+}
