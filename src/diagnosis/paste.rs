@@ -5,7 +5,7 @@
 use super::info::Info;
 use crate::engine::basics::limits::Limit;
 use crate::engine::config::Setting;
-use crate::lab::import::{captured_entry, code_lines, is_command, is_directive, prompted_command};
+use crate::lab::import::{captured_entry, code_lines, first_word, is_command, is_directive, prompted_command};
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
@@ -84,8 +84,8 @@ impl Paste {
     /// An id, a Unix time, microseconds, the command's words and an address. These readers return how many items they used.
     fn read_slow_entry(&mut self, items: &[String]) -> Option<usize> {
         let [id, at_s, us, command, after @ ..] = items else { return None };
-        let [_, at_s, us] = [id, at_s, us].map(|item| item.parse::<u64>().ok().map(|number| number as f64));
-        let (at_s, us) = (at_s.filter(|at_s| (1e9..1e10).contains(at_s) && id.parse::<u64>().is_ok())?, us?);
+        let [Ok(_id), Ok(at_s), Ok(us)] = [id, at_s, us].map(|item| item.parse::<u64>()) else { return None };
+        let (at_s, us) = (Some(at_s as f64).filter(|at_s| (1e9..1e10).contains(at_s))?, us as f64);
         if is_command(command) {
             self.slow_log.get_or_insert_default().push(SlowEntry { at_s, us, command: command.to_ascii_lowercase() });
         }
@@ -111,7 +111,7 @@ impl Paste {
                 self.infos.push(Info::default());
             }
             self.infos.last_mut().into_iter().for_each(|info| info.add(field, value));
-        } else if let Some(setting) = Setting::find(first_word(line).as_bytes()).filter(|_| words.len() > 1) {
+        } else if let Some(setting) = Setting::find(first_word(line).0.as_bytes()).filter(|_| words.len() > 1) {
             self.from_conf.insert(setting.name, words[1..].join(" ").trim_matches(['"', '\'']).to_owned());
         } else if has("err") || has("noperm") {
             self.is_config_refused |= has("config") || has("config|get");
@@ -126,10 +126,6 @@ impl Paste {
         }
         1
     }
-}
-
-fn first_word(line: &str) -> &str {
-    line.split_whitespace().next().unwrap_or_default()
 }
 
 /// Without what redis-cli adds at a prompt: `1) 2) (integer) 5` is `5`.

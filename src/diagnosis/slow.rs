@@ -1,6 +1,7 @@
 //! Which commands were slow through their own doing, by the slow log or else by the command statistics.
 
 use super::reading::Reading;
+use crate::lab::import::is_among;
 
 /// Redis's own default for the slow log.
 const SLOW_US: f64 = 10_000.0;
@@ -61,7 +62,7 @@ pub fn commands(reading: &Reading) -> Vec<Slow> {
         [in_log(reading), in_statistics(reading, Source::BetweenInfos), in_statistics(reading, Source::SinceStart)];
     let is_to_blame = |slow: &Slow| {
         let least_us = if slow.calls > 1.0 { SLOW_US } else { SLOW_ALONE_US };
-        slow.us >= least_us && !BLAMELESS.split(' ').any(|name| name == slow.command)
+        slow.us >= least_us && !is_among(&slow.command, BLAMELESS)
     };
     let mut blamed = sources.into_iter().map(|found| found.into_iter().filter(is_to_blame).collect::<Vec<_>>());
     let mut found = blamed.find(|found| !found.is_empty()).unwrap_or_default();

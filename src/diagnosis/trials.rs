@@ -46,7 +46,9 @@ pub fn evicting(builder: &mut Builder) {
     // When all keys are equally popular, the hit ratio is the share of them that fits.
     let hit_ratio = ((hits + 1.0) / (hits + misses + 2.0)).clamp(0.2, 0.8);
     let wanted = (keys / hit_ratio).ceil();
-    let rate = (builder.rate(reading.rise("evicted_keys"), keys / 200.0, keys / 10.0) / (1.0 - hit_ratio)).ceil();
+    let rate = (builder.rate("twin.evictions", reading.rise("evicted_keys"), keys / 200.0, keys / 10.0)
+        / (1.0 - hit_ratio))
+        .ceil();
     let traffic = format!("LAB TRAFFIC app RATE {rate} KEYS {wanted} OP cache-aside {like}");
     builder.stage("evicted", "twin.evicting", format!("{traffic}\nLAB ADVANCE {SECONDS}s"));
     builder.fix_by_setting("fix.raise_limit", &raised(builder, limit, wanted - keys));
@@ -59,7 +61,7 @@ pub fn refusing(builder: &mut Builder) {
     // Whatever may be evicted must be gone by half time.
     let evictable = if policy.is_volatile() { builder.timed_keys } else { 0.0 };
     let least = 2.0 * evictable / SECONDS + builder.keys / 200.0;
-    let rate = builder.rate(builder.reading.refused_now(), least, builder.keys / 20.0);
+    let rate = builder.rate("twin.refusals", builder.reading.refused_now(), least, builder.keys / 20.0);
     if policy == Policy::NoEviction || policy.is_volatile() {
         builder.stage("refused", "twin.new_keys", new_keys(builder, rate, ""));
         builder.fix_by_setting("fix.allkeys", "maxmemory-policy allkeys-lru");
@@ -72,7 +74,12 @@ pub fn refusing(builder: &mut Builder) {
 pub fn growing(builder: &mut Builder) {
     builder.choose_keys(SMALL, 2.0);
     builder.fill();
-    let rate = builder.rate(builder.reading.keys_without_ttl_added(), builder.keys / 50.0, builder.keys / 20.0);
+    let rate = builder.rate(
+        "twin.additions",
+        builder.reading.keys_without_ttl_added(),
+        builder.keys / 50.0,
+        builder.keys / 20.0,
+    );
     builder.stage("memory", "twin.new_keys", new_keys(builder, rate, ""));
     let limit = (builder.used() + 2.0 * rate * builder.key_bytes).round();
     builder.fix_by_setting("fix.set_limit", &format!("maxmemory {limit} maxmemory-policy allkeys-lru"));

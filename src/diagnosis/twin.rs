@@ -3,6 +3,7 @@
 use super::reading::Reading;
 use crate::Lab;
 use crate::engine::config::{Config, Setting};
+use crate::lab::import::is_among;
 use crate::lab::newer::version_line;
 use crate::scene::units::{count, decimal};
 use crate::scene::words::{Sentence, Words};
@@ -66,9 +67,8 @@ impl<'a> Builder<'a> {
     pub fn new(reading: &'a Reading, words: &'a Words) -> Self {
         let (config, now) = (&reading.config, &reading.now);
         let defaults = Config::new(config.version);
-        let copied = Setting::all_on(config.version).filter(|setting| {
-            !NOT_COPIED.split(' ').any(|name| name == setting.name) && setting.get(config) != setting.get(&defaults)
-        });
+        let copied = Setting::all_on(config.version)
+            .filter(|setting| !is_among(setting.name, NOT_COPIED) && setting.get(config) != setting.get(&defaults));
         let settings = copied.map(|setting| format!("\nCONFIG SET {} {}", setting.name, setting.get(config)));
         let setup = version_line(config.version) + &settings.collect::<String>();
         let total_ttl_ms: f64 = now.databases().map(|db| now.part(db, "expires") * now.part(db, "avg_ttl")).sum();
@@ -183,15 +183,17 @@ impl<'a> Builder<'a> {
     }
 
     /// A rise between the two INFOs, as the twin's rate. It stays within bounds, so that a short run shows the effect.
-    pub fn rate(&mut self, rise: Option<f64>, least: f64, most: f64) -> f64 {
+    /// `event` is the key of the text that says what happens so often.
+    pub fn rate(&mut self, event: &str, rise: Option<f64>, least: f64, most: f64) -> f64 {
         let real = rise.zip(self.reading.seconds()).map(|(rise, seconds)| rise / seconds).filter(|&rate| rate >= 1.0);
         let scaled = real.map(|rate| rate * self.scale);
         let rate = scaled.unwrap_or(least).min(most).max(least).ceil();
+        let event = text!(self.words, event);
         if let Some(real) = real {
-            self.measured(sentence!(self.words, "twin.rate", n = count(real as u64)));
+            self.measured(sentence!(self.words, "twin.rate", event = event.clone(), n = count(real as u64)));
         }
         if scaled.is_none_or(|scaled| scaled.ceil() != rate) {
-            self.assumed(sentence!(self.words, "twin.own_rate", n = count(rate as u64)));
+            self.assumed(sentence!(self.words, "twin.own_rate", event = event, n = count(rate as u64)));
         }
         rate
     }

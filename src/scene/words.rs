@@ -1,4 +1,4 @@
-//! Interface text, from a file of `key = template` lines. `docs/architecture.md` explains the templates.
+//! Interface text, from a file of `key = template` lines. `docs/contributing.md` explains the templates.
 
 use super::said::PhraseBook;
 use crate::lab::template::{Values, fill};

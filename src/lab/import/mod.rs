@@ -23,7 +23,7 @@ pub use format::{check, is_command};
 pub use listing::command as prompted_command;
 pub use quoted::is_open_script;
 pub use report::Report;
-pub use text::code_lines;
+pub use text::{code_lines, first_word, is_among};
 pub use waits::with_waits;
 
 use super::notes::Note;
@@ -36,7 +36,7 @@ use format::Format;
 use listing::Listing;
 use parts::Part;
 use std::collections::VecDeque;
-use text::{Line, first_word};
+use text::Line;
 use waits::Waits;
 
 const BAD_QUOTING: &str = "a quote is left open, or closed in the middle of a word";
