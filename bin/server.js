@@ -1,7 +1,9 @@
 // A server for one folder of static files.
 import { readdirSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { extname, join } from "node:path";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 
 const TEXT = "text/plain; charset=utf-8";
 /** @type {Record<string, string>} */
@@ -39,6 +41,9 @@ function addressOf(target) {
   }
 }
 
+/** @param {import("node:http").IncomingMessage} request */
+const takesGzip = (request) => /\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))/i.test(String(request.headers["accept-encoding"]));
+
 /**
  * @param {string} folder
  * @returns {import("node:http").RequestListener}
@@ -46,24 +51,46 @@ function addressOf(target) {
 export function siteListener(folder) {
   // A request only ever picks from this list, so none can name a file outside the folder.
   const files = new Map(filesIn(folder));
+  /** A whole room asks for the same files, so each is compressed once. @type {Map<string, { etag: string, body: Promise<Buffer> }>} */
+  const compressed = new Map();
+
+  /** @type {(file: string, etag: string) => Promise<Buffer>} */
+  function gzipped(file, etag) {
+    const known = compressed.get(file);
+    if (known?.etag === etag) return known.body;
+    const body = readFile(file).then((bytes) => promisify(gzip)(bytes, { level: 9 }));
+    compressed.set(file, { etag, body });
+    body.catch(() => compressed.delete(file));
+    return body;
+  }
+
   return async (request, response) => {
-    /** @type {(status: number, type: string, body: string | Buffer) => void} */
-    const answer = (status, type, body) => {
+    /** @type {(status: number, headers: Record<string, string>, body?: string | Buffer) => void} */
+    const answer = (status, headers, body) => {
       response.writeHead(status, {
-        "content-type": type,
-        "content-length": Buffer.byteLength(body),
+        ...(body !== undefined && { "content-type": TEXT, "content-length": Buffer.byteLength(body) }),
         // A page on another origin fetches the modules and the wasm.
         "access-control-allow-origin": "*",
         "cache-control": "no-cache",
         "x-content-type-options": "nosniff",
+        vary: "accept-encoding",
         allow: "GET, HEAD",
+        ...headers,
       });
       response.end(body);
     };
-    if (request.method !== "GET" && request.method !== "HEAD") return answer(405, TEXT, "Only GET and HEAD\n");
-    const file = files.get(addressOf(request.url ?? ""));
-    const body = file && (await readFile(file).catch(() => undefined));
-    if (file && body) answer(200, TYPES[extname(file)] ?? "application/octet-stream", body);
-    else answer(404, TEXT, "Not found\n");
+    if (request.method !== "GET" && request.method !== "HEAD") return answer(405, {}, "Only GET and HEAD\n");
+    const file = files.get(addressOf(request.url ?? "")) ?? "";
+    try {
+      const { size, mtimeMs, ctimeMs } = await stat(file);
+      // npm gives every file that it packs the same date.
+      const etag = `W/"${size}-${Math.max(mtimeMs, ctimeMs)}"`;
+      if (request.headers["if-none-match"] === etag) return answer(304, { etag });
+      const headers = { etag, "content-type": TYPES[extname(file)] ?? "application/octet-stream" };
+      if (takesGzip(request)) answer(200, { ...headers, "content-encoding": "gzip" }, await gzipped(file, etag));
+      else answer(200, headers, await readFile(file));
+    } catch {
+      answer(404, {}, "Not found\n");
+    }
   };
 }

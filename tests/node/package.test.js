@@ -7,6 +7,7 @@ import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { gunzipSync } from "node:zlib";
 import { startLive } from "./live.js";
 
 const root = join(import.meta.dirname, "../..");
@@ -32,8 +33,8 @@ async function serve(t, ...args) {
   const said = String((await once(server.stdout, "data"))[0]);
   const port = said.match(/http:\/\/127\.0\.0\.1:(\d+)\//)[1];
   // Unlike fetch, this sends the path as it is written.
-  async function ask(path, method = "GET") {
-    const [response] = await once(request({ host: "127.0.0.1", port, path, method }).end(), "response");
+  async function ask(path, method = "GET", headers = {}) {
+    const [response] = await once(request({ host: "127.0.0.1", port, path, method, headers }).end(), "response");
     return { status: response.statusCode, headers: response.headers, body: Buffer.concat(await response.toArray()) };
   }
   return { said, port, ask };
@@ -78,6 +79,18 @@ test("the command serves the site to any origin, and nothing else", async (t) =>
   }
   assert.equal((await ask("/", "POST")).status, 405);
   assert.match(spawnSync(command, ["--port", port], { encoding: "utf8" }).stderr, /is in use/);
+});
+
+test("the command compresses for those who accept it, and does not send again what they have", async (t) => {
+  const { ask } = await serve(t);
+  const file = readFileSync(join(root, "dist/figure/keyspace-lab_bg.wasm"));
+  const get = (headers) => ask("/figure/keyspace-lab_bg.wasm", "GET", headers);
+  const { headers, body } = await get({ "accept-encoding": "br, gzip;q=0.8" });
+  assert.deepEqual([headers["content-encoding"], headers.vary, headers["content-type"]], ["gzip", "accept-encoding", "application/wasm"]);
+  assert.ok(body.length < file.length / 2 && gunzipSync(body).equals(file));
+  for (const accepted of ["identity", "gzip;q=0, br"]) assert.ok((await get({ "accept-encoding": accepted })).body.equals(file), accepted);
+  assert.equal((await get({ "if-none-match": headers.etag })).status, 304);
+  assert.equal((await get({ "if-none-match": 'W/"other"' })).status, 200);
 });
 
 test("--host prints the room's address", async (t) => {
