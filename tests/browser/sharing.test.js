@@ -1,7 +1,11 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { readQuery } from "../../static/js/link.js";
-import { eventually, learner, serve, site } from "./harness.js";
+import { dist, eventually, learner, serve, site } from "./harness.js";
 import { downloaded, format, goTo, isSampleRun, linkTo, notices, replies } from "./playground.js";
 
 const open = site({ before, after });
@@ -214,4 +218,34 @@ test("on a phone the link is one press away, and the editor fits", async (t) => 
   await press("Edit the figure");
   await counts("dialog keyspace-lab[ready]", 1);
   assert.ok(await page.evaluate(() => [...document.querySelectorAll("html, dialog, .paper")].every((box) => box.scrollWidth <= box.clientWidth)));
+});
+
+test("a site with releases gives snippets that load the newest from its own path, and links that do not", async (t) => {
+  const scratch = mkdtempSync(join(tmpdir(), "keyspace-lab-"));
+  t.after(() => rmSync(scratch, { recursive: true }));
+  const [published, packed] = [join(scratch, "site"), join(scratch, "package")];
+  mkdirSync(packed);
+  for (const copy of [published, join(packed, "dist")]) cpSync(dist, copy, { recursive: true, filter: (file) => !file.endsWith("keyspace-lab.html") });
+  const tarballs = ["0.9.0", "0.10.0", "1.0.0-rc.1"].map((version) => {
+    writeFileSync(join(packed, "package.json"), JSON.stringify({ version }));
+    execFileSync("tar", ["-czf", `${version}.tgz`, "package"], { cwd: scratch });
+    return join(scratch, `${version}.tgz`);
+  });
+  execFileSync(join(dist, "../scripts/add-releases"), [published, ...tarballs]);
+  assert.deepEqual(readdirSync(published).filter((name) => /^v\d/.test(name)).sort(), ["v0.10.0", "v0.9.0", "v1.0.0-rc.1"]);
+  const server = await serve(published);
+  t.after(server.close);
+
+  for (const [path, release] of [["v0.9.0/", "v0.9.0/"], ["", "v0.10.0/"]]) {
+    const { page, type, press } = await open(t, `${server.url}${path}index.html#/playground`);
+    await type("SET pinned v");
+    await press("Share / embed");
+    assert.ok((await snippet(page, "Link")).startsWith(`${server.url}${path}index.html#`));
+    assert.ok((await snippet(page, "Iframe")).startsWith(`<iframe src="${server.url}${release}embed.html#`));
+    server.pages["/post.html"] = { body: await snippet(page, "Element") };
+  }
+  const requests = [];
+  const prepare = (page) => page.on("request", (request) => requests.push(request.url()));
+  await (await open(t, `${server.origin}/post.html`, { prepare })).counts('keyspace-lab[ready] [part=stage] [data-key="pinned"] >> nth=0', 1);
+  assert.deepEqual(requests.filter((url) => url.startsWith(server.url) && !url.startsWith(`${server.url}v0.10.0/`)), []);
 });

@@ -18,5 +18,10 @@ export function baseAddress(text) {
     const kind = address ? reach(address) : "invalid";
     return { text: value, warning: kind === "public" ? "" : text(`address.${kind}`), isMild: kind === "private" };
   }
-  return { page, read };
+  /** What a post loads must not change under it, so a site that has its releases gives the newest. */
+  function lastingPage() {
+    const [address, release] = [page(), document.querySelector("meta[name=newest-release]")?.getAttribute("content")];
+    return address && release && address.href === pageAt(here)?.href ? new URL(`${release}index.html`, address) : address;
+  }
+  return { page, lastingPage, read };
 }

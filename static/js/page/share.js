@@ -74,7 +74,7 @@ export function showShareDialog(app, asQrCode = false) {
     copy,
     address: address.read,
     async write(kind, order, height) {
-      const page = address.page();
+      const page = kind === "element" || kind === "iframe" ? address.lastingPage() : address.page();
       try {
         const snippet = page ? await WRITERS[kind](page, specOf(order), height) : "";
         if (kind === "element" && snippet.length > MAX_SNIPPET_CHARS) return { text: "", warning: text("share.too_long") };
