@@ -1,4 +1,4 @@
-# For machines without Node.js. Only the tests need it.
+# For machines without Node.js. The build and the tests need it.
 name: keyspace-lab-node
 channels:
   - conda-forge
