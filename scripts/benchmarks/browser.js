@@ -10,7 +10,7 @@ const SLOWDOWN = 4;
 const PATIENCE_MS = 300_000;
 
 /** @param {(open: (address: string) => Promise<import("playwright-core").Page>) => Promise<void>} use */
-async function inChromium(use) {
+export async function inChromium(use) {
   const [server, browser] = [await serve(), await launch()];
   try {
     await use(async (address) => {
@@ -27,7 +27,7 @@ async function inChromium(use) {
 }
 
 /** @param {import("playwright-core").Page} page @param {() => Promise<unknown>} act */
-async function traced(page, act) {
+export async function traced(page, act) {
   const browser = page.context().browser();
   await browser.startTracing(page, { categories: ["devtools.timeline", "disabled-by-default-devtools.timeline"] });
   await act();
@@ -50,7 +50,7 @@ async function traced(page, act) {
 }
 
 /** @param {import("playwright-core").Page} page */
-async function rest(page) {
+export async function rest(page) {
   await page.waitForTimeout(500);
   await page.locator("progress").first().waitFor({ state: "hidden" });
 }

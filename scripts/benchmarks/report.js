@@ -3,6 +3,9 @@
 /** @param {number} value */
 export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: value < 10 ? 2 : 3 });
 
+/** @param {number[]} values */
+export const median = (values) => values.toSorted((one, other) => one - other)[values.length >> 1];
+
 /** @typedef {{ label: string, show: (value: number) => string }} Target `show` marks a value that misses it. */
 
 /** @param {string} bound @param {(value: number, limit: number) => boolean} meets */

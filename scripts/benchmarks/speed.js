@@ -1,8 +1,11 @@
 // The engine's speed, beside a real server's and at two sizes.
 import assert from "node:assert/strict";
+import { resolve } from "node:path";
+import { launch, serve } from "../../tests/browser/harness.js";
 import { openRedis } from "./redis.js";
-import { against, atLeast, atMost, figure, row, table } from "./report.js";
-import { cpuNs, openLab, openStage } from "./wasm.js";
+import { against, atLeast, atMost, figure, median, row, table } from "./report.js";
+import { openStage } from "./stage.js";
+import { openLab } from "./wasm.js";
 
 const MILLION = 1_000_000;
 const ROUNDS = 5;
@@ -30,61 +33,84 @@ const WORK = {
   year: { setUp: ["LAB FILL 10000"], timed: ["LAB ADVANCE 365d"] },
 };
 
+const REQUESTS = { get: "GET", set: "SET", evict: "Evicting SET" };
+
 async function time({ setUp, timed, stat }, open) {
-  const { run, stat: read } = await open();
+  const { run, stat: read, cpuMs, close } = await open();
   await run([NAMED_KEY, ...setUp]);
-  const before = stat && read?.(stat);
-  const ns = await cpuNs(() => run(timed));
-  if (stat && read) assert.ok(Math.abs(read(stat) - before - MILLION) < MILLION / 100, stat);
-  return ns;
+  const [counted, before] = [stat && read?.(stat), await cpuMs()];
+  await run(timed);
+  const ms = (await cpuMs()) - before;
+  if (stat && read) assert.ok(Math.abs(read(stat) - counted - MILLION) < MILLION / 100, stat);
+  await close();
+  return ms;
 }
 
-/** The sides take turns, so that they meet the same load on the machine. That load only adds, so the least counts. */
+/** Each side's times for each kind of work, one for each round. The sides take turns, to meet the same load on the machine. */
 async function measureAll() {
-  const redis = await openRedis();
-  const sides = { real: {}, lab: {}, page: {}, embed: {} };
-  const keep = (side, name, ns) => (side[name] = Math.min(side[name] ?? Infinity, ns));
+  const [redis, server, browser] = [await openRedis(), await serve(), await launch()];
+  const openers = { page: () => openStage(browser, server.url), embed: () => openStage(browser, `${server.url}figure/`), lab: openLab };
+  const sides = { real: {}, page: {}, embed: {}, lab: {}, baseline: {} };
+  const keep = (side, name, ms) => (sides[side][name] ??= []).push(ms);
   try {
-    for (let round = 1; round <= ROUNDS; round++) {
+    for (let round = 0; round < ROUNDS; round++) {
       for (const [name, work] of Object.entries(WORK)) {
-        if (redis.measure[name]) keep(sides.real, name, await redis.measure[name]());
-        keep(sides.page, name, await time(work, () => openStage(".")));
-        keep(sides.lab, name, await time(work, openLab));
-        if (round === ROUNDS) keep(sides.embed, name, await time(work, () => openStage("figure")));
+        // Nanoseconds for one are milliseconds for a million.
+        if (redis.measure[name]) keep("real", name, await redis.measure[name]());
+        for (const [side, open] of Object.entries(openers)) keep(side, name, await time(work, open));
+        if (process.env.BASELINE && name in REQUESTS) keep("baseline", name, await time(work, () => openLab(resolve(process.env.BASELINE))));
       }
     }
   } finally {
+    await browser.close();
+    server.close();
     redis.close();
   }
   return { ...sides, version: redis.version };
 }
 
+/** The cells for how many times quicker `times` are than `others`, round by round. */
+function timesQuicker(times, others, goal) {
+  const ratios = times.map((ms, round) => others[round] / ms);
+  return [`${figure(Math.min(...ratios))}–${figure(Math.max(...ratios))}×`, ...against(atLeast(goal, "×"), median(ratios))];
+}
+
 export async function speed() {
-  const { real, lab, page, embed, version } = await measureAll();
-  const ms = (name) => [lab, page, embed].map((build) => figure(build[name] / MILLION));
-  const gets = (name) => (build) => (build[name] / build.get) * MILLION;
-  /** @param {string} label @param {(build: Record<string, number>) => number} ratio @param {import("./report.js").Target} goal */
-  const target = (label, ratio, goal) => row(label, ...against(goal, ratio(lab), ratio(page)));
+  const { real, page, embed, lab, baseline, version } = await measureAll();
 
-  table("CPU milliseconds", `Redis ${version}`, "`Lab`", "Playground", "Embedded figure");
-  row("A million GETs over 100,000 keys", figure(real.get), ...ms("get"));
-  row("A million SETs over 100,000 keys", figure(real.set), ...ms("set"));
-  row("A million GETs over a million keys", "", ...ms("bigGet"));
-  row("A million SETs over a million keys", "", ...ms("bigSet"));
-  row("A million SETs of fresh keys, `allkeys-lru` at the limit", figure(real.evict), ...ms("evict"));
-  row("A million keys expire together", figure(real.expire), ...ms("expire"));
-  row("FILL of a million keys with TTLs", "", ...ms("fill"));
-  row("Two idle days, 10,000 TTL keys", "", ...ms("days"));
-  row("The same, with the keys dying one by one", "", ...ms("dyingDays"));
-  row("An idle year, no TTL keys", "", ...ms("year"));
+  table("Requests for each CPU-second", "Request", "Range", "Median", "Target");
+  for (const [label, side, other, goals] of [
+    ["Playground, against Redis", page, real, [3.5, 3, 1.5]],
+    ["Embedded figure, against Redis", embed, real, [1.5, 1, 0.8]],
+    ["`Lab`, against Redis", lab, real, [4, 3, 1.5]],
+    ["`Lab`, against the baseline", lab, baseline, [1.25, 1.25, 1.25]],
+  ]) {
+    Object.entries(REQUESTS).forEach(([name, request], at) => other[name] && row(at ? "" : label, request, ...timesQuicker(side[name], other[name], goals[at])));
+  }
 
-  table("Ratios", "`Lab`", "Playground", "Target");
-  target("GETs for each CPU-second, against Redis", (build) => (real.get * MILLION) / build.get, atLeast(3, "×"));
-  target("SETs", (build) => (real.set * MILLION) / build.set, atLeast(3, "×"));
-  target("Evicting SETs", (build) => (real.evict * MILLION) / build.evict, atLeast(1.5, "×"));
-  target("CPU time of the mass expiry, against Redis", (build) => build.expire / MILLION / real.expire, atMost(0.4, "×"));
-  target("Cost of a GET with ten times the keys", (build) => build.bigGet / build.get, atMost(2.5, "×"));
-  target("Cost of a SET with ten times the keys", (build) => build.bigSet / build.set, atMost(2.5, "×"));
+  table("CPU milliseconds, median", `Redis ${version}`, "Playground", "Embedded figure", "`Lab`");
+  for (const [name, label] of Object.entries({
+    get: "A million GETs over 100,000 keys",
+    set: "A million SETs over 100,000 keys",
+    bigGet: "A million GETs over a million keys",
+    bigSet: "A million SETs over a million keys",
+    evict: "A million SETs of fresh keys, `allkeys-lru` at the limit",
+    expire: "A million keys expire together",
+    fill: "FILL of a million keys with TTLs",
+    days: "Two idle days, 10,000 TTL keys",
+    dyingDays: "The same, with the keys dying one by one",
+    year: "An idle year, no TTL keys",
+  })) {
+    row(label, ...[real, page, embed, lab].map((side) => (side[name] ? figure(median(side[name])) : "")));
+  }
+
+  /** @type {(label: string, ratio: (ms: (name: string) => number) => number, goal: import("./report.js").Target) => void} */
+  const target = (label, ratio, goal) => row(label, ...against(goal, ...[page, lab].map((side) => ratio((name) => median(side[name])))));
+  const gets = (name) => (ms) => (ms(name) / ms("get")) * MILLION;
+  table("Ratios", "Playground", "`Lab`", "Target");
+  target("CPU time of the mass expiry, against Redis", (ms) => ms("expire") / median(real.expire), atMost(0.4, "×"));
+  target("Cost of a GET with ten times the keys", (ms) => ms("bigGet") / ms("get"), atMost(2.5, "×"));
+  target("Cost of a SET with ten times the keys", (ms) => ms("bigSet") / ms("set"), atMost(2.5, "×"));
   target("Two idle days, in GETs", gets("days"), atMost(6 * MILLION));
   target("The same, with the keys dying one by one", gets("dyingDays"), atMost(6 * MILLION));
   target("An idle year, in GETs", gets("year"), atMost(100_000));

@@ -1,24 +1,19 @@
-// The built wasm in Node, each time in a new instance.
+// The built `Lab` in Node, each time in a new instance.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { dist } from "../../tests/browser/harness.js";
 
+/** Instances share their compiled code, which stays warm. */
 const modules = new Map();
 let instances = 0;
 
-/** Instances share their compiled code, which stays warm. @param {"." | "figure"} build */
-async function instantiate(build) {
-  const url = new URL(`../../dist/${build}/keyspace-lab.js?${instances++}`, import.meta.url);
-  if (!modules.has(build)) modules.set(build, new WebAssembly.Module(readFileSync(new URL("keyspace-lab_bg.wasm", url))));
-  const exports = await import(url.href);
-  const main = exports.initSync({ module: modules.get(build) });
-  const parts = build === "figure" ? Object.values(JSON.parse(readFileSync(new URL("parts.json", url), "utf8")).code).flat() : [];
-  for (const part of new Set(parts)) await WebAssembly.instantiate(readFileSync(new URL(part, url)), { "": main });
-  return { ...exports, memory: main.memory };
-}
-
-/** The JavaScript `Lab`. */
-export async function openLab() {
-  const { Lab, memory } = await instantiate(".");
+/** @param {string} site A built one. */
+export async function openLab(site = dist) {
+  if (!modules.has(site)) modules.set(site, new WebAssembly.Module(readFileSync(join(site, "keyspace-lab_bg.wasm"))));
+  const { Lab, initSync } = await import(`${pathToFileURL(join(site, "keyspace-lab.js"))}?${instances++}`);
+  const { memory } = initSync({ module: modules.get(site) });
   const lab = new Lab();
   return {
     /** @param {string[]} lines */
@@ -26,28 +21,8 @@ export async function openLab() {
     /** A field of INFO or LAB STATS. @param {string} name */
     stat: (name) => Number(`${lab.exec("INFO")}\n${lab.exec("LAB STATS")}`.match(new RegExp(`^${name}:(.*)`, "m"))[1]),
     bytes: () => memory.buffer.byteLength,
+    /** The whole process's, on all its threads. */
+    cpuMs: () => (process.cpuUsage().user + process.cpuUsage().system) / 1000,
+    close() {},
   };
-}
-
-/** A run as a page drives it, in slices and with traces and checkpoints, but with nothing drawn. @param {"." | "figure"} build */
-export async function openStage(build) {
-  const { Stage } = await instantiate(build);
-  let settled;
-  const stage = new Stage({ update() {}, settled: () => settled() });
-  return {
-    /** @param {string[]} lines */
-    run: (lines) =>
-      new Promise((resolve) => {
-        settled = resolve;
-        stage.load(lines.join("\n"));
-      }),
-  };
-}
-
-/** Nanoseconds of this process's CPU time, on all its threads. @param {() => unknown} work */
-export async function cpuNs(work) {
-  const before = process.cpuUsage();
-  await work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) * 1000;
 }
