@@ -123,7 +123,7 @@ fn Field(props: &FieldProps) -> Html {
     };
     let value = draft.borrow().clone().unwrap_or_else(|| props.shown.clone());
     let (tag, kind) = if props.kind == "lines" { ("textarea", None) } else { ("input", Some(props.kind)) };
-    html!(<@{tag} type={kind} {value} autocapitalize="off" autocomplete="off" spellcheck="false" {oninput} {onchange} />)
+    html!(<@{tag} type={kind} {value} autocapitalize="off" autocorrect="off" autocomplete="off" spellcheck="false" {oninput} {onchange} />)
 }
 
 #[derive(PartialEq, Properties)]

@@ -70,7 +70,7 @@ pub fn ServerPage(ServerProps { host, words, opened }: &ServerProps) -> Html {
                 <label class="column">
                     <b>{text!(words, "report.paste")}</b>
                     // A browser may keep a field's text on disk, or send it off to check its spelling.
-                    <textarea class="code" rows="7" wrap="off" spellcheck="false" autocomplete="off" value={(*text).clone()} {oninput} />
+                    <textarea class="code" rows="7" wrap="off" spellcheck="false" autocorrect="off" autocapitalize="off" autocomplete="off" value={(*text).clone()} {oninput} />
                 </label>
                 {element("p", "muted", say!(words, "report.private"))}
             </section>

@@ -5,25 +5,12 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import sharp from "sharp";
 import { dist, site } from "./harness.js";
+import { colours, difference } from "./pictures.js";
 import { downloaded, linkTo } from "./playground.js";
 
 const open = site({ before, after });
 // The console has a name but no stage.
 const FIGURES = [...readFileSync(join(dist, "text/en.txt"), "utf8").matchAll(/^(\w+)\.tab =/gm)].map((match) => match[1]).filter((name) => name !== "console");
-
-/** The colours between two shares of a picture's height. */
-async function colours(image, top, bottom) {
-  const { data, info } = await image.removeAlpha().raw().toBuffer({ resolveWithObject: true });
-  const found = new Set();
-  for (let at = Math.floor(top * info.height) * info.width; at < bottom * info.height * info.width; at++) found.add(data.readUIntBE(3 * at, 3));
-  return found;
-}
-
-/** The share of the pixels in which two pictures plainly differ, once both are small enough to blur their letters. */
-async function difference(...files) {
-  const [one, other] = await Promise.all(files.map((file) => sharp(file).resize(175, 90, { fit: "fill" }).removeAlpha().raw().toBuffer()));
-  return one.filter((value, at) => Math.abs(value - other[at]) > 64).length / one.length;
-}
 
 for (const [colorScheme, ground, dead] of [["light", 0xffffff, 0xbb4400], ["dark", 0x12161d, 0xff9557]]) {
   test(`${colorScheme} pictures have the theme's colours, from a phone and under a strict policy`, async (t) => {

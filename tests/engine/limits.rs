@@ -153,7 +153,7 @@ fn a_year_at_hz_500_is_free_once_no_key_has_a_deadline() {
 #[ignore = "runs a line's whole allowance of work, twice"]
 fn an_advance_that_reaches_the_work_limit_ends_as_stop_does() {
     let mut lab = lab_after("CONFIG SET hz 500; LAB EXPIRY classic; LAB FILL 1000 TTL 30d");
-    assert_eq!(lab.exec("LAB ADVANCE 1d"), stopped_at(Limit::Work));
+    assert_eq!(lab.exec("LAB ADVANCE 15d"), stopped_at(Limit::Work));
     assert_replays(&lab);
 }
 
@@ -181,7 +181,7 @@ fn deadlines_near_2_63_survive_cycles_eviction_and_tracing() {
         (0..40).for_each(|number| play(&mut lab, &format!("SET k{number} v PXAT {}", i64::MAX - number)));
         play(&mut lab, "SET dead v PXAT 1; LAB ADVANCE 10s; SET k1 w; INFO");
         assert_eq!(integer(&mut lab, "PTTL k0"), i64::MAX - lab.now_ms());
-        assert_eq!((lab.exec("LAB ADVANCE 9999d"), key_count(&lab)), (past(Limit::Work), 40));
+        assert_eq!((lab.exec("LAB ADVANCE 60000d"), key_count(&lab)), (past(Limit::Work), 40));
         play(&mut lab, "LAB FIT 10; LAB ADVANCE 1s");
         assert_eq!(key_count(&lab) == 40, *policy == "noeviction");
     }

@@ -86,7 +86,7 @@ fn an_entry_that_was_read_ahead_is_not_recalled_once_it_has_gone() {
     for change in
         ["DEL key:10", "DEL key:10; SET other v", "RENAME key:10 key:11", "MOVE key:10 1", "SWAPDB 0 1", "FLUSHDB"]
     {
-        let [quick, plain] = pair(1, &format!("{set_up}; {change}; LAB ADVANCE 10ms"));
+        let [quick, plain] = pair(1, &format!("{set_up}; {change}; LAB ADVANCE 100ms"));
         assert!(plain.world().server().stats().misses > 0 && quick.world() == plain.world(), "{change}");
     }
 }

@@ -219,7 +219,7 @@ fn bad_load_is_refused_and_changes_nothing() {
         ("EACH * DO MULTI", "a whole command"),
         ("FILL 5 TYPE set", "INTO"),
         ("STATS NOW", "the end of the line"),
-        ("ADVANCE 1d", "limit of 10 billion steps"),
+        ("ADVANCE 30d", "limit of 10 billion steps"),
     ] {
         let mut lab = before.clone();
         let reply = lab.exec(&format!("LAB {line}"));

@@ -10,7 +10,6 @@ use crate::engine::keyspace::object::Shape;
 use crate::engine::keyspace::storage::{Id, Slab};
 use crate::engine::keyspace::timed_hashes::TimedHashes;
 use crate::engine::keyspace::value::{StringValue, Value};
-use crate::engine::shortcuts::Forecast;
 use crate::engine::version::Version;
 
 const NO_DEADLINE: i64 = i64::MIN;
@@ -130,7 +129,8 @@ pub struct Db {
     pub(in crate::engine) avg_ttl_ms: i64,
     /// For whoever remembers something about the deadlines: it is wiped when any is set or removed.
     pub(in crate::engine) mark: Aside<Option<usize>>,
-    pub(in crate::engine) forecast: Aside<Forecast>,
+    /// The entries that the coming commands will probably name, the first of them last.
+    pub(in crate::engine) forecast: Aside<Vec<Id>>,
 }
 
 impl Db {
@@ -231,7 +231,7 @@ impl Db {
             self.refile(id, [self.entries[id].value.filed_under_ms(), None]);
         }
         self.main.delete(id, meter);
-        self.forecast.0.forget();
+        self.forecast.0.clear();
         let entry = &self.entries[id];
         self.sizes.subtract(entry.sizes(self.version));
         if entry.name.is_on_heap() || entry.value.is_on_heap() {

@@ -14,7 +14,6 @@ mod quiet;
 pub mod read_ahead;
 
 use crate::engine::Server;
-pub(super) use forecast::Forecast;
 use quiet::Laps;
 
 #[derive(Clone, Debug, Default)]

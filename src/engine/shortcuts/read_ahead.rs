@@ -151,7 +151,7 @@ impl Server {
         db.main.warm_rehash(REHASH_BATCHES_PER_KEY_BATCH);
         db.main.warm_searches(&hashes, &mut found);
         db.warm_entries(&found);
-        db.forecast.0.expect(&found);
+        db.expect(&found);
         if writes && !db.expires.is_empty() {
             db.expires.warm_rehash(REHASH_BATCHES_PER_KEY_BATCH);
             db.expires.warm_searches(&hashes, &mut found);

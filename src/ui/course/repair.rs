@@ -73,7 +73,7 @@ impl Guide<'_> {
             (event.key() == "Enter" && (event.ctrl_key() || event.meta_key())).then_some(())
         });
         html! {
-            <textarea class="editor" rows={rows.max(FEWEST_EDITOR_ROWS).to_string()} value={self.play.draft.clone()} spellcheck="false" autocapitalize="off"
+            <textarea class="editor" rows={rows.max(FEWEST_EDITOR_ROWS).to_string()} value={self.play.draft.clone()} spellcheck="false" autocorrect="off" autocapitalize="off"
                 aria-label={text!(self.words, "repair.lines")} {oninput} onkeydown={move |event| { onkeydown.emit(event); }} />
         }
     }

@@ -95,7 +95,7 @@ pub fn OpenDialog(OpenProps { host, words }: &OpenProps) -> Html {
             </div>
             <label class="labelled">
                 {span("", text!(words, "open.paste"))}
-                <textarea ref={pasted} rows="6" spellcheck="false" wrap="off" placeholder="redis> SET coupon 10 EX 60" />
+                <textarea ref={pasted} rows="6" spellcheck="false" autocorrect="off" autocapitalize="off" wrap="off" placeholder="redis> SET coupon 10 EX 60" />
             </label>
             {div("controls", [button("", text!(words, "open.run_pasted"), open_pasted)])}
             <p class="warning" role="alert">{&*problem}</p>
