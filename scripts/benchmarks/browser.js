@@ -1,13 +1,14 @@
 // Frames and main-thread tasks in Chromium, in the thread's own CPU time, from a trace.
+import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { caseOf, compiled } from "../../tests/browser/course.js";
-import { dist, launch, learner, serve } from "../../tests/browser/harness.js";
+import { dist, eventually, launch, learner, serve } from "../../tests/browser/harness.js";
 import { against, atLeast, atMost, figure, row, table } from "./report.js";
 
 const PLAY_MS = 1500;
 const SLOWDOWN = 4;
-const PATIENCE_MS = 300_000;
+const PATIENCE_MS = 60_000;
 
 /** @param {(open: (address: string) => Promise<import("playwright-core").Page>) => Promise<void>} use */
 export async function inChromium(use) {
@@ -57,9 +58,10 @@ export async function rest(page) {
 
 /** @param {import("playwright-core").Page} page */
 async function play(page) {
-  await learner(page).press("Play");
+  const clock = learner(page.getByRole("group", { name: "Time", exact: true }));
+  await clock.press("Play");
   const measured = await traced(page, () => page.waitForTimeout(PLAY_MS));
-  await learner(page).press("Pause");
+  await clock.press("Pause");
   return measured;
 }
 
@@ -126,7 +128,11 @@ async function workThrough(page, lesson) {
     if (word === "app") break;
     if (word !== "task") continue;
     await press("show");
-    await page.locator(".task.done").nth(done++).waitFor();
+    done++;
+    await eventually(async () => {
+      await learner(page).finish();
+      assert.ok((await page.locator(".task.done").count()) >= done, text);
+    });
   }
 }
 

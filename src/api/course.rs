@@ -82,6 +82,20 @@ impl CoursePages {
         Self { root, host, attempts: Rc::default(), shown: None, opened: BTreeMap::new(), unmount: None }
     }
 
+    /// Starts a lesson's run. Together with the first drawing, that would hold the page up, so call it in a task before `show`.
+    pub fn prepare(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "CourseProgress")] progress: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "object")] lesson: JsValue,
+        seed: Option<f64>,
+    ) -> Result<(), JsValue> {
+        let (lesson, progress): (Rc<Lesson>, Progress) = (Rc::new(from_value(lesson)?), from_value(progress)?);
+        if !lesson.summary().is_page() {
+            self.attempt_at(&lesson, seed.map(|seed| seed as i64), progress.attempts.get(&lesson.id))?;
+        }
+        Ok(())
+    }
+
     /// Without a lesson, the map. Without a seed, that of the attempt in progress. If it throws, nothing has changed.
     pub fn show(
         &mut self,

@@ -13,7 +13,7 @@ use web_sys::MediaQueryList;
 use yew::prelude::*;
 
 /// Leaves the rest of a frame for drawing.
-const SLICE_MS: f64 = 10.0;
+pub(super) const SLICE_MS: f64 = 10.0;
 /// About a fifth of a millisecond, after which the clock is read.
 const WORK_BETWEEN_CLOCK_READS: u64 = 10_000;
 /// Drawing every slice would slow long work down.

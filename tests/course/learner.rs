@@ -56,7 +56,10 @@ impl Learner {
             let Some(action) = self.play.next_action(&self.session) else { break };
             self.session.apply(action, 0.0);
         }
-        self.play.look_out(&self.session);
+        if let Some(mut rehearsal) = self.play.look_out(&self.session) {
+            while !rehearsal.resume() {}
+            self.play.learn_from(&rehearsal);
+        }
     }
 
     pub fn act(&mut self, action: Action) {

@@ -18,16 +18,14 @@ pub fn keys(copy: &mut Lab, pattern: &str) -> Answer {
         return Answer::default();
     };
     let (mut uses, mut bytes, mut ttls) = (0.0, 0.0, Vec::new());
+    let node = copy.world().at(copy.world().node_index());
     for key in &keys {
         let Reply::Bulk(key) = key else { continue };
-        let node = copy.world().at(copy.world().node_index());
-        uses += node.find(key).map_or(0.0, |id| node.db().entry(id).truth.touches.into());
-        let mut number = |command| match copy.run_line(&format!("{command} {}", cli::word(key))).replies.pop() {
-            Some((Reply::Integer(number), _)) => number as f64,
-            _ => 0.0,
-        };
-        bytes += number("STRLEN");
-        ttls.push(Some(number("TTL")).filter(|ttl| *ttl >= 0.0).unwrap_or(f64::INFINITY));
+        let Some(entry) = node.find(key).map(|id| node.db().entry(id)) else { continue };
+        uses += f64::from(entry.truth.touches);
+        bytes += entry.value().as_string().map_or(0.0, |string| string.bytes().len() as f64);
+        let seconds_until = |deadline_ms: i64| ((deadline_ms - node.server().now_ms()) as f64 / 1000.0).round();
+        ttls.push(entry.deadline_ms().map_or(f64::INFINITY, seconds_until));
     }
     let facts = [
         ("uses", uses),

@@ -9,6 +9,7 @@ mod witness;
 pub use answer::{Answer, Value};
 pub use witness::{Said, Witness};
 
+use crate::lab::Lab;
 use expectation::Expectation;
 use lessonc::{Item, Word};
 
@@ -92,13 +93,20 @@ impl Check {
     }
 }
 
+/// No figure will draw the copy, and a trace can cost more than the command.
+fn untraced(lab: &Lab) -> Lab {
+    let mut copy = lab.clone();
+    copy.set_tracing(false);
+    copy
+}
+
 /// None if it is about a comparison that has not finished.
 fn ask(parts: &[Part], witness: &Witness) -> Option<Vec<Answer>> {
-    let (mut answers, mut copy) = (Vec::new(), witness.lab().clone());
+    let (mut answers, mut copy) = (Vec::new(), untraced(witness.lab()));
     for part in parts {
         match part {
             Part::View => answers.push(witness.view()),
-            Part::Side(side) => copy = witness.side(*side)?.clone(),
+            Part::Side(side) => copy = untraced(witness.side(*side)?),
             Part::Keys(pattern) => answers.push(census::keys(&mut copy, pattern)),
             Part::Traffic(name) => answers.push(census::traffic(&copy, name)),
             Part::Line(line) => answers.push(witness.run(&mut copy, line)),

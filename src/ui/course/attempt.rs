@@ -1,9 +1,9 @@
 //! A learner's visit to a lesson: its play and its run, kept in step. It holds no words, so it outlives a change of language.
 
 use super::parts::{Folds, Opened};
-use crate::course::{Lesson, Play, Saved};
+use crate::course::{Lesson, Play, Rehearsal, Saved};
 use crate::session::Session;
-use crate::ui::store::real_ms;
+use crate::ui::store::{SLICE_MS, real_ms};
 use crate::ui::{Recorder, Store, figures};
 use gloo_timers::callback::Timeout;
 use std::cell::{Cell, Ref, RefCell};
@@ -26,6 +26,8 @@ pub struct Attempt {
     saved: RefCell<Option<Saved>>,
     timer: RefCell<Option<Timeout>>,
     due_at_ms: Cell<f64>,
+    /// The timer for the next slice of a rehearsal, which holds it. Dropping it gives the rehearsal up.
+    rehearsing: RefCell<Option<Timeout>>,
 }
 
 impl PartialEq for Attempt {
@@ -53,6 +55,7 @@ impl Attempt {
             saved: RefCell::new(saved),
             timer: RefCell::default(),
             due_at_ms: Cell::new(0.0),
+            rehearsing: RefCell::default(),
         });
         let weak = Rc::downgrade(&attempt);
         attempt.store.on_change.replace(Callback::from(move |()| weak.upgrade().iter().for_each(Self::refresh_soon)));
@@ -75,6 +78,7 @@ impl Attempt {
 
     /// Does something that the learner has asked for.
     pub fn change(self: &Rc<Self>, change: impl FnOnce(&mut Play, &Session)) {
+        self.rehearsing.take();
         change(&mut self.play.borrow_mut(), &self.store.session());
         self.redraw.borrow().emit(());
         self.refresh_in(0.0);
@@ -102,12 +106,37 @@ impl Attempt {
         self.timer.take();
         let started_ms = real_ms();
         if !self.take_turn() {
-            self.play.borrow_mut().look_out(&self.store.session());
+            self.look_out(started_ms);
             let idle = if self.store.session().player.is_playing() { IDLE_PER_JUDGING } else { 0.0 };
             self.due_at_ms.set(real_ms() + JUDGE_EVERY_MS.max(idle * (real_ms() - started_ms)));
             self.save();
         }
         self.redraw.borrow().emit(());
+    }
+
+    fn look_out(self: &Rc<Self>, started_ms: f64) {
+        if self.rehearsing.borrow().is_none() {
+            let rehearsal = self.play.borrow_mut().look_out(&self.store.session());
+            rehearsal.into_iter().for_each(|rehearsal| self.rehearse(rehearsal, started_ms));
+        }
+    }
+
+    /// Does what fits in the slice that began at `started_ms`, and leaves the rest for later ones.
+    fn rehearse(self: &Rc<Self>, mut rehearsal: Rehearsal, started_ms: f64) {
+        while real_ms() - started_ms < SLICE_MS {
+            if rehearsal.resume() {
+                self.play.borrow_mut().learn_from(&rehearsal);
+                // If it took several slices, the page has yet to hear, and the run may have moved on.
+                return self.rehearsing.take().into_iter().for_each(|_| self.refresh_in(0.0));
+            }
+        }
+        let weak = Rc::downgrade(self);
+        let carry_on = move || {
+            if let Some(attempt) = weak.upgrade() {
+                attempt.rehearse(rehearsal, real_ms());
+            }
+        };
+        self.rehearsing.replace(Some(Timeout::new(0, carry_on)));
     }
 
     /// Returns whether there was anything to send to the run.

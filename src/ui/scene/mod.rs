@@ -127,7 +127,8 @@ pub fn Scene(props: &SceneProps) -> Html {
     };
     html! {
         <div class="figure scene" role="group" aria-label={cx.name_of(figure)} aria-busy={session.is_setting_up().then_some("true")}
-            data-figure={figure.name} data-playing={playhead.is_running.then_some("")} data-behind={is_behind.then_some("")}>
+            data-figure={figure.name} data-playing={playhead.is_running.then_some("")} data-behind={is_behind.then_some("")}
+            data-unmeasured={(!room.is_measured).then_some("")}>
             {figure.shows_one_server().then(|| cx.node_picker())}
             {caption}
             <div class="theatre">

@@ -15,12 +15,13 @@ pub struct Room {
     /// In the scene's own pixels.
     pub width: f64,
     pub scale: f64,
+    pub is_measured: bool,
 }
 
 /// `ruler` is an element as wide as the stage and 1em high. Its size does not depend on what is drawn.
 #[hook]
 pub fn use_room(ruler: &NodeRef) -> Room {
-    let room = use_state_eq(|| Room { width: WIDTH_UNTIL_MEASURED, scale: 1.0 });
+    let room = use_state_eq(|| Room { width: WIDTH_UNTIL_MEASURED, scale: 1.0, is_measured: false });
     let setter = room.setter();
     use_effect_with(ruler.clone(), move |ruler| {
         let watch = |ruler: Element| {
@@ -29,7 +30,7 @@ pub fn use_room(ruler: &NodeRef) -> Room {
                 let size = measured.get_bounding_client_rect();
                 if size.width() > 0.0 && size.height() > 0.0 {
                     let width = (size.width() * USUAL_EM / size.height()).floor().max(LEAST_WIDTH);
-                    setter.set(Room { width, scale: size.width() / width });
+                    setter.set(Room { width, scale: size.width() / width, is_measured: true });
                 }
             };
             let listener = Closure::<dyn Fn()>::new(measure);

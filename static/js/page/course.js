@@ -58,6 +58,10 @@ export class Course {
     const { speech } = this.#speaker;
     const shelf = await loadShelf(speech.lang);
     const lesson = await loadLesson(shelf, route.id);
+    if (lesson && lesson.id !== this.route?.id && visit === this.#visits) {
+      this.pages.prepare(this.progress.read(), lesson, route.seed);
+      await new Promise((resolve) => setTimeout(resolve));
+    }
     if (visit !== this.#visits) return true;
     const isMove = isAfresh || (this.route !== undefined && this.route.id !== route.id);
     this.pages.save();
