@@ -4,10 +4,12 @@ use super::privacy::StandIns;
 use super::stage::{Language, Stage, checked};
 use super::{read, shapes};
 use crate::engine::basics::limits::Limit;
-use crate::session::{Action, Opening};
+use crate::session::{Action, Figure, Opening};
+use crate::share::draft::Draft;
 use crate::ui::dialog::{Holder, HolderProps, OpenDialog, OpenHost};
 use crate::ui::share::{Host, QrDialog, ShareDialog, Shared};
 use crate::ui::{Playground, PlaygroundProps, figures, next_beat};
+use std::cell::RefCell;
 use std::rc::Rc;
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
@@ -30,13 +32,18 @@ impl MountedPlayground {
 
 /// Shows one dialog at a time. It lasts as long as the page, because Yew never lets go of the listeners on an app's root.
 #[wasm_bindgen]
-pub struct Dialogs(AppHandle<Holder>);
+pub struct Dialogs {
+    app: AppHandle<Holder>,
+    /// The editor's draft, with the figure and the script that it fits.
+    draft: Rc<RefCell<Draft>>,
+    drafted_for: Option<(Figure, Rc<str>)>,
+}
 
 #[wasm_bindgen]
 impl Dialogs {
     #[wasm_bindgen(constructor)]
     pub fn new(root: Element) -> Self {
-        Self(Renderer::<Holder>::with_root(root).render())
+        Self { app: Renderer::<Holder>::with_root(root).render(), draft: Rc::default(), drafted_for: None }
     }
 
     #[wasm_bindgen(js_name = showOpen)]
@@ -60,8 +67,12 @@ impl Dialogs {
         let mut openings = moments.into_iter().map(opening).collect::<Result<Vec<_>, JsValue>>()?.into_iter();
         let real = openings.next().unwrap_or_else(|| Opening::empty(figures::first()));
         let (store, words) = (stage.0.clone(), language.0.clone());
-        let shared =
-            Rc::new(Shared { host, store, words, is_lesson, real, disguised: openings.next(), stand_ins: stand_ins.0 });
+        let moment = Some((real.figure, real.text.clone()));
+        if self.drafted_for != moment {
+            (self.draft, self.drafted_for) = (Rc::default(), moment);
+        }
+        let (disguised, stand_ins, kept_draft) = (openings.next(), stand_ins.0, self.draft.clone());
+        let shared = Rc::new(Shared { host, store, words, is_lesson, real, disguised, stand_ins, kept_draft });
         self.show(if as_qr_code { html!(<QrDialog {shared} />) } else { html!(<ShareDialog {shared} />) });
         Ok(())
     }
@@ -72,7 +83,7 @@ impl Dialogs {
     }
 
     fn show(&mut self, dialog: Html) {
-        self.0.update(HolderProps { dialog });
+        self.app.update(HolderProps { dialog });
     }
 }
 

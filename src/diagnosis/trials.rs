@@ -163,9 +163,10 @@ pub fn slow_commands(builder: &mut Builder) {
         builder.assumed(sentence!(builder.words, "twin.big_key"));
     }
     let swaps = [
-        (has("keys") || found.is_empty(), ["KEYS report:*", "LAB EACH report:* DO TYPE {key}"]),
         (has_others, ["SMEMBERS big", "SSCAN big 0 COUNT 100"]),
         (has("del"), ["DEL big", "UNLINK big"]),
+        // It comes last, because Compare's legend names each side's first Redis command, and its cure is none.
+        (has("keys") || found.is_empty(), ["KEYS report:*", "LAB EACH report:* DO TYPE {key}"]),
     ];
     let traffic = readers(builder, 1000.0);
     let [slow, quick] = [0, 1].map(|side| {

@@ -196,6 +196,11 @@ pub(super) fn suggestion(words: &[Bytes], error: &Error, version: Version) -> Op
         (Error::UnknownCommand(..), [name, ..]) if command::find(name).is_some() => {
             Some(format!("LAB {}", commands::title(&name.text())))
         }
+        (Error::UnknownCommand(..), [name, ..]) if name.is("delete") || name.is("remove") => Some("DEL".to_owned()),
+        (Error::UnknownCommand(..), [name, ..]) if name.is("sleep") => Some("LAB ADVANCE".to_owned()),
+        (Error::UnknownCommand(..), [name, _, ..]) if Setting::find(name).is_some() => {
+            Some(format!("CONFIG SET {}", name.text()))
+        }
         (Error::UnknownCommand(..), [name, ..]) => closest(name, command_names(version)),
         (Error::UnknownSubcommand(..), [container, name, ..]) => closest(name, subcommands(container)),
         (Error::Said(_), [config, _, pairs @ ..]) if config.is("config") => pairs.chunks_exact(2).find_map(|pair| {

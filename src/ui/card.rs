@@ -72,7 +72,9 @@ pub fn Card(props: &CardProps) -> Html {
     children.push(html!(<div class="problems" role="alert">{problems}</div>));
     children.extend(props.parts.iter().enumerate().map(part));
     if !(is_lone_scene && authored.is_bare) {
-        children.push(cx.authored_controls(authored));
+        // They belong beside the picture that they change, so a console that ends the card comes after them.
+        let consoles_after = usize::from(!is_lone_scene && matches!(props.parts.last(), Some(Part::Console)));
+        children.insert(children.len() - consoles_after, cx.authored_controls(authored));
     }
     if !is_lone_scene && !authored.is_bare {
         children.push(foot(cx, true));

@@ -281,3 +281,16 @@ test("on a phone, a task, its scene and the console share one screen", async (t)
     }
   });
 });
+
+for (const viewport of [{ width: 1024, height: 768 }, { width: 360, height: 740 }]) {
+  test(`at ${viewport.width} px, Present brings a question's last option onto the screen`, async (t) => {
+    const { page, press } = await open(t, "index.html#/learn/sampling-rounds", { viewport });
+    await page.locator("[aria-current=step]").waitFor();
+    await press("Present");
+    const option = page.locator("[aria-current=step] button").last();
+    await eventually(async () => assert.ok(await option.evaluate((button) => {
+      const { x, bottom, width } = button.getBoundingClientRect();
+      return button.contains(document.elementFromPoint(x + width / 2, bottom - 4));
+    })));
+  });
+}

@@ -17,6 +17,7 @@ test("a paste leads to its cause, a twin and a fix, and is still there on the wa
   await eventually(async () => assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^## One thing.*`errorstat_OOM`: count=592 → count=3532/s));
 
   await press("Open the twin");
+  await eventually(async () => assert.equal(await page.evaluate(() => document.activeElement.id), "playground"));
   await type("SET one more");
   await logs(/SET one more\s+\(error\) OOM/);
   await page.goBack();

@@ -68,7 +68,7 @@ test("a focused control keeps its own keys, but never PageUp and PageDown", asyn
   await page.getByRole("tab", { name: "Dicts" }).press("ArrowRight");
   await counts('.figure[data-figure="sampling"]', 1);
   await isAt(1);
-  await page.getByRole("button", { name: "Next →" }).focus();
+  await page.getByRole("button", { name: "Next line →" }).focus();
   await step("Space", 2);
   await page.getByRole("slider").focus();
   await step("PageUp", 1);

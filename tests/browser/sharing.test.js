@@ -249,3 +249,22 @@ test("a site with releases gives snippets that load the newest from its own path
   await (await open(t, `${server.origin}/post.html`, { prepare })).counts('keyspace-lab[ready] [part=stage] [data-key="pinned"] >> nth=0', 1);
   assert.deepEqual(requests.filter((url) => url.startsWith(server.url) && !url.startsWith(`${server.url}v0.10.0/`)), []);
 });
+
+test("edits outlast Escape, but not the moment that they were made for, and a frame shows the caption plainly", async (t) => {
+  const tab = await open(t, linkTo("SET k v EX 10"));
+  const caption = tab.page.getByRole("textbox", { name: "Caption", exact: true });
+  await tab.press("Share / embed");
+  await tab.press("Edit the figure");
+  await caption.fill("Mine");
+  await tab.page.keyboard.press("Escape");
+  await tab.counts("dialog", 0);
+  await tab.press("Share / embed");
+  assert.equal(await caption.inputValue(), "Mine");
+  const frame = await open(t, await snippet(tab.page, "Link"));
+  assert.equal(await frame.page.locator("[slot=caption]").evaluate((own) => getComputedStyle(own).borderLeftWidth), "0px");
+  await tab.press("Close");
+  await replies(tab, "DEL k", "(integer) 1");
+  await tab.press("Share / embed");
+  await tab.press("Edit the figure");
+  assert.equal(await caption.inputValue(), "");
+});

@@ -42,6 +42,9 @@ fn a_typo_gets_a_suggestion() {
     for (line, meant) in [
         ("EXPRIE k 1", "EXPIRE"),
         ("advance 1s", "LAB ADVANCE"),
+        ("DELETE k", "DEL"),
+        ("sleep 5", "LAB ADVANCE"),
+        ("maxmemory 1mb", "CONFIG SET maxmemory"),
         ("OBJECT FRQ k", "FREQ"),
         ("CONFIG SET maxmemroy 1", "maxmemory"),
         ("CONFIG SET maxmemory-policy allkey-lru", "allkeys-lru"),

@@ -77,7 +77,7 @@ fn next_action(look: Look) -> (String, Action) {
         (text!(words, "eviction.start"), Action::RunText(EXAMPLE.into()))
     } else if limit == 0 {
         (text!(words, "eviction.set_limit", n = count(keys)), Action::line(format!("LAB FIT {keys}")))
-    } else if server.is_evicting() {
+    } else if server.is_evicting() && server.config().maxmemory_policy != Policy::NoEviction {
         look.button("eviction.let_timer_run", "LAB ADVANCE 1ms")
     } else if room > 2 * NEW_KEY_BYTES {
         look.button("eviction.fill_up", write_line(look, (room / NEW_KEY_BYTES + 2).min(MOST_KEYS_IN_A_PRESS)))

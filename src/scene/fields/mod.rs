@@ -66,9 +66,9 @@ pub fn tell(look: Look) -> Story {
 }
 
 fn about_present(look: Look, sides: Sides) -> Sentence {
-    let [redis, valkey] = sides.map(|side| side.dead_fields(side.now));
+    let [redis, valkey] = sides.map(|side| side.dead_fields(side.now, side.now.now_ms()));
     let key = match (redis.is_zero(), valkey.is_zero()) {
-        _ if sides.iter().all(|side| side.soonest_deadline_ms().is_none()) => "fields.none",
+        _ if sides.iter().all(|side| side.soonest_deadline_ms(side.now).is_none()) => "fields.none",
         (true, true) => "fields.all_alive",
         _ if redis == valkey => "fields.some_dead",
         _ => return told::about_what_is_left(look, sides),
@@ -80,7 +80,7 @@ fn next_action(look: Look, sides: Sides) -> (String, Action) {
     let (server, words) = (look.node.server(), look.words);
     // The two timers drift a little apart.
     let tick = advance_line(sides.iter().fold(0, |us, side| us.max(side.now.next_tick_us() - server.now_us())));
-    let soonest_ms = sides.iter().filter_map(Side::soonest_deadline_ms).min();
+    let soonest_ms = sides.iter().filter_map(|side| side.soonest_deadline_ms(side.now)).min();
     match soonest_ms.map(|deadline_ms| deadline_ms - server.now_ms()) {
         None | Some(DAY_MS..) => add_hashes(look),
         Some(_) if !server.active_expiry_is_on() && !server.keeps_dead_keys() => {

@@ -64,14 +64,13 @@ impl<'a> Side<'a> {
         db.timed_hashes().soonest(most).into_iter().map(|id| db.entry(id)).collect()
     }
 
-    pub fn soonest_deadline_ms(&self) -> Option<i64> {
-        self.soonest(self.now, HASHES_COUNTED).into_iter().find_map(|entry| entry.value().earliest_deadline_ms())
+    pub fn soonest_deadline_ms(&self, server: &'a Server) -> Option<i64> {
+        self.soonest(server, HASHES_COUNTED).into_iter().find_map(|entry| entry.value().earliest_deadline_ms())
     }
 
-    /// By the present clock, whichever moment `server` is of.
-    pub fn dead_fields(&self, server: &'a Server) -> DeadFields {
+    pub fn dead_fields(&self, server: &'a Server, now_ms: i64) -> DeadFields {
         let hashes = self.soonest(server, HASHES_COUNTED).into_iter().filter_map(as_hash);
-        let dead: Vec<_> = hashes.map(|hash| hash.dead_len(self.now.now_ms())).filter(|&dead| dead > 0).collect();
+        let dead: Vec<_> = hashes.map(|hash| hash.dead_len(now_ms)).filter(|&dead| dead > 0).collect();
         DeadFields { fields: dead.iter().sum(), is_only_a_start: dead.len() == HASHES_COUNTED }
     }
 

@@ -27,6 +27,7 @@ pub struct Frame<'a> {
     /// The hash in the close-up, and the fields of it that a command names.
     pub key: Option<Bytes>,
     pub named: Vec<Bytes>,
+    pub now_ms: i64,
 }
 
 #[derive(Clone)]
@@ -50,7 +51,7 @@ impl<'a> Frame<'a> {
         let soonest = || sides.iter().rev().flatten().find_map(|side| side.soonest(side.now, 1).pop());
         let key = look.session.page.selected.as_ref().filter(has).or_else(|| Some(&soonest()?.name)).cloned();
         let pane = |side: Side<'a>| Pane { side, server: side.now, looked: Vec::new() };
-        Self { panes: sides.map(|side| side.map(pane)), key, named: Vec::new() }
+        Self { panes: sides.map(|side| side.map(pane)), key, named: Vec::new(), now_ms: look.node.now_ms() }
     }
 }
 
@@ -97,7 +98,7 @@ impl<'a> Drawing<'a> {
     }
 
     fn face(&self, field: &Member) -> Face {
-        Face::of_deadline(field.deadline_ms(), field.ttl_set_at_ms, self.look.node.now_ms())
+        Face::of_deadline(field.deadline_ms(), field.ttl_set_at_ms, self.frame.now_ms)
     }
 
     fn head(&mut self, pane: Option<&Pane<'a>>) {
@@ -106,7 +107,7 @@ impl<'a> Drawing<'a> {
         let mut left =
             self.picture.title(self.id("title"), Spot::from(area.left, y, 90.0), version.title()).bounds().1.0 + 7.0;
         let Some(pane) = pane else { return };
-        let (dead, mut right) = (pane.side.dead_fields(pane.server), area.right);
+        let (dead, mut right) = (pane.side.dead_fields(pane.server, self.frame.now_ms), area.right);
         self.picture.tell(version.title(), text!(words, "fields.dead_wide", n = dead));
         if !dead.is_zero() {
             let text = text!(words, if self.look.is_wide() { "fields.dead_wide" } else { "fields.dead" }, n = dead);
@@ -185,7 +186,7 @@ impl<'a> Drawing<'a> {
     }
 
     fn close_up(&mut self, pane: &Pane<'a>, band: Area) {
-        let (words, is_wide, now_ms) = (self.look.words, self.look.is_wide(), self.look.node.now_ms());
+        let (words, is_wide, now_ms) = (self.look.words, self.look.is_wide(), self.frame.now_ms);
         let Some(key) = &self.frame.key else { return };
         self.picture.card(self.id("card"), "tray", band);
         let (inside, y) = (band.inset(8.0, 0.0), band.top + if is_wide { 14.0 } else { 11.0 });

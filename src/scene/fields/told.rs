@@ -31,7 +31,7 @@ pub fn tell<'a>(beats: &mut Beats<'a>, look: Look<'a>, sides: Sides<'a>, present
 }
 
 pub fn about_what_is_left(look: Look, sides: Sides) -> Sentence {
-    let [redis, valkey] = sides.map(|side| side.dead_fields(side.now));
+    let [redis, valkey] = sides.map(|side| side.dead_fields(side.now, side.now.now_ms()));
     let key = match (redis.is_zero(), valkey.is_zero()) {
         (true, true) => "fields.left_none",
         (true, false) => "fields.left_on_valkey",
@@ -52,6 +52,13 @@ impl<'a> Telling<'a, '_> {
         Frame { panes: [0, 1].map(pane), ..self.present.clone() }
     }
 
+    /// The first instant of a wait at which a field is dead. No tick can have deleted one before then.
+    fn at_first_death(&self) -> Frame<'a> {
+        let deadlines = (0..2).filter_map(|nth| self.sides[nth].soonest_deadline_ms(self.before[nth]));
+        let now_ms = deadlines.min().map_or(0, |ms| ms + 1).max(self.before[0].now_ms()).min(self.present.now_ms);
+        Frame { now_ms, ..self.found() }
+    }
+
     fn wait(&mut self, waited_us: i64) {
         let (words, sides, before) = (self.look.words, self.sides, self.before);
         let deleted =
@@ -62,8 +69,9 @@ impl<'a> Telling<'a, '_> {
         let ([Some(redis), Some(valkey @ [_, ..])], true) = (visits.each_ref().map(Option::as_deref), is_one_tick)
         else {
             if deleted != [0, 0] {
-                self.add(sentence!(words, "fields.waited", span = words.span(waited_us / 1000)), self.found());
-                let caption = sentence!(words, "fields.in_all", redis = count(deleted[0]), valkey = count(deleted[1]));
+                self.add(sentence!(words, "fields.lingers"), self.at_first_death());
+                let (span, [redis, valkey]) = (words.span(waited_us / 1000), deleted.map(count));
+                let caption = sentence!(words, "fields.in_all", span = span, redis = redis, valkey = valkey);
                 self.add(caption.and(about_what_is_left(self.look, sides)), self.present.clone());
             }
             return;

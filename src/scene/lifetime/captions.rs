@@ -4,6 +4,7 @@ use super::fate::{account, explain};
 use super::rows::Rows;
 use super::track::{Moment, Track, command};
 use crate::engine::Bytes;
+use crate::engine::evict::Ranking;
 use crate::engine::observe::journal::{Cause, What};
 use crate::scene::Look;
 use crate::scene::units::name;
@@ -71,7 +72,11 @@ impl News<'_> {
             (Event::Ended(What::Expired { .. }), _) if step.cause == Cause::Command("get") => "lifetime.lazy_get",
             (Event::Ended(What::Expired { .. }), _) => "lifetime.lazy",
             (Event::Ended(What::Evicted { .. }), Some(ms)) if ms > self.moment.ms => "lifetime.evicted_early",
-            (Event::Ended(What::Evicted { .. }), _) => "lifetime.evicted",
+            (Event::Ended(What::Evicted { policy, .. }), _) => match policy.ranking() {
+                Some(Ranking::LongestIdle) if !policy.is_lrm() => "lifetime.evicted_lru",
+                Some(Ranking::LowestCounter) => "lifetime.evicted_lfu",
+                _ => "lifetime.evicted",
+            },
             (Event::Ended(What::Lost), _)
                 if self.step.is_some_and(|step| step.cause == Cause::FullSync { is_empty: true }) =>
             {

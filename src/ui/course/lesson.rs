@@ -53,13 +53,13 @@ pub fn LessonPage(props: &LessonProps) -> Html {
             focused.focus_current();
         }
     });
-    let position = (play.current().map(|step| step.line), play.slip().is_some());
+    let position = (play.current().map(|step| step.line), play.slip().is_some(), session.is_presenting);
     let first_position = *use_memo((), |()| position);
     let has_moved = use_mut_ref(|| false);
     *has_moved.borrow_mut() |= position != first_position;
     let (followed, is_following) = (page.clone(), *has_moved.borrow());
-    use_effect_with(position, move |_| {
-        let frame = is_following.then(|| request_animation_frame(move |_| followed.follow()));
+    use_effect_with(position, move |&(.., is_presenting)| {
+        let frame = is_following.then(|| request_animation_frame(move |_| followed.follow(is_presenting)));
         move || drop(frame)
     });
 

@@ -39,8 +39,12 @@ impl Page {
     }
 
     /// Scrolls the words alone, as far as shows the new step without losing what the last one led to.
-    pub fn follow(&self) {
+    pub fn follow(&self, is_presenting: bool) {
         let Some((guide, step)) = self.find(".guide").zip(self.current()) else { return };
+        // In a narrow window it is the page that scrolls, which a presenter's remote cannot do.
+        if is_presenting && guide.scroll_height() <= guide.client_height() {
+            return step.scroll_into_view_with_bool(false);
+        }
         let last = self.find("[aria-current=step] ~ .marks").unwrap_or_else(|| step.clone());
         let height = guide.client_height();
         let bottom = last.offset_top() + last.client_height() + height / 8;

@@ -15,10 +15,12 @@ use super::controls::{div, element, group};
 use super::dialog::{Dialog, checkbox, flip, radio, typed};
 use super::{Opening, Store, Words, figures};
 use crate::lab::privacy::StandIns;
+use crate::share::draft::Draft;
 use form::{Drafted, Form};
 use host::{Note, Order};
 use pictures::Pictures;
 use preview::Preview;
+use std::cell::RefCell;
 use std::rc::Rc;
 use task::Task;
 use yew::prelude::*;
@@ -50,6 +52,8 @@ pub struct Shared {
     /// The same moment with stand-ins, if it holds a capture.
     pub disguised: Option<Opening>,
     pub stand_ins: StandIns,
+    /// It outlasts the dialog, which one press of Escape closes.
+    pub kept_draft: Rc<RefCell<Draft>>,
 }
 
 impl PartialEq for Shared {
@@ -72,8 +76,11 @@ pub struct ShareProps {
 #[component]
 pub fn ShareDialog(ShareProps { shared }: &ShareProps) -> Html {
     let (output, copy_button) = (use_node_ref(), use_node_ref());
-    let (kind, draft, height) = (use_state_eq(|| &LINK), use_reducer(Drafted::default), use_state_eq(|| None));
-    let (is_real, with_console, is_unfolded) = (use_state(|| false), use_state(|| true), use_state(|| false));
+    let (kind, height) = (use_state_eq(|| &LINK), use_state_eq(|| None));
+    let draft = use_reducer(|| Drafted(shared.kept_draft.take()));
+    shared.kept_draft.replace(draft.0.clone());
+    let (is_real, with_console) = (use_state(|| false), use_state(|| true));
+    let is_unfolded = use_state(|| draft.0 != Draft::default());
     let (address, status) = (use_state(|| Note::from(shared.host.address(None))), use_state_eq(String::new));
 
     let (words, is_lesson, is_link) = (&*shared.words, shared.is_lesson, **kind == LINK);

@@ -161,11 +161,17 @@ export class Router {
   #markPlace(isServerPage = false) {
     const [isCourse, isEssay] = [Boolean(this.#course.route), isEssayAddress()];
     const isAway = isCourse || isEssay || isServerPage;
+    const hadFocus = document.activeElement?.closest("main");
     [byId("my-server").hidden, byId("to-server").ariaCurrent] = [!isServerPage, isServerPage ? "page" : null];
     if (!isEssay) hideEssay();
     [this.#toCourse.ariaCurrent, this.#toPlayground.ariaCurrent] = [isCourse ? "page" : null, isAway ? null : "page"];
     if (byId("playground").hidden !== isAway) this.#keeper.stage.setVisible(!isAway);
     byId("playground").hidden = isAway;
+    // The reader has come by a link or a button on the page that has just gone. The course and the essay place them themselves.
+    if (hadFocus?.hidden && !isCourse && !isEssay) {
+      byId(isServerPage ? "my-server" : "playground").focus({ preventScroll: true });
+      scrollTo(0, 0);
+    }
   }
 
   /**

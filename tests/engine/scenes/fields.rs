@@ -98,3 +98,12 @@ fn the_other_server_follows_undo_and_a_change_of_version() {
         assert_eq!(reader.session.twin().unwrap().world().version(), twin);
     }
 }
+
+#[test]
+fn a_long_wait_shows_a_dead_field_only_at_a_moment_when_it_was_there() {
+    let mut reader =
+        Reader::after(&FIELDS, "LAB VERSION redis-8.8; HSET cart teapot 1 mug 2; HEXPIRE cart 10 FIELDS 1 mug");
+    let first = reader.types("LAB ADVANCE 11s").remove(0);
+    let said = |text: &str| first.picture.marks.iter().any(|mark| first.text(&mark.id) == text);
+    assert!(first.kind == "fields.lingers" && said("died 1 ms ago") && !said("died 1 s ago"));
+}
