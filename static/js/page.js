@@ -42,7 +42,7 @@ function addActions(app) {
     made.dataset.text = key;
     return made;
   }
-  const presentButton = action("header.present", () => present(app, presentButton), "for-runs for-a-room");
+  const presentButton = action("header.present", () => present(app, presentButton), "for-runs");
   const openButton = action("header.open", () => showOpenDialog(app), "for-playground");
   const toConsole = () => /** @type {HTMLElement | null} */ (byId("playground").querySelector(".entry input"))?.focus();
   byId("actions").append(app.speaker.menu, openButton, presentButton, action("header.share", () => showShareDialog(app), "primary for-pages"));

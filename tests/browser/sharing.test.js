@@ -261,7 +261,8 @@ test("edits outlast Escape, but not the moment that they were made for, and a fr
   await tab.press("Share / embed");
   assert.equal(await caption.inputValue(), "Mine");
   const frame = await open(t, await snippet(tab.page, "Link"));
-  assert.equal(await frame.page.locator("[slot=caption]").evaluate((own) => getComputedStyle(own).borderLeftWidth), "0px");
+  await frame.counts("keyspace-lab[ready]", 1);
+  assert.equal(await frame.page.locator("keyspace-lab > [slot=caption]").first().evaluate((own) => getComputedStyle(own).borderLeftWidth), "0px");
   await tab.press("Close");
   await replies(tab, "DEL k", "(integer) 1");
   await tab.press("Share / embed");
