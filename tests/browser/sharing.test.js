@@ -246,7 +246,7 @@ test("a site with releases gives snippets that load the newest from its own path
   }
   const requests = [];
   const prepare = (page) => page.on("request", (request) => requests.push(request.url()));
-  await (await open(t, `${server.origin}/post.html`, { prepare })).counts('keyspace-lab[ready] [part=stage] [data-key="pinned"] >> nth=0', 1);
+  await (await open(t, `${server.origin}/post.html`, { prepare })).logs(/SET pinned v\s+OK/);
   assert.deepEqual(requests.filter((url) => url.startsWith(server.url) && !url.startsWith(`${server.url}v0.10.0/`)), []);
 });
 
