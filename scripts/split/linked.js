@@ -18,7 +18,8 @@ const OF_TYPE = 6;
 class Reader {
   /** @param {Buffer} bytes */
   constructor(bytes, at = 0) {
-    [this.bytes, this.at] = [bytes, at];
+    this.bytes = bytes;
+    this.at = at;
   }
 
   number() {
@@ -53,7 +54,7 @@ class Reader {
 }
 
 /**
- * @param {Buffer} wasm As linked with --emit-relocs.
+ * @param {Buffer<ArrayBuffer>} wasm As linked with --emit-relocs.
  */
 export function readLinked(wasm) {
   /** @type {{ key: number | string, head: number, start: number, end: number, reader: Reader }[]} */

@@ -11,8 +11,9 @@ const source = join(import.meta.dirname, "../../src");
 
 /**
  * All that can be reached from some starts.
- * @param {Iterable<string>} starts
- * @param {(from: string) => Iterable<string>} next
+ * @template T
+ * @param {Iterable<T>} starts
+ * @param {(from: T) => Iterable<T>} next
  */
 export function reach(starts, next) {
   const seen = new Set(starts);
