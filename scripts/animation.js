@@ -46,7 +46,7 @@ async function firstPress(tab) {
 }
 
 await page.clock.install();
-await page.goto(`${server.url}index.html#/playground`);
+await page.goto(`${server.url}index.html#/`);
 await page.locator(".figure:not([aria-busy])").waitFor();
 await page.clock.pauseAt(Date.now() + 60_000);
 for (const tab of ["Sampling", "Eviction", "Dicts", "LFU counter"]) await firstPress(tab);

@@ -81,7 +81,7 @@ const figureNames = (page) => page.locator("[role=tab], [role=menuitemradio] b")
 /** The first press of each figure's example in the playground, from its first beat to its last. */
 export const motion = () =>
   inChromium(async (open) => {
-    const page = await open("index.html#/playground");
+    const page = await open("index.html#/");
     const throttle = await page.context().newCDPSession(page);
     table(`CPU slowed ${SLOWDOWN} times`, "Frames", "Median, ms", "Longest, ms", "Within 16.7 ms", "Target");
     for (const name of await figureNames(page)) {

@@ -10,7 +10,7 @@ export const median = (values) => values.toSorted((one, other) => one - other)[v
 
 /** @param {string} bound @param {(value: number, limit: number) => boolean} meets */
 const target = (bound, meets) => (/** @type {number} */ limit, unit = "") => ({
-  label: `${bound} ${figure(limit)}${unit}`,
+  label: `${bound} ${limit.toLocaleString("en", { maximumSignificantDigits: 3 })}${unit}`,
   show: (/** @type {number} */ value) => figure(value) + unit + (meets(value, limit) ? "" : ": **missed**"),
 });
 

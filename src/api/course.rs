@@ -206,6 +206,7 @@ impl CoursePages {
         let saved = saved.filter(|saved| is_wanted(saved.seed));
         let in_memory =
             self.attempts.borrow().iter().find(|attempt| is_same(attempt) && is_wanted(attempt.play().seed)).cloned();
+        let is_up_to_date = in_memory.as_ref().is_some_and(|attempt| attempt.play().lesson == *lesson);
         let attempt = match in_memory {
             Some(attempt) => attempt,
             None => {
@@ -218,7 +219,10 @@ impl CoursePages {
                     .map_err(|why| JsError::new(&why))?
             }
         };
-        attempt.translate(lesson.clone());
+        // Any action also runs a slice of the set-up.
+        if !is_up_to_date {
+            attempt.translate(lesson.clone());
+        }
         let mut attempts = self.attempts.borrow_mut();
         attempts.retain(|other| !is_same(other));
         attempts.insert(0, attempt.clone());
