@@ -125,3 +125,11 @@ fn a_quote_left_open_by_mistake_swallows_no_later_line() {
     assert!(lab.load("EVAL \"return 1 0\nSET a 1\nSET b \"two words\"").to_string().contains("a quote is left open"));
     continue_with(&mut lab, "DBSIZE => (integer) 2");
 }
+
+#[test]
+fn only_valkey_reads_the_name_of_the_engine_in_any_case() {
+    let refused = "(error) ERR Unexpected engine in script shebang: #!LUA";
+    for (version, reply) in [("redis-7.2", refused), ("redis-8.8", refused), ("valkey-9.1", "(integer) 1")] {
+        assert_eq!(lab_after(&format!("LAB VERSION {version}")).exec("EVAL \"#!LUA\\nreturn 1\" 0"), reply);
+    }
+}

@@ -218,3 +218,11 @@ fn a_script_is_moved_to_another_version_by_its_first_line() {
     assert_eq!(on_version("SET a 1\nlab version redis-8.8\nGET a", Valkey91), "LAB VERSION valkey-9.1\nSET a 1\nGET a");
     assert_eq!(on_version("LAB VERSION redis-8.8\nGET a", Redis72), "GET a");
 }
+
+#[test]
+fn an_empty_name_has_the_shortest_header_inside_its_object() {
+    let mut lab = lab_after("LAB VERSION redis-8.8; SET \"\" b");
+    assert_eq!(lab.exec("MEMORY USAGE \"\""), "(integer) 24");
+    lab.exec("SET \"\" b EX 100");
+    assert_eq!(lab.exec("MEMORY USAGE \"\""), "(integer) 32");
+}

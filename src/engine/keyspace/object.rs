@@ -33,7 +33,9 @@ impl Shape<'_> {
     fn head_bytes(self) -> u64 {
         let has_room = self.has_deadline_room || self.name_len >= ROOMY_NAME_BYTES;
         let name_len = self.name_len as u64;
-        OBJECT_HEADER_BYTES + DEADLINE_BYTES * u64::from(has_room) + 1 + string_header_bytes(name_len) + name_len + 1
+        // An empty string gets a longer header, so that it can grow. An empty name does not.
+        let name_bytes = string_header_bytes(name_len.max(1)) + name_len + 1;
+        OBJECT_HEADER_BYTES + DEADLINE_BYTES * u64::from(has_room) + 1 + name_bytes
     }
 
     /// Whether a text of this length can be in the object, which is the encoding `embstr`.

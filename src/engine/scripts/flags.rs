@@ -28,6 +28,7 @@ impl Flags {
         let (mut words, mut flags) = (line.split_ascii_whitespace(), Self::default());
         match words.next().ok_or_else(|| Error::said("Invalid script shebang"))? {
             "#!lua" => {}
+            other if version.dialect() == Dialect::Valkey && other.eq_ignore_ascii_case("#!lua") => {}
             other if version.dialect() == Dialect::Valkey => {
                 return Err(Error::Said(format!("Could not find scripting engine '{}'", &other[2..])));
             }
