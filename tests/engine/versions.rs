@@ -226,3 +226,13 @@ fn an_empty_name_has_the_shortest_header_inside_its_object() {
     lab.exec("SET \"\" b EX 100");
     assert_eq!(lab.exec("MEMORY USAGE \"\""), "(integer) 32");
 }
+
+#[test]
+fn every_server_reads_the_end_of_a_range_of_scores_only_up_to_a_nul() {
+    for version in ["redis-7.2", "redis-8.8", "valkey-9.1"] {
+        let mut lab = lab_after(&format!("LAB VERSION {version}; ZADD z 1 a"));
+        for from in [r#""1\x00""#, r#""\x00x""#, r#""(0\x00junk""#] {
+            assert_eq!(integer(&mut lab, &format!("ZCOUNT z {from} 2")), 1, "{version} {from}");
+        }
+    }
+}

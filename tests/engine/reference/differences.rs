@@ -25,6 +25,14 @@ pub const DIFFERENCES: &[(&str, &str)] = &[
         "A pass yields to the timer after 20 million steps of work, even at `maxmemory-eviction-tenacity` 100.",
     ),
     ("`avg_ttl`", "The sum of a round's TTLs stops at the largest 64-bit integer, where Redis's overflows."),
+    (
+        "RESTORE",
+        "A TTL so large that the deadline overflows stores nothing, where Redis 7.2 keeps the key for ever. `MEMORY USAGE` can differ for a restored list, and for a restored string that then grows.",
+    ),
+    (
+        "EXEC on Valkey",
+        "If a queued command was refused and memory is still full, the error can name the memory, where Valkey names the earlier errors.",
+    ),
     ("`expired_stale_perc`", "An estimate below one in a billion counts as zero."),
     (
         "FLUSHDB, FLUSHALL",

@@ -153,7 +153,7 @@ impl Floats {
 
     /// One end of a range of scores, which Redis reads more loosely: even nothing at all is 0.
     pub fn parse_bound(self, text: &[u8]) -> Option<f64> {
-        let text = text.split(|&byte| byte == 0 && self == Self::C).next()?;
+        let text = text.split(|&byte| byte == 0).next()?;
         let spaces =
             text.iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r') && self != Self::Decimal).count();
         if text.is_empty() { Some(0.0) } else { self.read(&text[spaces..]).map(|(number, _)| number) }
